@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, files, settings, text and secrets."""

@@ -1,0 +1,122 @@
+"""Reading and replacing users' files: UTF-8 only, bounded, and whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from workbench.base.errors import WorkbenchError
+
+MIB = 1 << 20
+BOM = "\ufeff"
+StrPath = str | os.PathLike[str]
+
+
+class FileFault(WorkbenchError):
+    """A file that exists but cannot be used. `fault` is the message without the path."""
+
+    def __init__(self, path: StrPath, fault: str) -> None:
+        super().__init__(f"{path}: {fault}")
+        self.path, self.fault = os.fspath(path), fault
+
+
+def size_text(size: int) -> str:
+    return f"{size // MIB} MiB" if size % MIB == 0 else f"{size:,} bytes"
+
+
+def decode(data: bytes, source: StrPath, limit: int = MIB) -> str:
+    if len(data) > limit:
+        raise FileFault(source, f"is over the limit of {size_text(limit)}; shorten or split it")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileFault(source, f"is not UTF-8 (line {line}); save it as UTF-8") from None
+
+
+def read_exact(path: StrPath, limit: int = MIB) -> str:
+    """The text with its BOM and line endings, for splicing. A missing file raises FileNotFoundError."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise FileFault(path, "is not a regular file; replace it with one")
+        with open(path, "rb") as file:
+            return decode(file.read(min(status.st_size, limit) + 1), path, limit)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise FileFault(path, f"cannot be read ({error.strerror})") from None
+
+
+def plain(text: str) -> str:
+    """The text without a BOM and with `\\n` line endings."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: StrPath, limit: int = MIB) -> str:
+    """The text as a clean file would give it. A missing file raises FileNotFoundError."""
+    return plain(read_exact(path, limit))
+
+
+def newline_of(text: str) -> str:
+    """The line ending to use when adding lines to `text`."""
+    return "\r\n" if "\r\n" in text else "\n"
+
+
+def write_atomic(path: StrPath, content: str | bytes) -> None:
+    """Replace a file whole, keeping its permissions. A symlink stays one, and its target is replaced."""
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    draft = os.path.join(folder, f".{name[:40]}.{os.urandom(4).hex()}.wb-tmp")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            file.write(content.encode("utf-8") if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    except OSError as error:
+        raise FileFault(path, f"could not be written ({error.strerror}); it is unchanged") from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+def write_if_changed(path: StrPath, content: str) -> bool:
+    """Like `write_atomic`, but an equal file is left alone. Says whether it wrote."""
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        if file.read() == content.encode("utf-8"):
+            return False
+    write_atomic(path, content)
+    return True
+
+
+def is_inside(path: StrPath, folder: StrPath) -> bool:
+    """Whether `path` is `folder` or lies under it, once symlinks are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+@contextmanager
+def locked(path: Path, timeout: float = 120) -> Iterator[None]:
+    """Hold a lock that the operating system drops when the process dies, so none is ever stale."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=timeout, poll_interval=0.01)
+    except Timeout:
+        raise WorkbenchError(f"{path} is held by another wb process; try again when it ends") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def shipped(name: str) -> Path:
+    """A folder that ships with wb (`examples`, `skill-creator`, `eval-viewer`), in a wheel or a checkout."""
+    package = Path(__file__).parent.parent
+    return packaged if (packaged := package / "shipped" / name).is_dir() else package.parent / name

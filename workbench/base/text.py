@@ -1,0 +1,68 @@
+"""Comparing, measuring and quoting text, in Chinese and English alike."""
+
+import re
+from unicodedata import normalize
+
+
+def fold(text: str) -> str:
+    """The form in which names and terms are compared: NFKC, case-folded, trimmed, single-spaced."""
+    return " ".join(normalize("NFKC", text).casefold().split())
+
+
+def one_line(text: str) -> str:
+    """The text on one line, without control or invisible characters."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else "".join(c for c in text if c.isprintable() or c == "\u200d")
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters: the start and the end, with a mark where the middle was."""
+    if len(text) <= limit:
+        return text
+    mark = f"\n[… shortened from {len(text):,} characters …]\n"
+    room = max(limit - len(mark), 0)
+    return text[: room - room // 3] + mark + text[len(text) - room // 3 :]
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, ending in an ellipsis if it was cut."""
+    text = one_line(text)
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def utf16_length(text: str) -> int:
+    """The length as Claude Code counts it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def is_chinese(text: str) -> bool:
+    """Whether Chinese is the text's main language. One Chinese character says about as much as a short word."""
+    sample = text[:4000]
+    return sum("\u4e00" <= c <= "\u9fff" for c in sample) > len(re.findall("[A-Za-z]+", sample))
+
+
+def digest(text: str, length: int = 8) -> str:
+    """A short, stable name for `text`. Stored ids depend on it."""
+    from hashlib import sha256
+
+    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
+
+
+def slug(text: str, limit: int = 40) -> str:
+    """Letters, digits and single hyphens: safe in a file name and in a link, in any script."""
+    return "-".join(re.findall(r"[^\W_]+", fold(text)))[:limit].rstrip("-")
+
+
+def count(number: int, noun: str) -> str:
+    """`1 run`, `2 runs`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def did_you_mean(name: str, known: list[str]) -> str:
+    """A sentence that names the nearest of `known`, with a leading space, or nothing."""
+    from difflib import get_close_matches
+
+    folded = {fold(candidate): candidate for candidate in known}
+    wanted = fold(name)
+    near = get_close_matches(wanted, folded, n=3, cutoff=0.7) or [c for c in folded if wanted and wanted in c][:3]
+    return f" Did you mean {' or '.join(folded[c] for c in near)}?" if near else ""

@@ -1,0 +1,1 @@
+"""Skills as their authors wrote them: finding, parsing, conditions and views."""
