@@ -1,0 +1,105 @@
+"""Frontmatter of SKILL.md, meta.md and run summaries: read leniently, and edited without touching other bytes."""
+
+import re
+from typing import Any, NamedTuple
+
+from workbench.skills.yaml_block import Block, Problem, match_key, read_block
+
+BOUNDARY = r"(?m)^-{3,}[ \t]*$"
+# Blank lines, a title and comments are all that may stand above a misplaced block.
+PREAMBLE = r"(?:[ \t]*+\n|#[^\n]*+\n|<!--(?s:.*?)-->[ \t]*+\n)*+"
+
+
+class Header(NamedTuple):
+    """Every scalar in `data` is a string, as written. Line numbers count from 1; `body` starts on `body_line`."""
+
+    data: dict[str, Any]
+    body: str
+    body_line: int
+    lines: dict[str, int]
+    problems: list[Problem]
+    found: bool
+
+
+class _Located(NamedTuple):
+    """A block of YAML at `text[start:end]`, with the body at `text[body:]`."""
+
+    block: Block
+    start: int
+    end: int
+    body: int
+
+
+def read_header(text: str, telling_keys: tuple[str, ...] = ("name", "description")) -> Header:
+    """Split plain text (no BOM, `\\n` endings) into frontmatter and body. Never raises.
+
+    A block below a title counts as frontmatter only if it has all of `telling_keys`.
+    """
+    located = _locate(text, telling_keys)
+    if located is None:
+        return Header({}, text, 1, {}, [], False)
+    return _header(located.block, _line_at(text, located.start), text[located.body :], _line_at(text, located.body))
+
+
+def load_mapping(block: str) -> Header:
+    """Read bare YAML, with no `---` lines and no body. Never raises."""
+    return _header(read_block(block), 1, "", _line_at(block, len(block)))
+
+
+def _header(block: Block, first_line: int, body: str, body_line: int) -> Header:
+    lines = {entry.key: first_line + entry.row for entry in block.entries}
+    return Header(block.data, body, body_line, lines, block.problems, True)
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _locate(text: str, telling_keys: tuple[str, ...]) -> _Located | None:
+    opening = re.match(rf"({PREAMBLE})-{{3,}}[ \t]*\n", text)
+    if not opening:
+        return None
+    located = _delimit(text, opening.end())
+    if located is None or not opening[1]:
+        return located
+    if opening[1].strip() and not all(key in located.block.data for key in telling_keys):
+        return None
+    message = "the frontmatter does not start on line 1, so other readers miss it; move it to the top"
+    located.block.problems.insert(0, Problem(_line_at(text, opening.end(1)), "warning", message))
+    return located
+
+
+def _delimit(text: str, start: int) -> _Located | None:
+    first_line = _line_at(text, start)
+    closing = re.compile(BOUNDARY).search(text, start)
+    closed = None
+    if closing:
+        block = read_block(text[start : closing.start()], first_line)
+        closed = _Located(block, start, closing.start(), min(closing.end() + 1, len(text)))
+        if block.valid:
+            return closed
+    end = start + _leading_keys_length(text[start : closing.start() if closing else None])
+    if end == start or (closing and not _is_body(text[end : closing.start()])):
+        return closed
+    block = read_block(text[start:end], first_line)
+    block.problems.insert(0, Problem(first_line - 1, "warning", "the frontmatter is never closed; add a `---` line"))
+    return _Located(block, start, end, end)
+
+
+def _leading_keys_length(text: str) -> int:
+    """How much of `text` is keys and their indented or listed values."""
+    length = position = 0
+    for line in text.split("\n"):
+        follows_value = 0 < length == position
+        position += len(line) + 1
+        if not line.strip():
+            continue
+        if not (match_key(line) or (length and line[0] in " \t") or (follows_value and line.startswith("- "))):
+            break
+        length = position
+    return min(length, len(text))
+
+
+def _is_body(text: str) -> bool:
+    """Whether the lines before a `---` are Markdown, which makes that line a rule and not the frontmatter's end."""
+    return text.startswith(("\n", "#")) and bool(text.strip()) and not re.search(r"(?m)^[a-z][\w-]*+:(\s|$)", text)
