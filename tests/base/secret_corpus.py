@@ -1,0 +1,251 @@
+"""Model-written texts with and without secrets.
+
+In a leak, «…» marks what must go; all else must stay. Keys are made at run time: `{b40}` is 40 random letters and
+digits, and likewise `h` hex, `u` capitals and digits, `l` small letters and digits, `n` digits, `s` Base64 and `w`
+URL-safe Base64. `{pw}` is a password as people choose them, and `{pem}` a line that opens a private key.
+"""
+
+import random
+import re
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+
+ALPHABETS = {
+    "b": ascii_letters + digits,
+    "h": "0123456789abcdef",
+    "u": ascii_uppercase + digits,
+    "l": ascii_lowercase + digits,
+    "n": digits,
+    "s": ascii_letters + digits + "+/",
+    "w": ascii_letters + digits + "-_",
+}
+
+
+def fill(template, seed=0):
+    """The template with a random value in each slot."""
+    rng = random.Random(f"{seed}{template}")
+
+    def value(slot):
+        if slot[1] == "pw":
+            return f"{rng.choice(['Maple', 'otter', 'Qingdao'])}{rng.choice('!_#-')}{rng.randrange(10, 9999)}"
+        if slot[1] == "pem":
+            return f"-----BEGIN {rng.choice(['', 'RSA ', 'EC ', 'OPENSSH '])}PRIVATE" + " KEY-----"
+        return "".join(rng.choices(ALPHABETS[slot[1][0]], k=int(slot[1][1:])))
+
+    return re.sub(r"\{(pw|pem|[bhulnsw]\d+)\}", value, template)
+
+
+def leak(template, seed=0):
+    """The text, its secrets, and the text as it should be once redacted."""
+    marked = fill(template, seed)
+    return re.sub("[«»]", "", marked), re.findall("«([^»]*)»", marked), re.sub("«[^»]*»", "[REDACTED]", marked)
+
+
+KEYS = [
+    "sk-ant-api03-{w93}AA",
+    "sk-ant-oat01-{w95}",
+    "sk-proj-{w74}T3BlbkFJ{w74}",
+    "sk-{b48}",
+    "sk-{h32}",
+    "sk-or-v1-{h64}",
+    "sk_live_{b24}",
+    "rk_test_{b99}",
+    "whsec_{b32}",
+    "ghp_{b36}",
+    "gho_{b36}",
+    "github_pat_{b22}_{b59}",
+    "glpat-{w20}",
+    "xoxb-{n12}-{n13}-{b24}",
+    "xapp-1-A{u10}-{n13}-{h64}",
+    "AKIA{u16}",
+    "ASIA{u16}",
+    "AIza{w35}",
+    "ya29.{w120}",
+    "GOCSPX-{w28}",
+    "hf_{b34}",
+    "gsk_{b52}",
+    "xai-{b80}",
+    "pplx-{b48}",
+    "r8_{b37}",
+    "nvapi-{w64}",
+    "tvly-{b32}",
+    "npm_{b36}",
+    "pypi-AgEIcHlwaS5vcmc{w70}",
+    "dckr_pat_{w27}",
+    "SG.{w22}.{w43}",
+    "dop_v1_{h64}",
+    "shpat_{h32}",
+    "lin_api_{b40}",
+    "ntn_{n11}{b35}",
+    "dapi{h32}",
+    "hvs.{w90}",
+    "ATATT3{w180}",
+    "sbp_{h40}",
+    "AGE-SECRET-KEY-1{u58}",
+    "{n10}:AA{w33}",
+    "LTAI5t{b18}",
+    "AKID{b32}",
+    "AKLT{b43}",
+    "bce-v3/ALTAK-{b21}/{h40}",
+    "{h32}.{b16}",
+    "eyJhbGciOiJIUzI1NiJ9.eyJ{w60}.{w43}",
+]
+
+LEAKS = [
+    *(f"try «{key}» next" for key in KEYS),
+    *(f"请用«{key}»调用接口" for key in KEYS),
+    "https://hooks.slack.com/services/«T{u8}/B{u10}/{b24}»",
+    "https://discord.com/api/webhooks/«{n18}/{w68}»",
+    "发到https://open.feishu.cn/open-apis/bot/v2/hook/«{h8}-{h4}-{h4}-{h4}-{h12}»这个群",
+    "https://oapi.dingtalk.com/robot/send?access_token=«{h64}»",
+    "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=«{h8}-{h4}-{h4}-{h4}-{h12}»",
+    # Headers
+    "Authorization: Bearer «{b40}»",
+    "curl -H 'authorization: Basic «{b22}==»' localhost",
+    '{"Authorization": "Token «{h40}»"}',
+    "请求头加上Bearer «{w32}»即可",
+    "X-Api-Key: «{h32}»",
+    "Cookie: «sid={h32}; theme=dark; csrf={b20}»\nAccept: */*",
+    "Set-Cookie: «session={b32}; Path=/; HttpOnly»",
+    # Private keys
+    "key:\n«{pem}\n{s64}\n{s64}\n{s20}==\n-----END PRIVATE KEY-----»\nDone.",
+    "«{pem}\r\n{s64}\r\n{s30}»\r\n\r\nThe paste was cut off.",
+    '{"private_key": "«{pem}\\n{s64}\\n{s64}\\n-----END PRIVATE KEY-----»\\n", "id": 7}',
+    "私钥如下«{pem} {s64} {s64} -----END PRIVATE KEY-----»请保管",
+    "«{pem}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{u32}\n\n{s64}\n-----END RSA PRIVATE KEY-----»",
+    "The tail:\n«{s64}\n{s64}\n{s12}\n-----END PRIVATE KEY-----»",
+    # URLs and connection strings
+    "postgres://app:«{b14}»@db.internal:5432/orders",
+    "redis://:«{l12}»@10.0.0.4:6379/0",
+    "连接mysql://root:«p@ss{n4}»@127.0.0.1/shop失败",
+    "mongodb+srv://ops:«swordfish»@cluster0.internal/test",
+    "git clone https://«{h40}»@git.internal/a/b.git",
+    "https://api.internal/v1?user=7&api_key=«{h32}»&page=2",
+    "https://acct.blob.core.windows.net/c?sv=2024-01-01&sig=«{b43}%3D»",
+    "Server=db;User Id=sa;Password=«{pw}»;Encrypt=true",
+    "AccountName=shop;AccountKey=«{s86}==»;EndpointSuffix=core.windows.net",
+    "jdbc:mysql://db/shop?user=root&password=«{b10}»&useSSL=false",
+    "root:«{pw}»@tcp(127.0.0.1:3306)/shop",
+    # Assignments
+    "DB_PASSWORD=«{pw}»",
+    "DB_PASSWORD=«swordfish»",
+    "export PGPASSWORD='«{pw}»'",
+    "MYSQL_PWD=«{n6}» mysql shop",
+    "SMTP_PASS=«{l16}»",
+    "aws_secret_access_key = «{s40}»",
+    "SECRET_KEY = '«django-insecure-{b20}$%(*{b20}»'",
+    "MAPS_KEY=«{h32}»",
+    '{"user": "li", "password": "«correct horse battery»"}',
+    '{\\"client_secret\\": \\"«{w32}»\\"}',
+    "db:\n  password: «swordfish»\n  port: 5432",
+    "db:\r\n  password: «{pw}» # staging\r\n",
+    "accessKeySecret: «{b30}»",
+    'const apiKey = "«{h8}-{h4}-{h4}-{h4}-{h12}»";',
+    'token := "«{b32}»"',
+    "'password' => '«{pw}»',",
+    'password: str = "«{pw}»"',
+    "<password>«{pw}»</password>",
+    "//registry.internal/:_authToken=«{b36}»",
+    "**Password:** `«{pw}»`",
+    "ak=«{u20}» sk=«{b40}»",
+    # Command lines
+    "login --password «{pw}» --verbose",
+    "deploy --token=«{h32}»",
+    "tool --api-key '«{b24}»'",
+    "mysql -u root -p«{pw}» shop",
+    "sshpass -p «{pw}» ssh box",
+    "docker login -u li -p «{pw}» registry.internal",
+    "redis-cli -h db -a «{pw}» ping",
+    "curl -u admin:«{pw}» localhost",
+    "CREATE USER li IDENTIFIED BY '«{pw}»';",
+    "ALTER ROLE li WITH PASSWORD '«{pw}»';",
+    # Prose
+    "the password is «{pw}», thanks",
+    "My password is «swordfish».",
+    "The password for the staging database is «{pw}».",
+    "log in as admin with password «{pw}» and retry",
+    "I changed the password to «{pw}» today",
+    'the passphrase is "«blue otter sings»"',
+    "my API key is «{h32}»",
+    "here's the token: «{b30}»",
+    "密码：«{pw}»",
+    "数据库密码：«{n6}»，请勿外传",
+    "账号admin密码«{pw}»登录后台",
+    "密码是«swordfish»然后点登录",
+    "密钥是«{h32}»谢谢",
+    "把密码改成«{pw}»。",
+    "口令为“«芝麻开门»”",
+    "密码：«芝麻开门»",
+    "密碼：«{pw}»",
+    "我的token是«{b32}»请帮我查",
+    "用password=«{pw}»登录",
+    "邮箱授权码 «{l16}»",
+    "ｐａｓｓｗｏｒｄ＝«{pw}»",
+]
+
+HARMLESS = [
+    "Fixed in commit {h40}.",
+    "提交{h40}修复了这个问题",
+    "request {h8}-{h4}-{h4}-{h4}-{h12} failed",
+    "image@sha256:{h64}",
+    '"integrity": "sha512-{s86}=="',
+    "/home/li/projects/task-management-dashboard-2027/src/index.ts",
+    r"C:\Users\li\AppData\Local\Temp\{l8}\secret.txt",
+    "PWD=/home/li/work",
+    "Upgrade jsonwebtoken: 9.0.2 and secret=1.2.3",
+    "2027-01-02/093015-pricing-k3f9",
+    "2027-01-02/093015-reset-password-k3f9",
+    "- [L-{h6}] Rotate the token before a release ^{l6}",
+    "max_tokens=4096",
+    '{"input_tokens": 123456, "token_count": 20480000}',
+    "tokenizer=cl100k_base",
+    "Authorization: Bearer $TOKEN",
+    "Authorization: Bearer <your-key>",
+    "Use Bearer authentication, not Basic authentication.",
+    "API_KEY=<your-key>",
+    "API_KEY=your_api_key_here",
+    "OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+    "ANTHROPIC_API_KEY=sk-ant-...",
+    'api_key = os.environ["API_KEY"]',
+    "password = getpass()",
+    "connect(user=user, password=password)",
+    "const token = process.env.GITHUB_TOKEN;",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    'password: "{{ vault_db_password }}"',
+    "password: string;",
+    "def login(password: str, token: Optional[str] = None):",
+    "self.password = new_password",
+    "if password == confirmation:",
+    "password: ********",
+    "password_file: /run/secrets/db",
+    "PASSWORD_MIN_LENGTH=12",
+    "private_key: ~/.ssh/id_ed25519",
+    "postgres://user:${DB_PASSWORD}@db/app",
+    "postgres://user:password@localhost/app",
+    "http://localhost:8080/@scope/pkg",
+    "ssh://git@git.internal:22/a/b.git",
+    "docker login --password-stdin",
+    "mysql -u root -p shop",
+    "mkdir -p build/2027 && docker run -p 8080:80 -u 1000:1000 web",
+    "Pass --token to the command.",
+    "the password must be rotated monthly",
+    "The password is stored in the vault.",
+    "If the password is wrong, do not retry.",
+    "The token is base64-encoded and the secret is 256-bit.",
+    "Password: must be at least 12 characters",
+    "Hash the password with argon2id.",
+    "The secret is to start small.",
+    "cache key: {h40}",
+    "primary_key=True, sort_key=created_at",
+    "Files that start with {pem} must never be committed.",
+    "-----BEGIN PUBLIC KEY-----\n{s64}\n-----END PUBLIC KEY-----",
+    "Cookie: set SameSite=Lax on all of them",
+    "sk-learn-pipeline-with-cross-validation",
+    "密码必须包含大写字母",
+    "密码是必填项",
+    "密码为空时不要提交",
+    "密码：至少8位，包含数字",
+    "密码用bcrypt加密，密钥是AES-256的",
+    "密钥是从环境变量API_KEY读取的",
+    "密钥：$OPENAI_API_KEY",
+    "密码123天后过期",
+]

@@ -1,0 +1,76 @@
+"""Removing secrets from text before it reaches a disk or a model.
+
+Time is linear in the length of the text. No pattern is compiled until a text holds a word that calls for it.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from workbench.base.secrets.findings import REDACTED, Finding, merge, narrow
+from workbench.base.secrets.keys import private_keys, vendor_keys
+from workbench.base.secrets.named import named_secrets
+from workbench.base.secrets.personal import find_personal_data
+from workbench.base.secrets.placed import placed_secrets
+
+__all__ = ["PRIVATE_TEXT", "REDACTED", "Finding", "find_personal_data", "find_secrets", "redact"]
+
+PRIVATE_TEXT = "private text"
+_MAX_PASSES = 8
+
+
+def redact(text: str) -> str:
+    """The text with `[REDACTED]` for each secret and without `<private>…</private>`. A second call changes nothing."""
+    # A removal can join two halves into a new secret or tag, so look again until nothing is left.
+    for _ in range(_MAX_PASSES):
+        findings = find_secrets(text)
+        if not findings:
+            return text
+        text = _without(text, findings)
+    # Only a text built to grow a new tag on every pass gets here.
+    return REDACTED
+
+
+def find_secrets(text: str) -> list[Finding]:
+    """The secrets and private passages in the text, in order and without overlaps."""
+    text = narrow(text)
+    # The dotted capital I is the one letter whose small form is longer, which would shift every position.
+    lower = text.replace("İ", "I").lower()
+    findings: list[Finding] = []
+    start = 0
+    for passage in _private_passages(lower):
+        findings += _secrets_between(text, lower, start, passage.start)
+        findings.append(passage)
+        start = passage.end
+    return findings + _secrets_between(text, lower, start, len(text))
+
+
+def _secrets_between(text: str, lower: str, start: int, end: int) -> list[Finding]:
+    text, lower = text[start:end], lower[start:end]
+    found = chain(private_keys(text), vendor_keys(text), placed_secrets(text, lower), named_secrets(text, lower))
+    return [Finding(kind, start + first, start + last) for kind, first, last in merge(found)]
+
+
+def _private_passages(lower: str) -> Iterator[Finding]:
+    if "<private" not in lower:
+        return
+    depth = start = 0
+    for tag in re.finditer(r"<(\\?/)?private(?:\s+[a-z]+=[^<>]*+|\s*+)>", lower):
+        if not tag[1]:
+            start = start if depth else tag.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield Finding(PRIVATE_TEXT, start, tag.end())
+    if depth:
+        yield Finding(PRIVATE_TEXT, start, len(lower))
+
+
+def _without(text: str, findings: list[Finding]) -> str:
+    pieces = []
+    position = 0
+    for kind, start, end in findings:
+        pieces += [text[position:start], "" if kind == PRIVATE_TEXT else REDACTED]
+        position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,38 @@
+"""Where something that must not be shared sits in a text."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from unicodedata import normalize
+
+REDACTED = "[REDACTED]"
+
+
+class Finding(NamedTuple):
+    """`text[start:end]` is a `kind` of thing, such as "password" or "phone number"."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def narrow(text: str) -> str:
+    """The text with full-width letters, digits and joining signs as ASCII. Every character keeps its position.
+
+    Full-width commas, brackets and the like stay, since they tell where a value ends.
+    """
+    if text.isascii():
+        return text
+    text = text.replace("\xa0", " ").replace("\u3000", " ")
+    return re.sub("[＠-Ｚａ-ｚ－-：＜-＞＿]+", lambda run: normalize("NFKC", run[0]), text)
+
+
+def merge(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings in order, with those that overlap joined under the kind of the first."""
+    merged: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: finding.start):
+        if not merged or finding.start >= merged[-1].end:
+            merged.append(finding)
+        elif finding.end > merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=finding.end)
+    return merged

@@ -1,0 +1,193 @@
+"""Secrets known by the name before them, in settings, code, flags and prose: `DB_PASSWORD=…`, "the key is …", 密码：….
+
+The surer the name and the firmer its link to the value, the less the value itself has to look like a secret.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from workbench.base.secrets.findings import Finding
+from workbench.base.secrets.values import (
+    is_code,
+    is_placeholder,
+    is_plain_word,
+    looks_chosen,
+    looks_random,
+    names_a_secret,
+)
+
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "密码", "密碼", "口令")
+_SHORT_PASSWORDS = ("pass", "pwd", "pw", "psk")
+_SECRETS = ("secret", "密钥", "秘钥", "密匙", "密鑰", "金鑰", "私钥", "授权码")
+_TOKENS = ("token", "credentials", "credential", "令牌", "凭证")
+_VAGUE = ("key", "auth", "signature", "sig", "sessionid", "appcode", "sk", "ak")
+_NAMES = _PASSWORDS + _SHORT_PASSWORDS + _SECRETS + _TOKENS + _VAGUE
+_SECRET_KEYS = ("api", "secret", "access", "private", "app", "account", "auth", "master", "signing", "encryption")
+_OPEN_KEYS = ("public", "pub", "cache", "primary", "foreign", "sort", "partition", "idempotency", "object", "row", "ssh")
+
+_NAME = "(" + "|".join(_NAMES) + r")(?:[_-](?:base|data|value|prod|dev|test|old|new)|_?\d\d?(?=\W?[:=]))?(?![a-z_])"
+_ASSIGNS = (
+    r"""(?: ?[(（][^()（）\n]{1,30}[)）](?=:))?[\\"'`*\]]{0,4}"""
+    r"(?:: ?&?str(?:ing)? ?(?==)| string (?==))?[ \t]{0,40}(?::=|=>|={1,3}|:)(?:\*\*(?= ))?"
+    r"""|(?<=[a-z])>|["'],?\s{1,20}["']?value["']? ?[:=]|\r?\n {1,20}value:"""
+)
+_SAYS = (
+    r"[*`]{0,2}(?: (?:for|of|on|to)(?: [\w.@'-]{1,40}){1,5}?)?"
+    r"(?: (?:is|was|to|as|be|now|still|will|should|has|been|set|reset|changed)\b){1,4}:?"
+    r"| ?(?:[已就都还也被]|已经|默认|应该|现在)?(?:[是为為]|如下|(?:[修更]?改|设置?|重置|换|更新)[为成了])[:]?"
+)
+_STANDS_BY = r"""["'], ?(?=["'])|\((?=["'])|[*`]{0,2} ?\||\s[-–—](?= )|(?=[ \t])|(?<![ -~])"""
+_LINK = rf"(?:(?P<assigns>{_ASSIGNS})|(?P<says>{_SAYS})|{_STANDS_BY})[ \t]{{0,40}}"
+
+_QUOTED = (
+    r"""\\"([^"\n]*?)\\"|[bru]?"((?:\\.|[^"\\\n])*+)"|[bru]?'([^'\n]*+)'|`([^`\n]*+)`|\*\*([^*\s]++)\*\*"""
+    r"|[“‘「【]([^“”‘’「」【】\n]*+)[”’」】]"
+)
+# An unquoted value ends at a space, a quote, Chinese text, an escaped line break, a closing tag or the next setting.
+_BARE = r"(?:(?![&;,][\w .-]{1,30}[=:]|\\[nr\"]|</)[!#-&(-_a-~])"
+_JUDGED_LENGTH = 64
+# Words that show Chinese text after 密码： to be a remark on the password and not the password.
+_REMARK = "必须需要请至少不未无没空位长度包含由从在见用的是已同默认随机加密输填设置错误字符略找问存过期重修改可应将待保"
+
+_Sureness = Literal["password", "secret", "token", "vague"]
+_Link = Literal["sets", "assigns", "says", "stands by"]
+
+
+class _Value(NamedTuple):
+    start: int
+    end: int
+    quoted: bool
+
+
+def named_secrets(text: str, lower: str) -> Iterator[Finding]:
+    """The secrets in `text`, given also in small letters."""
+    position = 0
+    for name in re.finditer(_NAME, lower):
+        if name.start() < position or not (sureness := _sureness(text, name)):
+            continue
+        link = re.compile(_LINK, re.ASCII).match(lower, name.end())
+        if not link or not (value := _value_at(text, link.end())):
+            continue
+        how = _how_linked(text, name, link, value)
+        if _is_secret(text, value, sureness, how):
+            position = value.end if value.quoted else _bare_end(text, value.start, len(text)) or value.end
+            yield Finding("password" if sureness == "password" else "secret", value.start, position)
+
+
+def _sureness(text: str, name: re.Match[str]) -> _Sureness | None:
+    """How surely the name stands for a secret, if it does at all."""
+    word, start = name[1], name.start()
+    if word in _PASSWORDS:
+        return "password"
+    if word in _SECRETS:
+        return "secret"
+    if word in _TOKENS:
+        return "token"
+    before = text[max(start - 12, 0) : start]
+    qualifier = before.lower().rstrip("_- ")
+    if word == "key" and qualifier.endswith(_SECRET_KEYS):
+        return "secret"
+    last = before[-1:]
+    in_a_word = last.isascii() and last.isalpha() and not (last.islower() and text[start].isupper())
+    if word == "key":
+        return None if qualifier.endswith(_OPEN_KEYS) else "vague"
+    if in_a_word:
+        return None
+    if word == "pass" and last not in ("_", ".") and not last.islower():
+        return "token"
+    return "password" if word in _SHORT_PASSWORDS else "vague"
+
+
+def _value_at(text: str, start: int) -> _Value | None:
+    if below := re.compile(r"(?:[|>]-?)?\r?\n\s{0,40}(?=[!-9;-~]{6,200}+\r?(?:\n|$))").match(text, start):
+        start = below.end()
+    if quoted := re.compile(_QUOTED).match(text, start):
+        return _Value(*quoted.span(quoted.lastindex or 0), quoted=True)
+    if text[start : start + 1] in ('"', "'", "“"):
+        start += 1
+    end = _bare_end(text, start, start + _JUDGED_LENGTH)
+    if end is None and not text[start : start + 1].isascii():
+        word = re.compile(r"[^\W_]{2,20}+(?!\w)").match(text, start)
+        end = word.end() if word else None
+    return _Value(start, end, quoted=False) if end else None
+
+
+def _bare_end(text: str, start: int, limit: int) -> int | None:
+    """Where an unquoted value ends, less the punctuation of the sentence or the code around it."""
+    bare = re.compile(_BARE + "++", re.ASCII).match(text, start, limit)
+    value = bare[0].rstrip(".,;:)]}?\\|") if bare else ""
+    return start + len(value) if value else None
+
+
+def _how_linked(text: str, name: re.Match[str], link: re.Match[str], value: _Value) -> _Link:
+    """`sets` is for forms in which a bare word is the value itself: `NAME=word`, `?name=word` and `--name word`."""
+    if "\n" in text[link.end() : value.start]:
+        return "stands by"
+    if link["says"]:
+        return "says" if re.search("is|was|[^ -~]", link["says"]) else "stands by"
+    lead = text[max(name.start() - 30, 0) : name.start()]
+    is_flag = bool(re.search(r"(?<![\w-])--(?:[a-z]+-)*$", lead))
+    if link[0] == "=":
+        return "sets" if is_flag or text[name.start() : name.end()].isupper() or _in_query(lead) else "assigns"
+    if link["assigns"]:
+        return "assigns"
+    return "says" if is_flag else "stands by"
+
+
+def _in_query(lead: str) -> bool:
+    return lead.rstrip("abcdefghijklmnopqrstuvwxyz_-").endswith(("?", "&", ";"))
+
+
+def _is_secret(text: str, span: _Value, sureness: _Sureness, link: _Link) -> bool:
+    value = text[span.start : min(span.end, span.start + 200)]
+    if not value or value[0] in " ,;)+:=" and not looks_random(value):
+        return False
+    if not _fits(value, span.quoted, sureness, link, after=text[span.end : span.end + 3]):
+        return False
+    return not is_placeholder(value) and (span.quoted or not is_code(value) or _is_plain_setting(value, link))
+
+
+def _is_plain_setting(value: str, link: _Link) -> bool:
+    return link == "sets" and value.replace("_", "").isalnum() and not value.isupper()
+
+
+def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str) -> bool:
+    """Whether the value looks enough like a secret, for so sure a name and so firm a link."""
+    if sureness == "vague":
+        return " " not in value and looks_random(value) and (link == "sets" or not _is_hash_or_uuid(value))
+    if sureness == "password" or (sureness == "secret" and (link == "sets" or (quoted and link == "assigns"))):
+        return _fits_password(value, quoted, link, after)
+    if link == "stands by":
+        return " " not in value and looks_random(value)
+    if link == "sets" and len(value) >= 12 and value.isalpha():
+        return not names_a_secret(value)
+    return len(value) >= (6 if sureness == "secret" else 8) and looks_chosen(value) and _is_no_count(value, sureness)
+
+
+def _is_no_count(value: str, sureness: _Sureness) -> bool:
+    return sureness == "secret" or any(map(str.isalpha, value))
+
+
+def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
+    if link == "stands by":
+        is_amount = value.isdigit() and len(value) < 6
+        return looks_chosen(value) and len(value) >= 6 and not is_amount
+    if looks_chosen(value):
+        return True
+    if is_plain_word(value) or value.isdigit():
+        return False
+    if link == "sets":
+        return value.isascii()
+    if names_a_secret(value):
+        return quoted and link == "assigns" and value.isascii() and " " not in value and not value.isupper()
+    if not value.isascii():
+        return (quoted or link == "assigns") and not any(c in _REMARK for c in value)
+    if quoted:
+        return not (" " in value and value[0].isupper())
+    ends_clause = not after.startswith((" ", ":", "\t")) or after.startswith(" #")
+    return ends_clause and len(value) >= 4 and "_" not in value
+
+
+def _is_hash_or_uuid(value: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))

@@ -1,0 +1,89 @@
+"""Secrets known by their place: in a URL, a header, a command line, a query or a call."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from workbench.base.secrets.findings import Finding
+from workbench.base.secrets.values import is_code, is_placeholder, is_plain_word, looks_chosen, looks_random
+
+
+class _Place(NamedTuple):
+    kind: str
+    cue: str
+    """Part of every match: the pattern is neither compiled nor run on a text without it."""
+    pattern: str
+    """Matched against the text in small letters. The last group that matched is the value."""
+    holds_secret: Callable[[str], bool] = bool
+
+
+def _is_credential(value: str) -> bool:
+    return (looks_chosen(value) and len(value) >= 8 and not is_code(value)) or _is_basic_login(value)
+
+
+def _is_basic_login(value: str) -> bool:
+    from binascii import Error, a2b_base64
+
+    try:
+        return bool(re.fullmatch(b"[!-~]+:[ -~]+", a2b_base64(value + "==")))
+    except Error:
+        return False
+
+
+def _is_session(cookies: str) -> bool:
+    values = (cookie.partition("=")[2].strip() for cookie in cookies.split(";"))
+    return any(len(value) >= 6 and looks_chosen(value) and not is_placeholder(value) for value in values)
+
+
+def _is_argument(value: str) -> bool:
+    return not is_plain_word(value)
+
+
+_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|(?!-)([!#-&(-_a-~]{1,200}+))"""
+# The rest of one command: it ends at a line break that is not escaped, a pipe or a semicolon.
+_OPTIONS = r"\b(?:[^\n|;]|(?<=\\)\n){0,200}?\s"
+_COOKIE = r"""[\w.%-]++=(?:"[\w%=:.-]++"|[!#-&(-:<-\[\]-_a-~]*+)"""
+_COOKIES = rf"({_COOKIE}(?:; ?(?:{_COOKIE}|httponly|secure))*+)"
+_URL_PASSWORD = r"""[^\s/@:"'<>]{0,100}+:(?!\d+[/?#,])((?:(?!://)[!#-&(-;=?-_a-~]){1,200}?)@(?![^\s/?,"']{0,60}@)"""
+_WEBHOOK_PATHS = ("slack.com/services/", "slack.com/workflows/", "/api/webhooks/", "/bot/v2/hook/", "/webhookb2/")
+
+_PLACES = (
+    _Place("password", "://", "://" + _URL_PASSWORD),
+    _Place("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
+    _Place("password", "@tcp(", r":([!-9;-~]{1,100}?)@tcp\("),
+    *(_Place("webhook", path, re.escape(path) + r"([\w/@-]{20,})", looks_random) for path in _WEBHOOK_PATHS),
+    _Place("token", "bearer", r"bearer(?::? +|%20)([\w~+/|-]++(?:\.[\w~+/-]++)*+=*+)", _is_credential),
+    _Place("password", "basic ", r"basic ([a-z\d+/]{8,}+=*+)", _is_basic_login),
+    _Place(
+        "token",
+        "authorization",
+        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:[a-z-]{3,12} +)?+([\w.~+/:-]{6,}+=*+)""",
+        lambda value: (looks_chosen(value) or (len(value) >= 16 and value.isalpha())) and not is_code(value),
+    ),
+    _Place("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _is_session),
+    _Place("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _is_session),
+    _Place("password", "curl", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@$-]{{1,100}}+:{_ARGUMENT}"""),
+    _Place("password", "mysql", rf"mysql(?:dump|admin)?{_OPTIONS}-p(?!\d+:|\d{{4}}\b){_ARGUMENT}"),
+    _Place("password", "sshpass", rf"sshpass +-p *{_ARGUMENT}"),
+    _Place("password", " login ", rf" login{_OPTIONS}-p +{_ARGUMENT}", _is_argument),
+    _Place("password", "mongo", rf"mongo(?:sh|dump|restore){_OPTIONS}-p +(?!\d+:){_ARGUMENT}"),
+    _Place("password", "sqlcmd", rf"sqlcmd{_OPTIONS}-p +{_ARGUMENT}"),
+    _Place("password", "redis-cli", rf"redis-cli{_OPTIONS}-a +{_ARGUMENT}"),
+    _Place("password", "requirepass", rf"requirepass +{_ARGUMENT}", looks_chosen),
+    _Place("password", " pass:", rf" -pass(?:in|out)? pass:{_ARGUMENT}"),
+    _Place("password", "identified ", r"""identified (?:with \w+ )?by ["']([^"'\n]{1,200})["']"""),
+    _Place("password", "auth", r"""auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']"""),
+    _Place("password", ".login(", r"""\.login\([^,\n]{1,100}, ?["']([^"'\n]{1,200})["']"""),
+)
+
+
+def placed_secrets(text: str, lower: str) -> Iterator[Finding]:
+    """The secrets in `text`, given also in small letters."""
+    for kind, cue, pattern, holds_secret in _PLACES:
+        if cue not in lower:
+            continue
+        for match in re.finditer(pattern, lower, re.ASCII):
+            start, end = match.span(match.lastindex or 0)
+            value = text[start:end]
+            if holds_secret(value) and (kind == "cookie" or not is_placeholder(value)):
+                yield Finding(kind, start, end)
