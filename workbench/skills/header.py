@@ -1,10 +1,14 @@
 """Frontmatter of SKILL.md, meta.md and run summaries: read leniently, and edited without touching other bytes."""
 
+import json
 import re
 from typing import Any, NamedTuple
 
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import BOM, newline_of, plain
 from workbench.skills.yaml_block import Block, Problem, match_key, read_block
 
+TELLING_KEYS = ("name", "description")
 BOUNDARY = r"(?m)^-{3,}[ \t]*$"
 # Blank lines, a title and comments are all that may stand above a misplaced block.
 PREAMBLE = r"(?:[ \t]*+\n|#[^\n]*+\n|<!--(?s:.*?)-->[ \t]*+\n)*+"
@@ -30,7 +34,7 @@ class _Located(NamedTuple):
     body: int
 
 
-def read_header(text: str, telling_keys: tuple[str, ...] = ("name", "description")) -> Header:
+def read_header(text: str, telling_keys: tuple[str, ...] = TELLING_KEYS) -> Header:
     """Split plain text (no BOM, `\\n` endings) into frontmatter and body. Never raises.
 
     A block below a title counts as frontmatter only if it has all of `telling_keys`.
@@ -44,6 +48,64 @@ def read_header(text: str, telling_keys: tuple[str, ...] = ("name", "description
 def load_mapping(block: str) -> Header:
     """Read bare YAML, with no `---` lines and no body. Never raises."""
     return _header(read_block(block), 1, "", _line_at(block, len(block)))
+
+
+def replace_value(exact_text: str, key: str, value: str | list[str]) -> str:
+    """The text with one top-level value set, and every other byte as it was. A missing key or block is added.
+
+    Raises WorkbenchError if the result would not read back as that value with the other keys unchanged.
+    """
+    text = plain(exact_text)
+    located = _locate(text, TELLING_KEYS)
+    start, end, insert = _splice(text, located, key, _as_yaml(value))
+    start, end = _exact_offset(exact_text, start), _exact_offset(exact_text, end)
+    result = exact_text[:start] + insert.replace("\n", newline_of(exact_text)) + exact_text[end:]
+    if read_header(plain(result)).data != (located.block.data if located else {}) | {key: value}:
+        raise WorkbenchError(f"`{key}` cannot be set without disturbing the rest of the frontmatter; set it by hand")
+    return result
+
+
+def _splice(text: str, located: _Located | None, key: str, written: str) -> tuple[int, int, str]:
+    """The stretch of `text` to replace, and what to put there."""
+    if located is None:
+        return 0, 0, f"---\n{key}: {written}\n---\n"
+    block = text[located.start : located.end]
+    entry = {entry.key: entry for entry in located.block.entries}.get(key)
+    if entry is None and block.lstrip().startswith("{"):
+        inside = text.index("{", located.start) + 1
+        return inside, inside, f'"{key}": {written}, '
+    if entry is None:
+        indent = re.search(r"(?m)^( *+)[^\s#]", block)
+        line = f"{indent[1] if indent else ''}{key}: {written}"
+        return located.end, located.end, f"{line}\n" if text[located.end - 1] == "\n" else f"\n{line}"
+    # A value that began on a later line moves up to its key, unless a comment stands between them.
+    lead = block[: entry.start].rstrip()
+    if lead.count("\n") > entry.row or "#" in lead.rpartition("\n")[2].partition(":")[2].rpartition(",")[2]:
+        return located.start + entry.start, located.start + entry.end, f" {written}"
+    gap = block[len(lead) : entry.start]
+    return located.start + len(lead), located.start + entry.end, (gap if gap and "\n" not in gap else " ") + written
+
+
+def _as_yaml(value: str | list[str]) -> str:
+    """One line that every YAML reader takes for exactly this value: plain if that is safe, else double-quoted."""
+    import yaml
+
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_yaml, value))}]"
+    is_plain = re.fullmatch(r"[^\W_][^:#,?\[\]{}]*(?<! )", value) and value.isprintable() and "---" not in value
+    if is_plain and yaml.SafeLoader("").resolve(yaml.ScalarNode, value, (True, False)).endswith(":str"):
+        return value
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(value, ensure_ascii=False))
+
+
+def _exact_offset(exact_text: str, offset: int) -> int:
+    """Where an offset into the plain text lies in the text with its BOM and line endings."""
+    offset += exact_text.startswith(BOM)
+    for ending in re.finditer("\r\n", exact_text):
+        if ending.start() >= offset:
+            break
+        offset += 1
+    return offset
 
 
 def _header(block: Block, first_line: int, body: str, body_line: int) -> Header:

@@ -19,8 +19,8 @@ def lines_with_fences(text: str) -> Iterator[tuple[str, bool]]:
         yield line, opener is not None
 
 
-def lines_with_openers(text: str) -> Iterator[tuple[str, str | None]]:
-    """Each line with the line that opened its fenced block, or None. A block that is never closed runs to the end."""
+def lines_with_openers(text: str) -> Iterator[tuple[str, re.Match[str] | None]]:
+    """Each line with the match of the fence that opened its block, or None. An unclosed block runs to the end."""
     opener, fence, column = None, "", 0
     for line in text.split("\n"):
         if opener is not None:
@@ -31,7 +31,7 @@ def lines_with_openers(text: str) -> Iterator[tuple[str, str | None]]:
         if ("```" in line or "~~~" in line) and (
             match := re.match(r"\s*+(?:(?:[-*+]|\d+[.)]) ++)?(`{3,}+(?!.*`)|~{3,})", line)
         ):
-            opener, fence, column = line, match[1], match.start(1)
+            opener, fence, column = match, match[1], match.start(1)
         yield line, opener
 
 
@@ -62,7 +62,8 @@ def without_code(text: str) -> str:
 def _without_spans(line: str) -> str:
     if "`" not in line:
         return line
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in code_spans(line):
         parts += line[position:start], " " * (end - start)
         position = end

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MIB, FileFault, plain, read_exact
 from workbench.skills import triggers
+from workbench.skills.conditions import directive_problems
 from workbench.skills.header import Header, read_header
 from workbench.skills.markdown import Line, outline
 from workbench.skills.records import Requires, Return, Skill, Status
@@ -93,6 +94,7 @@ def _parse(text: str, path: Path, modified: float) -> Skill:
         diagnostics=(),
     )
     problems = [*header.problems, *fields.problems, *parameter_problems, *return_problems]
+    problems += directive_problems(header.body, header.body_line)
     return skill._replace(
         status=_status(problems), diagnostics=tuple(Diagnostic(str(path), *problem) for problem in problems)
     )

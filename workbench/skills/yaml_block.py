@@ -111,7 +111,7 @@ def _survey(block: str, events: Iterator[Any]) -> list[Entry]:
     """Find the top-level entries and enforce the limits, from events alone: building the values would recurse."""
     import yaml
 
-    anchors: dict[str, tuple[int, int]] = {}  # the size and height of each anchored value
+    anchors: dict[str | None, tuple[int, int]] = {}  # the size and height of each anchored value
     stack: list[tuple[Any, int]] = []  # each open collection, and the size of what came before it
     heights = [0]
     children: list[tuple[Any, int]] = []  # the first event and the end of each child of the root
@@ -136,18 +136,23 @@ def _survey(block: str, events: Iterator[Any]) -> list[Entry]:
         else:
             continue
         if first is event or first.flow_style:  # a block collection's own end lies past the comments after it
-            end = event.end_mark.index  # type: ignore[union-attr]
+            end = event.end_mark.index
         if first.anchor:
             anchors[first.anchor] = (size - before, height)
         heights[-1] = max(heights[-1], height)
         if len(stack) == 1:
             children.append((first, end))
-    return [
-        Entry(key.value, key.start_mark.line, start, start + len(block[start:stop].rstrip(" \t\n")))
-        for (key, _), (value, stop) in zip(children[::2], children[1::2], strict=False)
-        if isinstance(key, yaml.ScalarEvent)
-        for start in [value.start_mark.index]
-    ]
+    return list(_entries(block, children))
+
+
+def _entries(block: str, children: list[tuple[Any, int]]) -> Iterator[Entry]:
+    row = position = 0
+    for (key, _), (value, stop) in zip(children[::2], children[1::2], strict=False):
+        # YAML's own line count differs from an editor's, as it also breaks at U+2028 and the like.
+        row, position = row + block.count("\n", position, key.start_mark.index), key.start_mark.index
+        start = value.start_mark.index
+        if hasattr(key, "value"):
+            yield Entry(key.value, row, start, start + len(block[start:stop].rstrip(" \t\n")))
 
 
 def _check_limits(depth: int, expansion: int) -> None:
