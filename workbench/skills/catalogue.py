@@ -11,7 +11,7 @@ from workbench.base.text import one_line, utf16_length
 # Claude Code's listing, in columns: its budget on models with a 1M and a 200K context, and what its own skills take.
 LISTING_BUDGET = 30_000
 SMALL_LISTING_BUDGET = 8_000
-BUNDLED_COST = 6_316
+BUNDLED_COST = 6_314
 MAX_LISTED_DESCRIPTION = 1_536
 
 

@@ -26,11 +26,12 @@ FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false"
 
 def skill_file(folder: Path) -> Path:
     """The folder's SKILL.md, or the file of that name in another letter case if there is only that."""
-    path = folder / FILE_NAME
-    if not os.path.lexists(path):
-        with suppress(OSError):
-            return folder / min((name for name in os.listdir(folder) if name.lower() == "skill.md"), default=FILE_NAME)
-    return path
+    # Listing, unlike a test for existence, gives the real spelling where the file system ignores case.
+    with suppress(OSError):
+        names = [name for name in os.listdir(folder) if name.lower() == "skill.md"]
+        if names and FILE_NAME not in names:
+            return folder / min(names)
+    return folder / FILE_NAME
 
 
 def is_valid_name(name: str) -> bool:

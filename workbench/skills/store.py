@@ -61,10 +61,12 @@ class SkillStore:
         """Add or replace a skill, given parsed or as its folder, and return its id.
 
         The id defaults to the one that this folder already has here, or else the folder's name.
-        Past a limit, or under `strict` for a skill that is not `ok`, it raises and changes nothing.
+        Past a limit, for an unreadable file, or under `strict` for a skill that is not `ok`, it raises.
         """
         if not isinstance(skill, Skill):
             skill = parse_skill(Path(skill).absolute(), self.settings.max_skill_bytes)
+            if skill.status == "error" and not skill.body:
+                raise WorkbenchError(str(skill.diagnostics[0]))
         skill_id = skill_id or self._ids.get(skill.path, skill.path.name)
         if not self._admits(skill):
             raise WorkbenchError(f"{skill.path}: refused under `strict`: {'; '.join(skill.reasons)}")

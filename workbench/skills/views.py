@@ -135,13 +135,13 @@ def _without(array: Any, names: set[str], comments: dict[str, str]) -> Any:
 
     def mark(item: re.Match[str]) -> str:
         if not item["name"] or (name := str(next(values))) not in names:
-            return _with_own_comma(item) if item["comment"] or not item["name"] else item[0]
+            return _with_own_comma(item)
         comments[name] = comments.get(name, "") + (item["comment"] or "")
         return "\0"
 
     marked = re.sub(ITEM, mark, array.as_string())
     kept = (re.sub("\0 *", "", line) for line in marked.split("\n") if "\0" not in line or line.strip("\0 \t"))
-    return tomlkit.array(re.sub(r", \]\Z", "]", "\n".join(kept)))
+    return tomlkit.array(re.sub(r", *\]\Z", "]", "\n".join(kept)))
 
 
 def _with(array: Any, rows: list[str]) -> Any:
@@ -168,7 +168,7 @@ def _editing(root: StrPath) -> Iterator[tuple[Views, Any]]:
     path = Path(root, FILE_NAME)
     exact = _read(path)
     views = _parse(path, exact)
-    document = tomlkit.parse(plain(exact))
+    document = tomlkit.parse(plain(exact).removesuffix("\n") + "\n" if exact else "")
     yield views, document.setdefault("view", tomlkit.aot())
     text = (BOM if exact.startswith(BOM) else "") + tomlkit.dumps(document).replace("\n", newline_of(exact))
     _parse(path, text)
@@ -188,7 +188,7 @@ def _parse(path: Path, exact: str) -> Views:
     try:
         document = tomllib.loads(plain(exact))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = ", with ASCII quotes and commas" if any(mark in exact for mark in "，“”＝") else ""
+        hint = ", with ASCII quotes, commas and spaces" if any(mark in exact for mark in "，“”＝\xa0\u3000") else ""
         raise FileFault(path, f"is not valid TOML ({error}); mend that line{hint}") from None
     tables = document.get("view", [])
     misnamed = any(key != "view" and key.lower() in ("view", "views") for key in document)

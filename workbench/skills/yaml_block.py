@@ -9,8 +9,9 @@ MAX_DEPTH = 32
 MAX_EXPANSION = 100_000
 MAX_MENDED_LINES = 2_000
 PROSE_KEYS = ("description", "when_to_use")
-KEY = r"""("[^"]*"|'[^']*'|[^\W\d][\w.-]*+(?: [\w.-]++){0,2}|\d+) *:(?:\s|$)"""
-MISTYPED_KEY = r"([A-Za-z_][\w-]*+) *(?:：|:(?=[^\s/]))"
+KEY = r"""("[^"]*"|'[^']*'|[^\W\d][\w.-]*+(?: [\w.-]++){0,2}|\d+) *:(?:[ \t\n]|$)"""
+UNCLOSED_QUOTE = r"'[^']*|\"[^\"]*"
+MISTYPED_KEY = r"([A-Za-z_][\w-]*+) *(?:：|:(?=[^ \t\n/]))[\xa0\u3000]*"
 
 
 class Problem(NamedTuple):
@@ -81,7 +82,7 @@ def _read(block: str) -> Block:
 def _colon_hint(block: str) -> str:
     if not re.search(f"(?m)^{MISTYPED_KEY}", block):
         return "; rewrite it as such"
-    return "; follow each key with an ASCII colon and a space (`: `), not a full-width `：` or a bare `:`"
+    return "; follow each key with an ASCII colon and a space (`: `), not a full-width `：` or another kind of space"
 
 
 def _cut_by_hash(block: str, entry: Entry) -> str:
@@ -102,6 +103,8 @@ def _load(block: str) -> tuple[Any, list[Entry]]:
         entries = _survey(block, yaml.parse(block, loader))
         return YAMLHandler().load(block, Loader=loader), entries
     except yaml.MarkedYAMLError as error:
+        if "depth" in str(error.problem):  # libyaml looks ahead, and can reach its own limit first
+            _check_limits(MAX_DEPTH + 1, 0)
         raise _Invalid(error.problem_mark.line if error.problem_mark else 0, str(error.problem)) from None
     except (yaml.YAMLError, UnicodeError):
         raise _Invalid(0, "it holds a control character") from None
@@ -183,6 +186,10 @@ def _mend(block: str, error: _Invalid) -> Block:
             data[key] = value
         if slip:
             problems.append(Problem(row, "error" if value is None else "warning", f"invalid YAML: `{key}` {slip}"))
+    if any(problem.severity == "error" for problem in problems):
+        # Beside a bracket that never closes, a quote that never does is more likely wreckage than text.
+        doubtful = {entry.key for entry in entries if re.fullmatch(UNCLOSED_QUOTE, block[entry.start : entry.end])}
+        data = {key: value for key, value in data.items() if key not in doubtful}
     if not problems:
         problems.append(Problem(error.row, "warning", f"invalid YAML ({error.fault}); mend this line"))
     return Block(data, entries, problems, False)
