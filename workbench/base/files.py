@@ -64,8 +64,11 @@ def newline_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
-def write_atomic(path: StrPath, content: str | bytes) -> None:
-    """Replace a file whole, keeping its permissions. A symlink stays one, and its target is replaced."""
+def write_atomic(path: StrPath, content: str | bytes, *, durable: bool = True) -> None:
+    """Replace a file whole, keeping its permissions. A symlink stays one, and its target is replaced.
+
+    `durable` waits for the disk. Leave it off for what can be made again.
+    """
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:40]}.{os.urandom(4).hex()}.wb-tmp")
@@ -75,8 +78,9 @@ def write_atomic(path: StrPath, content: str | bytes) -> None:
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             file.write(content.encode("utf-8") if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, target)
     except OSError as error:
         raise FileFault(path, f"could not be written ({error.strerror}); it is unchanged") from None
@@ -86,11 +90,11 @@ def write_atomic(path: StrPath, content: str | bytes) -> None:
 
 
 def write_if_changed(path: StrPath, content: str) -> bool:
-    """Like `write_atomic`, but an equal file is left alone. Says whether it wrote."""
+    """Write a generated file unless it is already so. Says whether it wrote."""
     with suppress(FileNotFoundError), open(path, "rb") as file:
         if file.read() == content.encode("utf-8"):
             return False
-    write_atomic(path, content)
+    write_atomic(path, content, durable=False)
     return True
 
 

@@ -1,0 +1,1 @@
+"""One function per command. `workbench.cli.spec` says which module has which."""

@@ -1,0 +1,49 @@
+"""Commands that hand out lessons."""
+
+from typing import Annotated
+
+from workbench.base.text import count, one_line
+from workbench.cli.output import emit, remark, say
+from workbench.cli.spec import Argument, Json, Option, Skill
+from workbench.library import Library
+
+
+def context_command(
+    library: Library,
+    skill: Skill,
+    task: Annotated[str, Option("What the skill is about to do. Lessons that fit it come first.", "TEXT")] = "",
+    budget: Annotated[int | None, Option("The most to print, in UTF-16 units. By default 4,000.", "N")] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the lessons to read before running a skill: its own and its neighbours'.
+
+    Example:
+    wb context competitor-analysis --task "compare weekly retention"
+    """
+    context = library.context(skill, task, budget)
+    if as_json:
+        emit(context)
+    elif context.text:
+        say(context.text)
+
+
+def search_command(
+    library: Library,
+    words: Annotated[list[str], Argument("What to look for, in Chinese or English.", "WORDS")],
+    limit: Annotated[int, Option("How many lessons to show.", "N")] = 10,
+    as_json: Json = False,
+) -> None:
+    """Find lessons in every wiki.
+
+    Example:
+    wb search 时区 export
+    """
+    lessons = library.search(" ".join(words), limit)
+    if as_json:
+        emit(lessons)
+        return
+    for lesson in lessons:
+        evidence = count(len(lesson.runs), "run") if lesson.runs else "written by hand"
+        say(f"{lesson.text}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
+    if not lessons:
+        remark("No lesson matches.")

@@ -1,0 +1,129 @@
+"""How a command is declared: a plain function whose parameters say what they are.
+
+A command takes `library: Library` first if it needs one, and returns an exit code or None. The first paragraph of its
+docstring is its help, and a last paragraph that starts with `Example` is shown below the options. Typer makes help,
+usage errors and completion from these declarations; they are wb's own records so that a well-formed call need not
+import it, which would take longer than most commands do.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Annotated, Any, Literal, NamedTuple
+
+
+class Argument(NamedTuple):
+    help: str
+    metavar: str | None = None
+
+
+class Option(NamedTuple):
+    """`flag` defaults to the parameter's name, with hyphens."""
+
+    help: str
+    metavar: str | None = None
+    flag: str = ""
+
+
+Skill = Annotated[str, Argument("A skill's id, declared name or folder.", "SKILL")]
+Json = Annotated[bool, Option("Print JSON.", flag="--json")]
+Yes = Annotated[bool, Option("Do not ask.")]
+Backend = Annotated[
+    Literal["auto", "api", "claude", "offline"] | None, Option("What to call. By default, the first that is set up.")
+]
+ModelName = Annotated[str | None, Option("The model, instead of the `model` setting.", "NAME")]
+
+# Each help panel's commands, with the module under `commands` that has the function: `compile_wiki_command` for
+# `compile-wiki`, and `eval_bench_command` for `eval bench`.
+PANELS = {
+    "Start": {"demo": "demo", "connect": "connect", "doctor": "doctor", "config": "config"},
+    "Loop": {
+        "context": "lessons",
+        "archive": "archive",
+        "compile-wiki": "compile",
+        "run": "run",
+        "import": "transcripts",
+    },
+    "Explore": {
+        "list": "skills",
+        "show": "skills",
+        "match": "find",
+        "search": "lessons",
+        "discover": "find",
+        "graph": "graph",
+        "dashboard": "graph",
+    },
+    "Correct": {"retract": "correct", "restore": "correct"},
+    "Author": {
+        "new": "author",
+        "init": "lint",
+        "lint": "lint",
+        "eval triggers": "eval_triggers",
+        "eval cases": "eval_triggers",
+        "eval optimize": "eval_triggers",
+        "eval bench": "eval_tasks",
+        "eval compare": "eval_tasks",
+        "eval view": "eval_tasks",
+        "promote": "author",
+        "pack": "author",
+    },
+    "Serve": {
+        "views show": "views",
+        "views add": "views",
+        "views move": "views",
+        "views classify": "views",
+        "views sync": "views",
+        "watch": "watch",
+        "mcp": "mcp",
+    },
+}
+# Commands that have subcommands: their help, and the subcommand that runs when none is named.
+GROUPS = {
+    "eval": ("Measure and improve a skill: its triggering and its results.", ""),
+    "views": ("Choose which skills an agent sees at once, and which it has to ask for.", "show"),
+}
+MODULES = {name: module for commands in PANELS.values() for name, module in commands.items()}
+
+
+class Parameter(NamedTuple):
+    """`default` is `...` for a required one."""
+
+    name: str
+    type: Any
+    spec: Argument | Option
+    default: Any
+
+    @property
+    def flag(self) -> str:
+        return (self.spec.flag or "--" + self.name.replace("_", "-")) if isinstance(self.spec, Option) else ""
+
+
+LIBRARY = Parameter(
+    "library",
+    list[str] | None,
+    Option("A folder of skills; may be repeated. By default WB_LIBRARY, or the folders that agents read.", "DIR"),
+    None,
+)
+
+
+def load(name: str) -> Callable[..., int | None]:
+    module = import_module(f"workbench.cli.commands.{MODULES[name]}")
+    command: Callable[..., int | None] = getattr(module, name.replace("-", "_").replace(" ", "_") + "_command")
+    return command
+
+
+def parameters(command: Callable[..., int | None]) -> list[Parameter]:
+    hints = {name: hint for name, hint in command.__annotations__.items() if name != "return"}
+    defaults = dict(zip(reversed(hints), reversed(command.__defaults__ or ()), strict=False))
+    own = [name for name in hints if name != "library"]
+    found = [Parameter(n, hints[n].__origin__, hints[n].__metadata__[0], defaults.get(n, ...)) for n in own]
+    return found + [LIBRARY] * ("library" in hints)
+
+
+def call(command: Callable[..., int | None], values: dict[str, Any]) -> int:
+    if "library" not in command.__annotations__:
+        return command(**values) or 0
+    from workbench.cli.output import remark
+    from workbench.library import Library
+
+    with Library(*values.get("library") or (), remark=remark) as library:
+        return command(**values | {"library": library}) or 0

@@ -1,0 +1,1 @@
+"""Turning pending runs into lessons. The model proposes edits; code checks them and applies them."""

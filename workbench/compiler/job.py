@@ -1,0 +1,61 @@
+"""One call of compile-wiki, over one skill or all: count the work, get it approved, and do it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from workbench.base.errors import WorkbenchError
+from workbench.compiler.compile import Compilation, Compiled
+from workbench.knowledge.index import Index
+from workbench.knowledge.listing import pending_runs, run_facts, unreadable_runs
+from workbench.models import Model
+
+
+def compile_skills(
+    index: Index,
+    skill: str | None,
+    model: Model | None,
+    rebuild: bool,
+    dry_run: bool,
+    progress: Callable[[int, int], None] | None,
+    approve: Callable[[int], bool] | None,
+) -> list[Compiled]:
+    """A named skill's failure is raised. Among all skills it is recorded, and the others go on."""
+    if skill:
+        skills = [skill]
+    elif rebuild:
+        skills = sorted({run.skill for run in run_facts(index)})
+    else:
+        skills = list(pending_runs(index, None, for_model=bool(model)))
+    jobs = [Compilation(index, index.resolve(name), model, rebuild) for name in skills]
+
+    def attempt(job: Compilation, work: Callable[[], Compiled], pending: int = 0) -> Compiled:
+        try:
+            return work()
+        except WorkbenchError as error:
+            if skill:
+                raise
+            return Compiled(job.place.id, job.backend, pending=pending, error=str(error))
+
+    plans = [attempt(job, job.plan) for job in jobs]
+    for problem in unreadable_runs(index, skill):
+        index.remark(f"{problem}; that run is left out until then")
+    if dry_run:
+        return plans
+    total, done = sum(plan.pending for plan in plans), 0
+    if total:
+        index.remark(f"Using {model}." if model else "Using the offline back end: no model is called.")
+    if approve and total and model and not approve(sum(plan.calls for plan in plans)):
+        raise WorkbenchError("nothing was compiled")
+
+    def advance(runs: int) -> None:
+        nonlocal done
+        done += runs
+        if progress:
+            progress(done, total)
+
+    results = []
+    for job, plan in zip(jobs, plans, strict=True):
+        if plan.pending:
+            advance(0)
+        results.append(attempt(job, partial(job.run, advance), plan.pending) if plan.pending else plan)
+    return results

@@ -1,0 +1,113 @@
+"""Choosing the lessons to put in front of an agent before it runs a skill."""
+
+import math
+from typing import NamedTuple
+
+from workbench.base.text import utf16_length
+from workbench.knowledge.frame import Frame
+from workbench.knowledge.index import Index, healing
+from workbench.knowledge.ranking import lessons
+from workbench.knowledge.related import Relation, relations
+from workbench.knowledge.served import Served, served
+from workbench.skills.locate import Place
+
+NEIGHBOURS_CHECKED = 100
+NEIGHBOURS_HEARD = 12
+UPSTREAM_SHARE = 0.25
+
+
+class Context(NamedTuple):
+    """`text` is the block for the agent, empty when nothing is known. `lessons` are those in it, best first."""
+
+    text: str
+    lessons: list[Served]
+
+
+class Candidate(NamedTuple):
+    """A lesson that may be served. `relation` is None for the skill's own."""
+
+    score: float
+    number: int
+    relation: Relation | None
+    text: str
+    seen: int
+    heading: str
+    id: str
+
+
+@healing
+def context(index: Index, skill: str, task: str, budget: int) -> Context:
+    place = index.resolve(skill)
+    neighbours = _neighbours(index, place)
+    names = {other.number: other.id for other in index.places(neighbours)}
+    head = index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (place.number,)).fetchone()
+    frame = Frame(place.id, names, chinese=bool(head and head[0]))
+    chosen = _fill(_ranked(index, place, neighbours, task), frame, budget)
+    text = frame.render([(c.relation, frame.line(c.text, c.seen, c.heading, c.id)) for c in chosen])
+    return Context(text, served(index, [candidate.number for candidate in chosen]))
+
+
+def _neighbours(index: Index, place: Place) -> dict[int, Relation]:
+    """The nearest that have anything to say. A hook does not check other skills' SKILL.md and runs for changes."""
+    index.refresh("wiki", "meta", "text", only=[place.number])
+    index.refresh("meta")
+    if not index.hurried:
+        index.refresh("text", "runs")
+    near = relations(index, place, NEIGHBOURS_CHECKED)
+    numbers = [relation.number for relation in near]
+    index.refresh("wiki", only=numbers)
+    index.report_errors("meta", "wiki", only=[place.number, *numbers[:NEIGHBOURS_HEARD]])
+    query = "SELECT 1 FROM lessons WHERE skill = ? AND NOT promoted AND project IN ('', ?)"
+    heard: dict[int, Relation] = {}
+    for relation in sorted(near, key=lambda relation: not relation.upstream):
+        if len(heard) < NEIGHBOURS_HEARD and index.db.execute(query, (relation.number, index.project)).fetchone():
+            heard[relation.number] = relation
+    return heard
+
+
+def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: str) -> list[Candidate]:
+    """By fit to the task first; then by nearness, evidence, project and age."""
+    owners = [place.number, *neighbours]
+    fits = lessons.fit(index.db, task, owners, 1000) if task.strip() else {}
+    best = max(fits.values(), default=0) or 1
+    query = f"""SELECT number, skill, text, seen, heading, id, project, note, julianday('now') - julianday(last_seen)
+        FROM lessons WHERE skill IN ({",".join(map(str, owners))}) AND NOT promoted AND project IN ('', ?)"""
+    candidates = []
+    for number, owner, text, seen, heading, name, project, note, age in index.db.execute(query, (index.project,)):
+        relation, fit = neighbours.get(owner), fits.get(number, 0) / best
+        if relation and relation.basis == "similar" and fit < 0.3:
+            continue
+        nearness = 1 if not relation else 0.3 + 0.2 * relation.upstream + 0.3 * min(relation.score, 12) / 12
+        evidence = min(math.log2(max(seen + 2 * note, 1)), 3) / 3
+        standing = 0.1 * evidence + 0.04 * bool(project) + 0.04 * 0.5 ** (max(age or 0, 0) / 180)
+        candidates.append(Candidate(nearness * (fit + 0.05 + standing), number, relation, text, seen, heading, name))
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.number))
+
+
+def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candidate]:
+    """Own lessons take up to half, then upstream ones a share, then the best of the rest. None is ever cut."""
+    room = budget - frame.overhead
+    chosen: dict[int, Candidate] = {}
+    said: set[str] = set()
+    opened: set[int | None] = set()
+
+    def take(offered: list[Candidate], share: float) -> None:
+        nonlocal room
+        for candidate in offered:
+            if share <= 0:
+                return
+            if len(candidate.text) >= room or candidate.text in said:
+                continue
+            source = candidate.relation.number if candidate.relation else None
+            cost = utf16_length(frame.line(candidate.text, candidate.seen, candidate.heading, candidate.id))
+            cost += 0 if source in opened else utf16_length(frame.heading(candidate.relation))
+            if cost <= room:
+                room, share = room - cost, share - cost
+                chosen[candidate.number] = candidate
+                said.add(candidate.text)
+                opened.add(source)
+
+    take([candidate for candidate in candidates if not candidate.relation], budget / 2)
+    take([c for c in candidates if c.relation and c.relation.upstream], budget * UPSTREAM_SHARE)
+    take(candidates, budget)
+    return [candidate for candidate in candidates if candidate.number in chosen]

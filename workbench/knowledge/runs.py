@@ -1,0 +1,177 @@
+"""Reading the runs under a skill's raw/, whether wb or a person made them.
+
+A run's id is its path from raw/: `2027-01-02/093015-pricing-k3f9ab`, or `2026-09-18_topic` if made by hand.
+Text comes back with secrets removed, and symlinks inside raw/ are never followed.
+"""
+
+import os
+import re
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import MIB, FileFault, is_inside, read_text
+from workbench.base.text import digest
+from workbench.skills.locate import Place
+
+FORMAT = 1
+OUTCOMES = ("success", "partial", "failure", "interrupted")
+MAX_TEXT = MIB
+# Room in summary.md for the frontmatter, and in any file for redaction marks longer than what they replace.
+_MAX_FILE = 3 * MIB
+
+
+class FollowUp(NamedTuple):
+    """One later turn of the conversation."""
+
+    user: str
+    answer: str
+
+
+class Run(NamedTuple):
+    """One archived run.
+
+    `origin` is `archive` or `hand` when the summary was written as a summary. Any other origin (`hook`, `import`,
+    `run`) holds an agent's captured answer. `injected` names the lessons it was given, each as `skill^id`.
+    """
+
+    id: str
+    path: Path
+    time: str = ""
+    topic: str = ""
+    outcome: str = ""
+    project: str = ""
+    origin: str = "hand"
+    input: str = ""
+    summary: str = ""
+    errors: str = ""
+    follow_ups: tuple[FollowUp, ...] = ()
+    files_read: tuple[str, ...] = ()
+    files_written: tuple[str, ...] = ()
+    injected: tuple[str, ...] = ()
+
+    @property
+    def captured(self) -> bool:
+        return self.origin not in ("archive", "hand")
+
+
+def run_key(run_id: str) -> str:
+    """A name for a run that holds none of its text, for tombstones."""
+    return run_id.rpartition("-")[2] if "/" in run_id else digest(run_id)
+
+
+def raw_folders(place: Place) -> list[str]:
+    """The raw/ folders to read. One that is a link out of the skill is not the skill's."""
+    folders = [(os.path.join(source, "raw"), source) for source in place.sources]
+    return [raw for raw, source in folders if not os.path.islink(raw) or is_inside(raw, source)]
+
+
+def list_runs(place: Place) -> dict[str, str]:
+    """Each run's id and folder."""
+    return {run_id: path for raw in raw_folders(place) for run_id, path in runs_under(raw).items()}
+
+
+def runs_under(raw: str) -> dict[str, str]:
+    runs = {}
+    for day in dated_folders(raw):
+        with os.scandir(day) as entries:
+            for entry in entries:
+                name = entry.name
+                if is_run_name(name) and entry.is_dir(follow_symlinks=False):
+                    runs[f"{day.name}/{name}"] = entry.path
+                elif name.lower() in ("input.md", "summary.md"):
+                    runs[day.name] = day.path
+    return runs
+
+
+def is_run_name(name: str) -> bool:
+    return name[6:7] == "-" and name[:6].isdigit() and name.isprintable()
+
+
+def dated_folders(raw: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(raw) as entries:
+            return [
+                entry
+                for entry in entries
+                if re.match(r"\d{4}-\d\d-\d\d", entry.name)
+                and entry.name.isprintable()
+                and entry.is_dir(follow_symlinks=False)
+            ]
+    except OSError:
+        return []
+
+
+def run_folder(place: Place, run_id: str) -> Path | None:
+    """Where a run is, if this machine has it. An id that leads out of raw/ is no run."""
+    for raw in raw_folders(place):
+        path = Path(raw, run_id)
+        if run_id[:4].isdigit() and path.is_dir() and is_inside(path, raw):
+            return path
+    return None
+
+
+def read_run(run_id: str, folder: str | Path) -> Run:
+    """Raises FileFault for a file that is too large, not UTF-8, or in a later format."""
+    from workbench.base.secrets import redact
+
+    try:
+        with os.scandir(folder) as entries:
+            files = {e.name.lower(): e.path for e in entries if e.is_file(follow_symlinks=False)}
+    except OSError as error:
+        raise FileFault(folder, f"cannot be read ({error.strerror})") from None
+
+    def text(name: str) -> str:
+        return read_text(files[name], _MAX_FILE if "/" in run_id else MAX_TEXT) if name in files else ""
+
+    fields, summary = _split_summary(text("summary.md"))
+    if str(fields.get("format", FORMAT)) != str(FORMAT) and "/" in run_id:
+        raise FileFault(files["summary.md"], f"is in format {fields['format']}; upgrade wb to read it")
+
+    def word(key: str, default: str = "") -> str:
+        return value if isinstance(value := fields.get(key), str) and value else default
+
+    def words(key: str) -> tuple[str, ...]:
+        return tuple(redact(str(item)) for item in value) if isinstance(value := fields.get(key), list) else ()
+
+    numbered = sorted((int(m[1]), m[0]) for name in files if (m := re.fullmatch(r"follow-up-([0-9]+)\.md", name)))
+    return Run(
+        id=run_id,
+        path=Path(folder),
+        time=word("time", run_id[:10]),
+        topic=redact(word("topic", "" if "/" in run_id else run_id[11:])),
+        outcome=word("outcome"),
+        project=word("project"),
+        origin=word("origin", "hand"),
+        input=redact(text("input.md")).strip(),
+        summary=redact(summary).strip(),
+        errors=redact(text("errors.md")).strip(),
+        follow_ups=tuple(_split_follow_up(redact(text(name))) for _, name in numbered),
+        files_read=words("files_read"),
+        files_written=words("files_written"),
+        injected=words("injected"),
+    )
+
+
+def find_run(place: Place, run_id: str) -> Run:
+    if not (folder := run_folder(place, run_id)):
+        raise WorkbenchError(f"{place.raw}: has no run {run_id}")
+    return read_run(run_id, folder)
+
+
+def _split_summary(text: str) -> tuple[dict[str, Any], str]:
+    if not text.lstrip().startswith("---"):
+        return {}, text
+    from workbench.skills.header import read_header
+
+    header = read_header(text)
+    return (header.data, header.body) if header.data else ({}, text)
+
+
+def _split_follow_up(text: str) -> FollowUp:
+    """The user's words are the opening quotation, so neither side can pass for the other."""
+    lines = text.split("\n")
+    quoted = list(takewhile(lambda line: line.startswith(">"), lines))
+    user = "\n".join(line[1:].removeprefix(" ") for line in quoted)
+    return FollowUp(user.strip(), "\n".join(lines[len(quoted) :]).strip())

@@ -1,0 +1,213 @@
+"""The three kinds of line that wb writes in a wiki, and how each is read back.
+
+    - TEXT [[skill/raw/RUN/summary|DATE]] <!-- wb project=acme --> ^ID
+    | DATE | TOPIC | CONCLUSION | [[skill/raw/RUN/summary\\|NAME]] +2 (offline) |
+    <!-- wb retracted lesson=ID key=HASH runs=KEY,KEY -->
+
+Each line stands alone, so that a line-by-line git merge cannot damage one. No text can pass for the marks after it.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from workbench.base.text import digest, one_line
+
+MAX_LESSON = 2000
+_CODE = r"(`[^`]*`)"
+_RUN = r"raw/(\d{4}-\d\d-\d\d[^/\]|)`\\\n]*(?:/\d{6}-[^/\]|)`\\\n]+)?)"
+
+
+class Lesson(NamedTuple):
+    """One lesson, live or retired.
+
+    `runs` is its evidence, and `project` the only project where it is served, if any. A `note` is something a
+    person wrote, found under `heading`; wb records what happens to it on a line of its own.
+    """
+
+    id: str
+    text: str
+    runs: tuple[str, ...] = ()
+    project: str = ""
+    replaces: str = ""
+    retired: bool = False
+    retired_by: tuple[str, ...] = ()
+    promoted: bool = False
+    note: bool = False
+    heading: str = ""
+    line: int = 0
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person wrote or reworded it. A compiled lesson's id is a digest of its first wording."""
+        return self.note or self.id.partition("-")[0] != lesson_id(self.text, self.project)
+
+    @property
+    def last_seen(self) -> str:
+        return max(self.runs, default="")[:10]
+
+    def join(self, other: "Lesson") -> "Lesson":
+        """One lesson from two lines with its id: evidence is joined, and retirement and a person's wording win."""
+        first = self if self.note or (self.text and (not other.text or not other.by_hand)) else other
+        return first._replace(
+            runs=tuple(sorted({*self.runs, *other.runs})),
+            project=self.project or other.project,
+            retired=self.retired or other.retired,
+            retired_by=tuple(sorted({*self.retired_by, *other.retired_by})),
+            promoted=self.promoted or other.promoted,
+        )
+
+
+class Row(NamedTuple):
+    """How far a run has been compiled: how many follow-ups were seen, and whether without a model."""
+
+    follow_ups: int = 0
+    offline: bool = False
+
+
+class Tombstone(NamedTuple):
+    """A retraction. `kind` is `lesson` or `run`. A lesson's has a digest of its wording and its runs' keys."""
+
+    kind: str
+    id: str
+    key: str = ""
+    runs: tuple[str, ...] = ()
+
+
+def lesson_id(text: str, project: str = "") -> str:
+    return digest(f"{project}\n{text}")
+
+
+def clean_text(text: str) -> str:
+    """A lesson's text as it is stored: one line that cannot open a code fence."""
+    return re.sub("`{3,}", "`", one_line(text))
+
+
+def format_lesson(lesson: Lesson, base: str, chinese: bool) -> str:
+    """`base` is the skill's path from the library root. A live note's line has no text: the person's own has it."""
+    fields = [f"project={_quote(lesson.project)}"] if lesson.project else []
+    fields += [f"replaces={lesson.replaces}"] if lesson.replaces else []
+    fields += [f"retired-by={','.join(map(_quote, lesson.retired_by))}"] if lesson.retired_by else []
+    fields += ["promoted"] if lesson.promoted else []
+    text = escape(lesson.text)
+    if lesson.retired:
+        text = f"~~{text}~~"
+    elif lesson.note:
+        under = f" · {escape(lesson.heading[:40])}" if lesson.heading else ""
+        text, fields = f"（手写笔记{under}）" if chinese else f"(a note written by hand{under})", [*fields, "note"]
+    comment = [f"<!-- {' '.join(['wb', *fields])} -->"] if fields or not lesson.runs else []
+    return " ".join(["-", text, *(run_link(run, base, run[:10]) for run in lesson.runs), *comment, f"^{lesson.id}"])
+
+
+def parse_lesson(line: str, number: int) -> Lesson | None:
+    """Read from the right, so that whatever the text holds stays text."""
+    rest, caret, name = line.strip().rpartition(" ^")
+    if not caret or rest[:2] not in ("- ", "* ", "+ ") or not name.replace("-", "").isalnum():
+        return None
+    rest, closing = rest[2:].strip(), ""
+    if rest.startswith("~~") and rest.endswith("~~"):  # A person struck the links through too.
+        rest, closing = rest[:-2], "~~"
+    fields = None
+    if rest.endswith("-->") and (start := rest.rfind("<!-- wb ")) >= 0:
+        rest, fields = rest[:start].rstrip(), _fields(rest[start + 8 : -3])
+    runs, end = [], len(rest)
+    while rest.endswith("]]", 0, end) and (start := rest.rfind("[[", 0, end)) >= 0:
+        if not (link := re.search(_RUN, rest[start:end])):
+            break
+        runs.append(_unquote(link[1]))
+        end = start - (rest[start - 1 : start] == " ")
+    if not runs and fields is None:
+        return None
+    fields = fields or {}
+    text = rest[:end].strip() + closing
+    retired = len(text) > 4 and text.startswith("~~") and text.endswith("~~")
+    return Lesson(
+        id=name,
+        text="" if "note" in fields else one_line(unescape(text[2:-2] if retired else text)),
+        runs=tuple(sorted(set(runs))),
+        project=_unquote(fields.get("project", "")),
+        replaces=fields.get("replaces", ""),
+        retired=retired,
+        retired_by=tuple(_unquote(run) for run in fields.get("retired-by", "").split(",") if run),
+        promoted="promoted" in fields,
+        line=number,
+    )
+
+
+def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> str:
+    marks = (f" +{row.follow_ups}" if row.follow_ups else "") + (" (offline)" if row.offline else "")
+    cells = [escape(clean_text(cell)).replace("|", "&#124;") or "—" for cell in (topic, conclusion)]
+    link = run_link(run, base, run.rpartition("/")[2]).replace("|", "\\|")
+    return f"| {run[:10]} | {cells[0]} | {cells[1]} | {link}{marks} |"
+
+
+def row_reader() -> Callable[[str], tuple[str, Row] | None]:
+    """A function from a table line to the run that it links to. People's own rows count, however they link."""
+    find = re.compile(_RUN + r"(?:[^\]]*\]\](?: \+([0-9]{1,4}))?( \(offline\))?)?").match
+    plain_row = Row()
+
+    def read(line: str) -> tuple[str, Row] | None:
+        start = line.rfind("raw/")
+        if start < 0 or not (found := find(line, start)):
+            return None
+        run, follow_ups, offline = found.groups()
+        row = Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else plain_row
+        return _unquote(run.rstrip()), row
+
+    return read
+
+
+def format_tombstone(stone: Tombstone) -> str:
+    extra = (f" key={stone.key}" if stone.key else "") + (f" runs={','.join(stone.runs)}" if stone.runs else "")
+    return f"<!-- wb retracted {stone.kind}={stone.id}{extra} -->"
+
+
+def parse_tombstone(line: str) -> Tombstone | None:
+    line = line.strip()
+    if not (line.startswith("<!-- wb retracted ") and line.endswith("-->")):
+        return None
+    fields = _fields(line[18:-3])
+    kind = "run" if "run" in fields else "lesson"
+    runs = tuple(filter(None, fields.get("runs", "").split(",")))
+    return Tombstone(kind, fields.get(kind, ""), fields.get("key", ""), runs)
+
+
+def run_link(run: str, base: str, label: str) -> str:
+    """A link by full path from the library root, which Obsidian cannot take for another skill's file."""
+    folder = link_text(base) + "/" if base else ""
+    return f"[[{folder}raw/{_quote(run, keep=' ,')}/summary|{link_text(label)}]]"
+
+
+def link_text(text: str) -> str:
+    return "".join(" " if c in "#|^[]\\" else c for c in one_line(text)).replace("%%", "%")
+
+
+def escape(text: str) -> str:
+    """Markdown that shows `text` as typed, with no link, embed, comment, tag or strike in it. Code is left alone."""
+    marks = r"\\(?=[\\\[~%!<])|\[\[+|~~+|^~|~$|%%+|!\[+|<(?=[A-Za-z/!?])"
+    return _outside_code(text, lambda part: re.sub(marks, lambda m: "\\" + "\\".join(m[0]), part))
+
+
+def unescape(text: str) -> str:
+    return _outside_code(text, lambda part: re.sub(r"\\([\\\[~%!<])", r"\1", part)) if "\\" in text else text
+
+
+def _outside_code(text: str, change: Callable[[str], str]) -> str:
+    return "".join(part if n % 2 else change(part) for n, part in enumerate(re.split(_CODE, text)))
+
+
+def _fields(text: str) -> dict[str, str]:
+    return {key: value for key, _, value in (field.partition("=") for field in text.split())}
+
+
+def _quote(text: str, keep: str = "") -> str:
+    unsafe = set(" ,%#|^[]()<>`\\") - set(keep)
+    return "".join(f"%{ord(c):02X}" if c in unsafe else c for c in text)
+
+
+def _unquote(text: str) -> str:
+    if "%" not in text:
+        return text
+    from urllib.parse import unquote
+
+    return unquote(text)

@@ -1,0 +1,151 @@
+"""A whole wiki, read: its lessons, its compiled runs and its retractions. Reading never raises on content."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from workbench.base.errors import Diagnostic
+from workbench.base.files import BOM, MIB, FileFault, read_exact
+from workbench.base.text import digest
+from workbench.knowledge.runs import run_key
+from workbench.knowledge.wiki.lines import Lesson, Row, Tombstone, parse_lesson, parse_tombstone, row_reader
+from workbench.knowledge.wiki.notes import Note, read_notes
+from workbench.knowledge.wiki.wording import wording_key
+from workbench.skills.locate import Place
+
+MAX_WIKI = 32 * MIB
+_AGENT_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "readme.md")
+
+
+class Wiki:
+    """`lessons` holds live and retired lessons by id, and nothing that was retracted.
+
+    `shipped` is the wiki that a read-only skill came with. It is read as part of this one and never written.
+    """
+
+    def __init__(self, text: str, shipped: "Wiki | None" = None) -> None:
+        self.source = text
+        self.lines = text.removeprefix(BOM).split("\n")
+        self.rows: dict[str, Row] = dict(shipped.rows) if shipped else {}
+        self.tombstones: set[Tombstone] = set(shipped.tombstones) if shipped else set()
+        self.conflicts: list[int] = []
+        # Where things stand on this page, as line numbers from 0.
+        self.lesson_lines: dict[str, list[int]] = {}
+        self.row_lines: dict[str, list[int]] = {}
+        self.tombstone_lines: list[int] = []
+        self.notes: dict[str, list[Note]] = {}
+
+        records, self.prose = self._read_own_lines()
+        self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
+        for note in read_notes(self.prose):
+            name = "n" + digest(note.text, 7)
+            self.notes.setdefault(name, []).append(note)
+            lesson = Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1)
+            self.written.setdefault(name, lesson)
+        for record in records:
+            known = self.written.get(record.id)
+            self.written[record.id] = known.join(record) if known else record
+        self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
+
+    def live(self) -> list[Lesson]:
+        return [lesson for lesson in self.lessons.values() if not lesson.retired]
+
+    @cached_property
+    def retracted(self) -> set[str]:
+        """The ids and wording keys of retracted lessons, and the keys of retracted runs."""
+        return {f"{stone.kind} {stone.id}" for stone in self.tombstones} | {f"key {s.key}" for s in self.tombstones}
+
+    def is_retracted(self, run_id: str) -> bool:
+        return bool(self.tombstones) and f"run {run_key(run_id)}" in self.retracted
+
+    def forbids(self, text: str) -> bool:
+        """Whether `text` repeats a retracted lesson."""
+        return bool(self.tombstones) and f"key {wording_key(text)}" in self.retracted
+
+    def is_pending(self, run_id: str, follow_ups: int, for_model: bool) -> bool:
+        return needs_compiling(self.rows.get(run_id), follow_ups, for_model) and not self.is_retracted(run_id)
+
+    def diagnostics(self, path: Path) -> list[Diagnostic]:
+        message = "has git conflict markers; keep the lines of both sides and delete the markers"
+        return [Diagnostic(str(path), number + 1, "error", message) for number in self.conflicts]
+
+    def _standing(self, lesson: Lesson) -> Lesson | None:
+        """The lesson without retracted evidence. A merge can bring a line back, but its tombstone still wins."""
+        if not lesson.text:
+            return None
+        if not self.tombstones:
+            return lesson
+        runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
+        unfounded = lesson.runs and not runs and not lesson.note
+        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(lesson.text)
+        return None if gone else lesson._replace(runs=runs)
+
+    def _read_own_lines(self) -> tuple[list[Lesson], str]:
+        """wb's lines count wherever they are, even in an unclosed fence. Returns them, and the page without them."""
+        records, rest, read_row, in_conflict = [], [], row_reader(), False
+        for number, line in enumerate(self.lines):
+            if line.lstrip()[:1] == "|" and (found := read_row(line)):
+                run, row = found
+                self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
+                self.row_lines.setdefault(run, []).append(number)
+            elif " ^" in line and (lesson := parse_lesson(line, number + 1)):
+                records.append(lesson)
+                self.lesson_lines.setdefault(lesson.id, []).append(number)
+            elif "<!-- wb " in line and (stone := parse_tombstone(line)):
+                self.tombstones.add(stone)
+                self.tombstone_lines.append(number)
+            elif line.startswith(("<<<<<<<", ">>>>>>>")) and not line[7:8].strip():
+                if not in_conflict:
+                    self.conflicts.append(number)
+                in_conflict = line[0] == "<"
+            elif not in_conflict:
+                rest.append(line.rstrip("\r"))
+                continue
+            rest.append("")
+        return records, "\n".join(rest).rstrip("\n")
+
+
+def needs_compiling(row: Row | None, follow_ups: int, for_model: bool) -> bool:
+    return row is None or row.follow_ups < follow_ups or (for_model and row.offline)
+
+
+def _furthest(one: Row, other: Row) -> Row:
+    return max(one, other, key=lambda row: (row.follow_ups, not row.offline))
+
+
+def read_page(path: Path, library: str) -> str:
+    """A wiki's exact text, or nothing if there is none.
+
+    A link to a note elsewhere is followed. A third party's skill could as well link to a key file or to the
+    agent's own instructions, to have them served or written to, so such targets are refused.
+    """
+    if path.is_symlink():
+        target = Path(os.path.realpath(path))
+        home = Path(os.path.realpath(library))
+        hidden = any(p.name.startswith(".") and not home.is_relative_to(p) for p in (target, *target.parents))
+        elsewhere = not target.is_relative_to(home) and (not target.exists() or ".claude" in target.parts)
+        if target.suffix.lower() != ".md" or target.name.lower() in _AGENT_FILES or hidden or elsewhere:
+            raise FileFault(path, f"links to {target}, which is not a notes page; link to an ordinary .md file")
+    try:
+        return read_exact(path, MAX_WIKI)
+    except FileNotFoundError:
+        return ""
+
+
+def shipped_wiki(place: Place) -> Wiki | None:
+    return Wiki(read_page(place.path / "wiki.md", place.root)) if place.store != place.folder else None
+
+
+def read_wiki(place: Place) -> Wiki:
+    """Raises FileFault for a file that cannot be read as UTF-8 text within the limit."""
+    return Wiki(read_page(place.wiki, place.root), shipped_wiki(place))
+
+
+def retractions_in(text: str) -> Wiki:
+    """A wiki of a page's tombstones alone, which is quick to read however long the page is."""
+    return Wiki("\n".join(re.findall("\n(<!-- wb retracted .*)", "\n" + text)))
+
+
+def read_retractions(place: Place) -> Wiki:
+    return retractions_in("\n".join(read_page(Path(source, "wiki.md"), place.root) for source in place.sources))

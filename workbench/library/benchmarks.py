@@ -1,0 +1,7 @@
+"""Task evals."""
+
+from workbench.library.learning import Learning
+
+
+class Benchmarks(Learning):
+    pass

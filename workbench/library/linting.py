@@ -1,0 +1,7 @@
+"""Checking and adopting skills."""
+
+from workbench.library.learning import Learning
+
+
+class Linting(Learning):
+    pass

@@ -1,0 +1,7 @@
+"""Running skills."""
+
+from workbench.library.learning import Learning
+
+
+class Running(Learning):
+    pass

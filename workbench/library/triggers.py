@@ -1,0 +1,7 @@
+"""Trigger evals."""
+
+from workbench.library.learning import Learning
+
+
+class Triggers(Learning):
+    pass

@@ -1,0 +1,159 @@
+"""Finding the skills in a set of libraries, giving each its id, and deciding where its knowledge lives."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.settings import Settings
+from workbench.base.text import digest, slug
+from workbench.skills.roots import Root
+
+MAX_DEPTH = 6
+# In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
+SYNCED_COPY = ".wb-synced"
+
+
+class Place(NamedTuple):
+    """Where one skill is.
+
+    `store` holds its runs and wiki: the skill's own `folder`, or one under `WB_HOME` when that is read-only or
+    a plugin's. `rel` is the folder's path from its library `root`, with forward slashes. `shadowed` is true when
+    an earlier library has the same id. `number` is its row in the index.
+    """
+
+    id: str
+    folder: str
+    store: str
+    root: str
+    rel: str
+    plugin: str = ""
+    shadowed: bool = False
+    number: int = 0
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder)
+
+    @property
+    def wiki(self) -> Path:
+        return Path(self.store, "wiki.md")
+
+    @property
+    def raw(self) -> Path:
+        return Path(self.store, "raw")
+
+    @property
+    def meta(self) -> Path:
+        """The meta.md in force: the user's own, else the one that the skill ships with."""
+        own = Path(self.store, "meta.md")
+        return own if own.exists() else Path(self.folder, "meta.md")
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Every folder that knowledge is read from, the writable one last."""
+        return (self.folder,) if self.store == self.folder else (self.folder, self.store)
+
+    @property
+    def category(self) -> str:
+        return self.rel.rpartition("/")[0]
+
+
+class Listing(NamedTuple):
+    """What the search needs to know of one folder. `identity` is the same for every link to it."""
+
+    identity: str
+    is_skill: bool
+    writable: bool
+    children: list[str]
+
+
+def list_folder(path: str) -> Listing:
+    try:
+        status = os.stat(path)
+        with os.scandir(path) as found:
+            entries = {entry.name: _is_folder(entry) for entry in found}
+    except OSError:
+        return Listing(path, False, False, [])
+    if SYNCED_COPY in entries:
+        return Listing(path, False, False, [])
+    return Listing(
+        f"{status.st_dev}:{status.st_ino}" if status.st_ino else os.path.realpath(path),
+        any(name.lower() == "skill.md" and not is_folder for name, is_folder in entries.items()),
+        bool(status.st_mode & 0o222) and os.access(path, os.W_OK),
+        sorted(name for name, is_folder in entries.items() if is_folder and _may_hold_skills(name)),
+    )
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+
+
+def _may_hold_skills(name: str) -> bool:
+    # .github/skills is where Copilot keeps a repository's skills. A name that is not UTF-8 cannot be an id.
+    hidden = name.startswith(".") and name != ".github"
+    is_text = name.isascii() or not any("\ud800" <= c <= "\udfff" for c in name)
+    return is_text and not hidden and name not in ("raw", "node_modules", "__pycache__", "_graph")
+
+
+def find_skills(
+    roots: Sequence[Root], settings: Settings, look: Callable[[str, bool], Listing] | None = None
+) -> list[Place]:
+    """Every skill, library by library. `look(folder, within_a_skill)` may answer from a cache."""
+    look = look or (lambda path, _: list_folder(path))
+    seen: set[str] = set()
+    taken: set[str] = set()
+    places: list[Place] = []
+    kept = settings.home / "knowledge"
+    stores = set(os.listdir(kept)) if kept.is_dir() else set()
+    for root in roots:
+        found = []
+        for entry in _walk(root.path, look, seen):
+            found.append(entry)
+            if len(places) + len(found) > settings.max_skills:
+                raise WorkbenchError(
+                    f"{root.path}: holds more than the limit of {settings.max_skills:,} skills; "
+                    "name a smaller folder, or raise `max_skills`"
+                )
+        names = Counter(os.path.basename(folder) for folder, _, _ in found)
+        for folder, rel, writable in sorted(found):
+            name = os.path.basename(folder)
+            skill_id = rel if rel and names[name] > 1 else name
+            if root.plugin:
+                skill_id = f"{root.plugin.partition('@')[0]}:{skill_id}"
+            store = folder
+            if root.plugin or not writable or stores:
+                # A store stays in use once it exists, even if the folder becomes writable.
+                key = home_key(folder, root.plugin, skill_id)
+                store = str(kept / key) if root.plugin or not writable or key in stores else folder
+            places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, skill_id in taken))
+            taken.add(skill_id)
+    return places
+
+
+def home_key(folder: str, plugin: str, skill_id: str) -> str:
+    """The name under which `WB_HOME` keeps a skill's files. A plugin skill's is the same in every version."""
+    identity = f"{plugin}/{skill_id}" if plugin else folder
+    return f"{slug(os.path.basename(folder))}-{digest(identity, 10)}"
+
+
+def _walk(root: str, look: Callable[[str, bool], Listing], seen: set[str]) -> Iterator[tuple[str, str, bool]]:
+    """Breadth first, so that of two links to one folder the nearer one names it."""
+    level = [(root, "", False)]
+    for _ in range(MAX_DEPTH + 1):
+        below: list[tuple[str, str, bool]] = []
+        listed = [(*entry, look(entry[0], entry[2])) for entry in level]
+        twice = {identity for identity, n in Counter(entry[3].identity for entry in listed).items() if n > 1}
+        listed.sort(key=lambda entry: entry[3].identity in twice and os.path.islink(entry[0]))
+        for folder, rel, within, listing in listed:
+            if listing.identity in seen:
+                continue
+            seen.add(listing.identity)
+            if listing.is_skill:
+                yield folder, rel, listing.writable
+            if not rel.endswith("-workspace"):
+                within = within or listing.is_skill
+                below += [(os.path.join(folder, c), f"{rel}/{c}" if rel else c, within) for c in listing.children]
+        level = below
