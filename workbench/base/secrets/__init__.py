@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from workbench.base.secrets.columns import column_secrets
 from workbench.base.secrets.findings import REDACTED, Finding, merge, narrow
 from workbench.base.secrets.keys import private_keys, vendor_keys
 from workbench.base.secrets.named import named_secrets
@@ -47,7 +48,13 @@ def find_secrets(text: str) -> list[Finding]:
 
 def _secrets_between(text: str, lower: str, start: int, end: int) -> list[Finding]:
     text, lower = text[start:end], lower[start:end]
-    found = chain(private_keys(text), vendor_keys(text), placed_secrets(text, lower), named_secrets(text, lower))
+    found = chain(
+        private_keys(text),
+        vendor_keys(text),
+        placed_secrets(text, lower),
+        named_secrets(text, lower),
+        column_secrets(text, lower),
+    )
     return [Finding(kind, start + first, start + last) for kind, first, last in merge(found)]
 
 

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from workbench.base.secrets.findings import Finding
-from workbench.base.secrets.values import looks_random
+from workbench.base.secrets.values import looks_chosen, looks_random
 
 # What follows one of these is a key if it is long and not made of words. Lengths are left open, as vendors change them.
 _PREFIXES = (  # noqa: SIM905
     "sk- sk_ gsk_ xai- pplx- hf_ r8_ nvapi- tvly- csk- fw_ pcsk_ lsv2_ jina_ tgp_v1_ wandb_v1_ "  # models and search
-    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- gldt- glrt- gloas- npm_ pypi-Ag dckr_pat_ rubygems_ "  # code
+    "gho_ ghu_ ghs_ ghr_ glptt- gldt- glrt- gloas- npm_ pypi-Ag dckr_pat_ rubygems_ "  # code
     "CCIPAT_ bkua_ sqp_ squ_ sqa_ sntrys_ sntryu_ glsa_ glc_ NRAK- PMAK- phx_ "  # builds and monitoring
     "ya29. GOCSPX- dop_v1_ doo_v1_ hvs. hvb. dp.pt. dp.st. sbp_ sb_secret_ pscale_tkn_ pscale_pw_ "  # clouds
     "nfp_ vcp_ rnd_ fo1_ fm2_ pul- tskey- HRKU- ops_eyJ AGE-SECRET-KEY- "
-    "xoxb- xoxp- xoxa- xoxc- xoxd- xoxe- xoxr- xoxs- xapp- lin_api_ ntn_ figd_ pat-na1- pat-eu1- "  # work tools
+    "xoxp- xoxa- xoxc- xoxd- xoxe- xoxr- xoxs- xapp- lin_api_ ntn_ figd_ pat-na1- pat-eu1- "  # work tools
     "rk_live_ rk_test_ whsec_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- SG. xkeysib-"  # payments and mail
 ).split()
 
@@ -40,11 +40,14 @@ _KEY_IDS = {
     "AKID": r"AKID[^\W_]{28,36}",
     "AKLT": r"AKLT[\w-]{16,60}",
 }
-_MARKS = (*_PREFIXES, *_SHAPES, *_KEY_IDS)
+# These end no ordinary word, so they count even when glued to one.
+_UNMISTAKABLE = ("sk-ant-", "ghp_", "github_pat_", "glpat-", "xoxb-")
+_MARKS = (*_UNMISTAKABLE, *_PREFIXES, *_SHAPES, *_KEY_IDS)
 # A key starts a word, or follows an escape: \n, %20 or a terminal colour.
 _START = r"(?a)(?:(?<![^\W_])(?<!\w\+)|(?<=\\[nrt])|(?<=%\w\w)|(?<=\dm))"
+_KEY_BODY = r"([\w-]++(?:\.[\w-]{16,}+)*+=*+)"
 
-_PEM_LINE = r"(BEGIN|END) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?(?: ?-{3,5})?"
+_PEM_LINE = r"-{3,5} ?(BEGIN|END) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?(?: ?-{3,5})?"
 _LINE_BREAK = r"(?:\\+[rn]|\d{1,6}[\t→]|[\s\"',>#+])"
 _KEY_LINES = (
     rf"(?:{_LINE_BREAK}*+(?:[A-Za-z\d+/=]{{16,}}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n\\]{{1,80}}+))++"
@@ -74,7 +77,8 @@ def _keys_marked(mark: str, text: str, start: int, end: int) -> Iterator[Finding
             yield Finding("API key", *key.span())
             yield from _secret_half(text, key.end())
     else:
-        for key in _matches(re.escape(mark) + r"([\w-]++(?:\.[\w-]{16,}+)*+=*+)", text, start, end):
+        pattern = ("(?a)" if mark in _UNMISTAKABLE else _START) + re.escape(mark) + _KEY_BODY
+        for key in re.compile(pattern).finditer(text, start, end):
             if _is_key_body(key[1]):
                 yield Finding("API key", *key.span())
 
@@ -86,7 +90,9 @@ def _matches(pattern: str, text: str, start: int, end: int) -> Iterator[re.Match
 def _is_key_body(body: str) -> bool:
     if len(body) < 16 or "xxxxxxxx" in body.lower():
         return False
-    return any(len(part) >= 16 for part in body.replace("_", "-").split("-")) or looks_random(body)
+    if any(len(part) >= 16 for part in body.replace("_", "-").split("-")):
+        return True
+    return looks_random(body) or (not body.islower() and not body.istitle() and looks_chosen(body))
 
 
 def _secret_half(text: str, start: int) -> Iterator[Finding]:
@@ -102,7 +108,7 @@ def private_keys(text: str) -> Iterator[Finding]:
             yield Finding("private key", *key.span(1))
     if "PRIVATE KEY" not in text:
         return
-    lines = list(re.finditer("-{3,5} ?" + _PEM_LINE, text))
+    lines = list(re.finditer(_PEM_LINE, text))
     for before, line, after in zip([None, *lines], lines, [*lines[1:], None], strict=False):
         if line[1] == "BEGIN":
             start, end = line.start(), _key_end(text, line, after)

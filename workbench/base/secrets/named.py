@@ -17,41 +17,54 @@ from workbench.base.secrets.values import (
     names_a_secret,
 )
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "密码", "密碼", "口令")
-_SHORT_PASSWORDS = ("pass", "pwd", "pw", "psk")
-_SECRETS = ("secret", "密钥", "秘钥", "密匙", "密鑰", "金鑰", "私钥", "授权码")
-_TOKENS = ("token", "credentials", "credential", "令牌", "凭证")
-_VAGUE = ("key", "auth", "signature", "sig", "sessionid", "appcode", "sk", "ak")
-_NAMES = _PASSWORDS + _SHORT_PASSWORDS + _SECRETS + _TOKENS + _VAGUE
-_SECRET_KEYS = ("api", "secret", "access", "private", "app", "account", "auth", "master", "signing", "encryption")
-_OPEN_KEYS = ("public", "pub", "cache", "primary", "foreign", "sort", "partition", "idempotency", "object", "row", "ssh")
+_Sureness = Literal["password", "secret", "token", "vague"]
+_Link = Literal["sets", "assigns", "says", "stands by"]
 
-_NAME = "(" + "|".join(_NAMES) + r")(?:[_-](?:base|data|value|prod|dev|test|old|new)|_?\d\d?(?=\W?[:=]))?(?![a-z_])"
+_NAMES: dict[str, _Sureness] = {
+    **dict.fromkeys(("password", "passwd", "passphrase", "passcode", "pass", "pwd", "psk"), "password"),
+    **dict.fromkeys(("密码", "密碼", "口令", "提取码"), "password"),
+    **dict.fromkeys(("secret", "pw", "密钥", "秘钥", "密匙", "密鑰", "金鑰", "私钥", "授权码"), "secret"),
+    **dict.fromkeys(("token", "credentials", "credential", "creds", "令牌", "凭证", "凭据"), "token"),
+    **dict.fromkeys(("key", "auth", "signature", "sig", "sessionid", "appcode", "sk", "ak"), "vague"),
+}
+_SECRET_KEYS = ("api", "secret", "access", "private", "app", "account", "auth", "master", "signing", "encryption")
+_OPEN_KEYS = ("public", "publickey", "cache", "primary", "foreign", "sort", "idempotency", "issue", "ssh", "design")
+_OPEN_SUFFIXES = ("id", "hash", "sha", "digest", "name", "url", "uri", "path", "file", "address", "fingerprint")
+_SAME_SUFFIXES = ("", "base", "data", "value", "prod", "staging", "dev", "test", "old", "new", "confirmation")
+
+# A name and what may follow it in one identifier, as in API_KEYS, TOKEN_2 and PASSWORD_PROD.
+_NAME = (
+    "("
+    + "|".join(_NAMES)
+    + r")(?:(?<![a-z])|(s|_(?!key|token|secret|pass)[a-z]{1,12}|-data|_?\d\d?)(?=\W?[:=])|(?![a-z_]))"
+)
 _ASSIGNS = (
     r"""(?: ?[(（][^()（）\n]{1,30}[)）](?=:))?[\\"'`*\]]{0,4}"""
     r"(?:: ?&?str(?:ing)? ?(?==)| string (?==))?[ \t]{0,40}(?::=|=>|={1,3}|:)(?:\*\*(?= ))?"
-    r"""|(?<=[a-z])>|["'],?\s{1,20}["']?value["']? ?[:=]|\r?\n {1,20}value:"""
+    r"""|>(?=[^<\s]{1,200}</)|["'],?\s{1,20}["']?value["']? ?[:=]|\r?\n {1,20}value:"""
 )
 _SAYS = (
-    r"[*`]{0,2}(?: (?:for|of|on|to)(?: [\w.@'-]{1,40}){1,5}?)?"
-    r"(?: (?:is|was|to|as|be|now|still|will|should|has|been|set|reset|changed)\b){1,4}:?"
+    r"[a-z' ]{0,30}, it(?:'s| is)(?= \S{1,30}\d)|[*`]{0,2}(?: (?:for|of|on|to)(?: [\w.@'-]{1,40}){1,5}?)?"
+    r"(?:'s| (?:is|are|was|to|as|be|now|still|will|should|has|been|set|reset|changed)\b){1,4}:?"
     r"| ?(?:[已就都还也被]|已经|默认|应该|现在)?(?:[是为為]|如下|(?:[修更]?改|设置?|重置|换|更新)[为成了])[:]?"
 )
-_STANDS_BY = r"""["'], ?(?=["'])|\((?=["'])|[*`]{0,2} ?\||\s[-–—](?= )|(?=[ \t])|(?<![ -~])"""
-_LINK = rf"(?:(?P<assigns>{_ASSIGNS})|(?P<says>{_SAYS})|{_STANDS_BY})[ \t]{{0,40}}"
+_STANDS_BY = (
+    r"""["'], ?(?=["'])|\((?=["'])|[*`]{0,2} {1,40}\|| ?(?:[→】]|->)| [-–—](?= )"""
+    r"|[^ -~，。；！？\n]{1,6}?(?:[是为:]|[改设][成的]了?)(?!\d+\b)"
+    r"| (?:for|of)(?: [\w.@'-]{1,40}){1,5}:|(?=[ \t])|(?<![ -~])"
+)
+_USER = r"(?:[\w.@-]{1,40} / )?"
+_LINK = rf"(?:(?P<assigns>{_ASSIGNS})|(?P<says>{_SAYS})|{_STANDS_BY})[ \t]{{0,40}}{_USER}"
 
 _QUOTED = (
     r"""\\"([^"\n]*?)\\"|[bru]?"((?:\\.|[^"\\\n])*+)"|[bru]?'([^'\n]*+)'|`([^`\n]*+)`|\*\*([^*\s]++)\*\*"""
     r"|[“‘「【]([^“”‘’「」【】\n]*+)[”’」】]"
 )
 # An unquoted value ends at a space, a quote, Chinese text, an escaped line break, a closing tag or the next setting.
-_BARE = r"(?:(?![&;,][\w .-]{1,30}[=:]|\\[nr\"]|</)[!#-&(-_a-~])"
+_BARE = r"(?:(?![&;,](?:[A-Za-z_][\w .-]{0,30}=|[a-z_]{3,30}:)|\\[nr\"]|</)[!#-&(-_a-~]|(?<=\w)'(?=\w\w))"
 _JUDGED_LENGTH = 64
 # Words that show Chinese text after 密码： to be a remark on the password and not the password.
 _REMARK = "必须需要请至少不未无没空位长度包含由从在见用的是已同默认随机加密输填设置错误字符略找问存过期重修改可应将待保"
-
-_Sureness = Literal["password", "secret", "token", "vague"]
-_Link = Literal["sets", "assigns", "says", "stands by"]
 
 
 class _Value(NamedTuple):
@@ -77,30 +90,31 @@ def named_secrets(text: str, lower: str) -> Iterator[Finding]:
 
 def _sureness(text: str, name: re.Match[str]) -> _Sureness | None:
     """How surely the name stands for a secret, if it does at all."""
-    word, start = name[1], name.start()
-    if word in _PASSWORDS:
-        return "password"
-    if word in _SECRETS:
-        return "secret"
-    if word in _TOKENS:
-        return "token"
-    before = text[max(start - 12, 0) : start]
+    word, suffix = name[1], (name[2] or "").strip("_-0123456789")
+    before = text[max(name.start() - 12, 0) : name.start()]
     qualifier = before.lower().rstrip("_- ")
+    if word in ("key", "token") and qualifier.endswith(_OPEN_KEYS):
+        return None
+    if word == "pass" and qualifier.endswith(("-store", "-key")):
+        return "password"
+    if word in ("pass", "pwd", "psk", "pw", "auth", "sig", "sk", "ak") and _continues_word(before, text[name.start()]):
+        return "secret" if word == "pwd" else None
+    if suffix not in _SAME_SUFFIXES:
+        return None if suffix in _OPEN_SUFFIXES else "vague"
     if word == "key" and qualifier.endswith(_SECRET_KEYS):
         return "secret"
-    last = before[-1:]
-    in_a_word = last.isascii() and last.isalpha() and not (last.islower() and text[start].isupper())
-    if word == "key":
-        return None if qualifier.endswith(_OPEN_KEYS) else "vague"
-    if in_a_word:
-        return None
-    if word == "pass" and last not in ("_", ".") and not last.islower():
-        return "token"
-    return "password" if word in _SHORT_PASSWORDS else "vague"
+    if word == "pass" and not (before[-1:] == "_" or before[-1:].islower()):
+        return "secret"
+    return _NAMES[word]
+
+
+def _continues_word(before: str, letter: str) -> bool:
+    last = "" if before.endswith(("\\n", "\\t")) else before[-1:]
+    return last == "/" or (last.isascii() and last.isalpha() and not (last.islower() and letter.isupper()))
 
 
 def _value_at(text: str, start: int) -> _Value | None:
-    if below := re.compile(r"(?:[|>]-?)?\r?\n\s{0,40}(?=[!-9;-~]{6,200}+\r?(?:\n|$))").match(text, start):
+    if below := re.compile(r"(?:[|>]-?)?\r?\n\s{0,40}(?=[!-9;<>-~]{6,200}+\r?(?:\n|$))").match(text, start):
         start = below.end()
     if quoted := re.compile(_QUOTED).match(text, start):
         return _Value(*quoted.span(quoted.lastindex or 0), quoted=True)
@@ -125,25 +139,28 @@ def _how_linked(text: str, name: re.Match[str], link: re.Match[str], value: _Val
     if "\n" in text[link.end() : value.start]:
         return "stands by"
     if link["says"]:
-        return "says" if re.search("is|was|[^ -~]", link["says"]) else "stands by"
+        return "says" if re.search("is|are|was|'s|[^ -~]", link["says"]) else "stands by"
     lead = text[max(name.start() - 30, 0) : name.start()]
     is_flag = bool(re.search(r"(?<![\w-])--(?:[a-z]+-)*$", lead))
-    if link[0] == "=":
-        return "sets" if is_flag or text[name.start() : name.end()].isupper() or _in_query(lead) else "assigns"
+    in_query = lead.rstrip("abcdefghijklmnopqrstuvwxyz_-").endswith(("?", "&", ";"))
+    if link[0] == "=" and (is_flag or in_query or text[name.start() : name.end()].isupper()):
+        return "sets"
     if link["assigns"]:
         return "assigns"
     return "says" if is_flag else "stands by"
 
 
-def _in_query(lead: str) -> bool:
-    return lead.rstrip("abcdefghijklmnopqrstuvwxyz_-").endswith(("?", "&", ";"))
-
-
 def _is_secret(text: str, span: _Value, sureness: _Sureness, link: _Link) -> bool:
     value = text[span.start : min(span.end, span.start + 200)]
-    if not value or value[0] in " ,;)+:=" and not looks_random(value):
+    after = text[span.end : span.end + 3]
+    # The quote that closes a label, as in print("Password: ", x), opens no value; and sk_test_... is no key.
+    if (
+        not value
+        or value.startswith((" ", ", ", "; ", ") ", ").", "),", ");", "))", "}}"))
+        or (after == "..." and value[-1] in "-_")
+    ):
         return False
-    if not _fits(value, span.quoted, sureness, link, after=text[span.end : span.end + 3]):
+    if not _fits(value, span.quoted, sureness, link, after):
         return False
     return not is_placeholder(value) and (span.quoted or not is_code(value) or _is_plain_setting(value, link))
 
@@ -155,24 +172,21 @@ def _is_plain_setting(value: str, link: _Link) -> bool:
 def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str) -> bool:
     """Whether the value looks enough like a secret, for so sure a name and so firm a link."""
     if sureness == "vague":
-        return " " not in value and looks_random(value) and (link == "sets" or not _is_hash_or_uuid(value))
+        return _is_key_like(value) and (link == "sets" or not _is_hash_or_uuid(value))
     if sureness == "password" or (sureness == "secret" and (link == "sets" or (quoted and link == "assigns"))):
         return _fits_password(value, quoted, link, after)
     if link == "stands by":
-        return " " not in value and looks_random(value)
-    if link == "sets" and len(value) >= 12 and value.isalpha():
-        return not names_a_secret(value)
-    return len(value) >= (6 if sureness == "secret" else 8) and looks_chosen(value) and _is_no_count(value, sureness)
-
-
-def _is_no_count(value: str, sureness: _Sureness) -> bool:
-    return sureness == "secret" or any(map(str.isalpha, value))
+        return _is_key_like(value)
+    if value.isalpha() and value.isascii() and not looks_chosen(value):
+        is_long = len(value) >= 8 if link == "sets" else link == "assigns" and len(value) >= 12 and value.islower()
+        return is_long and not names_a_secret(value) and not is_plain_word(value)
+    # A number after "token" is a count.
+    return len(value) >= 6 and looks_chosen(value) and (sureness == "secret" or any(map(str.isalpha, value)))
 
 
 def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
     if link == "stands by":
-        is_amount = value.isdigit() and len(value) < 6
-        return looks_chosen(value) and len(value) >= 6 and not is_amount
+        return len(value) >= 6 and looks_chosen(value)
     if looks_chosen(value):
         return True
     if is_plain_word(value) or value.isdigit():
@@ -182,11 +196,17 @@ def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
     if names_a_secret(value):
         return quoted and link == "assigns" and value.isascii() and " " not in value and not value.isupper()
     if not value.isascii():
-        return (quoted or link == "assigns") and not any(c in _REMARK for c in value)
+        return (quoted or link == "assigns") and " " not in value and not any(c in _REMARK for c in value)
     if quoted:
-        return not (" " in value and value[0].isupper())
+        return not (" " in value and (value[0].isupper() or value[-1] in ".?:")) and not (
+            link == "says" and value.isupper()
+        )
     ends_clause = not after.startswith((" ", ":", "\t")) or after.startswith(" #")
-    return ends_clause and len(value) >= 4 and "_" not in value
+    return (ends_clause or value.count("-") >= 3) and len(value) >= 4 and "_" not in value
+
+
+def _is_key_like(value: str) -> bool:
+    return len(value) >= 16 and bool(re.fullmatch(r"[\w+/.:%~-]+=*", value, re.ASCII)) and looks_random(value)
 
 
 def _is_hash_or_uuid(value: str) -> bool:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from workbench.base.secrets.findings import Finding, merge, narrow
 
-_EMAIL = r"(?a)(?<![\w.%+/-])([\w.%+-]{1,64}+)@(?:[A-Za-z\d-]{1,63}+\.){1,8}([A-Za-z]{2,24}+)(?![\w-]|:[\w~/])"
+_EMAIL = (
+    r"(?a)(?<![\w.%+/-])(\w[\w.%+-]{0,63}+)@(?!\d+\.\d)(?:[A-Za-z\d-]{1,63}+\.){1,8}([A-Za-z]{2,24}+)(?![\w-]|:[\w~/])"
+)
 _NOBODY = frozenset(
     "git noreply no-reply user username you your name email your.email your-email test example foo someone".split()  # noqa: SIM905
 )

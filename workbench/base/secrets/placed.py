@@ -35,6 +35,10 @@ def _is_session(cookies: str) -> bool:
     return any(len(value) >= 6 and looks_chosen(value) and not is_placeholder(value) for value in values)
 
 
+def _is_phrase(words: str) -> bool:
+    return {"must", "should", "the", "and", "for", "with", "from", "when", "not", "only"}.isdisjoint(words.split())
+
+
 def _is_argument(value: str) -> bool:
     return not is_plain_word(value)
 
@@ -42,28 +46,51 @@ def _is_argument(value: str) -> bool:
 _ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|(?!-)([!#-&(-_a-~]{1,200}+))"""
 # The rest of one command: it ends at a line break that is not escaped, a pipe or a semicolon.
 _OPTIONS = r"\b(?:[^\n|;]|(?<=\\)\n){0,200}?\s"
+_WORD = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{8,100}+)["'`]?"""
+_PHRASE = r"(?: is:?|:|=|是) ?((?:[a-z]{3,12}+ ){3,23}[a-z]{3,12}+)(?! ?[a-z])"
 _COOKIE = r"""[\w.%-]++=(?:"[\w%=:.-]++"|[!#-&(-:<-\[\]-_a-~]*+)"""
 _COOKIES = rf"({_COOKIE}(?:; ?(?:{_COOKIE}|httponly|secure))*+)"
-_URL_PASSWORD = r"""[^\s/@:"'<>]{0,100}+:(?!\d+[/?#,])((?:(?!://)[!#-&(-;=?-_a-~]){1,200}?)@(?![^\s/?,"']{0,60}@)"""
+# What follows a host's colon may be a port or an image's tag. The last @ ends the password, which may hold others.
+_URL_PASSWORD = (
+    r"""://[^\s/@:"'<>\[]{0,100}+(?:@[\w.-]{1,60}+(?=:[^\s/]{1,100}@))?:(?!\d{2,5}[/?,])"""
+    r"""((?:(?!://)[!#-&(-;=?-_a-~]){1,200}?)(?<!/)@(?![^\s/?,"']{0,200}@|sha256:)"""
+)
 _WEBHOOK_PATHS = ("slack.com/services/", "slack.com/workflows/", "/api/webhooks/", "/bot/v2/hook/", "/webhookb2/")
 
 _PLACES = (
-    _Place("password", "://", "://" + _URL_PASSWORD),
+    _Place("password", "://", _URL_PASSWORD),
     _Place("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
     _Place("password", "@tcp(", r":([!-9;-~]{1,100}?)@tcp\("),
     *(_Place("webhook", path, re.escape(path) + r"([\w/@-]{20,})", looks_random) for path in _WEBHOOK_PATHS),
+    _Place("webhook", "webhook/send?key=", r"webhook/send\?key=([\w-]{20,})"),
     _Place("token", "bearer", r"bearer(?::? +|%20)([\w~+/|-]++(?:\.[\w~+/-]++)*+=*+)", _is_credential),
     _Place("password", "basic ", r"basic ([a-z\d+/]{8,}+=*+)", _is_basic_login),
     _Place(
         "token",
         "authorization",
-        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:[a-z-]{3,12} +)?+([\w.~+/:-]{6,}+=*+)""",
+        r"""authorization[\\"'\]]{0,3} ?(?:[:=]|(?<=["']),) ?[\\"']{0,2}(?:[a-z-]{3,12} +)?+([\w.~+/:-]{6,}+=*+)""",
         lambda value: (looks_chosen(value) or (len(value) >= 16 and value.isalpha())) and not is_code(value),
     ),
     _Place("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _is_session),
     _Place("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _is_session),
     _Place("password", "curl", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@$-]{{1,100}}+:{_ARGUMENT}"""),
     _Place("password", "mysql", rf"mysql(?:dump|admin)?{_OPTIONS}-p(?!\d+:|\d{{4}}\b){_ARGUMENT}"),
+    _Place("password", "phrase", r"(?:pass|seed |recovery )phrase" + _PHRASE, _is_phrase),
+    _Place("password", "助记词", "助记词" + _PHRASE, _is_phrase),
+    _Place("password", " the password", _WORD + r" (?:is|as) the password", _is_credential),
+    _Place("password", " my password", _WORD + r" (?:is|as) my password", _is_credential),
+    _Place("password", "为密码", _WORD + r" ?作?为密码", _is_credential),
+    _Place("password", "账号", r"账号:? ?[\w.@-]{1,40}+ ?/ ?" + _ARGUMENT, looks_chosen),
+    _Place("password", "sudo -s", rf"echo {_ARGUMENT} ?\| ?sudo -s"),
+    _Place("password", "chpasswd", r"""echo ["']?\w{1,40}:([^\s"']{1,200}+)["']? ?\| ?(?:sudo )?chpasswd"""),
+    _Place("password", "htpasswd", rf"htpasswd -[a-z]{{1,4}} (?:\S{{1,200}} ){{1,2}}{_ARGUMENT}(?! \w)", looks_chosen),
+    _Place("password", "in with ", r"(?:sign|log) ?in with [\w.@-]{1,40} (?:and|/) ([!-~]{1,99}\w!?)", _is_credential),
+    _Place("token", " below", r"(?:token|key|secret|password) below[.:]?\s++([!-~]{1,2000}+)(?! )", looks_random),
+    _Place("API key", "ossutil", rf"ossutil{_OPTIONS}-k {_ARGUMENT}", looks_random),
+    _Place("password", "sqlplus", r'sqlplus (?:-\w )?\w{1,40}/"?([^\s@"]{1,200})'),
+    _Place(
+        "password", "zip ", rf"zip (?:-\w )?-p {_ARGUMENT}", lambda value: _is_credential(value) and "." not in value
+    ),
     _Place("password", "sshpass", rf"sshpass +-p *{_ARGUMENT}"),
     _Place("password", " login ", rf" login{_OPTIONS}-p +{_ARGUMENT}", _is_argument),
     _Place("password", "mongo", rf"mongo(?:sh|dump|restore){_OPTIONS}-p +(?!\d+:){_ARGUMENT}"),

@@ -2,13 +2,11 @@
 
 import re
 
-from workbench.base.secrets.findings import REDACTED
-
 _NAME_WORDS = frozenset(
     "password passwd pass pwd pw passphrase secret secrets token key apikey credential credentials".split()  # noqa: SIM905
 )
 _PLACEHOLDER_WORDS = frozenset(
-    "your yourpassword here example placeholder dummy fake mock sample redacted changeme change replace insert "  # noqa: SIM905
+    "yourpassword here example placeholder dummy fake mock sample redacted changeme change replace insert "  # noqa: SIM905
     "todo tbd masked hidden none null nil undefined true false".split()
 )
 # What people write after "password:" or "the password is" when they describe one. Endings such as -ed cover the rest.
@@ -26,80 +24,121 @@ _PLAIN_WORDS = frozenset(
 _WORD_ENDINGS = ("ed", "ing", "ly", "able", "ible", "ive", "tion", "ous", "less", "ful", "ment", "ness")
 
 _PATH_OR_URL = r"(?:~|\.\.?|[a-z]:)?[/\\]+[\w.-]+[/\\][\w./\\-]*$|[~.]+/|[a-z]{2,12}://|arn:|[\w./-]+\.[a-z]{2,4}$"
+# A link, a lesson's id or a run's id.
+_WIKI_REFERENCE = r"\[\[\w|\^[a-z\d-]+$|(?:[\w.-]+/)*\d{4}-\d\d-\d\d[/_]"
 _VERSION_OR_DATE = r"[v^~>=]*\d+(?:\.[\dx]+){2}|[v^~>=]+\d[\d.]*$|\d{4}-\d\d-\d\d"
-_VARIABLE = r"\$(?:[{(]|\d$|[A-Z_][A-Z\d_]*\b|[A-Za-z_:.>-]+(?:$|[(\[]))|%(?:\w+%|[sdvq]$|\(\w+\))|#\{|[:@!][A-Za-z_]+$"
+_VARIABLE = (
+    r"[\w:/-]*\$(?:\{[\w{ ]|\{\{?$|\([a-z])|\$(?:\d$|[A-Z_][A-Z\d_]*(?:$|[\s/:.,-])|[A-Za-z_:.>-]+(?:$|[(\[]))"
+    r"|%(?:\w+%|[sdvq]$|\(\w+\))|#\{[a-z]|[:@!][A-Za-z_]+$|\([A-Za-z-]{4,}\)|\{[a-z_.]{3,}[!:]"
+)
 _TECHNICAL_TERM = (
-    r"(?:aes|rsa|sha|md|hs|rs|es|sm|ed|utf|base|argon|pbkdf|oauth|tls|hmac-sha|x|uuid|u?int|v)-?\d+(?:id|[di])?(?:-\w+)*"
-    r"|\d+(?:-\d+)?\+?-?(?:bits?|bytes?|char\w*|digits?|days?|hours?|[kdhms]|fa)(?:-[a-z]+)*|\d\d?-\d{1,3}|1password"
+    r"(?:aes|rsa|sha|md|hs|rs|es|sm|ed|utf|base|argon|pbkdf|oauth|tls|hmac-sha|uuid|u?int|v)-?\d{1,5}(?:\.\d|id|[di])?"
+    r"(?:-\w+)*|\d{1,4}(?:-\d+)?\+?-?(?:bits?|bytes?|char\w*|digits?|days?|hours?|[kdhms]|fa)(?:-[a-z]+)*"
+    r"|\d\d?-\d{1,3}|\d+/\d+|[\d.]{1,5}%|1password"
 )
 
 
 def looks_random(value: str) -> bool:
     """Whether a machine made the value: it is long, and its letters and digits do not fall into words."""
-    value = value[:80]
-    pieces = _words(value)
-    if len(value) < 16 or not pieces:
+    if len(value) < 16:
         return False
-    parts = [part for part in re.split(r"[\W_]", value) if part]
-    changes_within_parts = len(pieces) - len(parts)
-    if any(len(part) >= 16 and not part.isalpha() and not part.isdigit() for part in parts):
-        return changes_within_parts >= 2 and sum(map(len, pieces)) / len(pieces) < 5
-    return changes_within_parts >= 4 and sum(map(len, pieces)) / len(pieces) < 3.2
+    parts = re.findall("[A-Za-z0-9]+", value[:80])
+    changes = len(_words(value[:80])) - len(parts)
+    longest = max(parts, key=len, default="")
+    if len(longest) >= 16 and not longest.isdigit():
+        few_vowels = sum(map(longest.lower().count, "aeiou")) < len(longest) / 4
+        return few_vowels or _mean_word_length(longest) < (3 if longest.isalpha() else 4.5)
+    return changes >= 3 and _mean_word_length(value[:80]) < 3.5
 
 
 def looks_chosen(value: str) -> bool:
-    """Whether the value is no ordinary word, number or term, so that it can be taken for a password even in prose."""
-    if len(value) < 4 or " " in value or not value.isascii() or re.fullmatch(_TECHNICAL_TERM, value.lower()):
-        return False
-    if value.isdigit():
-        return True
-    has_sign = any(c in "!@#$%^&*+~" for c in value.strip("*!"))
-    return any(map(str.isdigit, value)) or (has_sign and any(map(str.isalpha, value))) or looks_random(value)
+    """Whether the value is no ordinary word or term, so that it can be taken for a password even in prose."""
+    if len(value) < 4 or " " in value or not value.isascii() or value.isalpha():
+        return value.isalpha() and (looks_random(value) or _is_scrambled(value))
+    if _has_digit(value):
+        return not re.fullmatch(_TECHNICAL_TERM, value.lower())
+    return (
+        (_has_sign(value.strip("*!")) and any(map(str.isalpha, value))) or _is_scrambled(value) or looks_random(value)
+    )
 
 
 def is_placeholder(value: str) -> bool:
     """Whether the value stands for a secret or says where one is: `$TOKEN`, `<key>`, `your-key`, `****`, a path."""
     lower = value.lower()
-    if len(value) < 3 or value.startswith(("<", "{", "[", "(", "--")) or lower in _NAME_WORDS:
+    if "[redacted" in lower or re.match(_WIKI_REFERENCE, value):
         return True
-    if any(mark in lower for mark in (REDACTED.lower(), "...", "…", "***", "•", "${", "{{", "你的", "您的")):
+    if _is_scrambled(value) and "..." not in value:
+        return False
+    if len(value) < 3 or not any(map(str.isalnum, value)) or value.startswith("--"):
         return True
-    if not any(map(str.isalnum, value)) or re.search(r"(?<![a-z\d])xxx+(?![a-z\d])|x{6}", lower):
+    if lower.strip("[]") in _NAME_WORDS and lower != "secret":
+        return True
+    if any(mark in lower for mark in ("...", "…", "***", "•", "xxxxxx", "你的", "您的")):
         return True
     if re.match(_VARIABLE, value) or re.match(_VERSION_OR_DATE, value):
         return True
-    if re.match(_PATH_OR_URL, lower) and not (looks_random(value) and "." not in value):
+    if re.match(_PATH_OR_URL, lower) and ("." in value or not looks_random(value)):
         return True
-    return not _PLACEHOLDER_WORDS.isdisjoint(map(str.lower, _words(value))) and not looks_random(value)
+    if looks_random(value) or _has_sign(value):
+        return False
+    words = {word.lower() for word in _words(value)}
+    if value.startswith(("<", "{", "[", "(")) or "{{" in value or words & {"your", "xxx", "xxxx", "xxxxx"}:
+        return True
+    return not _has_digit(value) and not words.isdisjoint(_PLACEHOLDER_WORDS)
 
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an expression: a call, a lookup, an attribute or a variable named for a secret."""
-    expression = r"[&*!@]?[A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_$]\w*+)*+"
-    code = re.match(expression, value)
-    if not code:
+    name = re.match(r"[&*!@]?([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_$]\w*+)*+)!?", value)
+    if not name or not re.search("[a-z]{3}|[A-Z]{4}", name[1]) or _is_scrambled(value):
         return False
-    rest = value[code.end() :]
-    if rest[:1] in ("(", "[", "<", "{"):
-        return not looks_chosen(code[0]) or not rest[-1].isalnum() or "." in code[0] or "_" in code[0]
-    if rest.strip("!?") or looks_random(value):
-        return False
-    return names_a_secret(value) or any(joint in value for joint in (".", "::", "->")) and not value[-1].isdigit()
+    if rest := value[name.end() :]:
+        if not name[1].isalnum():
+            return rest[0] in "([<{" and not _has_sign(rest[2:])
+        return bool(re.match(r"""[(\[<{](?:[$&*\[]{0,2}[A-Za-z_][a-z_]*+(?![\d!@#$%^&*+~])|\d{1,4}$|\)|$)""", rest))
+    if any(joint in value for joint in (".", "::", "->")):
+        return not _has_digit(value) or names_a_secret(_words(value)[-1])
+    return names_a_secret(value)
 
 
 def names_a_secret(value: str) -> bool:
     """Whether the value is a name or a label such as `new_password`, `API_KEY` or "Wrong password"."""
     if any(name in value for name in ("密码", "密钥", "口令", "令牌")):
         return True
-    return not any(map(str.isdigit, value)) and not _NAME_WORDS.isdisjoint(map(str.lower, _words(value)))
+    if _has_digit(value) or _is_scrambled(value) or value.lower().startswith(("my", "super", "top")):
+        return False
+    return not _NAME_WORDS.isdisjoint(map(str.lower, _words(value)))
 
 
 def is_plain_word(value: str) -> bool:
     """Whether the value is the kind of word that describes a password: "required", "case-sensitive", "string"."""
+    if _is_scrambled(value):
+        return False
     words = re.split("[-/|]", value.lower().rstrip("!?"))
     if not all(map(str.isalpha, words)):
         return bool(re.fullmatch(_TECHNICAL_TERM, value.lower()))
-    return len(words) <= 3 and (words[-1] in _PLAIN_WORDS or words[-1].endswith(_WORD_ENDINGS))
+    return len(words) <= 3 and (words[-1].removeprefix("non") in _PLAIN_WORDS or words[-1].endswith(_WORD_ENDINGS))
+
+
+def _is_scrambled(value: str) -> bool:
+    """Whether capitals and small letters alternate faster than in any name, as in a generated password."""
+    if value.islower() or value.isupper() or " " in value:
+        return False
+    words = _words(value[:80])
+    return len(words) >= 4 and sum(map(len, words)) < 2.6 * len(words) and sum(map(str.isalpha, value[:80])) >= 6
+
+
+def _has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def _has_sign(value: str) -> bool:
+    return any(map(value.__contains__, "!@#$%^&*+~"))
+
+
+def _mean_word_length(value: str) -> float:
+    words = _words(value)
+    return sum(map(len, words)) / len(words) if words else 0
 
 
 def _words(value: str) -> list[str]:
