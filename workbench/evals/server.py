@@ -1,0 +1,180 @@
+"""A server for one local page, which only that page can talk to.
+
+It listens on loopback, answers only to its own Host, takes changes only from its own Origin, bounds what it reads,
+and sends everything under a policy that loads nothing from elsewhere. A busy port is left to its owner.
+
+    def save(request: Request) -> Response:
+        write(request.json())                       # A WorkbenchError is answered with 400 and {"error": message}.
+        return json_response({"saved": True})
+
+    with LocalServer({"GET /": lambda _: page_response(html), "POST /save": save}) as server:
+        print(server.url)
+        server.run(open_browser=True)               # Until Ctrl-C, `stop()`, or a response with `last` set.
+"""
+
+import json
+import os
+import sys
+import threading
+import webbrowser
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.files import MIB, size_text
+
+MAX_BODY = 4 * MIB
+# For whatever is not a page: opened by itself, it can neither run nor load anything.
+INERT = "default-src 'none'; sandbox"
+
+
+class Request(NamedTuple):
+    query: dict[str, str]
+    body: bytes
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise WorkbenchError("the request is not JSON; reload the page") from None
+
+
+class Response(NamedTuple):
+    """`last` stops the server once this has been sent."""
+
+    body: bytes
+    content_type: str
+    status: int = HTTPStatus.OK
+    policy: str = INERT
+    last: bool = False
+
+
+# Keys are a method and an exact path, such as "GET /" or "POST /save". One route runs at a time.
+Routes = Mapping[str, Callable[[Request], Response]]
+
+
+def page_policy(scripts: Sequence[str] = (), styles: Sequence[str] = ()) -> str:
+    """A content security policy that admits the server's own files, and inline blocks with exactly these texts."""
+
+    def sources(blocks: Sequence[str]) -> str:
+        return " ".join(f"'sha256-{b64encode(sha256(b.encode()).digest()).decode()}'" for b in blocks) or "'self'"
+
+    return (
+        f"default-src 'none'; script-src {sources(scripts)}; style-src {sources(styles)}; img-src data: blob:; "
+        "frame-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    )
+
+
+def page_response(html: str, policy: str = "") -> Response:
+    """A page. By default its script and styles have to come from routes of their own; see `page_policy`."""
+    return Response(html.encode(), "text/html; charset=utf-8", policy=policy or page_policy())
+
+
+def json_response(value: Any, status: int = HTTPStatus.OK, last: bool = False) -> Response:
+    return Response(json.dumps(value).encode(), "application/json", status, last=last)
+
+
+def embedded_json(value: Any) -> str:
+    """JSON for a `<script type="application/json">` block, which no text inside it can end."""
+    return json.dumps(value).replace("<", "\\u003c")
+
+
+class LocalServer(ThreadingHTTPServer):
+    """Listens from the moment it is made: on `port`, or on any free one if that is 0 or busy. `url` says where."""
+
+    # On Windows this option would take a port that another program is using.
+    allow_reuse_address = os.name != "nt"
+
+    def __init__(self, routes: Routes, port: int = 0) -> None:
+        if not 0 <= port <= 65535:
+            raise UsageError(f"there is no port {port}; give one from 1 to 65535, or 0 for any")
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError:
+            super().__init__(("127.0.0.1", 0), _Handler)
+        self.routes, self.turn = routes, threading.Lock()
+        self.port = int(self.server_address[1])
+        self.url = f"http://127.0.0.1:{self.port}/"
+
+    def server_bind(self) -> None:
+        # HTTPServer would also look up this machine's name, which can take many seconds.
+        TCPServer.server_bind(self)
+
+    def run(self, open_browser: bool = False) -> None:
+        """Serve until Ctrl-C or `stop`."""
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            self.serve_forever(poll_interval=0.1)
+
+    def stop(self) -> None:
+        """End `run`, from any thread."""
+        threading.Thread(target=self.shutdown, daemon=True).start()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: LocalServer
+    timeout = 30
+
+    def do_GET(self) -> None:
+        response = self._refusal() or self._answer()
+        self.send_response(response.status)
+        headers = {
+            "Content-Type": response.content_type,
+            "Content-Length": str(len(response.body)),
+            "Content-Security-Policy": f"{response.policy}; frame-ancestors 'none'",
+            "Cross-Origin-Resource-Policy": "same-origin",
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+            "Cache-Control": "no-store",
+        }
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(response.body)
+        if response.last:
+            self.server.stop()
+
+    do_POST = do_GET
+
+    def _refusal(self) -> Response | None:
+        host, origin = self.headers.get("Host", "").lower(), self.headers.get("Origin")
+        if host not in (f"127.0.0.1:{self.server.port}", f"localhost:{self.server.port}"):
+            return _error(HTTPStatus.FORBIDDEN, f"this server answers only at {self.server.url}")
+        if origin != f"http://{host}" and (origin or self.command != "GET"):
+            return _error(HTTPStatus.FORBIDDEN, "only this server's own page may ask that")
+        length = self.headers.get("Content-Length", "0")
+        if not length.isdecimal():
+            return _error(HTTPStatus.LENGTH_REQUIRED, "the request does not give its length")
+        if len(length) > 12 or int(length) > MAX_BODY:
+            return _error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the request is over {size_text(MAX_BODY)}")
+        return None
+
+    def _answer(self) -> Response:
+        path, _, query = self.path.partition("?")
+        body = self.rfile.read(int(self.headers.get("Content-Length", "0")))
+        if not (route := self.server.routes.get(f"{self.command} {path}")):
+            return _error(HTTPStatus.NOT_FOUND, "there is nothing here")
+        try:
+            with self.server.turn:
+                return route(Request(dict(parse_qsl(query)), body))
+        except WorkbenchError as error:
+            return _error(HTTPStatus.BAD_REQUEST, str(error))
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def _error(status: HTTPStatus, message: str) -> Response:
+    return json_response({"error": message}, status)
