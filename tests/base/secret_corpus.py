@@ -231,6 +231,7 @@ LEAKS = [
     "  tls.key: |\n    «{pem}\n    {s64}\n    {s64}\n    -----END EC PRIVATE KEY-----»\n",
     "> «{pem}\n> {s70}\n> {s70}»\n\nwhy does ssh refuse this?",
     "SLACK_USER_TOKEN='«xoxp-{n12}-{n12}-{n13}-{h32}»'",
+    'site, user, password\n\n"shop,\nnorth", li, «{pw}»\n  \nmail, li, «{pw}»',
     "site,username,password\r\nshop,li,«{pw}»\r\nmail,li,«{b12}»\r\n",
     'client = Anthropic(api_key="«sk-ant-api03-{w95}»")',
     "报错了：Incorrect API key provided: «sk-proj-{w120}»。怎么办",
@@ -441,7 +442,7 @@ HARMLESS = [
     "密码：见运维手册",
 ]
 
-# Written after the last change to the rules and never used to tune them, so they measure how the rules do on new text.
+# Written after the rules and never used to tune them. Move a text to the lists above before you change a rule for it.
 UNTUNED_LEAKS = [
     "ANTHROPIC_AUTH_TOKEN=«sk-{b48}» claude -p hi",
     "帮我看看为什么401，key是«sk-or-v1-{h64}»",

@@ -2,12 +2,10 @@
 
 import gzip
 import json
-import os
 import random
 import string
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -129,10 +127,8 @@ def test_an_ordinary_text_compiles_few_patterns():
     assert 0 < int(result.stdout) < 500
 
 
-def test_real_lessons_are_unchanged():
-    if "WB_TEST_DATA" not in os.environ:
-        pytest.skip("WB_TEST_DATA does not name the folder of public test data")
-    with gzip.open(Path(os.environ["WB_TEST_DATA"], "ranking/reviewers/lessons.jsonl.gz")) as rows:
+def test_real_lessons_are_unchanged(public_data):
+    with gzip.open(public_data / "ranking/reviewers/lessons.jsonl.gz") as rows:
         lessons = [json.loads(row)["text"] for row in rows]
     assert len(lessons) > 5000
     assert [lesson for lesson in lessons if find_secrets(lesson) or find_personal_data(lesson)] == []

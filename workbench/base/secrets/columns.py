@@ -23,14 +23,16 @@ def column_secrets(text: str, lower: str) -> Iterator[Finding]:
             headings = _headings(lower[start:end], separator)
             for heading, position, cell in _cells_below(text, end + 1, headings, separator):
                 value = cell.strip(_PADDING)
-                if heading.endswith(_HEADINGS) and _is_secret(value, separator):
+                if heading.endswith(_HEADINGS) and _is_secret(
+                    value, in_data=separator != "|" and not cell.startswith(" ")
+                ):
                     first = position + cell.index(value)
                     yield Finding("password", first, first + len(value))
 
 
-def _is_secret(value: str, separator: str) -> bool:
-    """A Markdown table may be documentation, so a word in it is no password. In exported data it is."""
-    is_word = separator != "|" and value.isascii() and value.isalpha() and not is_plain_word(value)
+def _is_secret(value: str, in_data: bool) -> bool:
+    """A table that someone typed may be documentation, so a word in it is no password. In exported data it is."""
+    is_word = in_data and value.isascii() and value.isalpha() and not is_plain_word(value)
     return (is_word or looks_chosen(value)) and not is_placeholder(value) and not is_code(value)
 
 
@@ -47,8 +49,8 @@ def _line_end(text: str, position: int) -> int:
 
 
 def _headings(line: str, separator: str) -> list[str]:
-    """The line's cells, if all are short names and one names a secret. Prose and code put a space after a comma."""
-    if separator not in line or (separator in ",;" and separator + " " in line):
+    """The line's cells, if all are short names and one names a secret. A list of arguments in code is indented."""
+    if separator not in line or (separator != "|" and line.startswith((" ", "\t"))):
         return []
     cells = [cell.strip(_PADDING) for cell in line.split(separator)]
     if sum(map(bool, cells)) < 2 or not any(cell.endswith(_HEADINGS) for cell in cells):
@@ -59,9 +61,21 @@ def _headings(line: str, separator: str) -> list[str]:
 def _cells_below(text: str, start: int, headings: list[str], separator: str) -> Iterator[tuple[str, int, str]]:
     """The heading, position and text of each cell in the rows from `start` to the end of the table."""
     while headings and start < len(text):
-        cells = text[start : _line_end(text, start)].split(separator)
-        if len(cells) != len(headings):
+        cells = _row_at(text, start, separator)
+        if len(cells) == len(headings):
+            yield from ((heading, cell.start(), cell[0]) for heading, cell in zip(headings, cells, strict=True))
+        elif separator == "|" or any(cell[0].strip() for cell in cells):
             return
-        for heading, cell in zip(headings, cells, strict=True):
-            yield heading, start, cell
-            start += len(cell) + 1
+        start = cells[-1].end() + 1
+
+
+def _row_at(text: str, start: int, separator: str) -> list[re.Match[str]]:
+    """The cells of a row. One in quotes may hold separators and line breaks."""
+    pattern = re.compile(rf'(?: ?"[^"]{{0,2000}}+"){{0,20}}+[^{separator}\n]*+')
+    cells = []
+    while cell := pattern.match(text, start):
+        cells.append(cell)
+        if not text.startswith(separator, cell.end()):
+            break
+        start = cell.end() + 1
+    return cells

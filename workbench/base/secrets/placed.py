@@ -43,7 +43,7 @@ def _is_argument(value: str) -> bool:
     return not is_plain_word(value)
 
 
-_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|(?!-)([!#-&(-_a-~]{1,200}+))"""
+_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|(?!-)((?:(?!\\[nr"])[!#-&(-_a-~]){1,200}+))"""
 # The rest of one command: it ends at a line break that is not escaped, a pipe or a semicolon.
 _OPTIONS = r"\b(?:[^\n|;]|(?<=\\)\n){0,200}?\s"
 _WORD = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{8,100}+)["'`]?"""
@@ -84,7 +84,9 @@ _PLACES = (
     _Place("password", "sudo -s", rf"echo {_ARGUMENT} ?\| ?sudo -s"),
     _Place("password", "chpasswd", r"""echo ["']?\w{1,40}:([^\s"']{1,200}+)["']? ?\| ?(?:sudo )?chpasswd"""),
     _Place("password", "htpasswd", rf"htpasswd -[a-z]{{1,4}} (?:\S{{1,200}} ){{1,2}}{_ARGUMENT}(?! \w)", looks_chosen),
-    _Place("password", "in with ", r"(?:sign|log) ?in with [\w.@-]{1,40} (?:and|/) ([!-~]{1,99}\w!?)", _is_credential),
+    _Place(
+        "password", "in with ", r"(?:sign|log) ?in with [\w.@-]{1,40} (?:and|/) ([!#-\[\]-~]{1,99}\w!?)", _is_credential
+    ),
     _Place("token", " below", r"(?:token|key|secret|password) below[.:]?\s++([!-~]{1,2000}+)(?! )", looks_random),
     _Place("API key", "ossutil", rf"ossutil{_OPTIONS}-k {_ARGUMENT}", looks_random),
     _Place("password", "sqlplus", r'sqlplus (?:-\w )?\w{1,40}/"?([^\s@"]{1,200})'),
