@@ -43,7 +43,7 @@ def _is_argument(value: str) -> bool:
     return not is_plain_word(value)
 
 
-_ARGUMENT = r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|(?!-)((?:(?!\\[nr"])[!#-&(-_a-~]){1,200}+))"""
+_ARGUMENT = r"""(?:'([^'\n]{1,200})'|\\?"([^"\n]{1,200}?)\\?"|(?!-)((?:(?!\\[nr"])[!#-&(-_a-~]){1,200}+))"""
 # The rest of one command: it ends at a line break that is not escaped, a pipe or a semicolon.
 _OPTIONS = r"\b(?:[^\n|;]|(?<=\\)\n){0,200}?\s"
 _WORD = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{8,100}+)["'`]?"""
