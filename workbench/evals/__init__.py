@@ -1,1 +1,1 @@
-"""Measuring skills: whether they trigger, and how well they do their tasks."""
+"""Measuring skills: whether they trigger, and whether they help."""

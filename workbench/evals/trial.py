@@ -1,0 +1,198 @@
+"""Trials: each runs Claude Code in a temporary project of its own, with chosen skills and nothing else of the user's.
+
+def attempt(prompt: str) -> list[Event]:
+    with trial([Installed(skill_folder)], settings) as fresh:
+        with stream(prompt, [*fresh.arguments, "--max-turns=20"], cwd=fresh.project) as events:
+            return list(events)
+
+settings = client_settings(cwd)
+results = run_all(attempt, prompts, workers=10, progress=progress)
+"""
+
+import json
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from workbench.base.errors import UsageError
+from workbench.base.files import FileFault, is_inside, read_exact, read_text
+from workbench.models.claude_stream import STOP
+from workbench.skills.header import replace_value
+from workbench.skills.parse import skill_file
+from workbench.skills.roots import claude_home, project_root
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# What the client needs in order to log in. These can run programs and redirect the key, so a project has no say.
+LOGIN_SETTINGS = (
+    "env",
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+    "modelOverrides",
+)
+# What decides how the model answers, and which skills it is told of.
+MODEL_SETTINGS = (
+    "model",
+    "effortLevel",
+    "alwaysThinkingEnabled",
+    "language",
+    "skillListingBudgetFraction",
+    "skillListingMaxDescChars",
+    "skillOverrides",
+    "disableBundledSkills",
+)
+# A trial must not read earlier answers or the assertions that will grade it.
+LEFT_OUT = ("raw", "evals", ".git")
+
+
+class Installed(NamedTuple):
+    """A skill to put in a trial.
+
+    `name` defaults to the folder's; `plugin:skill` installs it as that plugin's. `text` stands in for SKILL.md, and
+    `description` for its description. `without` names more top-level entries to leave out, such as `wiki.md`. With
+    `files` off, SKILL.md is all that is installed.
+    """
+
+    folder: Path
+    name: str = ""
+    description: str | None = None
+    text: str | None = None
+    without: tuple[str, ...] = ()
+    files: bool = True
+
+
+class Trial(NamedTuple):
+    """`project` is where to run the client, `arguments` what to give it, and `skills` each copy's folder, by name."""
+
+    project: Path
+    arguments: list[str]
+    skills: dict[str, Path]
+
+
+def read_client_settings(cwd: Path) -> list[dict[str, Any]]:
+    """Claude Code's settings as they apply in `cwd`, weakest first: the user's, the project's, the local ones."""
+    project = project_root(cwd) / ".claude"
+    paths = (claude_home() / "settings.json", project / "settings.json", project / "settings.local.json")
+    return [_read_settings(path) for path in paths]
+
+
+def client_settings(cwd: Path) -> dict[str, Any]:
+    """What a trial keeps of the user's settings: the login, `env`, the model and the skill listing's size."""
+    layers = read_client_settings(cwd)
+    kept = {key: layers[0][key] for key in LOGIN_SETTINGS if key in layers[0]}
+    for layer in layers:
+        for key in layer.keys() & MODEL_SETTINGS:
+            both = isinstance(kept.get(key), dict) and isinstance(layer[key], dict)
+            kept[key] = kept[key] | layer[key] if both else layer[key]
+    return kept
+
+
+@contextmanager
+def trial(skills: Sequence[Installed], settings: Mapping[str, Any], model: str | None = None) -> Iterator[Trial]:
+    """A fresh project with copies of `skills`, removed afterwards.
+
+    Under its arguments the client has no hooks, MCP servers, memory, CLAUDE.md, transcript, permission rules or
+    skills of the user's. It has `settings`: those from `client_settings`, and any more, such as `permissions`.
+    `model` beats both the settings and the environment.
+    """
+    with tempfile.TemporaryDirectory(prefix="wb-trial-", ignore_cleanup_errors=True) as name:
+        top = Path(name).resolve()
+        project = top / "project"
+        project.mkdir()
+        # The client looks for skills in the folders above, as far as a git root, and those may be the user's.
+        (top / ".git").mkdir()
+        # A file, because `env` may hold a key and any user can read a command line.
+        isolated = {**settings, "disableAllHooks": True, "autoMemoryEnabled": False, "claudeMdExcludes": ["**"]}
+        (top / "settings.json").write_text(json.dumps(isolated), encoding="utf-8")
+        arguments = ["--setting-sources=project", f"--settings={top / 'settings.json'}"]
+        arguments += ["--strict-mcp-config", "--no-session-persistence", *([f"--model={model}"] if model else [])]
+        copies = {skill.name or skill.folder.name: _install(skill, project, top / "plugins") for skill in skills}
+        arguments += [f"--plugin-dir={plugin}" for plugin in sorted(top.glob("plugins/*"))]
+        yield Trial(project, arguments, copies)
+
+
+@contextmanager
+def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads for trials. Leaving the block, as on Ctrl-C, drops the waiting jobs and ends the running clients."""
+    if workers < 1:
+        raise UsageError("--num-workers must be at least 1")
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(workers, initializer=STOP.set, initargs=(stop,))
+    try:
+        yield pool
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def run_all(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    workers: int,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Result]:
+    """`work` on every job, `workers` at a time, with the results in the jobs' order.
+
+    `progress` is told the number done and the total, in this thread. If `work` raises, all ends with that error.
+    """
+    report = progress or (lambda done, total: None)
+    with worker_pool(workers) as pool:
+        futures = [pool.submit(work, job) for job in jobs]
+        report(0, len(jobs))
+        for done, future in enumerate(as_completed(futures), 1):
+            future.result()
+            report(done, len(jobs))
+        return [future.result() for future in futures]
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        settings = json.loads(read_text(path).strip() or "{}")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except ValueError as error:
+        raise FileFault(path, f"is not valid JSON ({error}); mend it, since trials take the model from it") from None
+    if not isinstance(settings, dict):
+        raise FileFault(path, "is not a JSON object; mend it, since trials take the model from it")
+    return settings
+
+
+def _install(skill: Installed, project: Path, plugins: Path) -> Path:
+    plugin, _, name = (skill.name or skill.folder.name).rpartition(":")
+    target = (plugins / plugin if plugin else project / ".claude") / "skills" / name
+    target.mkdir(parents=True)
+    if plugin:
+        (manifest := plugins / plugin / ".claude-plugin").mkdir(exist_ok=True)
+        (manifest / "plugin.json").write_text(json.dumps({"name": plugin}), encoding="utf-8")
+    if skill.files:
+        _copy(skill.folder, target, {"skill.md", *LEFT_OUT, *map(str.lower, skill.without)})
+    text = read_exact(skill_file(skill.folder)) if skill.text is None else skill.text
+    if skill.description is not None:
+        text = replace_value(text, "description", skill.description)
+    (target / "SKILL.md").write_bytes(text.encode("utf-8"))
+    return target
+
+
+def _copy(source: Path, target: Path, left_out: set[str], above: tuple[Path, ...] = ()) -> None:
+    """Links become copies, so that nothing can be written through one. Links that go round in a circle are dropped."""
+    above = (*above, source)
+    for entry in source.iterdir():
+        if entry.name.lower() in left_out:
+            continue
+        if entry.is_file():
+            shutil.copyfile(entry, target / entry.name)
+            os.chmod(target / entry.name, entry.stat().st_mode & 0o777 | 0o600)
+        elif entry.is_dir() and not any(is_inside(folder, entry) for folder in above):
+            (target / entry.name).mkdir()
+            _copy(entry, target / entry.name, {".git"}, above)
