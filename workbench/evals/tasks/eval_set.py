@@ -1,0 +1,103 @@
+"""A skill's task evals, read from evals/evals.json. Every fault is found before any trial is paid for."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.base.files import FileFault, is_inside
+from workbench.base.text import slug
+from workbench.evals.tasks.documents import fields, first, read_json, text_of
+
+MAX_EVALS = 1000
+
+
+class TaskEval(NamedTuple):
+    """`files` gives each input's source by the relative path that it has in a trial."""
+
+    id: int | str
+    name: str
+    prompt: str
+    expected_output: str
+    expectations: tuple[str, ...]
+    files: dict[str, Path]
+
+    @property
+    def folder(self) -> str:
+        return f"eval-{slug(str(self.id), 60)}"
+
+
+def default_path(skill: Path) -> Path:
+    return skill / "evals" / "evals.json"
+
+
+def read_eval_set(path: Path, skill: Path) -> list[TaskEval]:
+    """The evals in `path`, none if it is missing. Input files are looked for in `skill`, then beside `path`."""
+    document = read_json(path)
+    if document is None:
+        return []
+    entries = document if isinstance(document, list) else fields(document).get("evals")
+    if not isinstance(entries, list):
+        raise FileFault(path, 'has no list of evals; write {"evals": [{"prompt": "…", "expectations": ["…"]}]}')
+    if len(entries) > MAX_EVALS:
+        raise FileFault(path, f"is over the limit of {MAX_EVALS:,} evals; split it")
+    evals = [_task(fields(entry), number, path, skill) for number, entry in enumerate(entries, 1)]
+    uses = Counter(task.folder for task in evals)
+    if twice := [task.id for task in evals if uses[task.folder] > 1]:
+        raise FileFault(path, f"has several evals with the id {twice[0]!r}; give each its own")
+    return evals
+
+
+def expectations_of(found: dict[str, Any], path: Path) -> tuple[str, ...]:
+    """What is to be graded: the statements under either of their names, or else the expected output."""
+    listed = [item for name in ("expectations", "assertions") for item in _as_list(found.get(name))]
+    texts = [first(fields(item), "text", "description", "assertion", "check", "name") or item for item in listed]
+    if wrong := [text for text in texts if not isinstance(text, str)]:
+        raise FileFault(path, f"has the expectation {text_of(wrong[0])[:80]}; write it as a sentence")
+    statements = [text for text in map(text_of, texts) if text] or [text_of(found.get("expected_output"))]
+    return tuple(dict.fromkeys(filter(None, statements)))
+
+
+def eval_id(value: Any) -> int | str:
+    text = text_of(value)
+    return int(text) if text.isdecimal() and len(text) < 16 else text
+
+
+def _task(found: dict[str, Any], number: int, path: Path, skill: Path) -> TaskEval:
+    if "should_trigger" in found and "prompt" not in found:
+        raise FileFault(path, "is a trigger set, not task evals; pass it to `wb eval triggers`")
+    prompt = first(found, "prompt", "query")
+    if not isinstance(prompt, str) or not prompt.strip():
+        raise FileFault(path, f"eval number {number} has no `prompt`; give it the request that a user would make")
+    identity = eval_id(first(found, "id", "eval_id"))
+    return TaskEval(
+        number if identity == "" else identity,
+        text_of(first(found, "name", "eval_name")),
+        text_of(prompt),
+        text_of(found.get("expected_output")),
+        expectations_of(found, path),
+        _inputs([text_of(name) for name in _as_list(found.get("files"))], path, skill),
+    )
+
+
+def _inputs(names: list[str], path: Path, skill: Path) -> dict[str, Path]:
+    """An eval set may come with someone else's skill, so it cannot send for a file from elsewhere."""
+    inputs = {}
+    for name in filter(None, names):
+        bases = (skill.absolute(), path.parent.absolute())
+        sources = [(base, Path(os.path.normpath(base / name.replace("\\", "/")))) for base in bases]
+        existing = [(base, source) for base, source in sources if os.path.exists(source)]
+        if not existing:
+            raise FileFault(path, f"names the input {name!r}, which is not in {skill} or {path.parent}; add it there")
+        allowed = [(base, source) for base, source in existing if base in source.parents and is_inside(source, base)]
+        if not allowed:
+            raise FileFault(path, f"names the input {name!r}, which lies outside the skill; copy it to evals/files/")
+        base, source = allowed[0]
+        if ".claude" in (part.lower() for part in source.relative_to(base).parts):
+            raise FileFault(path, f"names the input {name!r}, which would configure the agent; move it elsewhere")
+        inputs[source.relative_to(base).as_posix()] = source
+    return inputs
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

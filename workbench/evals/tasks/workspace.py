@@ -1,0 +1,209 @@
+"""Reading a workspace, whether wb or an agent filled it in: `iteration-N/EVAL/CONFIGURATION/[run-K/]`.
+
+A run with a file that cannot be read becomes an error of its own, and the other runs still count.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import FileFault
+from workbench.base.text import fold
+from workbench.evals.tasks.documents import amount, fields, first, read_json, text_of
+from workbench.evals.tasks.eval_set import eval_id, expectations_of
+from workbench.evals.tasks.grades import Grades, read_grades
+
+CANDIDATES = ("with_skill", "new_skill", "candidate")
+BASELINES = ("without_skill", "old_skill", "without_lessons", "no_skill", "baseline")
+_RUN_FILES = ("outputs", "grading.json", "timing.json", "error.json")
+
+
+class Run(NamedTuple):
+    """One trial. `failed_at` is `trial` or `grading` when there is an `error`. What was not measured is None."""
+
+    id: str
+    path: Path
+    configuration: str
+    number: int
+    grades: Grades | None = None
+    seconds: float | None = None
+    tokens: float | None = None
+    tool_calls: float | None = None
+    tool_errors: float | None = None
+    denied: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    failed_at: str = ""
+    error: str = ""
+
+    @property
+    def pass_rate(self) -> float | None:
+        return self.grades.pass_rate if self.grades else None
+
+    @property
+    def status(self) -> Literal["graded", "ungraded", "error"]:
+        return "error" if self.error else "ungraded" if self.pass_rate is None else "graded"
+
+
+class Eval(NamedTuple):
+    id: int | str
+    name: str
+    path: Path
+    prompt: str
+    expected_output: str
+    expectations: tuple[str, ...]
+    runs: list[Run]
+
+    def runs_of(self, configuration: str | None) -> list[Run]:
+        return [run for run in self.runs if run.configuration == configuration]
+
+
+class Iteration(NamedTuple):
+    path: Path
+    evals: list[Eval]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for task in self.evals for run in task.runs]
+
+    @property
+    def configurations(self) -> list[str]:
+        return list(dict.fromkeys(run.configuration for run in self.runs))
+
+
+def iterations(workspace: Path) -> dict[int, Path]:
+    """A workspace's iteration folders by number, oldest first."""
+    return {number: folder for folder in _folders(workspace) if (number := _number(folder, "iteration")) is not None}
+
+
+def earlier_iterations(iteration: Path) -> list[Path]:
+    """Those before it in its workspace that hold runs, newest first."""
+    own = _number(iteration, "iteration") or 0
+    return [path for number, path in reversed(iterations(iteration.parent).items()) if number < own and _found(path)]
+
+
+def read_iteration(folder: Path) -> Iteration:
+    """An iteration, or the newest one of a workspace. One without runs is an error."""
+    if not folder.is_dir():
+        raise WorkbenchError(f"{folder}: no such folder; name a workspace, or one iteration in it")
+    path = [folder, *_folders(folder / "benchmarks"), *iterations(folder).values()][-1]
+    evals = [_eval(found, runs, path) for found, runs in _found(path).items()]
+    if not evals:
+        raise WorkbenchError(f"{path}: holds no runs; they belong in EVAL/with_skill/outputs/, as `wb eval bench` does")
+    return Iteration(path, evals)
+
+
+def configuration_name(name: str) -> str:
+    return re.sub(r"[ -]", "_", fold(name))
+
+
+def natural_order(name: str) -> list[tuple[str, int]]:
+    """A sort key that puts eval-2 before eval-10."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,18})", name.casefold())]
+
+
+def _folders(folder: Path) -> list[Path]:
+    try:
+        names = [entry.name for entry in os.scandir(folder) if entry.is_dir() and not entry.name.startswith(".")]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names, key=natural_order)]
+
+
+def _number(folder: Path, word: str) -> int | None:
+    match = re.fullmatch(rf"{word}[-_ ]?(\d{{1,9}})", fold(folder.name))
+    return int(match[1]) if match else None
+
+
+def _found(iteration: Path) -> dict[Path, list[tuple[str, int, Path]]]:
+    """Each eval's folder, with the configuration, number and folder of its runs."""
+    folders = [*_folders(iteration), *_folders(iteration / "runs")]
+    if any(configuration_name(folder.name) in CANDIDATES + BASELINES for folder in folders):
+        folders = [iteration]
+    skipped = ("skill-snapshot", "runs")
+    return {folder: runs for folder in folders if folder.name not in skipped and (runs := list(_run_folders(folder)))}
+
+
+def _run_folders(task: Path) -> Iterator[tuple[str, int, Path]]:
+    configurations = [
+        folder
+        for folder in _folders(task)
+        if configuration_name(folder.name) in CANDIDATES + BASELINES
+        or (folder.name not in ("outputs", "inputs") and _number(folder, "run") is None and _attempts(folder))
+    ]
+    for folder in configurations:
+        yield from ((configuration_name(folder.name), *found) for found in _attempts(folder) or [(1, folder)])
+    if not configurations:
+        yield from ((CANDIDATES[0], *found) for found in _attempts(task))
+
+
+def _attempts(folder: Path) -> list[tuple[int, Path]]:
+    numbered = [(number, run) for run in _folders(folder) if (number := _number(run, "run")) is not None]
+    return numbered or [(1, folder)] * any((folder / name).exists() for name in _RUN_FILES)
+
+
+def _eval(folder: Path, runs: list[tuple[str, int, Path]], iteration: Path) -> Eval:
+    places = (folder, *(place for *_, run in runs for place in (run, run.parent) if folder in place.parents))
+    path = next((p for place in places if (p := place / "eval_metadata.json").exists()), folder / "eval_metadata.json")
+    found = fields(read_json(path))
+    identity = first(found, "eval_id", "id")
+    return Eval(
+        eval_id(folder.name.removeprefix("eval-") if identity is None else identity),
+        text_of(first(found, "eval_name", "name") or folder.name),
+        folder,
+        text_of(found.get("prompt")),
+        text_of(found.get("expected_output")),
+        expectations_of(found, path),
+        [_run(Run("-".join(run.relative_to(iteration).parts), run, name, number)) for name, number, run in runs],
+    )
+
+
+def _run(run: Run) -> Run:
+    try:
+        failure = fields(read_json(run.path / "error.json"))
+        grading = read_json(run.path / "grading.json")
+        # A grading.json that was written since stands in for the grader that failed.
+        if failure and not (grading and failure.get("stage") == "grading"):
+            stage, error = text_of(failure.get("stage")), text_of(failure.get("error"))
+            return run._replace(failed_at=stage or "trial", error=error or "the trial failed")
+        grades = None if grading is None else read_grades(grading, run.path / "grading.json")
+        return _measured(run, fields(grading))._replace(grades=grades, notes=_notes(fields(grading)))
+    except FileFault as fault:
+        return run._replace(failed_at="reading", error=str(fault))
+
+
+def _measured(run: Run, grading: dict[str, Any]) -> Run:
+    timing_path, grading_path = run.path / "timing.json", run.path / "grading.json"
+    timing, noted = fields(read_json(timing_path)), fields(grading.get("timing"))
+    metrics_path = run.path / "metrics.json"
+    metrics = fields(grading.get("execution_metrics")) | fields(read_json(metrics_path))
+    seconds, tokens = _seconds(timing, timing_path), amount(timing, "total_tokens", timing_path)
+    return run._replace(
+        seconds=_seconds(noted, grading_path) if seconds is None else seconds,
+        tokens=amount(noted, "total_tokens", grading_path) if tokens is None else tokens,
+        tool_calls=amount(metrics, "total_tool_calls", metrics_path),
+        tool_errors=amount(metrics, "errors_encountered", metrics_path),
+        denied=_texts(metrics.get("permission_denials")),
+    )
+
+
+def _seconds(timing: dict[str, Any], path: Path) -> float | None:
+    """The agent's own time. Where the grader's is given too, the total includes it."""
+    for name, unit in (("executor_duration_seconds", 1), ("total_duration_seconds", 1), ("duration_ms", 1000)):
+        if (value := amount(timing, name, path)) is not None:
+            return value / unit
+    return None
+
+
+def _notes(grading: dict[str, Any]) -> tuple[str, ...]:
+    """What the agent was unsure of, and what the grader says of the eval itself."""
+    unsure = [text for listed in fields(grading.get("user_notes_summary")).values() for text in _texts(listed)]
+    suggestions = fields(grading.get("eval_feedback")).get("suggestions")
+    advice = [fields(item).get("reason", item) for item in suggestions] if isinstance(suggestions, list) else []
+    return (*unsure, *_texts(advice))
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(text_of, value))) if isinstance(value, list) else ()
