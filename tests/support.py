@@ -57,3 +57,27 @@ class Wb:
 
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
+
+
+def learn(library, skill, *lessons, input="A task.", **details):
+    """Archive a run that lists `lessons`, compile it offline, and return the run."""
+    run = library.archive(skill, input, "".join(f"- {lesson}\n" for lesson in lessons), **details)
+    library.compile_wiki(skill, "offline")
+    return run
+
+
+def reply_for(run, *edits):
+    """A compile reply that indexes `run` and makes `edits` on its evidence."""
+    row = {"run": run.id, "topic": "A topic", "conclusion": "A conclusion"}
+    return {"runs": [row], "edits": [{"run": run.id, **edit} for edit in edits]}
+
+
+def served(library, skill, task=""):
+    """The text of the lessons in a skill's context."""
+    return [lesson.text for lesson in library.context(skill, task).lessons]
+
+
+def lesson_id(library, skill, words):
+    """The id of the one live lesson that holds `words`."""
+    (found,) = (lesson.id for lesson in library.lessons(skill) if words in lesson.text and lesson.state == "live")
+    return found

@@ -1,0 +1,117 @@
+"""Markdown is the truth: the index follows every edit, and whatever happens to it goes unnoticed."""
+
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+from tests.support import make_skill, served, snapshot, write
+from workbench import Library, WorkbenchError
+
+
+def ids(library):
+    return [entry.id for entry in library.list()]
+
+
+def test_an_edit_shows_in_the_very_next_call(skills, library):
+    a, b = make_skill(skills, "a", topics=["x"], wiki="- Use 0.\n"), make_skill(skills, "b", topics=["y"])
+    for number in range(30):  # The same size each time, and faster than the file system's clock.
+        write(a / "wiki.md", f"- Use {number % 10}.\n")
+        assert served(library, "a") == [f"Use {number % 10}."]
+    write(b / "meta.md", "topics: [x]")
+    assert [(n.skill, n.score) for n in library.discover("a")] == [("b", 2)]
+    make_skill(a / "scripts", "inner")
+    assert ids(library) == ["a", "b", "inner"]
+    b.rename(skills / "c")
+    (a / "wiki.md").unlink()
+    assert (ids(library), served(library, "a")) == (["a", "c", "inner"], [])
+    write(a / "raw/2026-01-01_by-hand/summary.md", "- x")
+    assert library.entry("a").pending == 1
+
+
+def test_reading_never_writes_into_a_library(wb, skills):
+    make_skill(skills, "a", topics=["x"], wiki="- One.")
+    before = snapshot(skills)
+    for command in (["list"], ["show", "a"], ["context", "a"], ["discover", "a"], ["search", "one"], ["match", "a"]):
+        wb(*command)
+    assert snapshot(skills) == before
+
+
+def other_version(path):
+    with sqlite3.connect(path) as db:
+        db.execute("PRAGMA user_version = 99")
+    db.close()
+
+
+def lose_a_table(path):
+    with sqlite3.connect(path) as db:
+        db.execute("DROP TABLE lessons")
+    db.close()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(b"junk" * 5000),
+        lambda path: path.write_bytes(path.read_bytes()[:9000]),
+        lambda path: path.write_bytes(path.read_bytes()[:8192].ljust(path.stat().st_size, b"\xff")),
+        lambda path: (shutil.rmtree(path.parent), path.parent.write_text("in the way")),
+        other_version,
+        lose_a_table,
+    ],
+    ids=["deleted", "junk", "cut", "overwritten", "unwritable", "version", "table"],
+)
+def test_a_damaged_index_is_rebuilt_unnoticed(wb, skills, home, damage):
+    make_skill(skills, "a", wiki="- Use UTC.\n")
+    before = wb("context", "a").stdout
+    (path,) = (home / ".skill-workbench/index").glob("*.sqlite")
+    damage(path)
+    after = wb("context", "a")
+    assert (after.stdout, after.stderr) == (before, "")
+    assert "Use UTC." in before
+
+
+def test_layouts_and_what_is_not_a_skill(skills, library):
+    for name in ("flat", "cat/inner", "a/b/c/d/e/six", "google-workspace", ".github/skills/copilot"):
+        make_skill(skills, name)
+    for name in ("a/b/c/d/e/f/seven", ".hidden/x", "flat/raw/x", "node_modules/x", "flat-workspace/skill-snapshot"):
+        make_skill(skills, name)
+    (skills / "again").symlink_to(skills / "flat")
+    (skills / "loop").symlink_to(skills)
+    (skills / "dangling").symlink_to(skills / "nowhere")
+    assert ids(library) == ["copilot", "flat", "google-workspace", "inner", "six"]
+
+
+def test_names(skills, library):
+    make_skill(skills, "one/twin")
+    make_skill(skills, "two/twin")
+    write(skills / "folder/SKILL.md", "---\nname: declared\ndescription: x\n---\n")
+    assert ids(library) == ["folder", "one/twin", "two/twin"]
+    assert [library.place(name).id for name in ("Declared", "FOLDER/", str(skills / "folder"))] == ["folder"] * 3
+    with pytest.raises(WorkbenchError, match="one/twin, two/twin"):
+        library.place("twin")
+    with pytest.raises(WorkbenchError, match=r"Did you mean folder\?"):
+        library.place("foldr")
+
+
+def test_default_libraries_in_claude_codes_order(home, skills, tmp_path):
+    plugin = home / ".claude/plugins/cache/market/kit/1.0"
+    (tmp_path / ".git").mkdir()
+    for root, name in [(skills, "both"), (tmp_path / ".claude/skills", "both"), (tmp_path / ".claude/skills", "local")]:
+        make_skill(root, name)
+    make_skill(plugin / "skills", "beta")
+    make_skill(home / ".agents/skills", "shared")
+    installs = {"kit@market": [{"installPath": str(plugin)}]}
+    write(home / ".claude/plugins/installed_plugins.json", json.dumps({"plugins": installs}))
+    library = Library(cwd=tmp_path / "src")
+    assert ids(library) == ["both", "kit:beta", "local", "shared"]
+    assert (library.place("both").path, library.place("beta").id) == (skills / "both", "kit:beta")
+
+
+def test_too_many_skills_are_refused(home, skills, wb):
+    write(home / ".skill-workbench/config.toml", "max_skills = 2")
+    for name in "abc":
+        make_skill(skills, name)
+    assert "limit of 2 skills" in wb("list", code=1).stderr
