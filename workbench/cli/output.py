@@ -1,6 +1,5 @@
 """Printing and asking, the same way in a terminal and in a pipe. Users' text cannot drive the terminal."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +10,7 @@ from unicodedata import east_asian_width
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, decode, plain, read_text
+from workbench.base.records import to_json
 from workbench.base.text import count, one_line
 
 ASK_OVER_CALLS = 50
@@ -28,16 +28,8 @@ def remark(text: str) -> None:
 
 
 def emit(value: Any) -> None:
-    """A result as JSON. Records become objects, and paths text."""
-    say(json.dumps(jsonable(value), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None, default=str))
-
-
-def jsonable(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: jsonable(item) for key, item in value.items()}
-    return [jsonable(item) for item in value] if isinstance(value, list | tuple) else value
+    """A result as JSON."""
+    say(to_json(value, indent=2 if sys.stdout.isatty() else None))
 
 
 def styled(text: str, code: str = "1") -> str:

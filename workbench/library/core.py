@@ -32,7 +32,8 @@ class Core:
         """
         self.settings = load_settings(home)
         self.cwd = Path(os.path.abspath(cwd or "."))
-        self.roots = choose_roots(paths, self.cwd)
+        self.named = paths
+        self.roots = choose_roots(paths, self.cwd, self.settings.more_libraries)
         self.remark = remark or (lambda _: None)
         self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
         self._losses_told: set[str] = set()

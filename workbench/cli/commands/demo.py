@@ -33,7 +33,7 @@ def demo_command(
     compile_wiki = f"wb compile-wiki {UPSTREAM} --backend offline"
     _step("3. The run is compiled into a lesson", compile_wiki, describe(tour.compiled))
     _step(f"4. The next run of {DOWNSTREAM} knows it", context, "")
-    new = {lesson.id for lesson in tour.after.lessons} - {lesson.id for lesson in tour.before.lessons}
+    new = [lesson.id for lesson in tour.after.lessons if tour.run.id in lesson.runs]
     for line in tour.after.text.splitlines():
         print(styled(f" + {line}", "32") if any(name in line for name in new) else f"   {line}")
 

@@ -1,0 +1,17 @@
+"""Records as JSON."""
+
+import json
+from typing import Any
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """Named tuples become objects, and paths text."""
+    return json.dumps(jsonable(value), ensure_ascii=False, indent=indent, default=str)
+
+
+def jsonable(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    return [jsonable(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,93 @@
+"""The MCP server, for agents that have no hooks. Each tool opens the library, makes one call and answers."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import StrPath
+from workbench.base.records import to_json
+from workbench.library import Library
+from workbench.skills.roots import Root
+
+INSTRUCTIONS = """These tools give the user's skills a memory. `match` finds the skill for a request and `show` loads it.
+Call `context` before you follow a skill. When the work is done, call `archive`; then call `compile_prompt`, answer
+that prompt yourself, and pass your answer to `compile_apply`."""
+
+Skill = Annotated[str, Field(description="The skill's name.")]
+Cwd = Annotated[str | None, Field(description="The folder that you are working in, which decides the project.")]
+
+
+def build_server(*paths: StrPath | Root) -> MCPServer:
+    """`paths` are the libraries, as for `Library`."""
+    server = MCPServer("skill-workbench", instructions=INSTRUCTIONS, log_level="WARNING")
+    reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    writes = server.tool(annotations=ToolAnnotations(destructive_hint=False), structured_output=False)
+
+    def answer(cwd: str | None, call: Callable[[Library], Any]) -> list[str]:
+        """The result, as it is if text and otherwise as JSON, and then any remarks."""
+        remarks: list[str] = []
+        try:
+            with Library(*paths, cwd=cwd, remark=remarks.append) as library:
+                result = call(library)
+        except (WorkbenchError, OSError) as error:
+            raise ToolError(str(error)) from None
+        return [result if isinstance(result, str) else to_json(result), *remarks]
+
+    @reads
+    def match(request: str, limit: int = 5, cwd: Cwd = None) -> list[str]:
+        """Rank the user's skills for a request. Use one only if it is `confident` or plainly fits."""
+        return answer(cwd, lambda library: library.match(request, limit))
+
+    @reads
+    def show(skill: Skill, cwd: Cwd = None) -> list[str]:
+        """A skill's instructions, with the path of its folder."""
+        return answer(cwd, lambda library: {"path": (found := library.skill(skill)).path, "body": found.body})
+
+    @reads
+    def context(skill: Skill, task: str = "", budget: int | None = None, cwd: Cwd = None) -> list[str]:
+        """What earlier runs of a skill and its neighbours learned. Read it before running the skill on `task`."""
+        return answer(cwd, lambda library: library.context(skill, task, budget).text or "Nothing is known yet.")
+
+    @reads
+    def search(words: str, limit: int = 10, cwd: Cwd = None) -> list[str]:
+        """Find lessons in the wikis of all skills, in Chinese or English."""
+        return answer(cwd, lambda library: library.search(words, limit))
+
+    @reads
+    def discover(skill: Skill, limit: int = 10, cwd: Cwd = None) -> list[str]:
+        """The skills related to one, with the reasons and which way data flows."""
+        return answer(cwd, lambda library: {"skill": skill, "related": library.discover(skill, limit)})
+
+    @writes
+    def archive(
+        skill: Skill,
+        input: Annotated[str, Field(description="What the user asked.")],
+        summary: Annotated[str, Field(description="What happened. Make each thing worth remembering a list item.")],
+        topic: str = "",
+        outcome: Literal["success", "partial", "failure", "interrupted"] = "success",
+        cwd: Cwd = None,
+    ) -> list[str]:
+        """Record one finished run of a skill. Secrets are removed."""
+
+        def record(library: Library) -> dict[str, Any]:
+            run = library.archive(skill, input, summary, topic=topic, outcome=outcome)
+            return {"run": run.id, "path": run.path}
+
+        return answer(cwd, record)
+
+    @reads
+    def compile_prompt(skill: Skill, cwd: Cwd = None) -> list[str]:
+        """A prompt that asks for the lessons in a skill's new runs. Answer it, and call `compile_apply`."""
+        return answer(cwd, lambda library: library.compile_prompt(skill) or "Nothing is pending.")
+
+    @writes
+    def compile_apply(skill: Skill, reply: dict[str, Any], cwd: Cwd = None) -> list[str]:
+        """Check your answer to `compile_prompt`, and write it to the wiki. A rejected one changes nothing."""
+        return answer(cwd, lambda library: library.apply(skill, reply))
+
+    return server
