@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -51,8 +51,15 @@ class Compiled(NamedTuple):
 class Compilation:
     """The work on one skill, with `model` or, if that is None, offline."""
 
-    def __init__(self, index: Index, place: Place, model: Model | None, rebuild: bool = False) -> None:
-        self.index, self.place, self.model, self.rebuild = index, place, model, rebuild
+    def __init__(
+        self,
+        index: Index,
+        place: Place,
+        model: Model | None,
+        rebuild: bool = False,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.index, self.place, self.model, self.rebuild, self.only = index, place, model, rebuild, only
         self.backend = model.backend if model else "offline"
         self.chinese = in_chinese(index, place.id)
         self._lessons_of = cache(self._read_lessons)
@@ -63,7 +70,7 @@ class Compilation:
 
     @cached_property
     def _planned(self) -> list[str]:
-        return self._due(for_model=bool(self.model))
+        return [run for run in self._due(for_model=bool(self.model)) if self.only is None or run in self.only]
 
     def run(self, advance: Callable[[int], None]) -> Compiled:
         """Each batch is saved as it is done. A rebuild saves once, at the end, so a failure changes nothing."""

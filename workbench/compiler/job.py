@@ -1,7 +1,8 @@
 """One call of compile-wiki, over one skill or all: count the work, get it approved, and do it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.compiler.compile import Compilation, Compiled
@@ -10,33 +11,37 @@ from workbench.knowledge.listing import pending_runs, run_facts, unreadable_runs
 from workbench.models import Model
 
 
-def compile_skills(
-    index: Index,
-    skill: str | None,
-    model: Model | None,
-    rebuild: bool,
-    dry_run: bool,
-    progress: Callable[[int, int], None] | None,
-    approve: Callable[[int], bool] | None,
-) -> list[Compiled]:
+class Job(NamedTuple):
+    """What to compile: one `skill` or, if None, all; and of its pending runs `only` these or, if None, all."""
+
+    skill: str | None
+    only: Collection[str] | None
+    rebuild: bool
+    dry_run: bool
+    progress: Callable[[int, int], None] | None
+    approve: Callable[[int], bool] | None
+
+
+def compile_skills(index: Index, model: Model | None, job: Job) -> list[Compiled]:
     """A named skill's failure is raised. Among all skills it is recorded, and the others go on."""
+    skill, only, rebuild, dry_run, progress, approve = job
     if skill:
         skills = [skill]
     elif rebuild:
         skills = sorted({run.skill for run in run_facts(index)})
     else:
         skills = list(pending_runs(index, None, for_model=bool(model)))
-    jobs = [Compilation(index, index.resolve(name), model, rebuild) for name in skills]
+    tasks = [Compilation(index, index.resolve(name), model, rebuild, only) for name in skills]
 
-    def attempt(job: Compilation, work: Callable[[], Compiled], pending: int = 0) -> Compiled:
+    def attempt(task: Compilation, work: Callable[[], Compiled], pending: int = 0) -> Compiled:
         try:
             return work()
         except WorkbenchError as error:
             if skill:
                 raise
-            return Compiled(job.place.id, job.backend, pending=pending, error=str(error))
+            return Compiled(task.place.id, task.backend, pending=pending, error=str(error))
 
-    plans = [attempt(job, job.plan) for job in jobs]
+    plans = [attempt(task, task.plan) for task in tasks]
     for problem in unreadable_runs(index, skill):
         index.remark(f"{problem}; that run is left out until then")
     if dry_run:
@@ -54,8 +59,8 @@ def compile_skills(
             progress(done, total)
 
     results = []
-    for job, plan in zip(jobs, plans, strict=True):
+    for task, plan in zip(tasks, plans, strict=True):
         if plan.pending:
             advance(0)
-        results.append(attempt(job, partial(job.run, advance), plan.pending) if plan.pending else plan)
+        results.append(attempt(task, partial(task.run, advance), plan.pending) if plan.pending else plan)
     return results

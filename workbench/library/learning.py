@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from workbench.library.graphs import Graphs
 
 if TYPE_CHECKING:
     from workbench.compiler.compile import Compiled
+    from workbench.compiler.job import Job
     from workbench.knowledge.runs import FollowUp, Run
     from workbench.models import Model
 
@@ -73,14 +74,18 @@ class Learning(Graphs):
         dry_run: bool = False,
         progress: Progress | None = None,
         approve: Callable[[int], bool] | None = None,
+        only: Collection[str] | None = None,
     ) -> Compiled:
         """Compile a skill's pending runs into its wiki. With nothing pending, nothing is written or called.
 
         `backend` is auto, api, claude or offline; it and `model` default to the settings. `rebuild` compiles the
         runs in raw/ afresh and keeps what people wrote. `approve` is told the number of model calls first, and may
-        decline. If a call fails, its runs stay pending and the error is raised.
+        decline. `only` limits the work to those runs. If a call fails, its runs stay pending and the error is raised.
         """
-        return self._compile(self.place(skill).id, backend, model, rebuild, dry_run, progress, approve)[0]
+        from workbench.compiler.job import Job
+
+        job = Job(self.place(skill).id, only, rebuild, dry_run, progress, approve)
+        return self._compile(job, backend, model)[0]
 
     def compile_all(
         self,
@@ -93,7 +98,9 @@ class Learning(Graphs):
         approve: Callable[[int], bool] | None = None,
     ) -> list[Compiled]:
         """Like `compile_wiki` for every skill that has runs waiting. A skill that fails has its `error` set."""
-        return self._compile(None, backend, model, rebuild, dry_run, progress, approve)
+        from workbench.compiler.job import Job
+
+        return self._compile(Job(None, None, rebuild, dry_run, progress, approve), backend, model)
 
     def compile_prompt(self, skill: str) -> str:
         """The request for the next batch of runs, for any model to answer. Empty when none waits."""
@@ -109,21 +116,12 @@ class Learning(Graphs):
         self.refresh_notes()
         return compiled
 
-    def _compile(
-        self,
-        skill: str | None,
-        backend: str | Model | None,
-        name: str | None,
-        rebuild: bool,
-        dry_run: bool,
-        progress: Progress | None,
-        approve: Callable[[int], bool] | None,
-    ) -> list[Compiled]:
+    def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> list[Compiled]:
         from workbench.compiler.job import compile_skills
         from workbench.models import Model, choose_model
 
         model = backend if isinstance(backend, Model) else choose_model(self.settings, backend, name)
-        results = compile_skills(self.index, skill, model, rebuild, dry_run, progress, approve)
+        results = compile_skills(self.index, model, job)
         if any(result.runs for result in results):
             self.refresh_notes()
         return results

@@ -57,7 +57,7 @@ def replace_value(exact_text: str, key: str, value: str | list[str]) -> str:
     """
     text = plain(exact_text)
     located = _locate(text, TELLING_KEYS)
-    start, end, insert = _splice(text, located, key, _as_yaml(value))
+    start, end, insert = _splice(text, located, key, as_yaml(value))
     start, end = _exact_offset(exact_text, start), _exact_offset(exact_text, end)
     result = exact_text[:start] + insert.replace("\n", newline_of(exact_text)) + exact_text[end:]
     if read_header(plain(result)).data != (located.block.data if located else {}) | {key: value}:
@@ -86,16 +86,17 @@ def _splice(text: str, located: _Located | None, key: str, written: str) -> tupl
     return located.start + len(lead), located.start + entry.end, (gap if gap and "\n" not in gap else " ") + written
 
 
-def _as_yaml(value: str | list[str]) -> str:
+def as_yaml(value: str | list[str]) -> str:
     """One line that every YAML reader takes for exactly this value: plain if that is safe, else double-quoted."""
     import yaml
 
     if isinstance(value, list):
-        return f"[{', '.join(map(_as_yaml, value))}]"
+        return f"[{', '.join(map(as_yaml, value))}]"
     is_plain = re.fullmatch(r"[^\W_][^:#,?\[\]{}]*(?<! )", value) and value.isprintable() and "---" not in value
     if is_plain and yaml.SafeLoader("").resolve(yaml.ScalarNode, value, (True, False)).endswith(":str"):
         return value
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(value, ensure_ascii=False))
+    quoted = "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(value, ensure_ascii=False))
+    return re.sub("-(?=--)", r"\\x2d", quoted)  # Some readers end the frontmatter at any `---`.
 
 
 def _exact_offset(exact_text: str, offset: int) -> int:

@@ -32,10 +32,11 @@ def project_root(cwd: StrPath) -> Path:
     return next((p for p in (start, *start.parents) if p != home and os.path.exists(p / ".git")), start)
 
 
-def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath) -> list[Root]:
-    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read."""
+def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:
+    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more`."""
     named = named or [path for path in os.environ.get("WB_LIBRARY", "").split(os.pathsep) if path]
-    roots = [root if isinstance(root, Root) else _named_root(root) for root in named] or agent_roots(cwd)
+    roots = [root if isinstance(root, Root) else _named_root(root) for root in named]
+    roots = roots or agent_roots(cwd) + [_named_root(p) for p in more if os.path.isdir(os.path.expanduser(p))]
     return list(dict.fromkeys(source for root in roots for source in (*_view_sources(root), root)))
 
 
