@@ -14,7 +14,7 @@ from workbench.base.records import to_json
 from workbench.library import Library
 from workbench.skills.roots import Root
 
-INSTRUCTIONS = """These tools give the user's skills a memory. `match` finds the skill for a request and `show` loads it.
+INSTRUCTIONS = """These tools give skills a memory. `match` finds the skill for a request, and `show` loads it.
 Call `context` before you follow a skill. When the work is done, call `archive`; then call `compile_prompt`, answer
 that prompt yourself, and pass your answer to `compile_apply`."""
 

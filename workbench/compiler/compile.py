@@ -166,7 +166,7 @@ class Compilation:
         return draft
 
     def _result(self, counts: Counter[str], for_model: bool) -> Compiled:
-        pending = pending_runs(self.index, self.place.id, for_model).get(self.place.id, [])
+        pending = pending_runs(self.index, self.place.id, for_model, deep=False).get(self.place.id, [])
         edits = [counts[kind] for kind in ("runs", "added", "confirmed", "revised", "retired", "skipped")]
         return Compiled._make((self.place.id, self.backend, *edits, len(pending), 0, 0, ""))
 

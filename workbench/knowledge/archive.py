@@ -70,7 +70,8 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
     if os.path.lexists(path):
         return False
     write_atomic(path, _follow_up_text(FollowUp(_text("a follow-up", turn.user), _text("an answer", turn.answer))))
-    os.utime(run.path.parents[run.id.count("/")])  # The index notices new runs and follow-ups by the time of raw/.
+    for folder in run.path.parents[: run.id.count("/") + 1]:
+        os.utime(folder)  # The index notices follow-ups, like new runs, by the times of the day's folder and of raw/.
     return True
 
 

@@ -60,13 +60,12 @@ def entries(index: Index, skill: str | None = None) -> list[Entry]:
 
 
 @healing
-def pending_runs(index: Index, skill: str | None, for_model: bool) -> dict[str, list[str]]:
+def pending_runs(index: Index, skill: str | None, for_model: bool, deep: bool = True) -> dict[str, list[str]]:
     """The readable runs that wait, oldest first, for every skill that has any or for the one named."""
     places = [index.resolve(skill)] if skill else index.all_places()
     only = [places[0].number] if skill else None
-    index.refresh("runs", only=only, deep=True)
-    with_runs = {number for (number,) in index.db.execute("SELECT DISTINCT skill FROM runs")}
-    places = [place for place in places if place.number in with_runs]
+    index.refresh("runs", only=only, deep=deep)
+    places = [p for p in places if index.db.execute("SELECT 1 FROM runs WHERE skill = ?", (p.number,)).fetchone()]
     index.refresh("wiki", only=[place.number for place in places])
     return {place.id: runs for place in places if (runs := _pending(index, place.number, for_model))}
 
@@ -74,9 +73,7 @@ def pending_runs(index: Index, skill: str | None, for_model: bool) -> dict[str, 
 @healing
 def unreadable_runs(index: Index, skill: str | None) -> list[str]:
     """Why some runs cannot be compiled."""
-    only = [index.resolve(skill).number] if skill else None
-    index.refresh("tree")
-    index.refresh("runs", only=only)
+    only = _refresh_runs(index, skill)
     return [str(problem) for problem in index.problems("runs", only=only)]
 
 
@@ -96,12 +93,16 @@ class RunFacts(NamedTuple):
 @healing
 def run_facts(index: Index, skill: str | None = None) -> list[RunFacts]:
     """The runs of every skill, or of the one named, oldest first. Retracted runs are left out."""
-    only = [index.resolve(skill).number] if skill else None
-    index.refresh("tree")
-    index.refresh("runs", only=only)
+    only = _refresh_runs(index, skill)
     query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request
         FROM run_facts JOIN skills ON number = skill {f"WHERE skill = {only[0]}" if only else ""} ORDER BY 2"""
     return [RunFacts._make((*row[:6], json.loads(row[6]), row[7])) for row in index.db.execute(query)]
+
+
+def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:
+    only = [index.resolve(skill).number] if skill else None
+    index.refresh(*(() if skill else ("tree",)), "runs", only=only)
+    return only
 
 
 def _pending(index: Index, skill: int, for_model: bool) -> list[str]:

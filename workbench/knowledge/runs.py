@@ -6,6 +6,7 @@ Text comes back with secrets removed, and symlinks inside raw/ are never followe
 
 import os
 import re
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,15 +74,18 @@ def list_runs(place: Place) -> dict[str, str]:
 
 
 def runs_under(raw: str) -> dict[str, str]:
+    return {run_id: path for day in dated_folders(raw) for run_id, path in runs_of(day).items()}
+
+
+def runs_of(day: os.DirEntry[str]) -> dict[str, str]:
+    """A date folder may be a run, hold runs, or both."""
     runs = {}
-    for day in dated_folders(raw):
-        with os.scandir(day) as entries:
-            for entry in entries:
-                name = entry.name
-                if is_run_name(name) and entry.is_dir(follow_symlinks=False):
-                    runs[f"{day.name}/{name}"] = entry.path
-                elif name.lower() in ("input.md", "summary.md"):
-                    runs[day.name] = day.path
+    with suppress(OSError), os.scandir(day) as entries:
+        for entry in entries:
+            if is_run_name(entry.name) and entry.is_dir(follow_symlinks=False):
+                runs[f"{day.name}/{entry.name}"] = entry.path
+            elif entry.name.lower() in ("input.md", "summary.md"):
+                runs[day.name] = day.path
     return runs
 
 

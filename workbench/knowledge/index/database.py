@@ -13,7 +13,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge import ranking
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 1
+VERSION = 2
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -33,7 +33,9 @@ CREATE TABLE terms (skill INT, field TEXT, term TEXT, written TEXT, PRIMARY KEY 
 CREATE INDEX terms_by_term ON terms (field, term);
 CREATE TABLE links (skill INT, aspect TEXT, target TEXT, base TEXT, PRIMARY KEY (skill, aspect, target)) WITHOUT ROWID;
 CREATE INDEX links_by_base ON links (base);
-CREATE TABLE runs (skill INT, id TEXT, stamp INT, follow_ups INT, fault TEXT, PRIMARY KEY (skill, id)) WITHOUT ROWID;
+CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, fault TEXT, PRIMARY KEY (skill, id))
+    WITHOUT ROWID;
+CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
 CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
     request TEXT, UNIQUE (skill, id));
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
@@ -44,7 +46,7 @@ CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, 
 CREATE INDEX lessons_by_skill ON lessons (skill);
 """
 # The tables with a `skill` column, which lose their rows when a skill goes.
-SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "run_facts", "run_files", "wikis", "lessons")
+SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "days", "run_facts", "run_files", "wikis", "lessons")
 
 
 class Database:

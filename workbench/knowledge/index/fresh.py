@@ -13,7 +13,7 @@ from workbench.base.text import did_you_mean, fold
 from workbench.knowledge import ranking
 from workbench.knowledge.index.database import Database, healing
 from workbench.knowledge.index.stamps import changed, watch
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, list_folder
 from workbench.skills.roots import Root, project_root
 
 Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
@@ -55,17 +55,21 @@ class Index(Database):
     def refresh(self, *aspects: Aspect, only: Iterable[int] | None = None, deep: bool = False) -> None:
         """Read what changed, in every skill or `only` in those numbered.
 
-        `tree` is which skills exist; the others are SKILL.md, meta.md, wiki.md and raw/. `deep` reads even what
-        looks unchanged, which for `runs` means looking at every run's folder.
+        `tree` is which skills exist; the others are SKILL.md, meta.md, wiki.md and raw/. With `deep`, `runs` looks
+        at every run's folder, for a file that something other than wb has added.
         """
         numbers = None if only is None else list(only)
         for aspect in aspects:
             if aspect == "tree":
                 self._refresh_tree("shelves", *(() if self.hurried else ("folders",)))
-            elif deep:
-                self._read(aspect, [place.number for place in self.places(numbers)], numbers is not None)
-            elif stale := changed(self.db, aspect, numbers):
-                self._read(aspect, sorted({skill for skill, _ in stale}), numbers is not None)
+                continue
+            stale = {skill for skill, _ in changed(self.db, aspect, numbers)}
+            if deep and aspect == "runs":
+                from workbench.knowledge.index.run_reader import mark_changed_runs
+
+                stale |= mark_changed_runs(self, numbers)
+            if stale:
+                self._read(aspect, sorted(stale), numbers is not None)
 
     def places(self, numbers: Iterable[int] | None = None) -> list[Place]:
         """The skills as last refreshed, by id."""
@@ -80,10 +84,13 @@ class Index(Database):
     @healing
     def find(self, name: str) -> list[Place]:
         """The skills that `name` could mean: an id, else a folder's name or path, else a declared name."""
-        self.refresh("tree")
         key = fold(name.rstrip("/\\"))
-        found = self._where("key = ?", key)
-        found = [place for place in found if place.id == name] or found or self._where("base = ?", key)
+        self._refresh_tree("shelves")
+        found = self._named(name, key)
+        # The skills' own folders are many. Only a skill that is not where it was calls for a look at them all.
+        if not found or not all(list_folder(place.folder).is_skill for place in found):
+            self._refresh_tree("folders")
+            found = self._named(name, key)
         if not found and ("/" in name or os.sep in name or name == "."):
             folder = os.path.realpath(self.cwd / os.path.expanduser(name))
             same = self._where("base = ?", fold(os.path.basename(folder)))
@@ -124,6 +131,10 @@ class Index(Database):
             self.remark(str(error))
         if len(errors) > 5:
             self.remark(f"{len(errors) - 5} more files have errors; `wb lint` lists them")
+
+    def _named(self, name: str, key: str) -> list[Place]:
+        found = self._where("key = ?", key)
+        return [place for place in found if place.id == name] or found or self._where("base = ?", key)
 
     def _where(self, condition: str, value: str) -> list[Place]:
         text = value.encode("utf-8", "replace").decode()

@@ -4,17 +4,30 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
+from itertools import repeat
+from operator import attrgetter
+
+from workbench.skills.locate import Place
 
 ABSENT = 0
 UNKNOWN = -1
+# Any change to a file moves its change time, which no program can set back. Windows has only the other.
+_time_of = attrgetter("st_ctime_ns" if os.name == "posix" else "st_mtime_ns")
 
 
 def stamp(path: str) -> int:
     try:
-        status = os.stat(path)
+        return _time_of(os.stat(path)) or 1
     except OSError:
         return ABSENT
-    return (status.st_mtime_ns + status.st_ctime_ns + status.st_size) & 0x3FFF_FFFF_FFFF_FFFF
+
+
+def stamp_all(paths: list[str]) -> list[int]:
+    """Most of a command's time in a large library is spent here, so the loop runs in C if it can."""
+    try:
+        return list(map(_time_of, map(os.stat, paths)))
+    except OSError:
+        return list(map(stamp, paths))
 
 
 def settled_stamp(path: str) -> int:
@@ -24,19 +37,27 @@ def settled_stamp(path: str) -> int:
     only just changed is remembered as unknown and read once more.
     """
     value = stamp(path)
-    try:
-        changed = os.stat(path).st_mtime_ns
-    except OSError:
-        return value
-    tick = 20_000_000 if changed % 10_000_000 else 2_000_000_000
-    return UNKNOWN if abs(time.time_ns() - changed) < tick else value
+    tick = 20_000_000 if value % 10_000_000 else 2_000_000_000
+    return UNKNOWN if abs(time.time_ns() - value) < tick else value
+
+
+def source_stamps(place: Place, name: str) -> dict[str, int]:
+    """For the file of this name in each folder that a skill's knowledge is read from."""
+    return {path: settled_stamp(path) for path in (os.path.join(source, name) for source in place.sources)}
 
 
 def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = None) -> list[tuple[int, str]]:
     """The skill and path of each watched file that is not as it was."""
     only = "" if skills is None else f" AND skill IN ({','.join(map(str, skills))})"
     rows = db.execute("SELECT skill, path, stamp FROM watched WHERE aspect = ?" + only, (aspect,)).fetchall()
-    return [(skill, path) for skill, path, known in rows if known == UNKNOWN or stamp(path) != known]
+    present = [row for row in rows if row[2] > ABSENT]
+    now = stamp_all([row[1] for row in present])
+    found = [row[:2] for row, value in zip(present, now, strict=True) if value != row[2]]
+    if len(present) < len(rows):
+        others = [row for row in rows if row[2] <= ABSENT]
+        exists = map(os.access, [row[1] for row in others], repeat(os.F_OK))
+        found += [row[:2] for row, there in zip(others, exists, strict=True) if there or row[2] == UNKNOWN]
+    return found
 
 
 def watch(db: sqlite3.Connection, aspect: str, skill: int, stamps: dict[str, int]) -> None:
