@@ -14,6 +14,9 @@ from workbench.skills.locate import Place
 NEIGHBOURS_CHECKED = 100
 NEIGHBOURS_HEARD = 12
 UPSTREAM_SHARE = 0.25
+SIMILAR_FIT = 0.3
+SHORTEST_LINE = 25
+_SERVABLE = "NOT promoted AND project IN ('', ?)"
 
 
 class Context(NamedTuple):
@@ -42,7 +45,7 @@ def context(index: Index, skill: str, task: str, budget: int) -> Context:
     names = {other.number: other.id for other in index.places(neighbours)}
     head = index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (place.number,)).fetchone()
     frame = Frame(place.id, names, chinese=bool(head and head[0]))
-    chosen = _fill(_ranked(index, place, neighbours, task), frame, budget)
+    chosen = _fill(_ranked(index, place, neighbours, task, budget), frame, budget)
     text = frame.render([(c.relation, frame.line(c.text, c.seen, c.heading, c.id)) for c in chosen])
     return Context(text, served(index, [candidate.number for candidate in chosen]))
 
@@ -57,7 +60,7 @@ def _neighbours(index: Index, place: Place) -> dict[int, Relation]:
     numbers = [relation.number for relation in near]
     index.refresh("wiki", only=numbers)
     index.report_errors("meta", "wiki", only=[place.number, *numbers[:NEIGHBOURS_HEARD]])
-    query = "SELECT 1 FROM lessons WHERE skill = ? AND NOT promoted AND project IN ('', ?)"
+    query = f"SELECT 1 FROM lessons WHERE skill = ? AND {_SERVABLE}"
     heard: dict[int, Relation] = {}
     for relation in sorted(near, key=lambda relation: not relation.upstream):
         if len(heard) < NEIGHBOURS_HEARD and index.db.execute(query, (relation.number, index.project)).fetchone():
@@ -65,23 +68,35 @@ def _neighbours(index: Index, place: Place) -> dict[int, Relation]:
     return heard
 
 
-def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: str) -> list[Candidate]:
+def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: str, budget: int) -> list[Candidate]:
     """By fit to the task first; then by nearness, evidence, project and age."""
     owners = [place.number, *neighbours]
-    fits = lessons.fit(index.db, task, owners, 1000) if task.strip() else {}
-    best = max(fits.values(), default=0) or 1
+    fits = lessons.among(index.db, task, owners)
+    best = max((fit.score for fit in fits.values()), default=1)
+    numbers = {*fits, *(number for owner in owners for number in _best_attested(index, owner, neighbours, budget))}
     query = f"""SELECT number, skill, text, seen, heading, id, project, note, julianday('now') - julianday(last_seen)
-        FROM lessons WHERE skill IN ({",".join(map(str, owners))}) AND NOT promoted AND project IN ('', ?)"""
+        FROM lessons WHERE number IN ({",".join(map(str, numbers))}) AND {_SERVABLE}"""
     candidates = []
     for number, owner, text, seen, heading, name, project, note, age in index.db.execute(query, (index.project,)):
-        relation, fit = neighbours.get(owner), fits.get(number, 0) / best
-        if relation and relation.basis == "similar" and fit < 0.3:
+        relation, fit = neighbours.get(owner), fits[number].score / best if number in fits else 0
+        if relation and relation.basis == "similar" and not (fit >= SIMILAR_FIT and fits[number].close):
             continue
         nearness = 1 if not relation else 0.3 + 0.2 * relation.upstream + 0.3 * min(relation.score, 12) / 12
         evidence = min(math.log2(max(seen + 2 * note, 1)), 3) / 3
         standing = 0.1 * evidence + 0.04 * bool(project) + 0.04 * 0.5 ** (max(age or 0, 0) / 180)
         candidates.append(Candidate(nearness * (fit + 0.05 + standing), number, relation, text, seen, heading, name))
     return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.number))
+
+
+def _best_attested(index: Index, owner: int, neighbours: dict[int, Relation], budget: int) -> list[int]:
+    """As many as could fill the budget if nothing fitted the task, so that a huge wiki is not read whole."""
+    if owner in neighbours and neighbours[owner].basis == "similar":
+        return []
+    query = f"""SELECT number FROM lessons WHERE skill = ? AND {_SERVABLE}
+        ORDER BY min(seen + 2 * note, 8) DESC, project != '' DESC, last_seen DESC, number LIMIT ?"""
+    return [
+        number for (number,) in index.db.execute(query, (owner, index.project, min(budget // SHORTEST_LINE, 10**9)))
+    ]
 
 
 def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candidate]:

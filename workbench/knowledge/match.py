@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from workbench.base.text import one_line
 from workbench.knowledge.availability import why_unavailable
 from workbench.knowledge.index import Index, healing
-from workbench.knowledge.ranking import skills
+from workbench.knowledge.ranking import routing
+from workbench.knowledge.ranking.request import Request
+
+WORDS_SHOWN = 6
 
 
 class Match(NamedTuple):
@@ -18,9 +22,24 @@ class Match(NamedTuple):
 
 @healing
 def match(index: Index, request: str, limit: int) -> list[Match]:
-    """The available skills that fit, best first."""
+    """The available skills that fit, best first. Only the first can be confident."""
     index.refresh("tree", "text", "runs")
-    scores = skills.fit(index.db, request, limit + 50)
-    ids = {place.number: place.id for place in index.places(scores)}
-    fitting = [number for number in scores if not why_unavailable(index, number)][:limit]
-    return [Match(ids[number], round(scores[number], 3), number == fitting[0], []) for number in fitting]
+    asked = Request(index.db, request)
+    fits = routing.fit(
+        index.db, asked, min(limit, index.settings.max_skills), usable=lambda number: not why_unavailable(index, number)
+    )
+    best = list(fits)[:limit]
+    ids = {place.number: place.id for place in index.places(best)}
+    sure = best[0] if best and routing.is_confident(list(fits.values())) else None
+    return [Match(ids[n], round(fits[n].score, 3), n == sure, _reasons(asked, fits[n])) for n in best]
+
+
+def _reasons(request: Request, fit: routing.Fit) -> list[str]:
+    """In the request's own words: an earlier request may come from another project, so none is quoted."""
+    reasons = ["asked for by name"] if fit.named else []
+    if fit.triggers:
+        reasons.append("trigger: " + ", ".join(one_line(trigger) for trigger in fit.triggers[:WORDS_SHOWN]))
+    for place, met in (("name or description", fit.head), ("earlier requests", fit.asked), ("instructions", fit.body)):
+        if shown := request.as_written(met)[:WORDS_SHOWN]:
+            reasons.append(f"{place}: {', '.join(shown)}")
+    return reasons

@@ -10,4 +10,11 @@ def search(index: Index, words: str, limit: int) -> list[Served]:
     """The live lessons that fit, best first."""
     index.refresh("tree", "wiki")
     index.report_errors("wiki")
-    return served(index, list(lessons.fit(index.db, words, None, limit + 200)))[:limit]
+    wanted = limit
+    while True:
+        fitting = list(lessons.fit(index.db, words, None, wanted))
+        found = served(index, fitting)
+        # Lessons of other projects are not served, and may have taken every place.
+        if len(found) >= limit or len(fitting) < wanted:
+            return found[:limit]
+        wanted *= 8

@@ -1,14 +1,28 @@
-"""How well a text fits a skill or a lesson. These tables live in the index, which calls `put` and `drop`."""
+"""How well a text fits a skill or a lesson. These tables live in the index, which calls `put` and `drop`.
+
+Nothing stored depends on any other skill or lesson, so one change costs one update and gives what a rebuild would.
+"""
 
 import sqlite3
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 1
+VERSION = 2
+
+_TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 
 # Statements end in a semicolon and a newline.
-SCHEMA = """
-CREATE VIRTUAL TABLE lesson_words USING fts5 (text, origin, owner);
-CREATE VIRTUAL TABLE skill_words USING fts5 (head, body, requests);
+SCHEMA = f"""
+CREATE TABLE profiles (skill INTEGER PRIMARY KEY, facts BLOB, flow TEXT);
+CREATE TABLE gists (skill INTEGER PRIMARY KEY, gist BLOB, spellings BLOB);
+CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB);
+CREATE VIRTUAL TABLE head_terms USING fts5 (terms, detail = none, {_TERMS});
+CREATE VIRTUAL TABLE body_terms USING fts5 (terms, detail = none, {_TERMS});
+CREATE VIRTUAL TABLE gist_terms USING fts5 (terms, detail = none, {_TERMS});
+CREATE VIRTUAL TABLE lesson_terms USING fts5 (text, origin, detail = column, {_TERMS});
+CREATE VIRTUAL TABLE head_terms_counts USING fts5vocab (head_terms, row);
+CREATE VIRTUAL TABLE body_terms_counts USING fts5vocab (body_terms, row);
+CREATE VIRTUAL TABLE gist_terms_counts USING fts5vocab (gist_terms, row);
+CREATE VIRTUAL TABLE lesson_terms_counts USING fts5vocab (lesson_terms, row);
 """
 
 

@@ -1,16 +1,182 @@
-"""Text as the words that are indexed."""
+"""Text as the terms that are compared, in any script.
+
+A word is folded and stemmed, and one that only holds a sentence together is dropped. In a script written without
+spaces, every character and every two neighbouring characters are terms. A term holds only letters, digits and the
+marks below, so no text can act as search syntax.
+"""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import groupby, pairwise
+from operator import add
+from unicodedata import combining, normalize
 
-from workbench.base.text import fold
+START_MARK, PATH_MARK, TOPIC_MARK = "*", "/", "#"
+START_LENGTH = 5
+_LONGEST_WORD = 40
+
+_GLUE = frozenset(
+    """a about above after again all also am an and any are as at be because been before being below between both but
+    by can cannot could d did do does doing don down during each either else etc ever few for from further had has
+    have having he her here hers him his how however i if in into is it its itself just ll m may me might more most
+    much must my myself no nor not now of off on once only or other our ours out over own per please re s same shall
+    she should so some such t than that the their theirs them then there these they this those through to too under
+    until up upon us ve very via was we were what when whenever where whether which while who whom whose why will with
+    within without would yet you your yours""".split()  # noqa: SIM905
+)
+_CHINESE_GLUE = (
+    "的了是我你他她它们在有和与或就都也还很吗呢吧啊么这那个一不要"
+    "会能想帮请下把被给对到为以及等着过得地之其而但从让该些什怎"
+)
+# Stems that requests and descriptions use whatever they are about.
+_FILLER = frozenset(
+    """abl anyth ask assist bas best current currentli detail different find get giv going good great hello help hey hi
+    includ information interest kindli know let lik look mak mention need new particular possibl provid realli relat
+    right say show skill someth specific sur tell thank thing tri try use used user using various want way well
+    wonder""".split()  # noqa: SIM905
+)
+_FILLER |= {stem[:START_LENGTH] + START_MARK for stem in _FILLER}
+_SIGNS = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "))
 
 
 def words(text: str) -> list[str]:
+    """Stems, and whole runs of unspaced script, in their order. `parseJson` gives `parsejson`, `pars` and `json`."""
+    return " ".join(map(_analysed, _runs(text))).split()
+
+
+def verbatim(text: str) -> list[str]:
+    """Every word as it is written, none dropped or stemmed."""
+    return [piece for run in _runs(text) for piece in _pieces(run)]
+
+
+def sayings(text: str) -> list[str]:
+    """Every word folded and stemmed, none dropped: the form in which a trigger must occur in a request."""
+    return [stem(word) for word in verbatim(text.casefold())]
+
+
+def terms(found: list[str]) -> list[str]:
+    """The terms of these `words`, repeats included."""
+    result: list[str] = []
+    for word in found:
+        if word.isascii() or not is_unspaced(word):
+            result.append(word)
+        else:
+            result += word
+            result += map(add, word, word[1:])
+    return result
+
+
+def starts(found: Iterable[str]) -> list[str]:
+    """The first letters of each word, by which `translate` meets `translation`."""
+    return [word[:START_LENGTH] + START_MARK for word in found if not is_unspaced(word)]
+
+
+def triples(found: list[str]) -> list[str]:
+    """Every three neighbouring characters of unspaced script."""
+    return [word[i : i + 3] for word in found if is_unspaced(word) for i in range(len(word) - 2)]
+
+
+def phrases(found: list[str]) -> list[str]:
+    """Every two neighbouring words and three neighbouring characters, as they stand in a `flow`."""
+    pairs = [flow(pair) for pair in map(list, pairwise(found)) if not all(map(is_unspaced, pair))]
+    return list(dict.fromkeys(pairs + triples(found)))
+
+
+def flow(found: list[str]) -> str:
+    """Words as one string, such that a phrase occurs in a text exactly when its flow is part of the text's."""
+    if not found:
+        return ""
+    return ("" if is_unspaced(found[0]) else " ") + " ".join(found) + ("" if is_unspaced(found[-1]) else " ")
+
+
+def path_terms(text: str) -> list[str]:
+    """The words of the file paths in a text, marked so that they meet only those of other paths."""
+    paths = [part for part in re.findall(r"[-./\\0-9A-Z_a-z]{4,}", text) if _is_path(part.rstrip("."))]
+    return [PATH_MARK + word for word in words(" ".join(paths))]
+
+
+def weight(term: str) -> float:
+    """How much a term says, before anything is known about the library."""
+    if term[0] == TOPIC_MARK:
+        return 0.6
+    return 0.4 if term in _FILLER else 1 if term.strip(_CHINESE_GLUE) else 0.25
+
+
+def telling(found: list[str]) -> set[str]:
+    """The terms that are evidence on their own, or else all. A character counts only where it is a word itself."""
+    result = {term for term in terms(found) if weight(term) == 1 and not (len(term) == 1 and is_unspaced(term))}
+    for run in filter(is_unspaced, found):
+        parts = "".join(" " if character in _CHINESE_GLUE else character for character in run).split()
+        result.update(part for part in parts if len(part) == 1)
+    return result or set(terms(found))
+
+
+def ends(text: str, limit: int) -> str:
+    """A long prompt's opening and close, which is where people say what they want."""
+    return text if len(text) <= limit else f"{text[: limit * 3 // 5]}\n{text[-limit * 2 // 5 :]}"
+
+
+def is_unspaced(word: str) -> bool:
+    """Chinese, Japanese and Korean, and Thai with its neighbours."""
+    return word >= "\u2e80" or "\u0e00" <= word < "\u10a0"
+
+
+def _runs(text: str) -> list[str]:
+    text = normalize("NFKC", text)
+    for sign, word in _SIGNS:
+        text = text.replace(sign, word)
+    return re.findall(r"[^\W_]+", text)
+
+
+def _is_path(part: str) -> bool:
+    folder, _, name = part.replace("\\", "/").rpartition("/")
+    suffix = name.rpartition(".")[2] if "." in name else ""
+    if folder:
+        return not folder.startswith("//") and ("/" in folder or suffix.isalpha())
+    return suffix.isalpha() and suffix.islower() and len(suffix) <= 4 and len(name) > len(suffix) + 2
+
+
+def _pieces(run: str) -> list[str]:
+    """A run of letters, cut where the script changes."""
+    if run.isascii() or min(run) >= "\u2e80":
+        return [run]
+    return ["".join(piece) for _, piece in groupby(run, is_unspaced)]
+
+
+@lru_cache(maxsize=1 << 16)
+def _analysed(run: str) -> str:
     found = []
-    for run in re.findall(r"[a-z0-9]+|[^\W\x00-\x7f]+", fold(text)):
-        found += [run] if run.isascii() else [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
-    return found
+    for piece in _pieces(run):
+        if is_unspaced(piece):
+            found.append(piece)
+        elif len(piece) <= _LONGEST_WORD:
+            found += [stem(word) for word in _spellings(piece) if word not in _GLUE]
+    return " ".join(found)
 
 
-def any_of(text: str) -> str:
-    return " OR ".join(f'"{word}"' for word in list(dict.fromkeys(words(text)))[:64]) or '""'
+def _spellings(word: str) -> list[str]:
+    """The word without case or accents, then its parts if it is `camelCase` or holds digits."""
+    if not word.isascii():
+        word = "".join(c for c in normalize("NFD", word.casefold()) if c.isalnum() and not combining(c))
+        return [word] if word else []
+    if word.isdigit() or (word.isalpha() and (word.isupper() or word[1:].islower() or word.islower())):
+        return [word.lower()]
+    parts = re.findall(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", word)
+    return [word.lower(), *(part.lower() for part in parts if 1 < len(part) < len(word))]
+
+
+def stem(word: str) -> str:
+    """Takes off plurals and verb endings only: harder stemming joins words that differ."""
+    if len(word) <= 3:
+        return word
+    if word.endswith("ies"):
+        word = word[:-3] + "y"
+    elif word.endswith("s") and not word.endswith(("ss", "us", "sis")):
+        word = word[:-1]
+    root = word[:-3] if word.endswith("ing") else word[:-2] if word.endswith("ed") and word[-3] != "e" else ""
+    if len(root) >= 3 and any(vowel in root for vowel in "aeiouy"):
+        word = root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] not in "lsz" else root
+    if len(word) > 3 and word[-1] in "ey":
+        return word[:-1] + ("i" if word[-1] == "y" else "")
+    return word

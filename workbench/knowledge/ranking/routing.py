@@ -1,0 +1,140 @@
+"""How well each skill fits a request: cheap votes pick candidates, whose own text is then scored exactly.
+
+A score is built from shares of the request that a skill accounts for, so it means about the same in any library.
+"""
+
+import math
+import re
+import sqlite3
+from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple
+
+from workbench.base.text import fold
+from workbench.knowledge.ranking.request import Request
+from workbench.knowledge.ranking.skills import History, Profile, merged, norm, read_profile
+from workbench.knowledge.ranking.topics import with_kin
+from workbench.knowledge.ranking.words import weight, words
+
+CANDIDATES = 24
+# What the words and the phrases of the whole text add to the head's cosine.
+WORDS, PHRASES = 0.18, 0.27
+# History stands in for this much of the head. CHANCE is what any history scores for any request.
+REPLACED, CHANCE = 0.85, 0.08
+ALL_ASKED, WORDING, NEAREST = 0.5, 0.25, 0.25
+REPEAT, REPEAT_FROM = 0.8, 0.45
+TRIGGER = 0.25
+SURE, RIVAL, LEAD = 0.15, 0.4, 1.02
+
+
+class Fit(NamedTuple):
+    """`loose` is the part of the score that any long text on the subject would earn.
+
+    `triggers` are those that the request holds, and `named` says that it calls for the skill by name. `head`,
+    `body` and `asked` are the telling terms that were met there, weightiest first.
+    """
+
+    score: float
+    loose: float
+    named: bool
+    triggers: list[str]
+    head: list[str]
+    body: list[str]
+    asked: list[str]
+
+
+def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[int], bool]) -> dict[int, Fit]:
+    """At least the best `limit` usable skills, if so many fit at all; best first."""
+    candidates = islice(filter(usable, request.candidates()), max(CANDIDATES, limit))
+    profiles = {skill: read_profile(db, skill) for skill in candidates}
+    # Only the first CANDIDATES set the standard, so that no score depends on `limit`.
+    sizes = [profile.size for profile in islice(profiles.values(), CANDIDATES)]
+    usual = sum(sizes) / len(sizes) if any(sizes) else 1
+    phrased = _phrase_scores(request.phrases, {skill: (p.flow, p.size / usual) for skill, p in profiles.items()})
+    worded = _phrase_scores(request.wording, {skill: (p.history.wording, 1) for skill, p in profiles.items()})
+    fits = {skill: _fit(request, profile, usual, phrased[skill], worded[skill]) for skill, profile in profiles.items()}
+    ranked = sorted(fits, key=lambda skill: (-fits[skill].score, profiles[skill].name))
+    return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.head or f.body or f.asked}
+
+
+def is_confident(ranked: list[Fit]) -> bool:
+    """Whether the first fits well and clearly better than the second."""
+    best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
+    return best.score > LEAD * rival and best.score - best.loose - RIVAL * rival >= SURE
+
+
+def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Fit:
+    counts = {term: count for term, needle in request.needles.items() if (count := profile.flow.count(needle))}
+    covered = sum(request.for_bodies[term] * _saturated(count, profile.size / usual) for term, count in counts.items())
+    head, whole = _dot(request, profile.head) / norm(profile.head), WORDS * covered + PHRASES * phrased
+    score, loose = head + whole, WORDS * covered / 2
+    if profile.history.asked:
+        # A few requests say little about a skill that has pages of text, and much about one that has a line.
+        trust = profile.history.size / (profile.history.size + 0.4 * profile.size + 10)
+        replaced = trust * REPLACED
+        score += _learnt(request, profile, worded, trust) - replaced * (head + profile.head_share * whole)
+        loose *= 1 - replaced * profile.head_share
+    named = _names(request.text, profile.name)
+    triggers = [trigger for said, trigger in profile.triggers.items() if said in request.said]
+    if named or triggers:
+        called = set(with_kin(words(" ".join([profile.name] * named + triggers))))
+        score += TRIGGER + math.hypot(*(request.for_heads.get(term, 0) for term in called))
+    in_head = [term for term in request.for_heads if term in profile.head and term in request.telling]
+    in_body = [term for term in counts if term not in profile.head and term in request.telling]
+    asked = [term for term in request.for_heads if term in profile.history.asked and term in request.telling]
+    return Fit(max(score, 0), loose, named, triggers, in_head, in_body, asked)
+
+
+def _learnt(request: Request, profile: Profile, worded: float, trust: float) -> float:
+    """What earlier requests are worth. One that is nearly repeated counts however little the rest are trusted."""
+    history = profile.history
+    together = _dot(request, {term: merged(profile.head, history.asked, term) for term in request.for_heads})
+    nearest = _nearest(request, history)
+    trusted = ALL_ASKED * together / history.norm + WORDING * worded + NEAREST * nearest - CHANCE
+    return trust * trusted + (1 - trust) * REPEAT * max(nearest - REPEAT_FROM, 0)
+
+
+def _nearest(request: Request, history: History) -> float:
+    """The cosine with the most alike earlier request."""
+    sums = [0.0] * len(history.norms)
+    for term, share in request.for_heads.items():
+        if bits := history.asked.get(term):
+            gain = share * weight(term) ** 0.5
+            while bits:
+                position = bits.bit_length() - 1
+                sums[position] += gain
+                bits ^= 1 << position
+    return max(total / length for total, length in zip(sums, history.norms, strict=True))
+
+
+def _names(text: str, name: str) -> bool:
+    """Whether the request calls for the skill by name. A mere mention does not, nor does an ordinary word."""
+    text = fold(text)
+    if name not in text:
+        return False
+    is_distinct = "-" in name or "_" in name or not name.isascii()
+    before = r"(?:^/?|(?:\b(?:use|run|using)(?: the)? |用 ?)[/`\"]?)" if is_distinct else "^/"
+    return text == name or bool(re.search(rf"{before}{re.escape(name)}(?![-/0-9_a-z])", text))
+
+
+def _dot(request: Request, counts: dict[str, int]) -> float:
+    shares = request.for_heads.items()
+    return sum(share * weight(t) ** 0.5 * (1 + math.log(count)) for t, share in shares if (count := counts.get(t)))
+
+
+def _saturated(count: int, length: float) -> float:
+    """BM25's curve, from 0 to 1. `length` is 1 for a text of the usual size."""
+    return count / (count + 1.5 * (0.1 + 0.9 * length))
+
+
+def _phrase_scores(wanted: list[str], texts: dict[int, tuple[str, float]]) -> dict[int, float]:
+    """A phrase weighs by its rarity among the candidates' texts, since it is there to tell them apart."""
+    scores, first = dict.fromkeys(texts, 0.0), set(islice(texts, CANDIDATES))
+    weights = []
+    for phrase in wanted:
+        counts = {skill: count for skill, (text, _) in texts.items() if (count := text.count(phrase))}
+        weights.append(math.log((CANDIDATES + 1) / (len(first.intersection(counts)) + 0.5)))
+        for skill, count in counts.items():
+            scores[skill] += weights[-1] * _saturated(count, texts[skill][1])
+    length = math.hypot(*weights) or 1
+    return {skill: score / length for skill, score in scores.items()}
