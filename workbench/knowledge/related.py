@@ -1,7 +1,7 @@
 """A skill's neighbours, straight from the index: declared ones by score, then linked, observed and similar ones."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,16 @@ from workbench.skills.locate import Place
 Basis = Literal["declared", "linked", "observed", "similar"]
 BASES: tuple[Basis, ...] = ("declared", "linked", "observed", "similar")
 MAX_SIMILAR = 10
+MAX_INCOMING = 200
+
+# A file shows a flow of data only if few skills touch it, and it is not one that any job may read or edit.
+MAX_WRITERS = 2
+MAX_USERS = 6
+_HOUSEKEEPING = (
+    "readme.md claude.md claude.local.md agents.md gemini.md memory.md changelog.md todo.md skill.md wiki.md meta.md "
+    "package.json package-lock.json pyproject.toml requirements.txt cargo.toml go.mod makefile settings.json "
+    "settings.local.json .gitignore .env"
+)
 
 # The score: each term in one skill's field that is also in the other skill's field adds the weight.
 MEETINGS = (
@@ -21,6 +31,9 @@ MEETINGS = (
     ("product_scope", "product_scope", 3),
     ("topics", "topics", 2),
 )
+# The kinds of tie by which data comes from the other skill, and goes to it.
+UPSTREAM = ("data_consumes", "read")
+DOWNSTREAM = ("data_produces", "wrote")
 
 
 class Neighbour(NamedTuple):
@@ -56,30 +69,30 @@ class Relation(NamedTuple):
 
     @property
     def upstream(self) -> bool:
-        return any(tie.kind in ("data_consumes", "read") for tie in self.ties)
+        return any(tie.kind in UPSTREAM for tie in self.ties)
 
     @property
     def downstream(self) -> bool:
-        return any(tie.kind in ("data_produces", "wrote") for tie in self.ties)
+        return any(tie.kind in DOWNSTREAM for tie in self.ties)
 
 
-_REASONS = {
+REASONS = {
     "data_consumes": "upstream: {other} produces {what}, which {this} consumes",
     "data_produces": "downstream: {this} produces {what}, which {other} consumes",
     "product_scope": "same product_scope: {what}",
     "topics": "shared topics: {what}",
-    "meta out": "{this} links to it in meta.md",
-    "meta in": "its meta.md links to {this}",
-    "text out": "{this} mentions it in SKILL.md",
-    "text in": "its SKILL.md mentions {this}",
+    "meta out": "{this} links to {other} in meta.md",
+    "meta in": "{other} links to {this} in meta.md",
+    "text out": "{this} mentions {other} in SKILL.md",
+    "text in": "{other} mentions {this} in SKILL.md",
     "read": "upstream: a run of {other} wrote {what}, which a run of {this} read",
     "wrote": "downstream: a run of {this} wrote {what}, which a run of {other} read",
     "similar": "similar text: {what}",
 }
 
 
-def reason(tie: Tie, this: str, other: str) -> str:
-    return _REASONS[tie.kind].format(this=this, other=other, what=", ".join(tie.what)).removesuffix(": ")
+def reason(tie: Tie, this: str, other: str, wording: dict[str, str] = REASONS) -> str:
+    return wording[tie.kind].format(this=this, other=other, what=", ".join(tie.what)).rstrip(":： ")
 
 
 @healing
@@ -108,7 +121,7 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
         for other in others:
             scores[other] = scores.get(other, 0) + weight
             rarity[other] = rarity.get(other, 0) + weight / len(others)
-    ranked = sorted(scores, key=lambda other: (-scores[other], -rarity[other], other))[:limit]
+    ranked = sorted(_by_id(index, scores), key=lambda other: (-scores[other], -rarity[other]))[:limit]
     ties: dict[int, list[Tie]] = {other: [] for other in ranked}
     for field, term, _, others in shared:
         for other in others & ties.keys():
@@ -119,13 +132,19 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
     def has_room() -> bool:
         return limit is None or len(ties) < limit
 
-    for other, tie in (*_linked(index, place), *_observed(index, place)):
+    for other, tie in (*_linked(index, place, limit), *observed(index, place.number)):
         if other != place.number and (other in ties or has_room()):
             ties.setdefault(other, []).append(tie)
     for other, _, words in skills.similar(index.db, place.number, MAX_SIMILAR) if similar and has_room() else []:
         if other not in ties and has_room():
             ties[other] = [Tie("similar", "similar", words)]
     return [Relation(other, scores.get(other, 0), its_ties) for other, its_ties in ties.items()]
+
+
+def _by_id(index: Index, numbers: Iterable[int]) -> list[int]:
+    """Numbers differ from one index to the next, so they must not decide an order."""
+    query = f"SELECT number FROM skills WHERE number IN ({','.join(map(str, numbers))}) ORDER BY key, id"
+    return [number for (number,) in index.db.execute(query)]
 
 
 def _shared_terms(index: Index, place: Place) -> Iterator[tuple[str, str, int, set[int]]]:
@@ -139,34 +158,84 @@ def _shared_terms(index: Index, place: Place) -> Iterator[tuple[str, str, int, s
 
 def link_target(index: Index, source: Place, target: str, base: str) -> int | None:
     """The skill that a link or mention means. Of several with its name, the nearest to `source`, if there is one."""
-    rows = index.db.execute("SELECT number, key, rel, folder FROM skills WHERE base = ?", (base,)).fetchall()
-    rows = [row for row in rows if target in (row[1], fold(row[2]))] or rows
-    above = set(source.path.parents)
-    nearness = sorted((len(above.intersection(Path(row[3]).parents)), row[0]) for row in rows)
-    return nearness[-1][1] if len(rows) == 1 or (rows and nearness[-1][0] > nearness[-2][0]) else None
+    return _meant(_named(index, base), source, target)
 
 
-def _linked(index: Index, place: Place) -> Iterator[tuple[int, Tie]]:
-    query = """SELECT skill, aspect, target, base FROM links WHERE skill = ?1 AND base IN (SELECT base FROM skills)
-        UNION SELECT * FROM (SELECT skill, aspect, target, base FROM links WHERE base = ?2 ORDER BY aspect LIMIT 200)"""
-    rows = index.db.execute(query, (place.number, fold(os.path.basename(place.folder)))).fetchall()
-    sources = {source.number: source for source in index.places({row[0] for row in rows})}
-    found: dict[tuple[int, str], None] = {}
-    for skill, aspect, target, base in sorted(rows, key=lambda row: (row[1], row[0] != place.number)):
-        meant = link_target(index, sources[skill], target, base)
-        if meant and skill == place.number:
-            found[meant, f"{aspect} out"] = None
-        elif meant == place.number:
-            found[skill, f"{aspect} in"] = None
-    return ((other, Tie("linked", kind, [])) for other, kind in found)
+def _named(index: Index, base: str) -> list[Place]:
+    """The skills in a folder of this name, or else those that declare it as their name."""
+    rows = index.db.execute("SELECT number FROM skills WHERE base = ?", (base,)).fetchall()
+    rows = rows or index.db.execute("SELECT skill FROM heads WHERE alias = ?", (base,)).fetchall()
+    return index.places(number for (number,) in rows) if rows else []
 
 
-def _observed(index: Index, place: Place) -> Iterator[tuple[int, Tie]]:
-    query = """SELECT DISTINCT theirs.skill, mine.wrote, mine.path
-        FROM (SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?1) AS mine
-        JOIN run_files AS theirs ON theirs.path = mine.path AND theirs.wrote != mine.wrote AND theirs.skill != ?1"""
-    files: dict[tuple[int, int], list[str]] = {}
-    for other, wrote, path in index.db.execute(query, (place.number,)):
-        files.setdefault((other, wrote), []).append(os.path.basename(path))
+def _meant(named: list[Place], source: Place, target: str) -> int | None:
+    if exact := [place for place in named if fold(place.id) == target != target.rpartition(":")[2]]:
+        named = exact
+    elif ":" in target:
+        named = [place for place in named if _has_prefix(place, source, target.partition(":")[0])]
+    elif "/" in target:
+        named = [place for place in named if fold(place.path.as_posix()).endswith(f"/{target}")] or named
+    if len(named) < 2:
+        return named[0].number if named else None
+    nearness = sorted((_nearness(place, source), place.number) for place in named)
+    return nearness[-1][1] if nearness[-1][0] > nearness[-2][0] else None
+
+
+def _has_prefix(place: Place, source: Place, prefix: str) -> bool:
+    """Whether `prefix:name` can mean `place`: by a folder above it, or as the short name of the pack of both."""
+    packed = place.plugin or os.path.basename(place.category) == "skills"
+    return prefix in fold(place.category).split("/") or bool(packed and place.path.parent == source.path.parent)
+
+
+def _nearness(place: Place, source: Place) -> tuple[bool, int]:
+    """Folders in common count only within one library. Above it, they say nothing of which skill is meant."""
+    if place.root != source.root:
+        return False, 0
+    return True, len(os.path.commonprefix([place.rel.split("/"), source.rel.split("/")]))
+
+
+def links(index: Index, rows: list[tuple[int, str, str, str]]) -> list[tuple[int, int, str]]:
+    """Rows of the `links` table as source, target and aspect, less those that mean no one other skill."""
+    named = {base: _named(index, base) for base in {row[3] for row in rows}}
+    sources = {source.number: source for source in index.places({row[0] for row in rows if named[row[3]]})}
+    found = (
+        (skill, _meant(named[base], sources[skill], target), aspect)
+        for skill, aspect, target, base in rows
+        if named[base]
+    )
+    return list(dict.fromkeys((skill, meant, aspect) for skill, meant, aspect in found if meant and meant != skill))
+
+
+def _linked(index: Index, place: Place, limit: int | None) -> list[tuple[int, Tie]]:
+    """Links in meta.md before mentions, and the skill's own before those to it."""
+    own = """SELECT * FROM links WHERE skill = ? AND (EXISTS (SELECT 1 FROM skills WHERE base = links.base)
+        OR EXISTS (SELECT 1 FROM heads WHERE alias = links.base)) ORDER BY aspect, target"""
+    incoming = """SELECT links.* FROM links JOIN skills ON number = skill
+        WHERE links.base IN (?, (SELECT alias FROM heads WHERE skill = ?)) ORDER BY aspect, key LIMIT ?"""
+    asked = (fold(place.path.name), place.number, -1 if limit is None else limit + MAX_INCOMING)
+    rows = [*index.db.execute(own, (place.number,)), *index.db.execute(incoming, asked)]
+    return [
+        (target, Tie("linked", f"{aspect} out", []))
+        if source == place.number
+        else (source, Tie("linked", f"{aspect} in", []))
+        for source, target, aspect in sorted(links(index, rows), key=lambda link: link[2])
+        if place.number in (source, target)
+    ]
+
+
+def observed(index: Index, skill: int) -> Iterator[tuple[int, Tie]]:
+    """The skills whose runs read what this one's wrote, or wrote what they read. Most files first."""
+    query = """SELECT DISTINCT theirs.skill, mine.wrote, mine.path FROM (
+            SELECT path, wrote FROM (SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?1) AS own
+            WHERE (SELECT DISTINCT skill FROM run_files WHERE path = own.path AND wrote = 1 LIMIT 1 OFFSET ?2) IS NULL
+            AND (SELECT DISTINCT skill FROM run_files WHERE path = own.path LIMIT 1 OFFSET ?3) IS NULL LIMIT -1
+        ) AS mine
+        JOIN run_files AS theirs ON theirs.path = mine.path AND theirs.wrote = 1 - mine.wrote AND theirs.skill != ?1
+        JOIN skills ON number = theirs.skill ORDER BY key, mine.wrote"""
+    files: dict[tuple[int, int], set[str]] = {}
+    housekeeping = set(_HOUSEKEEPING.split())
+    for other, wrote, path in index.db.execute(query, (skill, MAX_WRITERS, MAX_USERS)):
+        if (name := path.replace("\\", "/").rpartition("/")[2]).lower() not in housekeeping:
+            files.setdefault((other, wrote), set()).add(name)
     for (other, wrote), names in sorted(files.items(), key=lambda item: -len(item[1])):
-        yield other, Tie("observed", "wrote" if wrote else "read", sorted(set(names))[:3])
+        yield other, Tie("observed", "wrote" if wrote else "read", sorted(names)[:3])

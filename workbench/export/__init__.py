@@ -1,0 +1,1 @@
+"""The library for other eyes: graph files, an Obsidian vault and a dashboard."""

@@ -1,0 +1,72 @@
+// Runs as bars and the growing number of lessons as a line. A lesson dates from its first run.
+
+const DAY = 86400000;
+const CHART = { width: 394, height: 106, top: 24, bottom: 88 };
+
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const dayOf = (run) => Date.parse(run.slice(0, 10)) / DAY;
+const dateOf = (day) => new Date(day * DAY).toISOString().slice(0, 10);
+
+/** At most about 40 periods of whole days or weeks, or nothing if there are no dates. */
+function periods(runs, lessons) {
+  const ran = runs.map(([id, outcome]) => [dayOf(id), outcome]).filter(([day]) => !Number.isNaN(day));
+  const learned = lessons.map((lesson) => dayOf(lesson.runs[0] ?? ""));
+  const days = [...ran.map(([day]) => day), ...learned.filter((day) => !Number.isNaN(day))];
+  if (!days.length) return null;
+  const last = days.reduce((a, b) => Math.max(a, b));
+  const span = Math.max(14, last + 1 - days.reduce((a, b) => Math.min(a, b)));
+  const step = span <= 40 ? 1 : 7 * Math.ceil(span / 280);
+  const count = Math.ceil(span / step);
+  const first = last + 1 - count * step;
+  const bins = Array.from({ length: count }, (_, at) => ({ day: first + at * step, runs: 0, failed: 0, lessons: 0 }));
+  const binOf = (day) => bins[Math.floor((day - first) / step) || 0];
+  for (const [day, outcome] of ran) {
+    binOf(day).runs += 1;
+    binOf(day).failed += outcome === "failure";
+  }
+  for (const day of learned) binOf(day).lessons += 1;
+  bins.reduce((sum, bin) => (bin.lessons += sum), 0);
+  return { bins, step, last };
+}
+
+function timeline(runs, lessons) {
+  const found = periods(runs, lessons);
+  if (!found) return null;
+  const { bins, step, last } = found;
+  const { width, height, top, bottom } = CHART;
+  const most = Math.max(2, ...bins.map((bin) => bin.runs));
+  const left = 8 + 7 * String(most).length;
+  const slot = (width - left) / bins.length;
+  const yOf = (count, all) => bottom - ((bottom - top) * count) / (all || 1);
+  const bar = (kind, count, at) => {
+    const size = Math.min(slot - 2, 14);
+    const box = { x: left + (at + 0.5) * slot - size / 2, y: yOf(count, most), width: size, height: bottom - yOf(count, most) };
+    return shape("rect", { class: kind, rx: 2, ...box });
+  };
+  const bars = bins.map((bin, at) =>
+    shape("g", {}, shape("title", {}, word("bar", dateOf(bin.day), bin.runs, bin.failed, bin.lessons)), bar("runs", bin.runs, at), bar("failed", bin.failed, at)),
+  );
+  const steps = bins.map((bin, at) => `H${left + (at + 0.5) * slot}V${yOf(bin.lessons, lessons.length)}`);
+  const line = `M${left} ${bottom}${steps.join("")}H${width}`;
+  const text = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
+  return shape(
+    "svg",
+    { class: "timeline", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": word("overTime") },
+    shape("path", { class: "axis", d: `M${left} ${top}H${width}M${left} ${bottom}H${width}` }),
+    shape("path", { class: "area", d: `${line}V${bottom}z` }),
+    ...bars,
+    shape("path", { class: "lessons", d: line }),
+    text(0, top + 4, "start", most),
+    text(0, bottom + 3, "start", 0),
+    text(left, 11, "start", word({ 1: "perDay", 7: "perWeek" }[step] ?? "perDays", step), "of-runs"),
+    text(width, 11, "end", word("known", lessons.length), "of-lessons"),
+    text(left, height - 3, "start", dateOf(bins[0].day)),
+    text(width, height - 3, "end", dateOf(last)),
+  );
+}

@@ -1,0 +1,87 @@
+// Everything that the page says, in English and Chinese.
+
+const WORDS = {
+  title: ["Skill library", "Skill 库"],
+  otherLanguage: ["中", "EN"],
+  search: ["Search skills and lessons", "搜索 skill 和经验"],
+  theme: ["Light or dark", "浅色或深色"],
+  map: ["The graph of skills. The panel lists the same.", "Skill 关系图，侧栏列出了同样的内容。"],
+  zoomIn: ["Zoom in", "放大"],
+  zoomOut: ["Zoom out", "缩小"],
+  fit: ["Show all", "显示全部"],
+  overview: ["Overview", "总览"],
+  back: ["← Overview", "← 总览"],
+  made: ["As of {0}. Choose a skill to see what it has learned.", "截至 {0}。选择一个 skill，看看它学到了什么。"],
+  empty: ["There are no skills here. Try `wb demo`.", "这里还没有 skill，可以试试 `wb demo`。"],
+  skills: ["Skills", "Skill"],
+  runs: ["Runs", "执行"],
+  lessons: ["Lessons", "经验"],
+  injections: ["Injections", "注入"],
+  neighbours: ["Neighbours", "关联 Skill"],
+  clusters: ["Clusters", "分组"],
+  alone: ["Without neighbours", "没有关联"],
+  overTime: ["Runs and lessons over time", "执行与经验的变化"],
+  mostUsed: ["Most used lessons", "最常用的经验"],
+  latest: ["Latest runs", "最近的执行"],
+  results: ["Results", "搜索结果"],
+  nothing: ["Nothing matches.", "没有匹配的内容。"],
+  more: ["Show more ({0})", "显示更多（{0}）"],
+  noRuns: ["No runs yet. `wb connect` records them as you work.", "还没有执行记录。`wb connect` 会在你工作时自动记录。"],
+  noLessons: ["None yet. `wb compile-wiki` draws them from runs.", "暂无。`wb compile-wiki` 会从执行记录里提炼。"],
+  noNeighbours: ["None yet. `wb init` drafts a meta.md.", "暂无。`wb init` 可以起草 meta.md。"],
+  withheld: ["Kept to other projects and not in this page: {0}.", "另有 {0} 条属于其他项目，未写入本页。"],
+  nearest: ["These are the nearest. `wb discover --all` lists all.", "这里只列出最近的，全部见 `wb discover --all`。"],
+  seenOnce: ["seen in 1 run", "出现 1 次"],
+  seen: ["seen in {0} runs", "出现 {0} 次"],
+  byHand: ["written by hand", "手写"],
+  injected: ["injected {0}×", "注入 {0} 次"],
+  notInjected: ["not injected yet", "尚未注入"],
+  only: ["only in {0}", "仅限 {0}"],
+  retired: ["retired", "已淘汰"],
+  promoted: ["now in SKILL.md", "已写入 SKILL.md"],
+  elsewhere: ["not on this machine", "不在本机"],
+  success: ["success", "成功"],
+  partial: ["partial", "部分完成"],
+  failure: ["failure", "失败"],
+  interrupted: ["interrupted", "中断"],
+  perDay: ["■ runs a day", "■ 每日执行"],
+  perWeek: ["■ runs a week", "■ 每周执行"],
+  perDays: ["■ runs in {0} days", "■ 每 {0} 天执行"],
+  known: ["━ lessons so far: {0}", "━ 累计经验：{0}"],
+  bar: ["{0}: runs {1}, failed {2}, lessons {3}", "{0}：执行 {1}，失败 {2}，经验 {3}"],
+  flow: ["data flow", "数据流"],
+  declared: ["declared", "声明"],
+  linked: ["linked", "链接"],
+  observed: ["observed", "观察"],
+  similar: ["similar", "相似"],
+  size: ["size: runs", "大小：执行次数"],
+  ring: ["has lessons", "有经验"],
+  score: ["score {0}", "得分 {0}"],
+  "field topics": ["topic", "主题"],
+  "field product_scope": ["product", "产品"],
+  "field data_produces": ["produces", "产出"],
+  "field data_consumes": ["consumes", "使用"],
+  "tie data_consumes": ["upstream, produces {0}", "上游，产出 {0}"],
+  "tie data_produces": ["downstream, consumes {0}", "下游，使用 {0}"],
+  "tie product_scope": ["product {0}", "产品 {0}"],
+  "tie topics": ["topic {0}", "主题 {0}"],
+  "tie meta out": ["linked from this meta.md", "本 skill 的 meta.md 链接了它"],
+  "tie meta in": ["its meta.md links here", "它的 meta.md 链接到这里"],
+  "tie text out": ["mentioned in this SKILL.md", "本 skill 的 SKILL.md 提到了它"],
+  "tie text in": ["its SKILL.md mentions this skill", "它的 SKILL.md 提到了本 skill"],
+  "tie read": ["upstream, wrote {0}", "上游，写过 {0}"],
+  "tie wrote": ["downstream, read {0}", "下游，读过 {0}"],
+  "tie similar": ["similar text {0}", "内容相似 {0}"],
+};
+
+let chinese = navigator.language.startsWith("zh");
+
+function word(name, ...values) {
+  const text = Object.hasOwn(WORDS, name) ? WORDS[name][Number(chinese)] : name;
+  return values.length ? text.replace(/\{(\d)\}/g, (_, at) => values[at].toLocaleString()) : text;
+}
+
+function excerpt(text, limit) {
+  const letters = [...text];
+  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : text;
+}

@@ -1,0 +1,19 @@
+"""Short names for skills whose ids are long paths."""
+
+from collections import Counter
+
+from workbench.base.text import fold
+from workbench.skills.locate import Place
+
+
+def short_labels(places: list[Place]) -> list[str]:
+    """The folder's name. Where several have it, the nearest folder or plugin that is one's alone is added."""
+    names = [place.path.name for place in places]
+    above = [list(filter(None, [place.plugin.partition("@")[0], *place.category.split("/")])) for place in places]
+    uses = Counter(map(fold, names))
+    shared = Counter((fold(name), part) for name, parts in zip(names, above, strict=True) for part in set(parts))
+    labels = []
+    for name, parts in zip(names, above, strict=True):
+        own = [part for part in parts if shared[fold(name), part] == 1] or parts
+        labels.append(f"{name} ({own[-1]})" if own and uses[fold(name)] > 1 else name)
+    return labels
