@@ -60,14 +60,18 @@ class Response(NamedTuple):
 Routes = Mapping[str, Callable[[Request], Response]]
 
 
-def page_policy(scripts: Sequence[str] = (), styles: Sequence[str] = ()) -> str:
-    """A content security policy that admits the server's own files, and inline blocks with exactly these texts."""
+def page_policy(scripts: Sequence[str] = (), styles: Sequence[str] = (), any_style: bool = False) -> str:
+    """A content security policy that admits inline blocks with exactly these texts, or else the server's own files.
+
+    `any_style` is for a page that shows other documents in sandboxed frames, which inherit its policy.
+    """
 
     def sources(blocks: Sequence[str]) -> str:
         return " ".join(f"'sha256-{b64encode(sha256(b.encode()).digest()).decode()}'" for b in blocks) or "'self'"
 
+    style = "'unsafe-inline'" if any_style else sources(styles)
     return (
-        f"default-src 'none'; script-src {sources(scripts)}; style-src {sources(styles)}; img-src data: blob:; "
+        f"default-src 'none'; script-src {sources(scripts)}; style-src {style}; img-src data: blob:; "
         "frame-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
     )
 

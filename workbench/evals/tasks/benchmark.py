@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.evals.statistics import Interval, paired_interval, spread
-from workbench.evals.tasks.documents import fields, now, read_json, text_of
+from workbench.evals.tasks.documents import fields, now, read_json, text_of, texts_of
 from workbench.evals.tasks.observations import observations
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, Run, configuration_name
 
@@ -183,7 +183,9 @@ def _summary(iteration: Iteration, configuration: str) -> dict[str, Any]:
 
 
 def _metadata(iteration: Iteration, sides: Sides) -> dict[str, Any]:
-    known = recorded(iteration.path)
+    known = recorded(iteration.path) | fields(read_json(iteration.path / "notes.json"))
+    if models := sorted({run.model for run in iteration.runs} - {""}):
+        known["executor_model"] = ", ".join(models)
     described = {name: known.get(name) for name in ("skill_path", "executor_model", "grader_model", "analyzer_model")}
     return {
         "skill_name": skill_name_of(iteration.path),
@@ -234,5 +236,4 @@ def _analysts_notes(iteration: Path) -> list[str]:
     document = read_json(iteration / "notes.json")
     if document is None:
         document = read_json(iteration / "benchmark.json")
-    notes = document if isinstance(document, list) else fields(document).get("notes")
-    return [text for note in (notes if isinstance(notes, list) else [notes]) if (text := text_of(note))]
+    return list(texts_of(document if isinstance(document, list) else fields(document).get("notes")))

@@ -44,6 +44,15 @@ def text_of(value: Any) -> str:
     return text.encode("utf-8", "replace").decode().strip()
 
 
+def texts_of(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(text_of, as_list(value))))
+
+
+def as_list(value: Any) -> list[Any]:
+    """One item may be written without its list."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
 def amount(found: dict[str, Any], name: str, path: Path) -> float | None:
     """A count or a duration. One that is not given is unknown, never zero."""
     value = first(found, name)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import slug
-from workbench.evals.tasks.documents import fields, first, read_json, text_of
+from workbench.evals.tasks.documents import as_list, fields, first, read_json, text_of, texts_of
 
 MAX_EVALS = 1000
 
@@ -50,7 +50,7 @@ def read_eval_set(path: Path, skill: Path) -> list[TaskEval]:
 
 def expectations_of(found: dict[str, Any], path: Path) -> tuple[str, ...]:
     """What is to be graded: the statements under either of their names, or else the expected output."""
-    listed = [item for name in ("expectations", "assertions") for item in _as_list(found.get(name))]
+    listed = [item for name in ("expectations", "assertions") for item in as_list(found.get(name))]
     texts = [first(fields(item), "text", "description", "assertion", "check", "name") or item for item in listed]
     if wrong := [text for text in texts if not isinstance(text, str)]:
         raise FileFault(path, f"has the expectation {text_of(wrong[0])[:80]}; write it as a sentence")
@@ -76,14 +76,14 @@ def _task(found: dict[str, Any], number: int, path: Path, skill: Path) -> TaskEv
         text_of(prompt),
         text_of(found.get("expected_output")),
         expectations_of(found, path),
-        _inputs([text_of(name) for name in _as_list(found.get("files"))], path, skill),
+        _inputs(texts_of(found.get("files")), path, skill),
     )
 
 
-def _inputs(names: list[str], path: Path, skill: Path) -> dict[str, Path]:
+def _inputs(names: tuple[str, ...], path: Path, skill: Path) -> dict[str, Path]:
     """An eval set may come with someone else's skill, so it cannot send for a file from elsewhere."""
     inputs = {}
-    for name in filter(None, names):
+    for name in names:
         bases = (skill.absolute(), path.parent.absolute())
         sources = [(base, Path(os.path.normpath(base / name.replace("\\", "/")))) for base in bases]
         existing = [(base, source) for base, source in sources if os.path.exists(source)]
@@ -97,7 +97,3 @@ def _inputs(names: list[str], path: Path, skill: Path) -> dict[str, Path]:
             raise FileFault(path, f"names the input {name!r}, which would configure the agent; move it elsewhere")
         inputs[source.relative_to(base).as_posix()] = source
     return inputs
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]

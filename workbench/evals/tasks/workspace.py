@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault
+from workbench.base.files import FileFault, is_inside
 from workbench.base.text import fold
-from workbench.evals.tasks.documents import amount, fields, first, read_json, text_of
+from workbench.evals.tasks.documents import amount, as_list, fields, first, read_json, text_of, texts_of, write_json
 from workbench.evals.tasks.eval_set import eval_id, expectations_of
 from workbench.evals.tasks.grades import Grades, read_grades
 
@@ -33,6 +33,7 @@ class Run(NamedTuple):
     tokens: float | None = None
     tool_calls: float | None = None
     tool_errors: float | None = None
+    model: str = ""
     denied: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     failed_at: str = ""
@@ -93,6 +94,20 @@ def read_iteration(folder: Path) -> Iteration:
     if not evals:
         raise WorkbenchError(f"{path}: holds no runs; they belong in EVAL/with_skill/outputs/, as `wb eval bench` does")
     return Iteration(path, evals)
+
+
+def record_failure(run: Path, stage: Literal["trial", "grading"], error: str) -> str:
+    write_json(run / "error.json", {"stage": stage, "error": error})
+    return error
+
+
+def clear_failure(run: Path) -> None:
+    (run / "error.json").unlink(missing_ok=True)
+
+
+def transcript_of(run: Path) -> Path | None:
+    places = (run / "transcript.md", run / "outputs" / "transcript.md")
+    return next((path for path in places if path.is_file() and is_inside(path, run)), None)
 
 
 def configuration_name(name: str) -> str:
@@ -185,7 +200,8 @@ def _measured(run: Run, grading: dict[str, Any]) -> Run:
         tokens=amount(noted, "total_tokens", grading_path) if tokens is None else tokens,
         tool_calls=amount(metrics, "total_tool_calls", metrics_path),
         tool_errors=amount(metrics, "errors_encountered", metrics_path),
-        denied=_texts(metrics.get("permission_denials")),
+        model=text_of(metrics.get("model")),
+        denied=texts_of(metrics.get("permission_denials")),
     )
 
 
@@ -199,11 +215,7 @@ def _seconds(timing: dict[str, Any], path: Path) -> float | None:
 
 def _notes(grading: dict[str, Any]) -> tuple[str, ...]:
     """What the agent was unsure of, and what the grader says of the eval itself."""
-    unsure = [text for listed in fields(grading.get("user_notes_summary")).values() for text in _texts(listed)]
+    unsure = [text for listed in fields(grading.get("user_notes_summary")).values() for text in texts_of(listed)]
     suggestions = fields(grading.get("eval_feedback")).get("suggestions")
-    advice = [fields(item).get("reason", item) for item in suggestions] if isinstance(suggestions, list) else []
-    return (*unsure, *_texts(advice))
-
-
-def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(filter(None, map(text_of, value))) if isinstance(value, list) else ()
+    advice = [fields(item).get("reason", item) for item in as_list(suggestions)]
+    return (*unsure, *texts_of(advice))

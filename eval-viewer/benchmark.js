@@ -1,0 +1,84 @@
+// The Benchmark tab. Every figure comes from wb; this file only lays them out.
+
+function benchmarkView(go) {
+  const { benchmark } = review;
+  if (!benchmark) return el("div.notice", el("h2", words.noBenchmark), el("p.quiet", review.problem));
+  const sides = [review.candidate, review.baseline].filter(Boolean);
+  const list = (title, items) => items.length > 0 && [el("h3", title), el("ul.card.findings", items.map((text) => el("li", text)))];
+  return el(
+    "div.benchmark",
+    review.baseline ? verdictCard(benchmark) : el("h2", words.alone(review.candidate)),
+    summaryTable(benchmark, sides),
+    el("p.quiet.caption", words.spreadNote),
+    list(words.notes, benchmark.notes),
+    el("h3", words.byEval),
+    evalTable(benchmark, sides, go),
+    list(words.observations, benchmark.observations),
+  );
+}
+
+function verdictCard({ verdict, paired: { pass_rate: gain } }) {
+  const tone = { better: "good", worse: "bad", unclear: "neutral" }[verdict];
+  const points = (value) => number(value * 100, 1, true);
+  const certainty = [
+    gain.interval && words.interval(words.range(...gain.interval.map(points)), gain.evals),
+    verdict === "unclear" && gain.evals < 3 && words.fewEvals,
+  ];
+  return el(
+    `section.card.verdict.${tone}`,
+    el("h2", words.headline[verdict](review.candidate, review.baseline)),
+    el("p", el("strong", points(gain.mean)), " ", words.points),
+    intervalPlot(gain),
+    el("p.quiet", certainty.filter(Boolean).join(" ")),
+  );
+}
+
+/** The gain and its interval, on a line from −100 to +100 points. */
+function intervalPlot({ mean, interval }) {
+  const place = (value) => (value + 1) * 50;
+  const at = (value, width = 0) => ({ style: `left: ${place(value)}%` + (width ? `; width: ${width * 50}%` : "") });
+  const ticks = [-1, -0.5, 0, 0.5, 1].map((value) => el(value ? "span.tick" : "span.tick.zero", at(value), number(value * 100, 0, true)));
+  const band = interval && el("span.band", at(interval[0], interval[1] - interval[0]));
+  return el("div.plot", { ariaHidden: "true" }, ticks, band, el("span.point", at(mean)));
+}
+
+function dataTable(headings, rows) {
+  const head = el("thead", el("tr", headings.filter((text) => text !== null).map((text) => el("th", text))));
+  return el("div.card.figures", el("table", head, el("tbody", rows)));
+}
+
+function summaryTable({ run_summary: summary, paired }, sides) {
+  const spread = ({ n, mean, stddev }, format) => (n ? [format(mean), n > 1 && el("span.quiet", ` ± ${format(stddev)}`)] : "–");
+  const difference = ({ mean, interval }, format) => {
+    const range = interval && el("span.quiet", ` (${words.range(...interval.map((end) => format(end, true)))})`);
+    return mean === null ? "–" : [format(mean, true), range];
+  };
+  const row = (label, cell, last) =>
+    el("tr", el("th", label), sides.map((side) => el("td", cell(summary[side]))), review.baseline && el("td", last));
+  const rows = Object.entries(FORMATS).map(([metric, format]) =>
+    row(words[metric], (side) => spread(side[metric], format), difference(paired[metric], format)),
+  );
+  return dataTable(["", ...sides, review.baseline && words.difference], [rows, row(words.runs, words.runCounts)]);
+}
+
+function evalTable(benchmark, sides, go) {
+  const rows = benchmark.evals.map((row, index) => {
+    const rate = (value, side) =>
+      el(
+        "td",
+        el(
+          "div.rate",
+          el(side ? "span.meter.other" : "span.meter", el("i", { style: `width: ${(value ?? 0) * 100}%` })),
+          el("span.figure", value === null ? "–" : `${number(value * 100)}%`),
+          dots(runsOf(review.evals[index], sides[side])),
+        ),
+      );
+    return el(
+      "tr",
+      el("th", el("button.link", { onclick: () => go({ tab: "outputs", eval: index }) }, row.eval_name)),
+      [row.candidate, row.baseline].slice(0, sides.length).map(rate),
+      review.baseline && el("td", gainLabel(row.gain) || "–"),
+    );
+  });
+  return dataTable(["", ...sides, review.baseline && words.gain], rows);
+}

@@ -1,0 +1,129 @@
+// The Outputs tab: the list of evals, and one eval's run beside the baseline's or the previous iteration's.
+
+// No configuration has these names, because a configuration is a folder.
+const PREVIOUS = "/previous";
+const NOTHING = "/nothing";
+
+function besideOptions(task) {
+  const others = review.configurations.filter((name) => name !== review.candidate).map((name) => [name, name]);
+  return [...others, ...(task.previous.length ? [[PREVIOUS, review.previous]] : []), [NOTHING, words.nothing]];
+}
+
+/** The choice stays as it is from eval to eval, where that eval has it. */
+function shownBeside(task, state) {
+  const values = besideOptions(task).map(([value]) => value);
+  return values.includes(state.beside) ? state.beside : values[0];
+}
+
+const runNumbers = (task) => [...new Set(task.runs.map((run) => run.number))].sort((a, b) => a - b);
+const dots = (runs) => el("span.dots", runs.map((run) => el(`i.${toneOfRun(run)}`, { title: scoreOfRun(run) })));
+
+function gainLabel(gain) {
+  return gain != null && el(`span.gain.${toneOfGain(gain)}`, { title: words.gain }, `${number(gain * 100, 0, true)}%`);
+}
+
+function evalList(state, go) {
+  return review.evals.map((task, index) =>
+    el(
+      state.seen.has(index) ? "button" : "button.unseen",
+      { ariaCurrent: String(index === state.eval), onclick: () => go({ eval: index }) },
+      el("span.name", task.name),
+      gainLabel(review.benchmark?.evals[index].gain),
+      el("span.excerpt", task.prompt.slice(0, 200)),
+      dots(runsOf(task, review.candidate)),
+      task.runs.some(hasComment) && el("span.commented", { title: words.hasComment }, "✎"),
+    ),
+  );
+}
+
+function outputsView(state, go) {
+  const task = review.evals[state.eval];
+  const beside = shownBeside(task, state);
+  const numbered = (runs) => runs.find((run) => run.number === state.run);
+  const ours = numbered(runsOf(task, review.candidate));
+  const columns = [runColumn(ours, review.candidate, words.candidate, state, feedbackBox)];
+  if (beside === PREVIOUS) {
+    const run = numbered(task.previous) ?? task.previous[0];
+    columns.push(runColumn(run, review.previous, words.previous, state, () => earlierFeedback(task)));
+  } else if (beside !== NOTHING) {
+    const role = beside === review.baseline && words.baseline;
+    columns.push(runColumn(numbered(runsOf(task, beside)), beside, role, state, feedbackBox));
+  }
+  const runs = runNumbers(task).map((n) => [n, String(n)]);
+  const controls = [
+    runs.length > 1 && choice(words.run, runs, state.run, (run) => go({ run })),
+    besideOptions(task).length > 1 && choice(words.beside, besideOptions(task), beside, (value) => go({ beside: value })),
+  ];
+  return [
+    el("div.heading", el("h2", task.name), controls),
+    promptCard(task),
+    beside !== PREVIOUS && task.previous.some((run) => run.comment) && earlierFeedback(task),
+    task.comparisons.map(comparisonNote),
+    el("div.columns", columns),
+  ];
+}
+
+function promptCard(task) {
+  const inputs = task.inputs.map((file) => fileCard(file));
+  return el(
+    "section.card.prompt",
+    el(task.prompt ? "p.request" : "p.quiet", task.prompt || words.noPrompt),
+    task.expected && el("p.expected", el("b", words.expected), " ", task.expected),
+    inputs.length > 0 && el("details.inputs", el("summary", `${words.inputs} (${inputs.length})`), inputs),
+  );
+}
+
+function comparisonNote({ winner, reasoning }) {
+  const outcome = winner === "TIE" ? words.tie : winner && words.wins(winner);
+  return el("p.note", el("b", words.blind), " ", outcome, " ", reasoning);
+}
+
+/** A column has four rows, which line up with those of the column beside it. */
+function runColumn(run, name, role, state, footer) {
+  const title = el("h3", name, role && el("span.role", role));
+  if (!run) return el("section.run", el("header", title), el("p.empty", words.noRun));
+  const costs = [
+    run.seconds != null && FORMATS.time_seconds(run.seconds),
+    run.tokens != null && words.tokenCount(FORMATS.tokens(run.tokens)),
+  ];
+  const score = el(`span.score.${toneOfRun(run)}`, scoreOfRun(run));
+  const files = [
+    fileCards(run.files),
+    !run.files.length && !run.error && el("p.empty", words.noFiles),
+    run.unlisted && el("p.empty", words.moreFiles(run.unlisted)),
+    run.transcript && fileCard(run.transcript, { label: words.transcript }),
+  ];
+  return el(
+    "section.run",
+    el("header", title, el("span.quiet", costs.filter(Boolean).join(" · ")), score),
+    el("div.stack", gradesOf(run, state)),
+    el("div.stack", files),
+    el("footer", footer(run)),
+  );
+}
+
+function gradesOf(run, state) {
+  const verdicts = (run.grades?.expectations ?? []).map(({ text, passed, evidence }) => {
+    const [tone, sign] = passed === null ? ["neutral", "?"] : passed ? ["good", "✓"] : ["bad", "✕"];
+    const label = words.verdicts[passed];
+    const mark = el(`span.mark.${tone}`, { role: "img", title: label, ariaLabel: label }, sign);
+    return el("li", mark, el("div", el("p", text), el("p.evidence", evidence)));
+  });
+  return [
+    run.error && el("p.note.broken", el("b", words.errorText), " ", run.error),
+    run.denied.length > 0 && el("p.note.mixed", words.denied(run.denied.join(", "))),
+    state.grades && verdicts.length > 0 && el("ul.card.grades", verdicts),
+    state.grades && run.notes.map((note) => el("p.note", note)),
+  ];
+}
+
+function feedbackBox(run) {
+  const box = el("textarea", { value: comments.get(run.id) ?? "", placeholder: words.feedbackHint, rows: 2 });
+  box.addEventListener("input", () => setComment(run, box.value));
+  return el("label", el("b", words.feedback), box);
+}
+
+function earlierFeedback(task) {
+  const said = task.previous.map((run) => run.comment).filter(Boolean);
+  return said.length > 0 && el("p.note.earlier", el("b", words.earlierFeedback), " ", said.join("\n"));
+}

@@ -1,0 +1,165 @@
+"""Running a benchmark from start to finish: trials, grading, adding up, and the analyst's notes."""
+
+import math
+import shutil
+import threading
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.files import FileFault, write_atomic
+from workbench.evals.tasks import report
+from workbench.evals.tasks.analyst import analyze
+from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up
+from workbench.evals.tasks.documents import write_json
+from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
+from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
+from workbench.evals.tasks.grader import grade
+from workbench.evals.tasks.roles import require_approval
+from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject
+from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
+from workbench.evals.trial import run_all
+from workbench.models import Model
+from workbench.models.claude_cli import program
+
+MAX_RUNS_PER_QUERY = 100
+# When this many runs have failed and none has worked, the cause is the login or the set-up, not chance.
+GIVE_UP_AFTER = 6
+Progress = Callable[[int, int], None] | None
+Approve = Callable[[int], bool] | None
+
+
+class Job(NamedTuple):
+    task: TaskEval
+    side: Side
+    folder: Path
+
+
+def choose_evals(skill: Path, eval_set: Path | None) -> list[TaskEval]:
+    path = eval_set or default_path(skill)
+    if not (tasks := read_eval_set(path, skill)):
+        fault = "has no evals" if path.exists() else "no such file"
+        raise FileFault(path, f'{fault}; write {{"evals": [{{"prompt": "…", "expectations": ["…"]}}]}} there')
+    if not any(task.expectations for task in tasks):
+        raise FileFault(path, "has nothing to grade; give the evals `expectations`, or an `expected_output`")
+    return tasks
+
+
+class Bench:
+    def __init__(
+        self,
+        subject: Subject,
+        tasks: list[TaskEval],
+        conditions: Conditions,
+        runs: int,
+        workers: int,
+        remark: Callable[[str], None],
+    ) -> None:
+        if not 1 <= runs <= MAX_RUNS_PER_QUERY:
+            raise UsageError(f"--runs-per-query must be from 1 to {MAX_RUNS_PER_QUERY}")
+        if workers < 1 or not 0 < conditions.timeout < math.inf:
+            raise UsageError("--num-workers and --timeout must be more than 0")
+        self.subject, self.tasks, self.conditions = subject, tasks, conditions
+        self.runs, self.workers, self.remark = runs, workers, remark
+        self._failures: list[str] = []
+        self._worked = threading.Event()
+
+    def run(self, sides: list[Side], judge: Model, analyze: bool, progress: Progress, approve: Approve) -> Benchmark:
+        program()
+        calls = sum(2 if task.expectations else 1 for task in self.tasks) * len(sides) * self.runs + analyze
+        require_approval(approve, calls)
+        iteration = self._prepare(sides, judge)
+        # The sides take turns, so that a slow hour or an interruption falls on both alike.
+        jobs = [
+            Job(task, side, iteration / task.folder / side.configuration / f"run-{number}")
+            for number in range(1, self.runs + 1)
+            for task in self.tasks
+            for side in (sides if number % 2 else sides[::-1])
+        ]
+        try:
+            run_all(lambda job: self._attempt(job, judge), jobs, self.workers, progress)
+        except KeyboardInterrupt:
+            self.remark(f"The finished runs are kept; `wb eval bench --grade --aggregate` adds up {iteration}.")
+            raise
+        names = Sides(*(side.configuration for side in sides))
+        return aggregate(iteration, names, judge if analyze else None, self.remark)
+
+    def _prepare(self, sides: list[Side], judge: Model) -> Path:
+        candidate, baseline = sides
+        iteration = _new_iteration(self.subject.workspace)
+        # Outputs and transcripts may quote private lessons and inputs.
+        write_atomic(iteration / ".gitignore", "*\n")
+        if candidate.skill:
+            shutil.copytree(candidate.skill, iteration / SNAPSHOT)
+        setup = {"skill_name": self.subject.place.id, "skill_path": self.subject.place.folder}
+        setup |= {"candidate": candidate.configuration, "baseline": baseline.configuration}
+        write_json(iteration / "setup.json", setup | {"baseline_source": baseline.source, "grader_model": judge.name})
+        for task in self.tasks:
+            metadata = {"eval_id": task.id, "eval_name": task.name or task.folder, "prompt": task.prompt}
+            metadata |= {"expected_output": task.expected_output}
+            write_json(iteration / task.folder / "eval_metadata.json", metadata | {"assertions": task.expectations})
+            keep_inputs(task, iteration / task.folder / "inputs")
+        return iteration
+
+    def _attempt(self, job: Job, judge: Model) -> None:
+        if len(self._failures) >= GIVE_UP_AFTER and not self._worked.is_set():
+            record_failure(job.folder, "trial", f"not started, since the first runs all failed: {self._failures[0]}")
+        elif failure := self._run_and_grade(job, judge):
+            self._failures.append(failure)
+        elif job.task.expectations:
+            self._worked.set()
+
+    def _run_and_grade(self, job: Job, judge: Model) -> str:
+        """Gives the error, if there was one."""
+        inputs = job.folder.parent.parent / "inputs"
+        # Written first, so that a trial which is cut off cannot be taken for one that produced nothing.
+        record_failure(job.folder, "trial", "the trial did not finish")
+        try:
+            execute(job.task, inputs, job.side, self.subject.name, self.conditions, job.folder)
+        except (WorkbenchError, OSError) as error:
+            return record_failure(job.folder, "trial", str(error))
+        clear_failure(job.folder)
+        return grade(judge, job.task, inputs, job.folder) if job.task.expectations else ""
+
+
+def grade_missing(
+    iteration: Iteration, judge: Model, analyze: bool, workers: int, progress: Progress, approve: Approve
+) -> None:
+    """Grade the runs that have outputs but no grading.json, also where a grader failed before."""
+    waiting = [
+        (task, task.path / "inputs", run.path)
+        for task in iteration.evals
+        for run in task.runs
+        if task.expectations and not run.grades and run.failed_at in ("", "grading") and (run.path / "outputs").is_dir()
+    ]
+    require_approval(approve, len(waiting) + analyze)
+    run_all(lambda job: grade(judge, *job), waiting, workers, progress)
+
+
+def aggregate(folder: Path, sides: Sides, analyst: Model | None, remark: Callable[[str], None]) -> Benchmark:
+    """Write benchmark.json and benchmark.md. An analyst that fails costs only its notes."""
+    iteration = read_iteration(folder)
+    benchmark = add_up(iteration, sides)
+    if analyst:
+        try:
+            analyze(analyst, iteration, benchmark)
+            benchmark = add_up(iteration, sides)
+        except ModelError as error:
+            remark(f"The analyst wrote no notes: {error}")
+    write_json(iteration.path / "benchmark.json", benchmark.document)
+    write_atomic(iteration.path / "benchmark.md", report.markdown(benchmark.document))
+    return benchmark
+
+
+def _new_iteration(workspace: Path) -> Path:
+    """Making the folder claims its number, so two benchmarks at once never share one."""
+    numbers = count(max(iterations(workspace), default=0) + 1)
+    while True:
+        try:
+            (folder := workspace / f"iteration-{next(numbers)}").mkdir(parents=True)
+            return folder
+        except OSError as error:
+            if not folder.exists():
+                raise FileFault(workspace, f"cannot be written ({error.strerror}); use another --workspace") from None

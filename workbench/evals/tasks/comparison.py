@@ -1,0 +1,215 @@
+"""Blind comparison. The judge sees two sets of files and no names, once in each order.
+
+Models favour whichever output comes first, or last. So a side wins only if it wins both times; all else is a tie.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.text import is_chinese
+from workbench.evals.tasks.benchmark import choose_sides
+from workbench.evals.tasks.contents import files_in, for_judging
+from workbench.evals.tasks.documents import fields, read_json, text_of, texts_of, write_json
+from workbench.evals.tasks.eval_set import expectations_of
+from workbench.evals.tasks.grader import INPUT_BUDGET, VERDICT, checked_verdicts
+from workbench.evals.tasks.grades import Grades, Verdict
+from workbench.evals.tasks.roles import TEXT, array, consult, record, require_approval
+from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
+from workbench.evals.trial import run_all
+from workbench.models import BadReply, Model
+
+OUTPUT_BUDGET = 80_000
+RUBRIC = {
+    "content": ("correctness", "completeness", "accuracy"),
+    "structure": ("organization", "formatting", "usability"),
+}
+SCORES = (1, 2, 3, 4, 5)
+_SCORE = {"type": "integer", "enum": list(SCORES)}
+_ASSESSMENT = record(
+    expectations=array(VERDICT),
+    strengths=array(TEXT),
+    weaknesses=array(TEXT),
+    **{part: record(**dict.fromkeys(criteria, _SCORE)) for part, criteria in RUBRIC.items()},
+)
+SCHEMA = record(A=_ASSESSMENT, B=_ASSESSMENT, reasoning=TEXT, winner={"type": "string", "enum": ["A", "B", "TIE"]})
+_SWAPPED = {"A": "B", "B": "A", "TIE": "TIE"}
+_SPLIT = (
+    "The verdict changed when the order did, so neither is clearly better.",
+    "交换顺序后结论不同，因此没有明显更好的一方。",
+)
+_TELLING_NAMES = re.compile("|".join(name for name in CANDIDATES + BASELINES if "_" in name))
+
+
+class Pair(NamedTuple):
+    """`names` and `outputs` are A's, then B's. `outputs` is empty if a side has none. `folder` is the eval's."""
+
+    prompt: str
+    expectations: tuple[str, ...]
+    names: tuple[str, str]
+    outputs: tuple[Path, ...]
+    eval_name: str = ""
+    folder: Path | None = None
+
+
+class Comparisons(NamedTuple):
+    """`wins` and `losses` are the candidate's, which is A. Each of `comparisons` is a comparison.json."""
+
+    candidate: str
+    baseline: str
+    wins: int
+    losses: int
+    ties: int
+    errors: int
+    comparisons: list[dict[str, Any]]
+
+
+class Assessment(NamedTuple):
+    scores: dict[str, int]
+    strengths: list[str]
+    weaknesses: list[str]
+    verdicts: list[Verdict]
+
+
+class Judgement(NamedTuple):
+    """`winner` and `sides` are in the pair's own terms. `reasoning` uses the letters as the judge saw them."""
+
+    winner: str
+    reasoning: str
+    sides: list[Assessment]
+
+
+def pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> list[Pair]:
+    """For each eval, the first run with outputs on each side."""
+    iteration = read_iteration(workspace)
+    sides = choose_sides(iteration, candidate, baseline)
+    if not sides.baseline:
+        raise WorkbenchError(f"{iteration.path}: has runs of {sides.candidate} alone; a comparison needs two sides")
+    return [_pair_in(task, (sides.candidate, sides.baseline)) for task in iteration.evals]
+
+
+def pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) -> Pair:
+    """Two files or folders. One that lies in a workspace brings its eval's prompt and expectations."""
+    outputs = tuple(path / "outputs" if (path / "outputs").is_dir() else path for path in (first, second))
+    if missing := [path for path in outputs if not path.exists()]:
+        raise WorkbenchError(f"{missing[0]}: no such file or folder")
+    if not any(path.is_file() or files_in(path) for path in outputs):
+        raise WorkbenchError(f"{first} and {second} are both empty; there is nothing to compare")
+    places = [folder / "eval_metadata.json" for folder in outputs[0].parents[:4]]
+    path = next((place for place in places if place.is_file()), None)
+    known = fields(path and read_json(path))
+    if not (prompt := task.strip() or text_of(known.get("prompt"))):
+        raise UsageError("say with --task what the two outputs were asked to do")
+    listed = expectations_of({"expectations": list(expectations)} if expectations else known, path or first)
+    return Pair(prompt, listed, (str(first), str(second)), outputs)
+
+
+def compare_all(
+    pairs: list[Pair],
+    model: Model,
+    workers: int,
+    progress: Callable[[int, int], None] | None,
+    approve: Callable[[int], bool] | None,
+) -> Comparisons:
+    """A pair that cannot be judged has an `error` and no winner. If none can be, that error is raised."""
+    require_approval(approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))
+    found = run_all(lambda pair: _compare(pair, model), pairs, workers, progress)
+    tally = Counter(comparison["winner"] for comparison in found)
+    if tally[None] == len(found):
+        raise WorkbenchError(f"nothing could be compared: {found[0]['error']}")
+    return Comparisons(*pairs[0].names, tally["A"], tally["B"], tally["TIE"], tally[None], found)
+
+
+def _pair_in(task: Eval, names: tuple[str, str]) -> Pair:
+    finished = [[run.path / "outputs" for run in task.runs_of(name) if run.failed_at != "trial"] for name in names]
+    found = [next((folder for folder in folders if folder.is_dir()), None) for folders in finished]
+    outputs = tuple(filter(None, found)) if all(found) else ()
+    return Pair(task.prompt, task.expectations, names, outputs, task.name, task.path)
+
+
+def _compare(pair: Pair, model: Model) -> dict[str, Any]:
+    about = {"eval_name": pair.eval_name, "sides": dict(zip("AB", pair.names, strict=True))}
+    if not (pair.outputs and pair.prompt):
+        fault = "a side has no outputs" if pair.prompt else "there is no prompt in an eval_metadata.json"
+        return about | {"winner": None, "error": f"{pair.folder}: {fault}"}
+    shown = [_blinded(output) for output in pair.outputs]
+    try:
+        orders = [_judge(pair, shown, swapped, model) for swapped in (False, True)]
+    except ModelError as error:
+        return about | {"winner": None, "error": str(error)}
+    document = about | _joined(*orders) | {"outputs": dict(zip("AB", map(str, pair.outputs), strict=True))}
+    if pair.folder:
+        write_json(pair.folder / "comparison.json", document)
+    return document
+
+
+def _blinded(output: Path) -> list[dict[str, Any]]:
+    """A lone file's name, or a path quoted in an output, could tell which side is the new one."""
+    files = {"output" + output.suffix: output} if output.is_file() else files_in(output)
+    return [
+        {key: _TELLING_NAMES.sub("run", value) if isinstance(value, str) else value for key, value in entry.items()}
+        for entry in for_judging(files, OUTPUT_BUDGET)
+    ]
+
+
+def _judge(pair: Pair, shown: list[list[dict[str, Any]]], swapped: bool, model: Model) -> Judgement:
+    inputs = for_judging(files_in(pair.folder / "inputs"), INPUT_BUDGET) if pair.folder else []
+    material = {"prompt": pair.prompt, "expectations": pair.expectations, "inputs": inputs}
+    material |= {"A": shown[swapped], "B": shown[not swapped]}
+    found = consult(model, "comparator", material, SCHEMA, lambda reply: _judgement(fields(reply), pair.expectations))
+    return Judgement(_SWAPPED[found.winner], found.reasoning, found.sides[::-1]) if swapped else found
+
+
+def _judgement(reply: dict[str, Any], expectations: tuple[str, ...]) -> Judgement:
+    winner, reasoning = text_of(reply.get("winner")).upper(), text_of(reply.get("reasoning"))
+    if winner not in _SWAPPED or not reasoning:
+        raise BadReply("it needs `reasoning`, and a `winner` of A, B or TIE")
+    return Judgement(winner, reasoning, [_assessment(fields(reply.get(side)), expectations) for side in "ab"])
+
+
+def _assessment(found: dict[str, Any], expectations: tuple[str, ...]) -> Assessment:
+    scores: dict[str, Any] = {name: fields(found.get(part)).get(name) for part in RUBRIC for name in RUBRIC[part]}
+    if wrong := [name for name, score in scores.items() if score not in SCORES]:
+        raise BadReply(f"A and B each need a whole score from 1 to 5 for {', '.join(wrong)}")
+    strengths, weaknesses = (list(texts_of(found.get(kind))) for kind in ("strengths", "weaknesses"))
+    return Assessment(scores, strengths, weaknesses, checked_verdicts(found.get("expectations", []), expectations))
+
+
+def _joined(straight: Judgement, swapped: Judgement) -> dict[str, Any]:
+    """Scores are the mean of both orders. Words are those of the first, in which A is A."""
+    consistent = straight.winner == swapped.winner
+    sides = dict(zip("AB", zip(straight.sides, swapped.sides, strict=True), strict=True))
+    rubric = {letter: _rubric(both) for letter, both in sides.items()}
+    return {
+        "winner": straight.winner if consistent else "TIE",
+        "reasoning": straight.reasoning if consistent else _SPLIT[is_chinese(straight.reasoning)],
+        "consistent": consistent,
+        "orders": [
+            {"shown_first": first, "winner": order.winner, "reasoning": order.reasoning}
+            for first, order in (("A", straight), ("B", swapped))
+        ],
+        "rubric": rubric,
+        "output_quality": {
+            letter: {"score": rubric[letter]["overall_score"], "strengths": one.strengths, "weaknesses": one.weaknesses}
+            for letter, (one, _) in sides.items()
+        },
+        "expectation_results": {letter: _agreed(*both) for letter, both in sides.items()},
+        "error": None,
+    }
+
+
+def _rubric(both: Sequence[Assessment]) -> dict[str, Any]:
+    parts = {part: {name: fmean(one.scores[name] for one in both) for name in RUBRIC[part]} for part in RUBRIC}
+    means = {f"{part}_score": fmean(scores.values()) for part, scores in parts.items()}
+    return parts | {name: round(mean, 2) for name, mean in (means | {"overall_score": sum(means.values())}).items()}
+
+
+def _agreed(one: Assessment, other: Assessment) -> dict[str, Any]:
+    """An expectation on which the two orders differ is undecided."""
+    both = zip(one.verdicts, other.verdicts, strict=True)
+    grades = Grades.counted([a if a.passed == b.passed else a._replace(passed=None) for a, b in both])
+    return grades.summary() | {"details": grades.listed()}

@@ -1,0 +1,118 @@
+"""One trial of one task: Claude Code in a temporary project, and what it left there, saved as a run folder.
+
+The agent may edit files in that project. Anything else that needs permission is refused unless it was allowed for
+this benchmark, and what the user's settings deny stays denied.
+"""
+
+import filecmp
+import json
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import MIB, size_text, write_atomic
+from workbench.base.secrets import redact
+from workbench.evals.tasks import transcript
+from workbench.evals.tasks.contents import files_in
+from workbench.evals.tasks.documents import write_json
+from workbench.evals.tasks.eval_set import TaskEval
+from workbench.evals.tasks.versions import Side
+from workbench.evals.trial import Installed, client_settings, read_client_settings, trial
+from workbench.models.claude_stream import Event, stream
+from workbench.skills.parse import parse_skill
+
+MAX_OUTPUTS = 200 * MIB
+INSTRUCTIONS = (
+    "Nobody can answer questions during this task, so make sensible assumptions and finish it. "
+    "Save any files that you produce in the working directory."
+)
+
+
+class Conditions(NamedTuple):
+    """What every trial of a benchmark shares."""
+
+    settings: dict[str, Any]
+    model: str | None
+    timeout: float
+
+
+def trial_settings(cwd: Path, allowed_tools: Sequence[str]) -> dict[str, Any]:
+    """The user's login, model and restrictions. Their standing approvals were not given for unattended runs."""
+    layers = read_client_settings(cwd)
+    given = [layer["permissions"] for layer in layers if isinstance(layer.get("permissions"), dict)]
+    rules = {kind: [rule for layer in given for rule in layer.get(kind) or ()] for kind in ("deny", "ask")}
+    sandbox = {"sandbox": layers[0]["sandbox"]} if "sandbox" in layers[0] else {}
+    # As in the client's own option, one value may hold several rules.
+    allowed = [rule for text in allowed_tools for rule in re.findall(r"[^\s,，(]+(?:\((?:[^()]|\([^()]*\))*\))?", text)]
+    return client_settings(cwd) | sandbox | {"permissions": rules | {"allow": allowed}}
+
+
+def keep_inputs(task: TaskEval, inputs: Path) -> None:
+    """Copy the task's input files to `inputs`, from where every trial and the grader get the same ones."""
+    for name, source in task.files.items():
+        if source.is_dir():
+            _copy(files_in(source.resolve()), inputs / name)
+        else:
+            _copy({name: source}, inputs)
+
+
+def execute(task: TaskEval, inputs: Path, side: Side, name: str, conditions: Conditions, folder: Path) -> None:
+    """Fill `folder` with outputs, transcript, timing and metrics. A failure raises, and keeps the transcript."""
+    events: list[Event] = []
+    with trial([Installed(side.skill, name)] if side.skill else [], conditions.settings, conditions.model) as fresh:
+        _copy(files_in(inputs), fresh.project)
+        instructions = fresh.project.with_name("instructions.md")
+        write_atomic(instructions, f"{INSTRUCTIONS}\n\n{side.lessons.get(task.prompt, '')}", durable=False)
+        arguments = [*fresh.arguments, "--permission-mode=acceptEdits", f"--append-system-prompt-file={instructions}"]
+        if side.skill and parse_skill(side.skill).fork:
+            arguments.append(f"--append-subagent-system-prompt-file={instructions}")
+        # A skill may call wb itself, which must then neither serve the real lessons nor archive a trial.
+        own = {"WB_HOME": str(fresh.project.with_name("wb")), "WB_LIBRARY": str(fresh.project / ".claude" / "skills")}
+        try:
+            request = _request(task, name, bool(side.skill))
+            with stream(request, arguments, cwd=fresh.project, env=own, timeout=conditions.timeout) as told:
+                events.extend(told)
+        finally:
+            write_atomic(folder / "transcript.md", _saveable(transcript.markdown(events)), durable=False)
+        answer = transcript.final_result(events).get("result") or ""
+        _collect(fresh.project, files_in(inputs), answer, folder / "outputs")
+    write_json(folder / "metrics.json", transcript.metrics(events))
+    write_json(folder / "timing.json", transcript.timing(events))
+
+
+def _request(task: TaskEval, name: str, with_skill: bool) -> str:
+    """Typing the skill's name starts it for certain. A leading space keeps any other request from being a command."""
+    prompt = re.sub(rf"^/{re.escape(name)}\s+", "", task.prompt)
+    files = f"\n\nInput files: {json.dumps(list(task.files), ensure_ascii=False)}" if task.files else ""
+    return f"{'/' + name if with_skill else ''} {prompt}{files}"
+
+
+def _collect(project: Path, inputs: dict[str, Path], answer: str, outputs: Path) -> None:
+    """Every file that the agent made or changed, and its last message."""
+    made = {
+        name: path
+        for name, path in files_in(project).items()
+        if name not in inputs or not filecmp.cmp(path, inputs[name], shallow=False)
+    }
+    if sum(path.stat().st_size for path in made.values()) > MAX_OUTPUTS:
+        raise WorkbenchError(f"the trial's files are over the limit of {size_text(MAX_OUTPUTS)}; use a smaller task")
+    _copy(made, outputs)
+    reply = outputs / "answer.md"
+    while reply.exists():
+        reply = reply.with_name("_" + reply.name)
+    write_atomic(reply, _saveable(answer), durable=False)
+
+
+def _copy(files: dict[str, Path], folder: Path) -> None:
+    for name, source in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
+        os.chmod(folder / name, source.stat().st_mode & 0o777 | 0o600)
+
+
+def _saveable(text: str) -> bytes:
+    return redact(text).encode("utf-8", "replace")

@@ -1,0 +1,135 @@
+"""The two versions of a skill that a benchmark sets against each other, each frozen before the first trial.
+
+Both get the same wiki and the same lessons, unless going without them is the point, so that only one thing differs.
+"""
+
+import io
+import os
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.files import StrPath, read_exact, write_atomic
+from workbench.base.settings import Settings
+from workbench.base.text import clip, fold
+from workbench.evals.tasks.workspace import iterations
+from workbench.evals.trial import Installed, trial
+from workbench.skills.header import read_header, replace_value
+from workbench.skills.locate import Place, home_key
+from workbench.skills.parse import parse_skill, skill_file
+
+# In each iteration: the candidate as it was run. Nothing looks for skills in a dot-folder.
+SNAPSHOT = ".snapshot"
+
+
+class Side(NamedTuple):
+    """`skill` is the frozen copy, if there is a skill. `lessons` has the block for each prompt."""
+
+    configuration: str
+    source: str
+    skill: Path | None
+    lessons: dict[str, str]
+
+
+class Subject:
+    """The skill under test. `lessons` has its block for each prompt, and `name` is what trials call it."""
+
+    def __init__(
+        self, place: Place, lessons: dict[str, str], cwd: Path, settings: Settings, workspace: Path | None
+    ) -> None:
+        self.place, self.lessons, self.cwd = place, lessons, cwd
+        self.name = "-".join(place.path.name.replace(":", " ").split())
+        self.workspace = workspace or _default_workspace(place, settings)
+        if place.path == self.workspace or place.path in self.workspace.parents:
+            raise UsageError(f"{self.workspace} is inside the skill, where trials could read it; choose another folder")
+
+    @contextmanager
+    def sides(self, candidate: StrPath | None, text: str | None, baseline: StrPath | None) -> Iterator[list[Side]]:
+        """The candidate and the baseline, whose copies last as long as the block."""
+        stand_in = candidate is not None or text is not None
+        version = self._version(candidate) if candidate else Installed(self.place.path)
+        with tempfile.TemporaryDirectory(prefix="wb-bench-") as name:
+            scratch = Path(name)
+            frozen = self._freeze(version if text is None else version._replace(text=text), scratch / "candidate")
+            other = self._baseline(baseline or ("current" if stand_in else "none"), frozen, scratch)
+            yield [Side("with_skill", str(candidate or self.place.path), frozen, self.lessons), other]
+
+    def _baseline(self, named: StrPath, candidate: Path, scratch: Path) -> Side:
+        word = fold(named).replace("_", "-") if isinstance(named, str) else ""
+        if word in ("none", "no-skill", "without-skill"):
+            return Side("without_skill", "none", None, {})
+        if word in ("no-lessons", "without-lessons"):
+            if not any(self.lessons.values()):
+                raise WorkbenchError(f"{self.place.id} has no lessons to go without; `wb compile-wiki` makes them")
+            bare = self._freeze(Installed(candidate), scratch / "baseline", wiki=False)
+            return Side("without_lessons", "no-lessons", bare, {})
+        if word == "current":
+            version = Installed(self.place.path)
+        elif word == "previous":
+            version = self._previous()
+        elif word.startswith("git:"):
+            version = Installed(_from_git(self.place.path, str(named).strip()[4:], scratch / "git"))
+        else:
+            version = self._version(named, "; a baseline may also be none, no-lessons, current, previous or git:HEAD")
+        return Side("old_skill", str(named), self._freeze(version, scratch / "baseline"), self.lessons)
+
+    def _previous(self) -> Installed:
+        kept = [path / SNAPSHOT for path in iterations(self.workspace).values() if (path / SNAPSHOT).is_dir()]
+        if not kept:
+            raise WorkbenchError(f"{self.workspace}: no version has been run there yet; name another baseline")
+        return Installed(kept[-1])
+
+    def _version(self, named: StrPath, advice: str = "") -> Installed:
+        """A folder as it is, or a lone file among the skill's other files."""
+        path = self.cwd / os.path.expanduser(named)
+        if path.is_file():
+            return Installed(self.place.path, text=read_exact(path))
+        if not skill_file(path).is_file():
+            raise WorkbenchError(f"{path}: is neither a SKILL.md nor a folder with one{advice}")
+        return Installed(path)
+
+    def _freeze(self, version: Installed, folder: Path, wiki: bool = True) -> Path:
+        copy = folder / self.name
+        with trial([version._replace(name=self.name, without=("wiki.md",))], {}) as fresh:
+            shutil.copytree(fresh.skills[self.name], copy)
+        if (parsed := parse_skill(copy)).status == "error":
+            raise WorkbenchError(f"the SKILL.md of the {folder.name} cannot be run: {parsed.reasons[0]}")
+        if wiki and (pages := [page for source in self.place.sources if (page := Path(source, "wiki.md")).is_file()]):
+            shutil.copyfile(pages[-1], copy / "wiki.md")
+        # Trials start the skill by typing its name, which this key forbids.
+        if "user-invocable" in read_header(text := read_exact(copy / "SKILL.md")).data:
+            write_atomic(copy / "SKILL.md", replace_value(text, "user-invocable", "true"), durable=False)
+        return copy
+
+
+def _default_workspace(place: Place, settings: Settings) -> Path:
+    name = f"{place.path.name}-workspace"
+    if place.store == place.folder and os.access(place.path.parent, os.W_OK):
+        return place.path.with_name(name)
+    return settings.folder("workspaces") / home_key(place.folder, place.plugin, place.id) / name
+
+
+def _from_git(skill: Path, revision: str, target: Path) -> Path:
+    if not revision or revision.startswith("-"):
+        raise UsageError("name a revision after `git:`, as in git:HEAD or git:v1.2")
+    try:
+        done = subprocess.run(["git", "archive", "--format=tar", revision, "."], cwd=skill, capture_output=True)
+    except OSError:
+        raise WorkbenchError("`git` is not on PATH; install it, or give the older version as a folder") from None
+    if done.returncode:
+        said = clip(done.stderr.decode("utf-8", "replace"), 200)
+        raise WorkbenchError(f"{skill}: git has no version of it at {revision!r} ({said}); name another revision")
+    try:
+        with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+            archive.extractall(target, filter="data")
+    except tarfile.TarError as error:
+        raise WorkbenchError(f"{skill}: cannot be unpacked at {revision!r} ({error}); give it as a folder") from None
+    if not skill_file(target).is_file():
+        raise WorkbenchError(f"{skill}: had no SKILL.md at {revision!r}; name a later revision")
+    return target

@@ -1,0 +1,67 @@
+"""feedback.json. Each change is merged into the file as it then is, so two tabs or an editor lose nothing."""
+
+from typing import Any, NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import FileFault, locked
+from workbench.evals.tasks.documents import fields, now, read_json, text_of, write_json
+from workbench.evals.tasks.workspace import Iteration
+
+
+class Saved(NamedTuple):
+    """`comments` are by run id. A run without one is fine."""
+
+    comments: dict[str, str]
+    complete: bool
+
+
+class Feedback:
+    """A comment that was filed under an eval's name belongs to the first run of that eval's `candidate`."""
+
+    def __init__(self, iteration: Iteration, candidate: str) -> None:
+        self.path = iteration.path / "feedback.json"
+        self._runs = dict.fromkeys(run.id for run in iteration.runs)
+        self._aliases = {
+            name: (task.runs_of(candidate) or task.runs)[0].id
+            for task in iteration.evals
+            for name in (task.name, task.path.name)
+            if name not in self._runs
+        }
+
+    def read(self) -> Saved:
+        reviews, others = self._load()
+        texts = {run: review["feedback"] for run, review in reviews.items()}
+        return Saved({run: text for run, text in texts.items() if text.strip()}, others.get("status") == "complete")
+
+    def save(self, comments: Any, complete: bool = False) -> None:
+        """Set these runs' comments. Completing also lists every run that has none."""
+        if not isinstance(comments, dict) or not all(isinstance(text, str) for text in comments.values()):
+            raise WorkbenchError("feedback is a text for each run; reload the page")
+        if unknown := comments.keys() - self._runs.keys():
+            raise WorkbenchError(f"there is no run {min(unknown)!r} here; reload the page")
+        with locked(self.path.with_name(".feedback.lock")):
+            reviews, others = self._load()
+            silent = {run: "" for run in self._runs if complete and run not in reviews}
+            for run, text in (silent | comments).items():
+                reviews[run] = reviews.get(run, {}) | {"run_id": run, "feedback": text, "timestamp": now()}
+            status = "complete" if complete else "in_progress"
+            write_json(self.path, {"reviews": list(reviews.values()), **others, "status": status})
+
+    def _load(self) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
+        """The reviews by run, and the file's other fields."""
+        document = read_json(self.path)
+        others = {"reviews": document} if isinstance(document, list) else fields(document)
+        listed = others.pop("reviews", None)
+        if listed is None and isinstance(document, dict | None):
+            flat = {name: text for name, text in (document or {}).items() if name.lower() not in ("status", "reviews")}
+            listed = [{"run_id": name, "feedback": text} for name, text in flat.items()]
+            others = {"status": others.get("status")}
+        if not isinstance(listed, list) or not all(fields(review).get("run_id") for review in listed):
+            raise FileFault(self.path, "needs a list of `reviews`, each with a `run_id`; mend or remove the file")
+        reviews: dict[str, dict[str, Any]] = {}
+        for review in map(fields, listed):
+            run, text = text_of(review["run_id"]), review.get("feedback")
+            run, text = self._aliases.get(run, run), text if isinstance(text, str) else text_of(text)
+            earlier = reviews.get(run, {}).get("feedback")
+            reviews[run] = review | {"run_id": run, "feedback": "\n\n".join(filter(None, (earlier, text)))}
+        return reviews, others
