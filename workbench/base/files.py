@@ -89,11 +89,18 @@ def write_atomic(path: StrPath, content: str | bytes, *, durable: bool = True) -
             os.unlink(draft)
 
 
+def holds(path: StrPath, content: bytes) -> bool:
+    """Whether there is a file with exactly these bytes."""
+    try:
+        return os.path.getsize(path) == len(content) and os.path.isfile(path) and Path(path).read_bytes() == content
+    except OSError:
+        return False
+
+
 def write_if_changed(path: StrPath, content: str) -> bool:
     """Write a generated file unless it is already so. Says whether it wrote."""
-    with suppress(FileNotFoundError), open(path, "rb") as file:
-        if file.read() == content.encode("utf-8"):
-            return False
+    if holds(path, content.encode("utf-8")):
+        return False
     write_atomic(path, content, durable=False)
     return True
 

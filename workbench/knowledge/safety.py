@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, read_exact, write_atomic
+from workbench.base.files import FileFault, holds, read_exact, write_if_changed
 from workbench.base.settings import Settings
 from workbench.knowledge.runs import dated_folders, list_runs, raw_folders, runs_under
 from workbench.skills.locate import Place, home_key
@@ -35,9 +35,9 @@ class SafetyCopy:
             return ""
 
     def save(self, name: str, text: str) -> None:
-        if text != self.page(name):
+        if text or (self.folder / name).exists():
             self.settings.folder()
-            write_atomic(self.folder / name, text, durable=False)
+            write_if_changed(self.folder / name, text)
 
     def keep(self, deep: bool = False) -> list[str]:
         """Bring the copy up to date, and return what has vanished: `runs`, `wiki.md`, `meta.md`.
@@ -90,10 +90,11 @@ class SafetyCopy:
 
     def _keep_page(self, name: str, lost: set[str], replaced: bool) -> None:
         """`replaced` says that runs have just vanished, so a changed page is probably not the user's own edit."""
+        with suppress(FileNotFoundError):
+            if holds(self.place.path / name, (self.folder / name).read_bytes()):
+                lost.discard(name)
+                return
         now, before = self._current(name), self.page(name)
-        if now == before:
-            lost.discard(name)
-            return
         gone = before.strip() and not (self.place.path / name).exists()
         if name == "meta.md":
             if gone or (replaced and before.strip()):

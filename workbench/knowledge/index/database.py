@@ -13,7 +13,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge import ranking
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 2
+VERSION = 3
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -40,7 +40,7 @@ CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEX
     request TEXT, UNIQUE (skill, id));
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
-CREATE TABLE wikis (skill INTEGER PRIMARY KEY, rows BLOB);
+CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT);
 CREATE INDEX lessons_by_skill ON lessons (skill);

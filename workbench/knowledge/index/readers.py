@@ -9,6 +9,8 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
 
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
@@ -63,12 +65,18 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
     stamps = source_stamps(place, "wiki.md")
     try:
-        wiki = page.read_wiki(place)
+        texts = [page.read_page(Path(source, "wiki.md"), place.root) for source in place.sources]
+        checksum = crc32("\0".join(texts).encode())
+        if db.execute("SELECT 1 FROM wikis WHERE skill = ? AND checksum = ?", (place.number, checksum)).fetchone():
+            return stamps, []
+        wiki = page.Wiki(texts[-1], page.Wiki(texts[0]) if len(texts) > 1 else None)
         problems = wiki.diagnostics(place.wiki)
     except FileFault as error:
         wiki, problems = page.Wiki(""), [Diagnostic(error.path, 0, "error", error.fault)]
     rows = {run: (row.follow_ups, row.offline) for run, row in wiki.rows.items()}
-    db.execute("REPLACE INTO wikis VALUES (?, ?)", (place.number, marshal.dumps(rows)))
+    db.execute(
+        "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
+    )
 
     columns = "id, seen, last_seen, project, note, promoted, heading, text, runs"
     known = {

@@ -9,6 +9,7 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 
 import re
 from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from workbench.base.text import digest, one_line
@@ -63,6 +64,9 @@ class Row(NamedTuple):
 
     follow_ups: int = 0
     offline: bool = False
+
+
+_DONE = Row()
 
 
 class Tombstone(NamedTuple):
@@ -141,20 +145,19 @@ def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> st
     return f"| {run[:10]} | {cells[0]} | {cells[1]} | {link}{marks} |"
 
 
-def row_reader() -> Callable[[str], tuple[str, Row] | None]:
-    """A function from a table line to the run that it links to. People's own rows count, however they link."""
-    find = re.compile(_RUN + r"(?:[^\]]*\]\](?: \+([0-9]{1,4}))?( \(offline\))?)?").match
-    plain_row = Row()
+@lru_cache(maxsize=1 << 15)  # One compile reads a page before and after, and most of a long page is rows.
+def parse_row(line: str) -> tuple[str, Row] | None:
+    """The run that a table line links to. People's own rows count, however they link."""
+    start = line.rfind("raw/")
+    if start < 0 or not (found := _row_link().match(line, start)):
+        return None
+    run, follow_ups, offline = found.groups()
+    return _unquote(run.rstrip()), Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else _DONE
 
-    def read(line: str) -> tuple[str, Row] | None:
-        start = line.rfind("raw/")
-        if start < 0 or not (found := find(line, start)):
-            return None
-        run, follow_ups, offline = found.groups()
-        row = Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else plain_row
-        return _unquote(run.rstrip()), row
 
-    return read
+@cache
+def _row_link() -> re.Pattern[str]:
+    return re.compile(_RUN + r"(?:[^\]]*\]\](?: \+([0-9]{1,4}))?( \(offline\))?)?")
 
 
 def format_tombstone(stone: Tombstone) -> str:

@@ -9,7 +9,7 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MIB, FileFault, read_exact
 from workbench.base.text import digest
 from workbench.knowledge.runs import run_key
-from workbench.knowledge.wiki.lines import Lesson, Row, Tombstone, parse_lesson, parse_tombstone, row_reader
+from workbench.knowledge.wiki.lines import Lesson, Row, Tombstone, parse_lesson, parse_row, parse_tombstone
 from workbench.knowledge.wiki.notes import Note, read_notes
 from workbench.knowledge.wiki.wording import wording_key
 from workbench.skills.locate import Place
@@ -83,9 +83,9 @@ class Wiki:
 
     def _read_own_lines(self) -> tuple[list[Lesson], str]:
         """wb's lines count wherever they are, even in an unclosed fence. Returns them, and the page without them."""
-        records, rest, read_row, in_conflict = [], [], row_reader(), False
+        records, rest, in_conflict = [], [], False
         for number, line in enumerate(self.lines):
-            if line.lstrip()[:1] == "|" and (found := read_row(line)):
+            if line.lstrip()[:1] == "|" and (found := parse_row(line)):
                 run, row = found
                 self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
                 self.row_lines.setdefault(run, []).append(number)
