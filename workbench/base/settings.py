@@ -1,12 +1,16 @@
-"""`WB_HOME` and the settings in its config.toml."""
+"""The settings in `WB_HOME`'s config.toml."""
 
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from workbench.base.files import MIB, FileFault, StrPath, read_text
+from workbench.base.home import home_folder, make_folder
 
 BACKENDS = ("auto", "api", "claude", "offline")
+# `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
+_CHOICES = {"backend": BACKENDS, "background_backend": (*BACKENDS, "none")}
+Switch = Literal["capture", "inject"]
 
 
 class Settings(NamedTuple):
@@ -20,20 +24,43 @@ class Settings(NamedTuple):
     strict: bool = False
     max_skill_bytes: int = MIB
     max_skills: int = 50_000
+    more_libraries: tuple[str, ...] = ()
     normalize_commands: bool = False
     daily_calls: int = 20
+    background_backend: str = "auto"
+    background_model: str = ""
+    claude_folder: str = ""
+    capture: bool = True
+    capture_off_skills: tuple[str, ...] = ()
+    capture_off_projects: tuple[str, ...] = ()
+    inject: bool = True
+    inject_off_skills: tuple[str, ...] = ()
+    inject_off_projects: tuple[str, ...] = ()
 
     def folder(self, *parts: str) -> Path:
         """A folder under the home, made on first use. Only its owner can enter the home."""
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = self.home.joinpath(*parts)
-        path.mkdir(parents=True, exist_ok=True)
-        return path
+        return Path(make_folder(self.home, *parts))
+
+    def allows(self, switch: Switch, cwd: StrPath, *names: str) -> bool:
+        """Whether hooks may do this in the folder `cwd`, for the skill that goes by `names`."""
+        skills, projects = (getattr(self, f"{switch}_off_{what}") for what in ("skills", "projects"))
+        if not getattr(self, switch):
+            return False
+        if not skills and not projects:
+            return True
+        from workbench.base.text import fold
+
+        here = Path(os.path.realpath(cwd))
+        known = {fold(name) for folder in (here, *here.parents) for name in (folder.name, str(folder))}
+        paths = (os.path.expanduser(project) for project in projects)
+        if any(fold(os.path.realpath(path) if os.path.isabs(path) else path) in known for path in paths):
+            return False
+        return set(map(fold, skills)).isdisjoint(map(fold, names))
 
 
 def load_settings(home: StrPath | None = None) -> Settings:
     """The settings of `home`, which defaults to `WB_HOME` and then to `~/.skill-workbench`."""
-    folder = Path(os.path.abspath(os.path.expanduser(home or os.environ.get("WB_HOME") or "~/.skill-workbench")))
+    folder = Path(home_folder(home))
     path = folder / "config.toml"
     try:
         text = read_text(path)
@@ -45,15 +72,21 @@ def load_settings(home: StrPath | None = None) -> Settings:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FileFault(path, f"is not valid TOML ({error}); mend that line") from None
-    return Settings(folder, **{key.lower(): _checked(path, key.lower(), value) for key, value in table.items()})
+    return Settings(folder, **{key.lower(): checked(path, key.lower(), value) for key, value in table.items()})
 
 
-def _checked(path: Path, key: str, value: Any) -> Any:
+def checked(path: Path, key: str, value: Any) -> Any:
+    """The value as `Settings` holds it, if the file at `path` may give it to `key`."""
     defaults = Settings._field_defaults
     if key not in defaults:
         raise FileFault(path, f"has no setting `{key}`; the settings are {', '.join(defaults)}")
+    if defaults[key] == ():
+        if not isinstance(value, list | tuple) or not all(isinstance(item, str) and item for item in value):
+            raise FileFault(path, f'`{key}` cannot be {value!r}; give a list like ["one", "two"]')
+        return tuple(value)
     if type(value) is not type(defaults[key]) or (type(value) is int and value < 0):
-        raise FileFault(path, f"`{key}` cannot be {value!r}; give a value like {defaults[key]!r}")
-    if key == "backend" and (value := value.lower()) not in BACKENDS:
-        raise FileFault(path, f"`backend` cannot be {value!r}; choose one of {', '.join(BACKENDS)}")
+        like = str(defaults[key]).lower() if type(defaults[key]) is bool else repr(defaults[key])
+        raise FileFault(path, f"`{key}` cannot be {value!r}; give a value like {like}")
+    if key in _CHOICES and (value := value.lower()) not in _CHOICES[key]:
+        raise FileFault(path, f"`{key}` cannot be {value!r}; choose one of {', '.join(BACKENDS)}")
     return value

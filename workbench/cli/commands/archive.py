@@ -1,7 +1,7 @@
 """The command that records a run."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from workbench.base.errors import UsageError
 from workbench.cli.output import emit, remark, say, text_from
@@ -17,7 +17,9 @@ def archive_command(
     input_file: Annotated[Path | None, Option("Read the input from a file, or -.", "FILE")] = None,
     summary_file: Annotated[Path | None, Option("Read the summary from a file, or -.", "FILE")] = None,
     topic: Annotated[str, Option("A few words for the folder's name and the run index.", "TEXT")] = "",
-    attach: Annotated[list[Path] | None, Option("A file or folder to keep with the run; may be repeated.")] = None,
+    attach: Annotated[
+        list[Path] | None, Option("A file or folder to keep with the run; may be repeated.", "PATH")
+    ] = None,
     outcome: Annotated[Literal["success", "partial", "failure", "interrupted"], Option("How it ended.")] = "success",
     date: Annotated[str | None, Option("When it ran, if not now: 2027-01-31 or 2027-01-31T09:30.", "DATE")] = None,
     compile: Annotated[bool, Option("Compile the skill's wiki afterwards.")] = False,
@@ -34,12 +36,16 @@ def archive_command(
     if sources.count(Path("-")) == 2:
         raise UsageError("only one of the input and the summary can come from standard input")
     request, findings = (text_from(source) if isinstance(source, Path) else source for source in sources)
-    run = library.archive(skill, request, findings, topic=topic, attach=attach or (), outcome=outcome, date=date)
+    details: dict[str, Any] = {"topic": topic, "attach": attach or (), "outcome": outcome, "date": date}
+    hooked = None if date else library.archive_open_run(skill, request, findings, **details)
+    run = hooked or library.archive(skill, request, findings, **details)
     if as_json:
         emit({"run": run.id, "path": run.path})
     else:
         say(str(run.path))
-    if compile:
+    if compile and hooked and not (backend or model):
+        remark("The hooks will compile it, with its follow-ups, when the conversation ends.")
+    elif compile:
         from workbench.cli.commands.compile import describe
         from workbench.cli.output import call_approver
 

@@ -20,6 +20,9 @@ def context_command(
     Example:
     wb context competitor-analysis --task "compare weekly retention"
     """
+    if not as_json and budget is None and library.was_given(skill):
+        remark("A hook has already put this skill's lessons in the conversation. --budget N prints them anyway.")
+        return
     context = library.context(skill, task, budget)
     if as_json:
         emit(context)

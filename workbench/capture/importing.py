@@ -1,0 +1,132 @@
+"""Archiving the runs in transcripts: each once, even if it is met again in a fork or was captured live."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import StrPath
+from workbench.capture.called import find_called
+from workbench.capture.draft import Draft
+from workbench.capture.saving import save
+from workbench.capture.transcript import runs_in
+from workbench.knowledge.archive import source_key
+from workbench.knowledge.index import Index
+from workbench.knowledge.recording import recorded_sources, retracted_sources
+from workbench.skills.locate import Place
+from workbench.skills.roots import claude_home
+
+
+class Found(NamedTuple):
+    """One skill's runs: `new` ones, and `known` ones, archived or retracted. `follow_ups` are new to those."""
+
+    skill: str
+    path: Path
+    new: int
+    known: int
+    follow_ups: int
+    last: str
+    project: str
+
+
+class Imported(NamedTuple):
+    """What was imported or, in a dry run, would be. `skipped` counts runs by the reason, and `errors` name files."""
+
+    dry_run: bool
+    transcripts: int
+    new: int
+    skills: list[Found]
+    skipped: dict[str, int]
+    errors: list[str]
+
+
+def transcripts_under(paths: Sequence[StrPath]) -> list[Path]:
+    """The conversations in these files and folders, or else all that Claude Code keeps. Subagents go with theirs."""
+    found: list[Path] = []
+    for path in map(Path, paths or [claude_home() / "projects"]):
+        if path.is_file():
+            found.append(path)
+        elif path.is_dir():
+            files = (file for file in path.rglob("*.jsonl") if "subagents" not in file.relative_to(path).parts)
+            found += sorted(file for file in files if file.is_file())
+        elif paths:
+            raise WorkbenchError(f"{path}: no such file or folder; name a transcript, or a folder of them")
+    return list(dict.fromkeys(found))
+
+
+class Importer:
+    """`index_at` gives the libraries as they are seen from a conversation's folder."""
+
+    def __init__(self, index_at: Callable[[str], Index], since: float, dry_run: bool) -> None:
+        self.index_at, self.since, self.dry_run = index_at, since, dry_run
+        self.place_of = cache(lambda cwd, name: find_called(index_at(cwd), name))
+        self.tallies: dict[str, _Tally] = {}
+        self.skipped: Counter[str] = Counter()
+        self.errors: list[str] = []
+
+    def run(self, files: list[Path], progress: Callable[[int, int], None] | None) -> Imported:
+        for done, file in enumerate(files, 1):
+            for draft in self._drafts(file):
+                try:
+                    self._take(draft)
+                except WorkbenchError as error:
+                    self.errors.append(str(error))
+            if progress:
+                progress(done, len(files))
+        skills = sorted((tally.found() for tally in self.tallies.values()), key=lambda found: (-found.new, found.skill))
+        new, errors = sum(found.new for found in skills), list(dict.fromkeys(self.errors))
+        return Imported(self.dry_run, len(files), new, skills, dict(self.skipped.most_common()), errors)
+
+    def _drafts(self, file: Path) -> Iterator[Draft]:
+        try:
+            if file.stat().st_mtime >= self.since:
+                yield from (draft for draft in runs_in(file) if draft.time >= self.since)
+        except OSError as error:
+            self.errors.append(f"{file}: cannot be read ({error.strerror})")
+
+    def _take(self, draft: Draft) -> None:
+        index, place = self.index_at(draft.cwd), self.place_of(draft.cwd, draft.skill)
+        if not place:
+            self.skipped[f"{draft.skill} is in no library"] += 1
+        elif not index.settings.allows("capture", index.cwd, draft.skill, place.id):
+            self.skipped["capture is off"] += 1
+        elif not draft.outcome:
+            self.skipped["still under way"] += 1
+        else:
+            if place.store not in self.tallies:
+                self.tallies[place.store] = _Tally(index, place)
+            self.tallies[place.store].add(index, draft, self.dry_run)
+
+
+class _Tally:
+    def __init__(self, index: Index, place: Place) -> None:
+        self.place, self.project, self.last = place, str(index.cwd), 0.0
+        self.recorded = recorded_sources(place, index.settings)
+        self.retracted = retracted_sources(place, index.settings)
+        # How many follow-ups each run that has been met now has.
+        self.met: dict[str, int] = defaultdict(int)
+        self.counts: Counter[str] = Counter()
+
+    def add(self, index: Index, draft: Draft, dry_run: bool) -> None:
+        key = source_key(draft.source)
+        is_first, present = key not in self.met, self.met[key]
+        # A skill's own closing `wb archive` recorded it, with no hook there to say from where.
+        is_closed = key in self.retracted or (draft.archived_itself and key not in self.recorded)
+        if is_first and key in self.recorded:
+            present = len(list(Path(self.recorded[key][1]).glob("follow-up-*.md")))
+        is_new = is_first and not is_closed and key not in self.recorded
+        more = 0 if is_closed else max(len(draft.follow_ups) - present, 0)
+        if (is_new or more) and not dry_run:
+            save(index, self.place, draft, "import")
+        self.met[key], self.last = present + more, max(self.last, draft.time)
+        self.counts.update(
+            new=int(is_new), known=int(is_first and not is_new), follow_ups=more * (key in self.recorded)
+        )
+
+    def found(self) -> Found:
+        new, known, follow_ups = (self.counts[kind] for kind in ("new", "known", "follow_ups"))
+        last = str(datetime.fromtimestamp(self.last).date())
+        return Found(self.place.id, self.place.path, new, known, follow_ups, last, self.project)

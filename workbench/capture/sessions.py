@@ -1,0 +1,177 @@
+"""What hooks remember of a conversation from one event to the next: one small file, changed under a lock.
+
+While it holds any text the file is in `sessions/`, where background work looks. Once all of that is archived it moves
+to `sessions/quiet/` and has only names and ids, for a conversation that is resumed. With nothing to remember,
+there is no file.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from workbench.base.home import make_folder
+from workbench.capture.conversation import Conversation
+from workbench.capture.draft import Draft
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+# Claude Code keeps a conversation for this long, too.
+QUIET_DAYS = 30
+# A conversation whose client cannot be looked up is taken to be over after this long without an event.
+ABANDONED_HOURS = 6
+# The conversations that `wb doctor` makes up. They are never archived.
+TEST_PREFIX = "wb-doctor-"
+
+
+class Session(Conversation):
+    """A live conversation. `shown` has, by lane and skill, the lessons that the agent has been given."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.format = FORMAT
+        self.shown: dict[str, dict[str, dict[str, Any]]] = {}
+        # Skill calls that have been announced and not yet reported on: their names and arguments, by id.
+        self.calls: dict[str, tuple[str, str]] = {}
+        self.transcript = ""
+        self.libraries: list[str] = []
+        self.client, self.time = 0, 0.0
+        self.is_closed = False
+
+    def close(self) -> None:
+        super().close()
+        self.is_closed = True
+
+    def end_turn(self, outcome: str = "") -> None:
+        super().end_turn(outcome)
+        self.calls = {}
+
+    @property
+    def holds_text(self) -> bool:
+        unsaved = any(draft.wanted and (not draft.run or draft.follow_ups) for draft in self.drafts)
+        return unsaved or bool(self.prompt or self.answer or self.queued or self.agents or self.calls)
+
+    @property
+    def is_abandoned(self) -> bool:
+        """Whether the client went without a word, as when it is killed."""
+        if self.client and os.name == "posix":
+            try:
+                os.kill(self.client, 0)
+            except ProcessLookupError:
+                return True
+            except (OSError, OverflowError):
+                pass
+        return time.time() - self.time > ABANDONED_HOURS * 3600
+
+
+class SessionFile:
+    def __init__(self, home: str | os.PathLike[str], session_id: str) -> None:
+        self.home = home
+        self.id = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else f"_{ord(c):x}" for c in session_id)[:200]
+        self._busy = os.path.join(home, "sessions", f"{self.id}.json")
+        self._quiet = os.path.join(home, "sessions", "quiet", f"{self.id}.json")
+
+    def exists(self) -> bool:
+        # The file is at its new place before it leaves the old, and may move either way between two looks.
+        return any(map(os.path.exists, (self._busy, self._quiet, self._busy)))
+
+    def read(self) -> Session:
+        """A file that is damaged, or from another version, counts as none."""
+        session = Session()
+        for path in (self._busy, self._quiet, self._busy):
+            with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
+                fields = json.load(file)
+                if fields["format"] == FORMAT:
+                    vars(session).update(fields, drafts=[_draft(saved) for saved in fields["drafts"]])
+                    break
+        return session
+
+    @contextmanager
+    def edit(self) -> Iterator[Session]:
+        """Other hooks wait meanwhile, so do nothing slow here."""
+        with _locked(make_folder(self.home, "sessions")):
+            session = self.read()
+            yield session
+            self._write(session)
+
+    def remove(self) -> None:
+        _remove(self._busy)
+        _remove(self._quiet)
+
+    def _write(self, session: Session) -> None:
+        session.drafts = [d for d in session.drafts if not d.outcome or (d.wanted and (d.listening or not _saved(d)))]
+        target = self._busy if session.holds_text else self._quiet if session.drafts or session.shown else ""
+        draft = self._busy + ".tmp"
+        try:
+            if target:
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                with open(draft, "wb") as file:
+                    file.write(json.dumps(session, default=vars).encode())
+                os.replace(draft, target)
+        finally:
+            _remove(draft)
+        for path in {self._busy, self._quiet} - {target}:
+            _remove(path)
+
+
+def busy_sessions(home: str | os.PathLike[str]) -> list[str]:
+    """The ids of the conversations whose files hold text."""
+    try:
+        return sorted({name.partition(".")[0] for name in os.listdir(os.path.join(home, "sessions")) if "." in name})
+    except OSError:
+        return []
+
+
+def forget_old_sessions(home: str | os.PathLike[str]) -> None:
+    with suppress(OSError), os.scandir(os.path.join(home, "sessions", "quiet")) as entries:
+        for entry in entries:
+            if time.time() - entry.stat().st_mtime > QUIET_DAYS * 86400:
+                _remove(entry.path)
+
+
+def _saved(draft: Draft) -> bool:
+    return bool(draft.run and not draft.follow_ups)
+
+
+def _draft(fields: "dict[str, Any]") -> Draft:
+    draft = Draft()
+    vars(draft).update(fields)
+    return draft
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+@contextmanager
+def _locked(folder: str) -> Iterator[None]:
+    """Importing filelock takes longer than a hook may, so where a folder can be locked that is done instead."""
+    if sys.platform == "win32":
+        from pathlib import Path
+
+        from workbench.base.files import locked
+
+        with locked(Path(folder).with_name("sessions.lock"), timeout=2):
+            yield
+        return
+    import fcntl
+
+    handle, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + 2
+    try:
+        while True:
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.002)
+        yield
+    finally:
+        os.close(handle)

@@ -1,0 +1,81 @@
+"""The command that connects wb to Claude Code."""
+
+from typing import Annotated
+
+from workbench.base.errors import UsageError
+from workbench.base.text import count
+from workbench.capture.client_settings import Scope
+from workbench.capture.connecting import CREATOR, Connection, creator_folder, install_creator
+from workbench.cli.output import emit, has_terminal, offer, remark, say
+from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
+from workbench.library import Library
+
+
+def connect_command(
+    library: Library,
+    project: Annotated[bool, Option("Use this project's .claude/settings.json instead of the user's.")] = False,
+    local: Annotated[bool, Option("Use this project's settings.local.json, which is not committed.")] = False,
+    remove: Annotated[bool, Option("Take wb's hooks out again. Runs and lessons stay.")] = False,
+    backend: Backend = None,
+    model: ModelName = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Install the hooks that let every skill in Claude Code learn from its runs.
+
+    Examples:
+    wb connect
+    wb connect --project --backend offline
+    wb connect --remove
+    """
+    scope: Scope = "local" if local else "project" if project else "user"
+    if remove:
+        if backend or model:
+            raise UsageError("--remove takes no --backend or --model")
+        _report_removal([str(path) for path in library.disconnect(scope)], scope, as_json)
+        return
+    connection = library.connect(scope, backend, model)
+    if not as_json:
+        say(_describe(connection, len(library.index.all_places())))
+    if scope == "project":
+        remark("The hooks name paths on this machine. To keep them out of a shared file, use --local instead.")
+    folder = creator_folder(library.index, scope)
+    if folder and offer(f"Also install {CREATOR}, a skill that builds and tests skills, in {folder}?", yes):
+        install_creator(folder)
+        remark(f"Installed {folder}.")
+    elif folder and not has_terminal():
+        remark(f"With --yes, this also installs {CREATOR}, a skill that builds and tests skills.")
+    elif not folder and yes:
+        remark(f"A skill named {CREATOR} is there already, and is left as it is.")
+    if as_json:
+        emit(connection)
+
+
+def _report_removal(files: list[str], scope: Scope, as_json: bool) -> None:
+    if as_json:
+        emit({"removed_from": files})
+    elif files:
+        say(f"Removed wb's hooks from {' and '.join(files)}. Runs and lessons are kept.")
+    else:
+        say(f"The {scope} settings have no hooks of wb's.")
+
+
+def _describe(connection: Connection, skills: int) -> str:
+    libraries = ", ".join(connection.libraries) or "the folders that Claude Code reads"
+    learning = (
+        f"{connection.model} through the {connection.backend} back end compiles runs into each skill's wiki.md,\n"
+        f"            in the background, in at most {count(connection.daily_calls, 'call')} a day "
+        "(`wb config daily_calls`)."
+        if connection.model
+        else "With the offline back end there is no model, so only labelled lessons (`Lesson: …`) will be learned.\n"
+        "            Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
+    )
+    return f"""{"Connected" if connection.changed else "Already connected"}: the hooks are in {connection.settings_file}.
+
+  Skills    {count(skills, "skill")} in {libraries}.
+  Recorded  Each use of a skill: the request, the answer, tool errors, file names, and up to three more turns.
+            Secrets and <private>…</private> are removed. Conversations that use no skill leave nothing.
+  Where     In the skill's raw/ folder, which git ignores. Safety copies and plugins' runs are in {connection.home}.
+  Learning  {learning}
+
+Start a new conversation to use it. `wb import` learns from past ones, and `wb doctor` checks that it works."""

@@ -1,0 +1,52 @@
+"""`wb hook`: one event from Claude Code on stdin, and at most one JSON object on stdout.
+
+It exits 0 whatever happens, calls no model, and leaves everything slow to a detached process. An event that asks for
+nothing loads little more than `json`.
+"""
+
+import gc
+import json
+import os
+import sys
+
+from workbench.base.home import home_folder
+
+BACKGROUND = "--background"
+# As `models.claude_cli.OWN_CALL`, which is too slow to import here.
+OWN_CALL = "WB_OWN_CALL"
+HELP = "wb hook reads one Claude Code event on standard input. `wb connect` installs it and `wb doctor` tests it."
+
+
+def main(argv: list[str]) -> int:
+    home = home_folder()
+    try:
+        if argv[1:2] == [BACKGROUND]:
+            from workbench.hooks.background import work
+
+            work(home, *argv[2:])
+        elif sys.stdin.isatty() or "--help" in argv:
+            print(HELP, file=sys.stderr)
+        elif not os.environ.get(OWN_CALL):
+            # The process is short and makes no cycles to speak of, so looking for them, also at exit, is waste.
+            gc.disable()
+            _answer(home, sys.stdin.buffer.read())
+            gc.freeze()
+    except (Exception, KeyboardInterrupt) as error:
+        try:
+            from workbench.base.log import log_error
+
+            log_error(home, "background work" if BACKGROUND in argv else "hook", error)
+        except Exception:  # Such as a half-removed installation. There is nowhere left to say so.
+            pass
+    return 0
+
+
+def _answer(home: str, data: bytes) -> None:
+    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    if not isinstance(payload, dict):
+        raise ValueError("the input is not a JSON object")
+    # Cursor runs the hooks in Claude Code's settings too, with payloads of its own.
+    if "cursor_version" not in payload:
+        from workbench.hooks.events import handle
+
+        handle(home, payload)
