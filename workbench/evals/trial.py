@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from workbench.base.errors import UsageError
-from workbench.base.files import FileFault, is_inside, read_exact, read_text
+from workbench.base.files import FileFault, is_inside, read_exact, read_text, write_atomic
 from workbench.models.claude_stream import STOP
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
@@ -52,6 +52,7 @@ MODEL_SETTINGS = (
     "skillOverrides",
     "disableBundledSkills",
 )
+BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
 
@@ -61,7 +62,7 @@ class Installed(NamedTuple):
 
     `name` defaults to the folder's; `plugin:skill` installs it as that plugin's. `text` stands in for SKILL.md, and
     `description` for its description. `without` names more top-level entries to leave out, such as `wiki.md`. With
-    `files` off, SKILL.md is all that is installed.
+    `files` off, SKILL.md is all that is installed. The client lists skills by `shelf`, and then by name.
     """
 
     folder: Path
@@ -70,6 +71,15 @@ class Installed(NamedTuple):
     text: str | None = None
     without: tuple[str, ...] = ()
     files: bool = True
+    shelf: int = 0
+
+
+class Command(NamedTuple):
+    """A custom command, which the client lists among the skills. `file` is its path from the commands folder."""
+
+    file: str
+    text: str
+    plugin: str = ""
 
 
 class Trial(NamedTuple):
@@ -95,11 +105,15 @@ def client_settings(cwd: Path) -> dict[str, Any]:
         for key in layer.keys() & MODEL_SETTINGS:
             both = isinstance(kept.get(key), dict) and isinstance(layer[key], dict)
             kept[key] = kept[key] | layer[key] if both else layer[key]
+    if budget := [layer["env"][BUDGET] for layer in layers if BUDGET in (layer.get("env") or ())]:
+        kept["env"] = {**kept.get("env", {}), BUDGET: budget[-1]}
     return kept
 
 
 @contextmanager
-def trial(skills: Sequence[Installed], settings: Mapping[str, Any], model: str | None = None) -> Iterator[Trial]:
+def trial(
+    skills: Sequence[Installed], settings: Mapping[str, Any], model: str | None = None, commands: Sequence[Command] = ()
+) -> Iterator[Trial]:
     """A fresh project with copies of `skills`, removed afterwards.
 
     Under its arguments the client has no hooks, MCP servers, memory, CLAUDE.md, transcript, permission rules or
@@ -117,9 +131,12 @@ def trial(skills: Sequence[Installed], settings: Mapping[str, Any], model: str |
         (top / "settings.json").write_text(json.dumps(isolated), encoding="utf-8")
         arguments = ["--setting-sources=project", f"--settings={top / 'settings.json'}"]
         arguments += ["--strict-mcp-config", "--no-session-persistence", *([f"--model={model}"] if model else [])]
-        copies = {skill.name or skill.folder.name: _install(skill, project, top / "plugins") for skill in skills}
-        arguments += [f"--plugin-dir={plugin}" for plugin in sorted(top.glob("plugins/*"))]
-        yield Trial(project, arguments, copies)
+        shelves = _Shelves(top, project)
+        copies = {skill.name or skill.folder.name: _install(skill, shelves) for skill in skills}
+        for command in commands:
+            path = shelves.folder(command.plugin) / "commands" / command.file
+            write_atomic(path, command.text, durable=False)
+        yield Trial(project, arguments + shelves.arguments(), copies)
 
 
 @contextmanager
@@ -168,13 +185,32 @@ def _read_settings(path: Path) -> dict[str, Any]:
     return settings
 
 
-def _install(skill: Installed, project: Path, plugins: Path) -> Path:
+class _Shelves:
+    """The folders that a trial's client reads skills from. It lists them in the order of its arguments."""
+
+    def __init__(self, top: Path, project: Path) -> None:
+        self._top, self._project = top, project
+        self._added: dict[int, Path] = {}
+        self._plugins: dict[str, Path] = {}
+
+    def folder(self, plugin: str, shelf: int = 0) -> Path:
+        if not plugin:
+            return (self._added.setdefault(shelf, self._top / f"shelf-{shelf}") if shelf else self._project) / ".claude"
+        if plugin not in self._plugins:
+            self._plugins[plugin] = self._top / "plugins" / plugin
+            manifest = self._plugins[plugin] / ".claude-plugin" / "plugin.json"
+            write_atomic(manifest, json.dumps({"name": plugin}), durable=False)
+        return self._plugins[plugin]
+
+    def arguments(self) -> list[str]:
+        added = [f"--add-dir={folder}" for _, folder in sorted(self._added.items())]
+        return added + [f"--plugin-dir={folder}" for folder in self._plugins.values()]
+
+
+def _install(skill: Installed, shelves: _Shelves) -> Path:
     plugin, _, name = (skill.name or skill.folder.name).rpartition(":")
-    target = (plugins / plugin if plugin else project / ".claude") / "skills" / name
+    target = shelves.folder(plugin, skill.shelf) / "skills" / name
     target.mkdir(parents=True)
-    if plugin:
-        (manifest := plugins / plugin / ".claude-plugin").mkdir(exist_ok=True)
-        (manifest / "plugin.json").write_text(json.dumps({"name": plugin}), encoding="utf-8")
     if skill.files:
         _copy(skill.folder, target, {"skill.md", *LEFT_OUT, *map(str.lower, skill.without)})
     text = read_exact(skill_file(skill.folder)) if skill.text is None else skill.text

@@ -1,0 +1,105 @@
+"""Filling up a trigger set: first with what people really asked, then with what a model makes up.
+
+Requests to the skill are positives, and requests to its neighbours are hard negatives. They are private unless the
+user shares them, and either way lose their secrets and personal data.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import UsageError
+from workbench.base.secrets import REDACTED, find_personal_data
+from workbench.base.text import fold
+from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
+from workbench.evals.triggers.prompts import invent_cases
+from workbench.evals.triggers.scores import Approve, get_approval
+from workbench.knowledge.index.run_reader import MAX_REQUEST
+from workbench.knowledge.listing import RunFacts
+from workbench.models import Model
+from workbench.skills.records import Skill
+
+# Anything shorter, such as "go ahead" or "继续", means nothing outside its conversation.
+MIN_REQUEST_BYTES = 12
+_TYPED_COMMAND = r"/[^\s/]+(?:\s|$)"
+
+
+class Source(NamedTuple):
+    """A skill as material for cases."""
+
+    name: str
+    skill: Skill
+    runs: Sequence[RunFacts]
+
+
+class Drafted(NamedTuple):
+    """The counts are of new cases, and `missing` is how many more were wanted. `cases` is the whole set."""
+
+    path: Path
+    private_path: Path | None
+    from_runs: int
+    from_neighbours: int
+    from_model: int
+    missing: int
+    cases: list[dict[str, str | bool]]
+
+
+def draft(
+    path: Path,
+    own: Source,
+    neighbours: Sequence[Source],
+    size: int,
+    model: Model | None,
+    share: bool,
+    approve: Approve | None,
+) -> Drafted:
+    """Add cases to the set at `path` until it has `size`, as evenly labelled as those already there allow."""
+    if not 2 <= size <= MAX_CASES:
+        raise UsageError(f"--count must be from 2 to {MAX_CASES:,}")
+    cases = read_cases(path)
+    seen = {fold(case.query) for case in cases}
+    # Taken in full before any negative, so that a request which ran both skills is never one.
+    asked = list(_requests(own.runs, seen))
+    others = chain.from_iterable(zip_longest(*(_requests(other.runs, seen) for other in neighbours)))
+    near_misses = (request for request in others if request and fold(own.skill.name) not in fold(request))
+    wanted = _wanted(cases, size)
+    positives = [Case(request, True, not share) for request in asked[: wanted[True]]]
+    negatives = [Case(request, False, not share) for request in islice(near_misses, wanted[False])]
+    cases += positives + negatives
+
+    invented = []
+    if model and len(cases) < size:
+        get_approval(approve, 1)
+        described = {other.name: other.skill.description for other in neighbours}
+        invented = invent_cases(model, own.name, own.skill, described, cases, _wanted(cases, size))
+    cases += invented
+    save_cases(path, cases)
+    hidden = private_path(path) if any(case.private for case in cases) else None
+    rows: list[dict[str, str | bool]] = [
+        {"query": case.query, "should_trigger": case.should_trigger, "private": case.private} for case in cases
+    ]
+    return Drafted(path, hidden, len(positives), len(negatives), len(invented), max(size - len(cases), 0), rows)
+
+
+def _wanted(cases: Sequence[Case], size: int) -> dict[bool, int]:
+    room = max(size - len(cases), 0)
+    positives = min(max((size + 1) // 2 - sum(case.should_trigger for case in cases), 0), room)
+    return {True: positives, False: room - positives}
+
+
+def _requests(runs: Sequence[RunFacts], seen: set[str]) -> Iterator[str]:
+    """Newest first, each once. A typed `/name` left the model no choice, and a request that was cut is not whole."""
+    for run in reversed(runs):
+        request = _without_personal_data(run.request.strip())
+        fits = len(request.encode()) >= MIN_REQUEST_BYTES and len(run.request) < MAX_REQUEST
+        if fits and not re.match(_TYPED_COMMAND, request) and fold(request) not in seen:
+            seen.add(fold(request))
+            yield request
+
+
+def _without_personal_data(text: str) -> str:
+    for finding in reversed(find_personal_data(text)):
+        text = text[: finding.start] + REDACTED + text[finding.end :]
+    return text

@@ -1,0 +1,145 @@
+"""The skill under test among its rivals, in the order in which the client lists them for the user.
+
+Order matters, because a listing that is over its budget loses its last descriptions first.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import plain, read_exact
+from workbench.evals.trial import Command, Installed, read_client_settings
+from workbench.knowledge.index import Index
+from workbench.skills.header import read_header
+from workbench.skills.locate import Place
+from workbench.skills.parse import parse_skill, skill_file
+from workbench.skills.records import Skill
+from workbench.skills.roots import Root, agent_roots, choose_roots, claude_home, project_root
+
+
+class Lineup(NamedTuple):
+    """`entries` has every skill's SKILL.md as it was when the lineup was made. The one called `name` is on trial."""
+
+    name: str
+    skill: Skill
+    entries: list[Installed]
+    commands: list[Command]
+
+    @property
+    def text(self) -> str:
+        return next(entry.text or "" for entry in self.entries if entry.name == self.name)
+
+    def described(self, description: str | None) -> list[Installed]:
+        """The entries, with another description for the skill on trial."""
+        return [entry._replace(description=description) if entry.name == self.name else entry for entry in self.entries]
+
+    def meaning(self, called: str) -> str:
+        """Which skill the model means. Like the client, this also takes a declared name or a plugin's bare one."""
+        called = called.strip().removeprefix("/")
+        if any(entry.name == called for entry in self.entries):
+            return called
+        return next((entry.name for entry in self.entries if _has_alias(entry, called)), called)
+
+    def description_of(self, name: str) -> str:
+        return next((_header_value(entry, "description") for entry in self.entries if entry.name == name), "")
+
+
+def line_up(index: Index, place: Place) -> Lineup:
+    """With the default libraries the rivals are what Claude Code loads; with named ones, the skills in those.
+
+    A skill that is among them already keeps its position. So does a copy from outside, in place of the original.
+    """
+    skill = parse_skill(place.path, index.settings.max_skill_bytes)
+    text = read_exact(skill_file(place.path), index.settings.max_skill_bytes)
+    if not skill.model_invocable:
+        raise WorkbenchError(
+            f"{skill_file(place.path)}: has `disable-model-invocation`, so it cannot trigger; remove that"
+        )
+    rivals, commands = _rivals(index, place)
+    candidate = Installed(place.path, _listed_name(place.path, place.plugin), files=False)
+    same = [rival for rival in rivals if os.path.realpath(rival.folder) == os.path.realpath(place.folder)]
+    names = (candidate.name,) if place.root else (candidate.name, skill.name)
+    same += [rival for name in names for rival in rivals if rival.name == name]
+    candidate = (same[0] if same else candidate)._replace(folder=place.path, text=text)
+    entries = {rival.name: rival for rival in rivals} | {candidate.name: candidate}
+    return Lineup(candidate.name, skill, list(entries.values()), commands)
+
+
+def _rivals(index: Index, place: Place) -> tuple[list[Installed], list[Command]]:
+    limit, agents = index.settings.max_skill_bytes, agent_roots(index.cwd)
+    if list(index.roots) != (agents and choose_roots(agents, index.cwd)):
+        return _first_of_each(_library(index.all_places(), index.roots), limit), []
+    elsewhere = [root for root in agents if Path(root.path).parent.name == ".agents"]
+    enabled = {
+        plugin: on
+        for layer in read_client_settings(index.cwd)
+        for plugin, on in layer.get("enabledPlugins", {}).items()
+    }
+    loaded = [root for root in agents if root not in elsewhere and (not root.plugin or enabled.get(root.plugin))]
+    found = list(_installed(loaded))
+    if any(root.path == place.root for root in elsewhere):  # Another agent's skill competes with that agent's others.
+        found += _library([other for other in index.all_places() if other.root == place.root], index.roots)
+    return _first_of_each(found, limit), list(_commands(index.cwd, loaded, limit))
+
+
+def _installed(roots: Sequence[Root]) -> Iterator[Installed]:
+    """The client looks one level down, and only for that exact file name."""
+    for shelf, root in enumerate(roots):
+        for folder in sorted(Path(root.path).iterdir()):
+            if skill_file(folder).name == "SKILL.md":
+                yield Installed(folder, _listed_name(folder, root.plugin), files=False, shelf=shelf)
+
+
+def _library(places: Sequence[Place], roots: Sequence[Root]) -> list[Installed]:
+    shelves = {root.path: shelf for shelf, root in enumerate(roots)}
+    return [Installed(p.path, _listed_name(p.path, p.plugin), files=False, shelf=shelves[p.root]) for p in places]
+
+
+def _first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
+    """With their texts. Of two with one name, or two links to one folder, the client loads the first."""
+    kept, seen = [], set[str]()
+    for entry in found:
+        identities = {entry.name, os.path.realpath(entry.folder)}
+        if not identities & seen and (text := _text(skill_file(entry.folder), limit)) is not None:
+            seen |= identities
+            kept.append(entry._replace(text=text))
+    return kept
+
+
+def _commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[Command]:
+    """They take their share of the listing, and the model can call them in place of a skill."""
+    homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
+    for root in roots:
+        if root.plugin:
+            path = Path(root.path)
+            homes.append((path.parent if path.name == "skills" else path, root.plugin.partition("@")[0]))
+    for home, plugin in homes:
+        for path in sorted((home / "commands").rglob("*.md")):
+            if (text := _text(path, limit)) is not None:
+                yield Command(path.relative_to(home / "commands").as_posix(), text, plugin)
+
+
+def _text(path: Path, limit: int) -> str | None:
+    """As the client reads it, for which bytes that are not UTF-8 are no reason to leave a skill out."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(limit).decode("utf-8", "replace")
+    return None
+
+
+def _listed_name(folder: Path, plugin: str) -> str:
+    return f"{plugin.partition('@')[0]}:{folder.name}" if plugin else folder.name
+
+
+def _has_alias(entry: Installed, called: str) -> bool:
+    plugin, colon, bare = entry.name.rpartition(":")
+    alias = called.removeprefix(plugin + colon)
+    return alias == bare or (alias in (entry.text or "") and alias == _header_value(entry, "name"))
+
+
+def _header_value(entry: Installed, key: str) -> str:
+    return str(read_header(plain(entry.text or "")).data.get(key) or "")
