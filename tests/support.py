@@ -1,9 +1,12 @@
 """What many tests need: skills on disk, the installed `wb`, and a picture of a folder."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -39,6 +42,8 @@ def snapshot(folder):
 
 
 def git(folder, *args):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]
     done = subprocess.run(["git", *identity, *map(str, args)], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,84 @@
+import os
+import random
+import subprocess
+
+import pytest
+import typer
+
+from tests.support import BIN, make_skill, write
+from workbench.cli import app, quick, spec
+
+
+@pytest.mark.parametrize("name", spec.MODULES)
+def test_the_quick_reader_agrees_with_typer_or_leaves_it_to_typer(name, monkeypatch):
+    parameters, seen = spec.parameters(spec.load(name)), []
+    monkeypatch.setattr(spec, "call", lambda command, values: seen.append(values) or 0)
+    program = typer.main.get_command(app.build(name.split()[0]))
+    flags = [parameter.flag for parameter in parameters if parameter.flag]
+    values = ["a", "b", "3", "0.5", "-1", "", "- 条目", "--", "-", "json", "offline", "--json=1", f"{flags[0]}=7"]
+    rng, accepted = random.Random(name), 0
+    for _ in range(400):
+        words = [rng.choice(rng.choice([flags, values, values[:3]])) for _ in range(rng.randint(0, 6))]
+        if (ours := quick.parse(parameters, words)) is not None:
+            program([*name.split(), *words], standalone_mode=False)
+            assert seen.pop() == {parameter.name: parameter.default for parameter in parameters} | ours, words
+            accepted += 1
+    assert accepted
+
+
+@pytest.mark.parametrize("name", spec.MODULES)
+def test_every_command_has_an_example(name):
+    assert f"wb {name.removesuffix(' show')}" in app.help_and_example(spec.load(name))[1]
+
+
+def test_help_is_grouped(wb):
+    text = wb("--help").stdout
+    assert all(panel in text for panel in spec.PANELS)
+    assert "hook " not in text
+    assert wb("--version").stdout.startswith("wb 0.")
+
+
+@pytest.mark.parametrize("words", [["nope"], ["context"], ["list", "--nope"], ["search", "x", "--limit", "many"]])
+def test_wrong_usage_exits_2(wb, words):
+    assert wb(*words, code=2).stdout == ""
+
+
+def test_libraries_are_named_before_or_after_the_command_or_in_the_environment(wb, tmp_path, monkeypatch):
+    one, two = (make_skill(tmp_path / name, name).parent for name in "ab")
+    assert [row["id"] for row in wb.json("--library", one, "list", f"--library={two}")] == ["a", "b"]
+    monkeypatch.setenv("WB_LIBRARY", f"{one}{os.pathsep}{two}")
+    assert [row["id"] for row in wb.json("list")] == ["a", "b"]
+    assert "no such folder" in wb("list", "--library", tmp_path / "c", code=1).stderr
+
+
+def test_skill_names_complete(wb, skills):
+    make_skill(skills, "revenue")
+    make_skill(skills, "other")
+    asked = {"_WB_COMPLETE": "complete_bash", "COMP_WORDS": "wb context rev", "COMP_CWORD": "2"}
+    assert wb(env=os.environ | asked).stdout.split() == ["revenue"]
+
+
+def test_a_pipe_that_closes_early_is_no_error(skills):
+    for number in range(300):
+        make_skill(skills, f"s{number}", "word " * 200)
+    done = subprocess.run(["sh", "-c", "wb list | head -n 1"], capture_output=True, text=True)
+    assert (done.stdout.split()[0], done.stderr) == ("SKILL", "")
+
+
+def on_terminal(columns, *words, **variables):
+    termios = pytest.importorskip("termios")
+    reader, writer = os.openpty()
+    termios.tcsetwinsize(writer, (24, columns))
+    subprocess.run([BIN / "wb", *words], stdout=writer, env=os.environ | {"TERM": "xterm"} | variables, check=True)
+    return os.read(reader, 1 << 16).decode()
+
+
+def test_a_terminal_gets_lines_that_fit_and_no_escape_from_a_file(skills):
+    write(skills / "a/SKILL.md", f"# A\n\n{'很长的描述 ' * 50}\n\n\x1b]0;title\x07")
+    assert "\x1b[1m" in on_terminal(100, "list")
+    assert "\x1b" not in on_terminal(100, "show", "a", NO_COLOR="1")
+    for columns in (40, 100):
+        text = on_terminal(columns, "list", NO_COLOR="1")
+        assert "很长的描述" in text
+        assert "\x1b" not in text
+        assert max(sum(2 if c > "\u2fff" else 1 for c in line) for line in text.splitlines()) <= columns
