@@ -1,0 +1,1 @@
+"""Making, adopting, checking, improving and packing skills."""

@@ -1,0 +1,148 @@
+"""Adopting skills: drafting what their meta.md leaves empty, and on request adding the loop's steps."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.authoring.adopt.asking import ask
+from workbench.authoring.adopt.flow import Flow
+from workbench.authoring.adopt.source import Source, read_source
+from workbench.authoring.adopt.subjects import Subjects
+from workbench.authoring.instructions import Page, is_editable, open_instructions
+from workbench.authoring.meta_page import filled_meta
+from workbench.authoring.steps import with_steps
+from workbench.authoring.terms import Vocabulary, declarations, is_generic
+from workbench.base.errors import ModelError, WorkbenchError
+from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
+from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
+from workbench.base.text import one_line
+from workbench.knowledge.index import Index, healing
+from workbench.knowledge.meta import FIELDS, read_meta
+from workbench.models import BadReply, Model
+from workbench.skills.locate import Place
+from workbench.skills.parse import skill_file
+from workbench.skills.sections import fallback_description
+
+Terms = dict[str, list[str]]
+
+
+class Adopted(NamedTuple):
+    """`added` has the fields that were filled in the meta.md at `path`. `steps` says whether SKILL.md gained any."""
+
+    skill: str
+    path: Path
+    added: Terms
+    steps: bool = False
+    error: str = ""
+
+
+class Adoption:
+    """One call of `init`, for the skill named or for all. Among all, only skills that declare nothing are drafted."""
+
+    def __init__(self, index: Index, skill: str | None, model: Model | None, steps: bool, dry_run: bool) -> None:
+        self.index, self.skill, self.model, self.steps, self.dry_run = index, skill, model, steps, dry_run
+        self.everyone = _refreshed(index)
+        self.places = [index.resolve(skill)] if skill else self.everyone
+        self.declared = declarations(index)
+        self.vocabulary = Vocabulary(self.declared)
+        self.heads = {row[0]: row[1:] for row in index.db.execute("SELECT skill, description, chinese FROM heads")}
+
+    def run(self, progress: Callable[[int, int], None] | None, approve: Callable[[int], bool] | None) -> list[Adopted]:
+        """A named skill's failure is raised. Among all it is recorded, unless the model cannot be reached at all."""
+        drafted = {place.id for place in self.places if self._wants_draft(place)}
+        if drafted:
+            self.index.remark(
+                f"Using {self.model}." if self.model else "Using the offline back end: no model is called."
+            )
+        if drafted and self.model and approve and not approve(len(drafted)):
+            raise WorkbenchError("nothing was drafted")
+        results = []
+        for place in self.places:
+            try:
+                results.append(self._adopt(place, place.id in drafted))
+            except WorkbenchError as error:
+                if self.skill or (isinstance(error, ModelError) and not isinstance(error, BadReply)):
+                    raise
+                results.append(Adopted(place.id, place.meta, {}, error=f"{place.id}: {error}"))
+            if progress:
+                progress(len(results), len(self.places))
+        return results
+
+    def _wants_draft(self, place: Place) -> bool:
+        declared = read_meta(place.meta).terms.values()
+        return not all(declared) if self.skill else not any(declared)
+
+    def _adopt(self, place: Place, draft: bool) -> Adopted:
+        description, chinese = self.heads[place.number]
+        if not description:
+            raise FileFault(skill_file(place.path), "gives nothing to draft from; `wb lint` says what is wrong with it")
+        instructions = self._with_steps(place, bool(chinese)) if self.steps else None
+        added = self._fill_meta(place, bool(chinese)) if draft else {}
+        if instructions and not self.dry_run:
+            write_atomic(skill_file(place.path), self._with_steps(place, bool(chinese)) or instructions)
+        return Adopted(place.id, Path(place.store, "meta.md") if added else place.meta, added, bool(instructions))
+
+    def _with_steps(self, place: Place, chinese: bool) -> str | None:
+        """The new SKILL.md, if there is to be one."""
+        path = skill_file(place.path)
+        if not is_editable(place):
+            self.index.remark(f"{path}: is a plugin's or read-only, so it gets no steps")
+            return None
+        page = open_instructions(place, self.index.settings.max_skill_bytes)
+        text = with_steps(page.exact, place.id, chinese)
+        described = page.header.data.get("description")
+        if not described and fallback_description(page.body) != fallback_description(Page(text).body):
+            self.index.remark(f"{path}: gets no steps until it has a `description`, or they would be taken for one")
+            return None
+        return text if text != page.exact else None
+
+    def _fill_meta(self, place: Place, chinese: bool) -> Terms:
+        path = Path(place.store, "meta.md")
+        if path.is_symlink() and not is_inside(path, place.store):
+            raise FileFault(path, "links out of the skill, so wb does not write to it; fill it in by hand")
+        source = read_source(self.index, place)
+        found = ask(self.model, source, _declared(place), self.vocabulary) if self.model else self._offline(source)
+        # A model takes a while, and the page may have been edited meanwhile.
+        declared, exact = _declared(place), ""
+        with suppress(FileNotFoundError):
+            exact = read_exact(place.meta)
+        added = {f: terms for f in FIELDS if not declared[f] and (terms := self._accepted(f, found[f]))}
+        text = filled_meta(exact, path, place.path.name, added, chinese)
+        if text != exact and not self.dry_run:
+            self.index.settings.folder()
+            write_atomic(path, text, durable=bool(exact))
+        return added
+
+    def _offline(self, source: Source) -> Terms:
+        topics, products = self._subjects.of(source)
+        return {"topics": topics, "product_scope": products} | self._flow.of(source.place.number)
+
+    def _accepted(self, field: str, proposed: list[str]) -> list[str]:
+        """In the library's spelling, and without what is generic or private."""
+        terms = [one_line(term).strip("“”‘’\"' ") for item in proposed for term in re.split("[，、]", item)]
+        public = [t for t in terms if not (REDACTED in t or find_secrets(t) or find_personal_data(t) or "[[" in t)]
+        return list(dict.fromkeys(self.vocabulary.add(field, term) for term in public if not is_generic(term)))
+
+    @cached_property
+    def _subjects(self) -> Subjects:
+        return Subjects([(place.path.name, self.heads[place.number][0]) for place in self.everyone], self.vocabulary)
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return Flow([read_source(self.index, place) for place in self.everyone], self.declared, self.vocabulary)
+
+
+@healing
+def _refreshed(index: Index) -> list[Place]:
+    index.refresh("tree", "text", "meta", "runs")
+    return index.places()
+
+
+def _declared(place: Place) -> Terms:
+    meta = read_meta(place.meta)
+    if errors := [problem for problem in meta.diagnostics if problem.severity == "error"]:
+        raise WorkbenchError(f"{errors[0]}; until then it is left as it is")
+    return meta.terms

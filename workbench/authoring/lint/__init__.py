@@ -1,0 +1,82 @@
+"""Checking a library, and mending what can be mended in only one way."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from workbench.authoring.file_list import read_file_list, refreshed
+from workbench.authoring.instructions import Page, open_instructions
+from workbench.authoring.lint.check import check
+from workbench.authoring.lint.findings import RULES, Finding
+from workbench.authoring.lint.lessons import lost_promotions
+from workbench.authoring.lint.specification import repaired
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.files import write_atomic
+from workbench.base.text import did_you_mean
+from workbench.knowledge.editing import edit_wiki
+from workbench.knowledge.index import Index
+from workbench.knowledge.wiki.draft import Draft
+from workbench.skills.locate import Place
+from workbench.skills.parse import FILE_NAME, skill_file
+
+
+class Report(NamedTuple):
+    """`findings` are what is wrong now, the gravest first. `fixed` are those that were mended."""
+
+    skills: int
+    errors: int
+    warnings: int
+    notes: int
+    findings: list[Finding]
+    fixed: list[Finding]
+
+
+def lint(index: Index, skills: list[str], rules: list[str], ignore: list[str], fix: bool) -> Report:
+    for rule in (*rules, *ignore):
+        if rule not in RULES:
+            hint = did_you_mean(rule, list(RULES)) or f" The rules are {', '.join(RULES)}."
+            raise UsageError(f"there is no rule {rule!r}.{hint}")
+    chosen = set(rules or RULES) - set(ignore)
+
+    def look() -> tuple[list[Finding], int]:
+        found, checked = check(index, skills)
+        return [one for one in found if one.rule in chosen], checked
+
+    findings, checked = look()
+    fixed: list[Finding] = []
+    if fix and (fixable := [one for one in findings if one.fixable]):
+        _fix_all(index, fixable)
+        findings, checked = look()
+        left = {(one.skill, one.message) for one in findings}
+        fixed = [one for one in fixable if (one.skill, one.message) not in left]
+    errors, warnings, notes = (sum(one.severity == kind for one in findings) for kind in ("error", "warning", "note"))
+    return Report(checked, errors, warnings, notes, findings, fixed)
+
+
+def _fix_all(index: Index, findings: list[Finding]) -> None:
+    by_skill: dict[str, list[Finding]] = defaultdict(list)
+    for one in findings:
+        by_skill[one.skill].append(one)
+    for place in index.all_places():
+        if place.id in by_skill:
+            try:
+                _fix(index, place, by_skill[place.id])
+            except WorkbenchError as error:
+                index.remark(str(error))
+
+
+def _fix(index: Index, place: Place, findings: list[Finding]) -> None:
+    rules, path = {one.rule for one in findings}, skill_file(place.path)
+    before = open_instructions(place, index.settings.max_skill_bytes)
+    page = Page(repaired(place, before, findings))
+    text = refreshed(page, place, read_file_list(page, place)) if "file-list" in rules else page.exact
+    if text != before.exact:
+        write_atomic(path, text)
+    if "portability" in rules and path.name != FILE_NAME:
+        path.rename(path.with_name(FILE_NAME))
+
+    def serve_again(draft: Draft) -> None:
+        for lesson in lost_promotions(page, draft):
+            draft.put(lesson._replace(promoted=False))
+
+    if "stale-promotion" in rules:
+        edit_wiki(index, place, serve_again)

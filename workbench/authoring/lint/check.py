@@ -1,0 +1,103 @@
+"""Every rule over a library. Each file is read once, and no rule compares all pairs of skills."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.authoring.file_list import read_file_list
+from workbench.authoring.instructions import Page, is_editable
+from workbench.authoring.lint.choosing import Head, budget_findings, collisions, name_findings
+from workbench.authoring.lint.declared import Declarations
+from workbench.authoring.lint.findings import SEVERITIES, Finding, finding
+from workbench.authoring.lint.lessons import promotion_findings, wiki_findings
+from workbench.authoring.lint.links import Links, file_list_findings
+from workbench.authoring.lint.specification import field_findings, parser_findings
+from workbench.base.errors import Diagnostic
+from workbench.base.files import FileFault, read_exact, read_text
+from workbench.base.text import count, fold
+from workbench.knowledge.index import Index, healing
+from workbench.knowledge.listing import pending_runs
+from workbench.knowledge.wiki.page import read_wiki
+from workbench.skills.locate import Place
+from workbench.skills.parse import skill_file
+
+Problems = dict[tuple[int, str], list[Diagnostic]]
+
+
+@healing
+def check(index: Index, skills: list[str]) -> tuple[list[Finding], int]:
+    """The findings for the skills named, or with none for all, the gravest first; and how many skills that is."""
+    places = index.all_places()
+    wanted = list(dict.fromkeys(index.resolve(skill) for skill in skills)) or places
+    pending = pending_runs(index, None, for_model=False)
+    index.refresh("text", "meta", "wiki")
+    problems: Problems = defaultdict(list)
+    for skill, aspect, *problem in index.db.execute(
+        "SELECT skill, aspect, path, line, severity, message FROM problems"
+    ):
+        problems[skill, aspect].append(Diagnostic(*problem))
+    query = "SELECT skill, name, description, model_invocable FROM heads"
+    rows = {row[0]: row[1:] for row in index.db.execute(query)}
+    links = Links(places, [fold(name) for name, _, _ in rows.values()])
+
+    ids, found, heads = {place.id for place in wanted}, [], []
+    for place in places:
+        path = skill_file(place.path)
+        page = _open(path, index) if place.id in ids else None
+        heads.append(_head(place, path, page, *rows[place.number]))
+        if place.id in ids:
+            own = [*_indexed(place, page, problems), *_in_files(place, path, page, links)]
+            found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
+            found += _pending(place, pending.get(place.id, []))
+    found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
+    found += Declarations(index, places, wanted).findings()
+    found += [] if skills else budget_findings(heads)
+    found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
+    return found, len(wanted)
+
+
+def _open(path: Path, index: Index) -> Page | None:
+    """The index has the reason why a file cannot be read."""
+    with suppress(FileNotFoundError, FileFault):
+        return Page(read_exact(path, index.settings.max_skill_bytes))
+    return None
+
+
+def _head(place: Place, path: Path, page: Page | None, name: str, description: str, invocable: int) -> Head:
+    when = page.header.data.get("when_to_use") if page else None
+    listed = f"{description} - {when}" if when else description
+    return Head(place, str(path), name, listed, bool(invocable), page.header.lines if page else {})
+
+
+def _indexed(place: Place, page: Page | None, problems: Problems) -> Iterator[Finding]:
+    yield from parser_findings(place, problems[place.number, "text"], page)
+    for aspect, rule in (("meta", "unreadable-meta"), ("wiki", "unreadable-wiki"), ("runs", "unreadable-run")):
+        for path, line, severity, message in problems[place.number, aspect]:
+            yield finding(
+                "meta-field" if (aspect, severity) == ("meta", "warning") else rule, place.id, path, line, message
+            )
+
+
+def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+    if page:
+        files = read_file_list(page, place)
+        yield from field_findings(place, path, page)
+        yield from file_list_findings(place, path, files)
+        yield from links.dead(place, path, page.text, skip=files.lines)
+    with suppress(FileNotFoundError, FileFault):
+        meta = place.meta
+        yield from links.dead(place, meta, read_text(meta))
+    with suppress(FileFault):
+        if place.wiki.exists():
+            wiki = read_wiki(place)
+            yield from wiki_findings(place, wiki)
+            yield from links.dead(place, place.wiki, wiki.prose)
+            yield from promotion_findings(place, path, page, wiki) if page else ()
+
+
+def _pending(place: Place, runs: list[str]) -> list[Finding]:
+    if not runs:
+        return []
+    message = f"{count(len(runs), 'run')} not compiled, from {runs[0][:10]} on; run `wb compile-wiki {place.id}`"
+    return [finding("pending-runs", place.id, place.raw, 0, message)]

@@ -1,0 +1,105 @@
+"""What keeps an agent from choosing the right skill: shared names, look-alike descriptions and a full listing."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+from workbench.authoring.lint.findings import Finding, finding, some
+from workbench.base.text import count, fold
+from workbench.knowledge.index import Index
+from workbench.skills.catalogue import BUNDLED_COST, LISTING_BUDGET, described, listing_cost
+from workbench.skills.locate import Place
+
+ALIKE = 0.7
+# A description is compared with at most so many others, found through its rarest words.
+_RARE_WORDS, _PER_WORD, _COMPARED = 12, 12, 4
+
+
+class Head(NamedTuple):
+    """How an agent meets a skill. `listed` is the text that the client shows it, and `lines` says where each key is."""
+
+    place: Place
+    path: str
+    name: str
+    listed: str
+    invocable: bool
+    lines: dict[str, int]
+
+
+def name_findings(index: Index, heads: list[Head]) -> Iterator[Finding]:
+    """Plugins' skills carry their plugin's name, so they clash only within it."""
+    by_name: dict[tuple[str, str], list[Head]] = defaultdict(list)
+    for head in heads:
+        for name in {fold(head.name), fold(os.path.basename(head.place.folder))}:
+            by_name[head.place.plugin, name].append(head)
+    for (_, name), namesakes in by_name.items():
+        for head in namesakes if len(namesakes) > 1 else []:
+            other = namesakes[namesakes[0] is head].place.folder
+            others = other + (f" and {len(namesakes) - 2:,} more" if len(namesakes) > 2 else "")
+            message = f"`{name}` is also the name of {others}; rename one, so that the name means one skill"
+            yield finding("duplicate-name", head.place.id, head.path, head.lines.get("name", 0), message)
+    winners = {head.place.id: head.place.folder for head in heads}
+    for skill, folder in index.db.execute("SELECT id, folder FROM shadowed").fetchall():
+        message = f"is never used, because {winners[skill]} has its name and comes first; rename or remove one"
+        yield finding("shadowed", skill, folder, 0, message)
+
+
+def collisions(heads: list[Head]) -> Iterator[Finding]:
+    """Both skills of a pair get a finding. Of many that read alike, each is paired with the first."""
+    heads = [head for head in heads if head.invocable and head.listed]
+    paired: set[int] = set()
+    for later, first, likeness in _alike([_words(head.listed) for head in heads]):
+        if heads[later].place.path.name == heads[first].place.path.name:
+            continue
+        for one, other in ((later, first), (first, later)):
+            if one not in paired:
+                paired.add(one)
+                head, rival = heads[one], heads[other].place.id
+                message = f"the description is {likeness:.0%} like that of {rival}; say when to use which"
+                yield finding(
+                    "similar-description", head.place.id, head.path, head.lines.get("description", 0), message
+                )
+
+
+def budget_findings(heads: list[Head]) -> Iterator[Finding]:
+    setting = os.environ.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")
+    budget = int(setting) if setting.isdecimal() else LISTING_BUDGET
+    listed = {head.place.id: head.listed for head in heads if head.invocable}
+    if lost := len(listed) - len(described(listed, budget)):
+        costs = Counter({skill: listing_cost(skill, text) for skill, text in listed.items()})
+        message = (
+            f"the descriptions take {costs.total():,} columns and Claude Code has room for "
+            f"{max(budget - BUNDLED_COST, 0):,}, so it lists {count(lost, 'skill')} by name only; install fewer with "
+            f"`wb views`, or shorten the longest: {some([skill for skill, _ in costs.most_common(3)])}"
+        )
+        yield finding("listing-budget", "", heads[0].place.root, 0, message)
+
+
+def _words(text: str) -> frozenset[str]:
+    """Chinese has no spaces, so pairs of characters stand in for its words."""
+    text = fold(text)
+    pairs = (a + b for run in re.findall("[\u4e00-\u9fff]+", text) for a, b in pairwise(run))
+    return frozenset([*re.findall(r"[^\W\u4e00-\u9fff]+", text), *pairs])
+
+
+def _alike(texts: list[frozenset[str]]) -> Iterator[tuple[int, int, float]]:
+    """Each text that is like an earlier one, with that one and their share of common words, weighted by rarity."""
+    users = Counter(word for words in texts for word in words)
+    weight = {word: log(1 + len(texts) / number) for word, number in users.items()}
+    totals = [sum(map(weight.__getitem__, words)) for words in texts]
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number, words in enumerate(texts):
+        rare = sorted((word for word in words if users[word] > 1), key=lambda word: (users[word], word))[:_RARE_WORDS]
+        candidates = Counter(other for word in rare for other in holders[word][-_PER_WORD:])
+        for other, _ in candidates.most_common(_COMPARED):
+            shared = sum(map(weight.__getitem__, words & texts[other]))
+            if (likeness := shared / (totals[number] + totals[other] - shared)) >= ALIKE:
+                yield number, other, likeness
+                break
+        else:
+            for word in rare:
+                holders[word].append(number)

@@ -1,0 +1,52 @@
+"""What a skill has learned: what must not be in its wiki, and what has gone stale there or in its SKILL.md."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+from workbench.authoring.instructions import Page
+from workbench.authoring.leaks import by_line
+from workbench.authoring.lint.findings import Finding, finding
+from workbench.authoring.patch import promoted_lines
+from workbench.base.secrets import find_personal_data, find_secrets
+from workbench.knowledge.wiki.lines import Lesson
+from workbench.knowledge.wiki.page import Wiki
+from workbench.skills.locate import Place
+
+STALE_DAYS = 180
+
+
+def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
+    text = wiki.source
+    for line, kind in by_line(text, find_secrets(text)):
+        message = f"holds a secret ({kind}), and a wiki is meant to be shared; remove it, and change it if it is real"
+        yield finding("secret", place.id, place.wiki, line, message)
+    for line, kind in by_line(text, find_personal_data(text)):
+        message = f"holds personal data ({kind}), and a wiki is meant to be shared; reword or retract it"
+        yield finding("personal-data", place.id, place.wiki, line, message)
+    long_ago = (date.today() - timedelta(days=STALE_DAYS)).isoformat()
+    for lesson in wiki.live():
+        if lesson.id in wiki.lesson_lines and not (lesson.note or lesson.promoted) and "" < lesson.last_seen < long_ago:
+            advice = f"if it no longer holds, `wb retract {place.id} {lesson.id}`"
+            message = f"no run has confirmed this lesson since {lesson.last_seen}; {advice}"
+            yield finding("stale-lesson", place.id, place.wiki, lesson.line, message)
+
+
+def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iterator[Finding]:
+    for name, line in promoted_lines(page).items():
+        if name in wiki.lessons:
+            withdrawn = wiki.lessons[name].retired
+        else:
+            withdrawn = name in wiki.written or f"lesson {name}" in wiki.retracted
+        if withdrawn:
+            message = f"this line came from lesson {name}, which has since been withdrawn; reword or remove it"
+            yield finding("stale-promotion", place.id, path, line, message)
+    for lesson in lost_promotions(page, wiki):
+        message = "this lesson is marked as promoted but is not in SKILL.md, so no agent sees it; remove the mark"
+        yield finding("stale-promotion", place.id, place.wiki, lesson.line, message, True)
+
+
+def lost_promotions(page: Page, wiki: Wiki) -> list[Lesson]:
+    """As when an update has replaced the SKILL.md."""
+    present = promoted_lines(page)
+    return [lesson for lesson in wiki.live() if lesson.promoted and lesson.id not in present]

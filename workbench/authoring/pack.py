@@ -1,0 +1,64 @@
+"""A `.skill` package: a zip of one folder, the same to the byte whenever the files' contents are."""
+
+import io
+import stat
+import zipfile
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.authoring.contents import Contents, File
+from workbench.authoring.instructions import Page
+from workbench.authoring.lint.specification import field_findings, parser_findings
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import read_exact, write_atomic
+from workbench.base.settings import Settings
+from workbench.skills.locate import Place
+from workbench.skills.parse import parse_skill, skill_file
+
+
+class Packed(NamedTuple):
+    """`files` and `left_out` are paths within the skill. `repository` is empty unless one was created."""
+
+    path: Path
+    sha256: str
+    files: list[str]
+    left_out: list[str]
+    repository: str = ""
+
+
+def checked_contents(
+    place: Place, settings: Settings, with_wiki: bool, exclude: Sequence[str], allow: Sequence[str]
+) -> Contents:
+    """Raises WorkbenchError, with every fault, if the skill breaks the specification or would leak a secret."""
+    path, skill = skill_file(place.path), parse_skill(place.path, settings.max_skill_bytes)
+    page = Page("" if skill.status == "error" else read_exact(path, settings.max_skill_bytes))
+    findings = [*parser_findings(place, list(skill.diagnostics), page if page.exact else None)]
+    if errors := [str(one) for one in (*findings, *field_findings(place, path, page)) if one.severity == "error"]:
+        raise WorkbenchError("\n  ".join(["nothing was packed, because the skill is not valid:", *errors]))
+    contents = Contents(place, exclude)
+    if with_wiki:
+        contents.add_wiki(page.chinese)
+    contents.require_no_leaks([Path(name).as_posix() for name in allow])
+    return contents
+
+
+def write_package(contents: Contents, output: Path) -> Packed:
+    """`output` is the file if it ends in .skill, and otherwise its folder."""
+    name = contents.place.path.name
+    path = output if output.suffix.lower() == ".skill" and not output.is_dir() else output / f"{name}.skill"
+    data = _zipped(name, contents.files)
+    write_atomic(path, data)
+    return Packed(path, sha256(data).hexdigest(), sorted(contents.files), contents.left_out)
+
+
+def _zipped(folder: str, files: dict[str, File]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, file in sorted(files.items()):
+            entry = zipfile.ZipInfo(f"{folder}/{name}", date_time=(1980, 1, 1, 0, 0, 0))
+            entry.create_system = 3  # Unix, on any system, so that the modes count.
+            entry.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
+            archive.writestr(entry, file.data, zipfile.ZIP_DEFLATED, compresslevel=9)
+    return buffer.getvalue()

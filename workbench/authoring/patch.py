@@ -1,0 +1,147 @@
+"""A small change to SKILL.md that writes lessons into it: one line for each, marked with the lesson's id."""
+
+import json
+import re
+from difflib import unified_diff
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from workbench.authoring.instructions import Page, as_instruction
+from workbench.authoring.steps import OPENING_MARK, end_of_instructions
+from workbench.base.secrets import find_personal_data, find_secrets, redact
+from workbench.base.templates import render
+from workbench.base.text import clip
+from workbench.knowledge.wiki.lines import Lesson
+from workbench.models import BadReply, Model
+from workbench.skills.markdown import Line, list_item
+
+MAX_EDITS = 5
+MAX_LINES_SHOWN = 1000
+_HEADINGS = ("Learned from use", "经验要点")
+_EDIT = {
+    "lesson": {"type": "string"},
+    "op": {"type": "string", "enum": ["add", "replace"]},
+    "line": {"type": "integer"},
+    "text": {"type": "string"},
+}
+_ITEMS = {"type": "object", "properties": _EDIT, "required": list(_EDIT), "additionalProperties": False}
+_SCHEMA = {
+    "type": "object",
+    "properties": {"edits": {"type": "array", "items": _ITEMS}},
+    "required": ["edits"],
+    "additionalProperties": False,
+}
+
+
+class Edit(NamedTuple):
+    """`text` follows `line`, or with `replace` takes its place. Line 0 is the section for promoted lessons."""
+
+    lesson: str
+    op: str
+    line: int
+    text: str
+
+
+def promoted_lines(page: Page) -> dict[str, int]:
+    """Each promoted lesson's id, and its line."""
+    lines = enumerate(page.lines if "<!-- wb lesson " in page.text else [], 1)
+    return {name: number for number, line in lines for name in re.findall(r"<!-- wb lesson ([\w-]+) -->", line)}
+
+
+def verbatim_edits(lessons: list[Lesson]) -> list[Edit]:
+    return [Edit(lesson.id, "add", 0, lesson.text) for lesson in lessons[:MAX_EDITS]]
+
+
+def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[Edit]:
+    """The model words each lesson and chooses its place. It may leave any out."""
+    anchors = _anchors(page)
+    shown = [
+        {"line": line.number, "text": redact(page.line(line.number))[:2000], "open": line.number in anchors}
+        for line in page.body[:MAX_LINES_SHOWN]
+        if page.line(line.number).strip()
+    ]
+    offered = [{"lesson": lesson.id, "text": lesson.text, "runs": len(lesson.runs)} for lesson in lessons]
+    prompt = json.dumps({"instructions": shown, "lessons": offered}, ensure_ascii=False)
+    system = render(__file__, "promote.md.j2", most=MAX_EDITS)
+    return model.ask(system, prompt, _SCHEMA, lambda reply: _checked(reply, anchors, lessons))
+
+
+def patched(page: Page, edits: list[Edit]) -> str:
+    anchors = _anchors(page)
+    after: dict[int, list[str]] = {}
+    for edit in sorted(edits, key=lambda edit: edit.op != "replace"):
+        if edit.line:
+            after.setdefault(edit.line, []).extend(_placed(anchors[edit.line], edit))
+    page = Page(page.spliced(after, frozenset(edit.line for edit in edits if edit.op == "replace")))
+    items = [f"- {_marked(edit)}" for edit in edits if not edit.line]
+    return _in_own_section(page, items) if items else page.exact
+
+
+def diff(before: str, after: str, name: str) -> str:
+    old, new = ([line.rstrip("\r\n") for line in Page(text).lines] for text in (before, after))
+    return "".join(f"{line}\n" for line in unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
+
+
+def _marked(edit: Edit) -> str:
+    return f"{as_instruction(edit.text)} <!-- wb lesson {edit.lesson} -->"
+
+
+def _anchors(page: Page) -> dict[int, Line]:
+    """The lines that a model may follow or replace: prose that ends there, outside code, tables and wb's own lines."""
+    lines = [*page.body[: end_of_instructions(page) - page.header.body_line + 1], Line(0, 1, "")]
+    return {
+        line.number: line
+        for line, following in pairwise(lines)
+        if re.match(r"\s*+[^\s|<>=]", line.text)
+        and "<!--" not in line.text
+        and not (line.level or find_secrets(line.text) or page.line(line.number - 1).strip() == OPENING_MARK)
+        and (following.level or not page.line(following.number).strip() or list_item(following.text) is not None)
+    }
+
+
+def _placed(anchor: Line, edit: Edit) -> list[str]:
+    """A replacement keeps the line's bullet or number. An addition to a numbered step goes under it."""
+    item = list_item(anchor.text)
+    lead = anchor.text[: anchor.text.rindex(item)] if item else re.split(r"\S", anchor.text, maxsplit=1)[0]
+    if edit.op == "replace":
+        return [lead + _marked(edit)]
+    if not item:
+        return ["", lead + _marked(edit)]
+    return [(" " * len(lead) + "- " if lead.strip()[0].isdigit() else lead) + _marked(edit)]
+
+
+def _in_own_section(page: Page, items: list[str]) -> str:
+    heading = next((line for line in page.body if line.level and line.text in _HEADINGS), None)
+    end = end_of_instructions(page)
+    if heading:
+        ends = (line.number - 1 for line in page.body if line.level and line.number > heading.number)
+        end = min(next(ends, len(page.lines)), end if end >= heading.number else len(page.lines))
+    while end > 0 and not page.line(end).strip():
+        end -= 1
+    if heading and list_item(page.line(end)) is not None:
+        return page.spliced({end: items})
+    return page.spliced({end: page.apart(end, items if heading else [f"## {_HEADINGS[page.chinese]}", "", *items])})
+
+
+def _checked(reply: Any, anchors: dict[int, Line], lessons: list[Lesson]) -> list[Edit]:
+    entries = reply.get("edits") if isinstance(reply, dict) else None
+    if not isinstance(entries, list) or len(entries) > MAX_EDITS:
+        raise BadReply(f'"edits" must be a list of at most {MAX_EDITS}')
+    unused = {lesson.id: lesson.text for lesson in lessons}
+    edits: list[Edit] = []
+    for entry in entries:
+        if not isinstance(entry, dict) or [type(entry.get(key)) for key in _EDIT] != [str, str, int, str]:
+            raise BadReply(f"each edit needs {', '.join(_EDIT)}")
+        edit = Edit(*(entry[key] for key in _EDIT))
+        if edit.lesson not in unused:
+            raise BadReply(f"{clip(edit.lesson, 40)!r} is not an offered lesson, or is used twice")
+        if edit.op not in ("add", "replace") or not (edit.line in anchors or (edit.op, edit.line) == ("add", 0)):
+            raise BadReply(f"the edit for {edit.lesson} must add at line 0, or add to or replace an open line")
+        if edit.op == "replace" and any((other.op, other.line) == ("replace", edit.line) for other in edits):
+            raise BadReply(f"line {edit.line} is replaced twice")
+        room = 200 + 2 * len(unused.pop(edit.lesson)) + (len(anchors[edit.line].text) if edit.op == "replace" else 0)
+        text = list_item(edit.text) or edit.text.strip()
+        if not 0 < len(text) <= room or find_secrets(text) or find_personal_data(text):
+            raise BadReply(f"the text for {edit.lesson} must have 1 to {room} characters and no private data")
+        edits.append(edit._replace(text=text))
+    return edits

@@ -1,0 +1,161 @@
+"""Moving well-confirmed lessons into SKILL.md: choosing them, remembering what was turned down, and applying.
+
+A proposal is kept in `WB_HOME` until the skill changes, so that consent given in a later call is for the very diff
+that was shown.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from workbench.authoring.instructions import Page, open_instructions
+from workbench.authoring.patch import MAX_EDITS, Edit, diff, model_edits, patched, promoted_lines, verbatim_edits
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.files import FileFault, read_text, write_atomic
+from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
+from workbench.base.text import digest
+from workbench.knowledge.editing import edit_wiki
+from workbench.knowledge.index import Index
+from workbench.knowledge.wiki.draft import Draft
+from workbench.knowledge.wiki.lines import Lesson
+from workbench.knowledge.wiki.page import Wiki, read_wiki
+from workbench.models import Model
+from workbench.skills.locate import Place, home_key
+from workbench.skills.parse import skill_file
+
+MAX_OFFERED = 20
+
+
+class Promoted(NamedTuple):
+    """A lesson in a proposal, and the number of runs that bear it out."""
+
+    id: str
+    text: str
+    runs: int
+
+
+class Proposal(NamedTuple):
+    """`before` and `after` are the whole SKILL.md. With nothing to promote, `lessons` and `diff` are empty."""
+
+    skill: str
+    path: Path
+    lessons: list[Promoted]
+    diff: str
+    before: str
+    after: str
+
+
+class Promotion(NamedTuple):
+    """What became of a proposal. `gain` is the change in pass rate, or None where `unmeasured` says why not."""
+
+    skill: str
+    status: Literal["nothing", "proposed", "applied", "rejected", "regression"]
+    lessons: list[Promoted]
+    diff: str
+    gain: float | None = None
+    unmeasured: str = ""
+
+
+class Promoter:
+    def __init__(self, index: Index, place: Place) -> None:
+        self.index, self.place = index, place
+        self._file = index.settings.home / "promotions" / f"{home_key(place.folder, place.plugin, place.id)}.json"
+
+    def propose(
+        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Callable[[int], bool]
+    ) -> Proposal:
+        """`choose` gives the model, or None to add the lessons word for word."""
+        page, wiki = self._page(), read_wiki(self.place)
+        lessons = self._named(wiki, named) if named else self._confirmed(wiki, page, min_runs)
+        edits = self._edits(page, lessons, choose, approve) if lessons else []
+        after = patched(page, edits)
+        taken = [wiki.lessons[edit.lesson] for edit in edits]
+        promoted = [Promoted(lesson.id, lesson.text, len(lesson.runs)) for lesson in taken]
+        path = skill_file(self.place.path)
+        return Proposal(self.place.id, path, promoted, diff(page.exact, after, path.name), page.exact, after)
+
+    def reject(self, proposal: Proposal) -> None:
+        """Its lessons are still served, but are not proposed again unless they are revised or named."""
+        self._remember(rejected=sorted({*self._recall("rejected", []), *(lesson.id for lesson in proposal.lessons)}))
+
+    def measure(self, proposal: Proposal, evals: str, bench: Callable[[], float]) -> float:
+        """The gain that `bench` finds. One proposal is run on the same `evals` only once."""
+        key = digest(repr((proposal.before, proposal.after, evals)), 32)
+        if key not in (gains := self._recall("gains", {})):
+            self._remember(gains=(gains := {key: bench()}))
+        return float(gains[key])
+
+    def apply(self, proposal: Proposal) -> None:
+        """SKILL.md is written first, so that no failure can leave a lesson in neither place."""
+
+        def mark(draft: Draft) -> None:
+            lessons = [draft.lessons.get(lesson.id) for lesson in proposal.lessons]
+            current = [lesson for lesson in lessons if lesson and not _why_not(lesson)]
+            if len(current) < len(lessons) or self._page().exact not in (proposal.before, proposal.after):
+                raise FileFault(proposal.path, "or its wiki changed after the proposal was made; run the command again")
+            write_atomic(proposal.path, proposal.after)
+            for lesson in current:
+                draft.put(lesson._replace(promoted=True))
+
+        edit_wiki(self.index, self.place, mark)
+
+    def _page(self) -> Page:
+        return open_instructions(self.place, self.index.settings.max_skill_bytes)
+
+    def _confirmed(self, wiki: Wiki, page: Page, min_runs: int) -> list[Lesson]:
+        passed_over = {*self._recall("rejected", []), *promoted_lines(page)}
+        ready = [one for one in wiki.live() if len(one.runs) >= min_runs and one.id not in passed_over]
+        ready.sort(key=lambda lesson: (len(lesson.runs), lesson.last_seen), reverse=True)
+        return [lesson for lesson in ready if not _why_not(lesson)][:MAX_OFFERED]
+
+    def _named(self, wiki: Wiki, named: Sequence[str]) -> list[Lesson]:
+        names = list(dict.fromkeys(name.rpartition("^")[2] for name in named))
+        if len(names) > MAX_EDITS:
+            raise UsageError(f"name at most {MAX_EDITS} lessons at a time")
+        for name in names:
+            if name not in wiki.lessons:
+                raise WorkbenchError(f"{self.place.wiki}: has no lesson {name!r}; `wb show --lessons` lists them")
+            if reason := _why_not(wiki.lessons[name]):
+                raise WorkbenchError(f"lesson {name} cannot be promoted: {reason}")
+        return [wiki.lessons[name] for name in names]
+
+    def _edits(
+        self, page: Page, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Callable[[int], bool]
+    ) -> list[Edit]:
+        model = choose()
+        self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")
+        if not model:
+            return verbatim_edits(lessons)
+        key = digest(repr((page.exact, sorted((lesson.id, lesson.text) for lesson in lessons))), 32)
+        if key not in (kept := self._recall("edits", {})):
+            if not approve(1):
+                raise WorkbenchError("nothing was proposed")
+            self._remember(edits=(kept := {key: model_edits(model, page, lessons)}))
+        return [Edit(*edit) for edit in kept[key]]
+
+    def _memory(self) -> dict[str, Any]:
+        with suppress(FileNotFoundError):
+            with suppress(ValueError):
+                if isinstance(memory := json.loads(read_text(self._file)), dict):
+                    return memory
+            raise FileFault(self._file, "is damaged; delete it, which forgets the rejected proposals")
+        return {}
+
+    def _recall(self, key: str, default: Any) -> Any:
+        return self._memory().get(key, default)
+
+    def _remember(self, **values: object) -> None:
+        self.index.settings.folder(self._file.parent.name)
+        write_atomic(self._file, json.dumps(self._memory() | values, ensure_ascii=False))
+
+
+def _why_not(lesson: Lesson) -> str:
+    if lesson.project:
+        return "it belongs to one project, and SKILL.md is read in all of them"
+    if lesson.retired or lesson.promoted:
+        return "it is retired" if lesson.retired else "it is in SKILL.md already"
+    if REDACTED in lesson.text or find_secrets(lesson.text) or find_personal_data(lesson.text):
+        return "it holds a secret or personal data"
+    return ""

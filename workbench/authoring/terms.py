@@ -1,0 +1,120 @@
+"""What makes a good term in meta.md: it says something, few skills share it, and all of them spell it alike."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import sqrt
+from typing import NamedTuple
+
+from workbench.base.text import fold
+from workbench.knowledge.index import Index
+from workbench.knowledge.meta import FIELDS
+
+DATA_FIELDS = ("data_produces", "data_consumes")
+MAX_TERM = 80
+_GENERIC = """
+ai analysis answer app application artifact automation code config configuration content context data dataset doc
+document documentation file general helper index info information input item list log management misc note other
+output plan process project report resource response result skill stuff summary system table task template text thing
+tool utility work workflow csv html json markdown md pdf txt xlsx yaml yml
+报告 报表 数据 文档 文件 结果 内容 信息 分析 总结 摘要 结论 输出 输入 资料 材料 工具 任务 项目 系统 流程 管理 通用 其他
+文本 表格 列表 清单 代码 方案 记录 日志 助手 技能 自动化 配置 模板
+"""
+
+
+class Declared(NamedTuple):
+    """One term in one field of one skill. `term` is folded."""
+
+    skill: int
+    field: str
+    term: str
+    written: str
+
+
+def declarations(index: Index) -> list[Declared]:
+    """As the index was last refreshed, in an order that does not depend on when it was built."""
+    query = "SELECT skill, field, term, written FROM terms JOIN skills ON number = skill ORDER BY id, field, term"
+    return [Declared(*row) for row in index.db.execute(query)]
+
+
+def kind_of(field: str) -> str:
+    """Fields of one kind share their terms."""
+    return "data" if field in DATA_FIELDS else field
+
+
+def singular(word: str) -> str:
+    if len(word) < 4 or not word.isascii() or word.endswith(("ss", "us", "is")):
+        return word
+    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+
+
+_GENERIC_WORDS = frozenset(map(singular, _GENERIC.split()))
+
+
+def is_generic(term: str) -> bool:
+    """Whether it could be said of almost any skill: `data`, `报告`, `analysis results`, `report.md`."""
+    pieces = re.findall(r"[\u4e00-\u9fff]{1,2}|[^\W_\u4e00-\u9fff]+", fold(term))
+    return fold(term) in _GENERIC_WORDS or all(singular(piece) in _GENERIC_WORDS for piece in pieces)
+
+
+def hub_size(skills: int) -> int:
+    """The most skills that can share a term before it stops telling them apart."""
+    return max(8, round(2 * sqrt(skills)))
+
+
+def _units(term: str) -> list[str]:
+    """Words, and single Chinese characters. `C++`, `C#` and `3.10` stay whole."""
+    return [singular(u) for u in re.findall(r"[\u4e00-\u9fff]|\d+(?:\.\d+)+|[^\W_\u4e00-\u9fff]+[+#]*", fold(term))]
+
+
+def spelling(term: str) -> str:
+    """The same for terms that differ only in case, spacing, hyphens and plurals."""
+    return "".join(_units(term))
+
+
+def near_pairs(terms: Iterable[str], at_the_ends: bool) -> Iterator[tuple[str, str]]:
+    """Pairs that are spelled alike, or where the first is the second with a letter or a word more.
+
+    The extra word must stand inside, unless `at_the_ends`. Each term looks up its own shortenings, so the work
+    grows with the number of terms and not of pairs.
+    """
+    known: dict[str, str] = {}
+    for term in terms:
+        if (first := known.setdefault(spelling(term), term)) != term and spelling(term):
+            yield term, first
+    for term in known.values():
+        shorter = _shortenings(term, at_the_ends) if len(term) <= MAX_TERM else ()
+        yield from ((term, known[key]) for key in dict.fromkeys(shorter) if key in known)
+
+
+def _shortenings(term: str, at_the_ends: bool) -> Iterator[str]:
+    units = _units(term)
+    is_file = bool(re.search(r"\.[a-z]{2,4}$", term))
+    for start in range(len(units)):
+        for end in range(start + 1, min(start + (1 if units[start].isascii() else 2), len(units)) + 1):
+            kept, dropped = units[:start] + units[end:], "".join(units[start:end])
+            words_kept = sum(1 if unit.isascii() else 0.5 for unit in kept) - is_file
+            if words_kept >= 2 and dropped.isalpha() and (at_the_ends or (start and end < len(units))):
+                yield "".join(kept)
+        word = units[start]
+        for letter in range(1, len(word) - 1) if len(word) >= 7 and word.isalpha() else ():
+            yield "".join([*units[:start], word[:letter], word[letter + 1 :], *units[start + 1 :]])
+
+
+class Vocabulary:
+    """The terms that a library uses, each in the spelling that it met first."""
+
+    def __init__(self, declared: Iterable[Declared]) -> None:
+        self.uses: dict[str, Counter[str]] = {field: Counter() for field in FIELDS}
+        self._written: dict[tuple[str, str], str] = {}
+        for one in declared:
+            self.add(one.field, one.written)
+
+    def known(self, field: str, term: str) -> str | None:
+        return self._written.get((kind_of(field), spelling(term)))
+
+    def add(self, field: str, term: str) -> str:
+        """The term as the library spells it."""
+        written = self._written.setdefault((kind_of(field), spelling(term)), term)
+        self.uses[field][written] += 1
+        return written
