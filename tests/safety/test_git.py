@@ -113,3 +113,18 @@ def test_conflict_markers_are_reported_and_stop_compiling(wb, skills, library):
     assert served(library, "a") == ["Fine."]
     assert "conflict markers" in wb("compile-wiki", "a", code=1).stderr
     assert read(folder / "wiki.md") == page
+
+
+def test_a_worktree_is_its_repositorys_project(clones, tmp_path):
+    git(clones[0].cwd, "worktree", "add", "-q", tmp_path / "feature")
+    assert Library(cwd=tmp_path / "feature").archive("a", "x").project == "one"
+
+
+def test_a_shared_run_that_a_teammate_erased_is_not_restored(clones, tmp_path):
+    write(tmp_path / "home-one/config.toml", "share_runs = true")
+    one, two = Library(home=tmp_path / "home-one", cwd=tmp_path / "one"), clones[1]
+    run = learn(one, "a", "Private.")
+    pull(two, one)
+    two.retract("a", run.id, erase=True)
+    pull(one, two)
+    assert (one.restore(), list((tmp_path / "home-one").rglob("summary.md"))) == ([], [])

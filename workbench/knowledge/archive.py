@@ -13,7 +13,7 @@ from workbench.base.files import MIB, FileFault, StrPath, is_inside, plain, size
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line, slug
-from workbench.knowledge.runs import FORMAT, MAX_TEXT, OUTCOMES, FollowUp, Run, is_run_name
+from workbench.knowledge.runs import FORMAT, MAX_TEXT, OUTCOMES, FollowUp, Run, is_run_name, runs_under
 from workbench.skills.locate import Place
 
 MAX_ATTACHMENTS = 200 * MIB
@@ -101,6 +101,24 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
             (draft / name).replace(target / name)
     finally:
         remove_tree(draft)
+
+
+def erase_run(raw: Path, run: str) -> None:
+    if run not in runs_under(str(raw)):
+        return
+    folder = raw / run
+    if "/" in run or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
+        discard(folder, raw)
+    else:  # A date folder that is a run may hold other runs too.
+        for path in folder.iterdir():
+            if path.is_symlink() or not path.is_dir():
+                path.unlink()
+            elif not is_run_name(path.name):
+                discard(path, raw)
+    with suppress(OSError):
+        if "/" in run:
+            folder.parent.rmdir()
+    sweep_drafts(raw)
 
 
 def stamp_of(path: Path) -> int:

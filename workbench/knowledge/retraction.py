@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.text import did_you_mean
-from workbench.knowledge.archive import discard, remove_tree, sweep_drafts
+from workbench.knowledge.archive import erase_run, remove_tree
 from workbench.knowledge.editing import edit_wiki, skill_lock
 from workbench.knowledge.index import Index
-from workbench.knowledge.runs import is_run_name, list_runs, run_key, runs_under
+from workbench.knowledge.runs import list_runs, run_key, runs_under
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.served import Served
 from workbench.knowledge.wiki.draft import Draft
@@ -65,9 +65,9 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
                 withdraw(draft)
                 write_atomic(copy / "wiki.md", draft.text())
             if erase and kind == "run":
-                _erase_run(copy / "raw", target)
+                erase_run(copy / "raw", target)
         if erase and kind == "run" and is_inside(place.raw, place.store):
-            _erase_run(place.raw, target)
+            erase_run(place.raw, target)
     with suppress(OSError):
         os.utime(place.raw)  # So that every index drops the run from what it matches requests against.
     if erase:
@@ -102,12 +102,12 @@ def _retract_lesson(draft: Draft, name: str, erase: bool) -> list[Lesson]:
 
 def _retract_run(draft: Draft, run: str) -> tuple[list[Lesson], list[Lesson]]:
     before = list(draft.lessons.values())
-    unfounded = [lesson for lesson in before if lesson.runs == (run,) and not lesson.note]
+    unfounded = {lesson.id: lesson for lesson in before if lesson.runs == (run,) and not lesson.note}
     for lesson in before:
-        if lesson in unfounded:
+        if lesson.id in unfounded:
             # Its wording is banned only if no other lesson, such as one for another project, stands on it.
             draft.drop(lesson.id)
-            if all(other in unfounded for other in draft.repeats(lesson.text)):
+            if all(other.id in unfounded for other in draft.repeats(lesson.text)):
                 draft.retract(lesson, seal_runs=False)
             else:
                 draft.bury(Tombstone("lesson", lesson.id))
@@ -126,7 +126,7 @@ def _retract_run(draft: Draft, run: str) -> tuple[list[Lesson], list[Lesson]]:
             name = draft.free_id(lesson.text, lesson.project)
             restored.append(Lesson(name, lesson.text, lesson.runs, lesson.project, replaces=lesson.id))
             draft.put(restored[-1])
-    return [lesson for lesson in unfounded if not lesson.retired], restored
+    return [lesson for lesson in unfounded.values() if not lesson.retired], restored
 
 
 def _copies(index: Index, place: Place, run: str) -> Iterator[Path]:
@@ -135,21 +135,3 @@ def _copies(index: Index, place: Place, run: str) -> Iterator[Path]:
     yield own
     if "/" in run and own.parent.is_dir():
         yield from (copy for copy in own.parent.iterdir() if copy != own and (copy / "raw" / run).is_dir())
-
-
-def _erase_run(raw: Path, run: str) -> None:
-    if run not in runs_under(str(raw)):
-        return
-    folder = raw / run
-    if "/" in run or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
-        discard(folder, raw)
-    else:  # A date folder that is a run may hold other runs too.
-        for path in folder.iterdir():
-            if path.is_symlink() or not path.is_dir():
-                path.unlink()
-            elif not is_run_name(path.name):
-                discard(path, raw)
-    with suppress(OSError):
-        if "/" in run:
-            folder.parent.rmdir()
-    sweep_drafts(raw)

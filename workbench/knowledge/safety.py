@@ -76,8 +76,18 @@ class SafetyCopy:
                 copy_run(run_id, Path(folder), self.raw)
 
     def missing_runs(self) -> dict[str, str]:
-        present = list_runs(self.place)
-        return {run: folder for run, folder in runs_under(str(self.raw)).items() if run not in present}
+        """Those that only the copy has. One that was retracted too has been erased by a teammate, and goes here."""
+        copied, present = runs_under(str(self.raw)), list_runs(self.place)
+        missing = {run: folder for run, folder in copied.items() if run not in present}
+        if missing:
+            from workbench.knowledge.archive import erase_run
+            from workbench.knowledge.wiki.page import retractions_in
+
+            with suppress(FileFault):
+                for run in filter(retractions_in(self._current("wiki.md")).is_retracted, list(missing)):
+                    erase_run(self.raw, run)
+                    del missing[run]
+        return missing
 
     def _runs_seem_gone(self) -> bool:
         """A quick look: a day is missing, or a run of the last day."""
@@ -94,7 +104,8 @@ class SafetyCopy:
             if holds(self.place.path / name, (self.folder / name).read_bytes()):
                 lost.discard(name)
                 return
-        now, before = self._current(name), self.page(name)
+        # The copy is written second and read first, so another process's save never looks like a loss.
+        before, now = self.page(name), self._current(name)
         gone = before.strip() and not (self.place.path / name).exists()
         if name == "meta.md":
             if gone or (replaced and before.strip()):

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +26,21 @@ def claude_home() -> Path:
 
 
 def project_root(cwd: StrPath) -> Path:
-    """The git root above `cwd`, or `cwd` itself outside git. Its folder name names the project."""
+    """The git root above `cwd`, or `cwd` itself outside git."""
     start = Path(os.path.abspath(cwd))
     # A home folder kept in git holds dotfiles; it does not make one project of everything under it.
     home = Path.home()
     return next((p for p in (start, *start.parents) if p != home and os.path.exists(p / ".git")), start)
+
+
+def project_name(cwd: StrPath) -> str:
+    """The name of the project's folder. A git worktree belongs to the project that it was made from."""
+    root = project_root(cwd)
+    with suppress(FileNotFoundError, FileFault):
+        main, is_worktree, _ = read_text(root / ".git").removeprefix("gitdir: ").partition("/.git/worktrees/")
+        if is_worktree:
+            return os.path.basename(os.path.normpath(root / main))
+    return root.name
 
 
 def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:

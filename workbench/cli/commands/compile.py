@@ -64,6 +64,7 @@ def describe(result: Compiled) -> str:
     kinds = ("added", "confirmed", "revised", "retired", "skipped")
     edits = ", ".join(f"{getattr(result, kind)} {kind}" for kind in kinds if getattr(result, kind))
     parts = [f"{result.skill}: compiled {count(result.runs, 'run')}", f"lessons: {edits}" if edits else "no new lesson"]
+    parts += ["without a model, only list items become lessons"] if result.backend == "offline" and not edits else []
     parts += [f"{count(result.pending, 'run')} still pending"] if result.pending else []
     parts += [f"{count(result.calls, 'call')}, {count(result.tokens, 'token')}"] if result.calls else []
     return "; ".join(parts) + "."

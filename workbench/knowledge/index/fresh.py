@@ -9,12 +9,12 @@ from typing import Literal
 
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
-from workbench.base.text import did_you_mean, fold
+from workbench.base.text import did_you_mean, fold, one_line
 from workbench.knowledge import ranking
 from workbench.knowledge.index.database import Database, healing
 from workbench.knowledge.index.stamps import changed, watch
 from workbench.skills.locate import Place, list_folder
-from workbench.skills.roots import Root, project_root
+from workbench.skills.roots import Root, project_name
 
 Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
 _PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
@@ -45,7 +45,7 @@ class Index(Database):
 
     @cached_property
     def project(self) -> str:
-        return project_root(self.cwd).name
+        return one_line(project_name(self.cwd))
 
     @property
     def hurried(self) -> bool:

@@ -40,9 +40,10 @@ class Draft(Wiki):
     def __init__(self, text: str, shipped: Wiki | None, base: str, title: str, chinese: bool) -> None:
         super().__init__(text if text.strip(BOM + " \r\n") else blank_page(title, chinese), shipped)
         self.original, self.base, self.chinese = text, base, chinese
-        self._replaced: dict[int, str | None] = {}
-        self._new_lessons: dict[str, str] = {}
-        self._new_rows: dict[str, str] = {}
+        # A lesson becomes a line only at the end, however often it changes before that.
+        self._replaced: dict[int, str | Lesson | None] = {}
+        self._new_lessons: dict[str, str | Lesson] = {}
+        self._new_rows: dict[str, str | Lesson] = {}
 
     @cached_property
     def _by_wording(self) -> dict[str, list[str]]:
@@ -70,8 +71,7 @@ class Draft(Wiki):
         self.lessons[lesson.id] = self.written[lesson.id] = lesson
         # An untouched note needs no line of ours.
         needed = not lesson.note or lesson.runs or lesson.retired or lesson.promoted
-        line = format_lesson(lesson, self.base, self.chinese) if needed else None
-        self._set(self.lesson_lines.get(lesson.id, []), self._new_lessons, lesson.id, line)
+        self._set(self.lesson_lines.get(lesson.id, []), self._new_lessons, lesson.id, lesson if needed else None)
 
     def drop(self, name: str) -> None:
         self.lessons.pop(name, None)
@@ -102,7 +102,7 @@ class Draft(Wiki):
     def bury(self, stone: Tombstone) -> None:
         if stone not in self.tombstones:
             self.tombstones.add(stone)
-            self.__dict__.pop("retracted", None)
+            self.retracted |= stone.marks
             self._new_lessons[format_tombstone(stone)] = format_tombstone(stone)
 
     def retract(self, lesson: Lesson, seal_runs: bool) -> None:
@@ -132,12 +132,15 @@ class Draft(Wiki):
         if self.lines[-1] and len(lines) - 1 in after:
             lines[-1:] = [self.lines[-1] + ending, ""]
         for number, line in self._replaced.items():
-            lines[number] = line and line + ending
+            lines[number] = self._line(line) + ending if line else None
         for number in sorted(after, reverse=True):
             lines[number + 1 : number + 1] = [line + ending for line in after[number]]
         return (BOM if self.source.startswith(BOM) else "") + "\n".join(line for line in lines if line is not None)
 
-    def _set(self, numbers: list[int], new: dict[str, str], key: str, line: str | None) -> None:
+    def _line(self, line: str | Lesson) -> str:
+        return line if isinstance(line, str) else format_lesson(line, self.base, self.chinese)
+
+    def _set(self, numbers: list[int], new: dict[str, str | Lesson], key: str, line: str | Lesson | None) -> None:
         """The first of `numbers` becomes `line` and the rest go. With no line to replace, it is added."""
         for position, number in enumerate(numbers):
             self._replaced[number] = None if position else line
@@ -163,11 +166,12 @@ class Draft(Wiki):
                 after.setdefault(spot, []).extend(lines)
 
         if self._new_rows:
-            rows = list(self._new_rows.values())
+            rows = list(map(self._line, self._new_rows.values()))
             place(rows, self._end_of_table(), INDEX_HEADINGS, index_heading, [header, _SEPARATOR])
         if self._new_lessons:
             own = [number for numbers in (*self.lesson_lines.values(), self.tombstone_lines) for number in numbers]
-            place(list(self._new_lessons.values()), self._end_of_item(own), LESSON_HEADINGS, lessons_heading, [])
+            lessons = list(map(self._line, self._new_lessons.values()))
+            place(lessons, self._end_of_item(own), LESSON_HEADINGS, lessons_heading, [])
         if appended:
             after.setdefault(end, []).extend(appended)
         return after

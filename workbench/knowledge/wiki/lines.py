@@ -17,6 +17,9 @@ from workbench.base.text import digest, one_line
 MAX_LESSON = 2000
 _CODE = r"(`[^`]*`)"
 _RUN = r"raw/(\d{4}-\d\d-\d\d[^/\]|)`\\\n]*(?:/\d{6}-[^/\]|)`\\\n]+)?)"
+_NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]\\", " "))
+_QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
+_QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C"}
 
 
 class Lesson(NamedTuple):
@@ -77,6 +80,11 @@ class Tombstone(NamedTuple):
     key: str = ""
     runs: tuple[str, ...] = ()
 
+    @property
+    def marks(self) -> set[str]:
+        """What it forbids: `lesson ID` or `run KEY`, and `key DIGEST`."""
+        return {f"{self.kind} {self.id}", f"key {self.key}"}
+
 
 def lesson_id(text: str, project: str = "") -> str:
     return digest(f"{project}\n{text}")
@@ -89,9 +97,11 @@ def clean_text(text: str) -> str:
 
 def format_lesson(lesson: Lesson, base: str, chinese: bool) -> str:
     """`base` is the skill's path from the library root. A live note's line has no text: the person's own has it."""
-    fields = [f"project={_quote(lesson.project)}"] if lesson.project else []
+    fields = [f"project={lesson.project.translate(_QUOTED)}"] if lesson.project else []
     fields += [f"replaces={lesson.replaces}"] if lesson.replaces else []
-    fields += [f"retired-by={','.join(map(_quote, lesson.retired_by))}"] if lesson.retired_by else []
+    fields += (
+        [f"retired-by={','.join(run.translate(_QUOTED) for run in lesson.retired_by)}"] if lesson.retired_by else []
+    )
     fields += ["promoted"] if lesson.promoted else []
     text = escape(lesson.text)
     if lesson.retired:
@@ -178,11 +188,11 @@ def parse_tombstone(line: str) -> Tombstone | None:
 def run_link(run: str, base: str, label: str) -> str:
     """A link by full path from the library root, which Obsidian cannot take for another skill's file."""
     folder = link_text(base) + "/" if base else ""
-    return f"[[{folder}raw/{_quote(run, keep=' ,')}/summary|{link_text(label)}]]"
+    return f"[[{folder}raw/{run.translate(_QUOTED_IN_LINKS)}/summary|{link_text(label)}]]"
 
 
 def link_text(text: str) -> str:
-    return "".join(" " if c in "#|^[]\\" else c for c in one_line(text)).replace("%%", "%")
+    return one_line(text).translate(_NOT_IN_LINKS).replace("%%", "%")
 
 
 def escape(text: str) -> str:
@@ -201,11 +211,6 @@ def _outside_code(text: str, change: Callable[[str], str]) -> str:
 
 def _fields(text: str) -> dict[str, str]:
     return {key: value for key, _, value in (field.partition("=") for field in text.split())}
-
-
-def _quote(text: str, keep: str = "") -> str:
-    unsafe = set(" ,%#|^[]()<>`\\") - set(keep)
-    return "".join(f"%{ord(c):02X}" if c in unsafe else c for c in text)
 
 
 def _unquote(text: str) -> str:

@@ -29,14 +29,14 @@ def merge(older: str, newer: str, base: str, chinese: bool) -> str:
 
 def _new_prose(kept: Wiki, other: Wiki) -> str:
     """The blocks that hold notes which `kept` lacks, as they were written and under their own headings."""
-    wanted = {note.first for name, notes in other.notes.items() if name not in kept.notes for note in notes}
+    new = (note for name, notes in other.notes.items() if name not in kept.notes for note in notes)
+    wanted = {line for note in new for line in range(note.first, note.last + 1)}
     blocks: list[str] = []
     heading, first = "", 0
     for block in other.prose.split("\n\n"):
         last = first + block.count("\n")
         titled = block.lstrip().startswith("#")
-        spanned = any(note.first < first <= note.last for notes in other.notes.values() for note in notes)
-        if any(first <= line <= last for line in wanted) or (blocks and spanned):
+        if not wanted.isdisjoint(range(first, last + 1)):
             blocks += [block.strip("\n")] if titled or not heading else [heading, block.strip("\n")]
             heading = ""
         elif titled:

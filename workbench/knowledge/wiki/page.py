@@ -2,7 +2,6 @@
 
 import os
 import re
-from functools import cached_property
 from pathlib import Path
 
 from workbench.base.errors import Diagnostic
@@ -37,6 +36,7 @@ class Wiki:
         self.notes: dict[str, list[Note]] = {}
 
         records, self.prose = self._read_own_lines()
+        self.retracted = {mark for stone in self.tombstones for mark in stone.marks}
         self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
         for note in read_notes(self.prose):
             name = "n" + digest(note.text, 7)
@@ -50,11 +50,6 @@ class Wiki:
 
     def live(self) -> list[Lesson]:
         return [lesson for lesson in self.lessons.values() if not lesson.retired]
-
-    @cached_property
-    def retracted(self) -> set[str]:
-        """The ids and wording keys of retracted lessons, and the keys of retracted runs."""
-        return {f"{stone.kind} {stone.id}" for stone in self.tombstones} | {f"key {s.key}" for s in self.tombstones}
 
     def is_retracted(self, run_id: str) -> bool:
         return bool(self.tombstones) and f"run {run_key(run_id)}" in self.retracted
