@@ -1,6 +1,6 @@
 // What is on screen, and the keys and buttons that change it. The address keeps the place across a reload.
 
-const state = { tab: "outputs", eval: 0, run: 1, beside: review.baseline, grades: true, seen: new Set(), done: false };
+const state = { tab: "outputs", eval: 0, run: 1, beside: PREVIOUS, grades: true, seen: new Set(), done: false };
 
 function go(change) {
   if (state.done) return;
@@ -50,6 +50,7 @@ function askToFinish() {
   const written = review.evals.flatMap((task) => task.runs).filter(hasComment).length;
   byId("confirm-text").textContent = words.finishText(written, review.evals.length - state.seen.size);
   byId("confirm").showModal();
+  byId("confirm-finish").focus();
 }
 
 async function finish() {

@@ -22,15 +22,28 @@ const VIEWS = {
   none: (preview) => el("p.empty", preview.reason),
   text: (preview) => el("pre", preview.text),
   image: (preview, file) => el("div.picture", el("img", { src: imageSource(preview), alt: file.name })),
-  html: (preview, file) => el("iframe.page", { sandbox: "", srcdoc: preview.text, title: file.name }),
+  html: (preview, file) => framed("page", { sandbox: "", srcdoc: preview.text, title: file.name }),
   pdf: pdfView,
   markdown: markdownView,
   sheets: (preview) => el("div", preview.sheets.map(sheetView)),
 };
 
+/** A frame is inert until it is pointed at, because a document that took the focus would swallow the page's keys. */
+function framed(kind, properties) {
+  const frame = el(`iframe.${kind}`, { inert: true, ...properties });
+  return el("div", { onpointerenter: () => (frame.inert = false) }, frame);
+}
+
+// Chromium's PDF viewer takes the focus even so, when it has an error to show.
+let lastFocused;
+addEventListener("focusin", (event) => (lastFocused = event.target));
+addEventListener("blur", () => {
+  if (document.activeElement.inert) setTimeout(() => lastFocused?.focus({ preventScroll: true }));
+});
+
 function pdfView(preview, file) {
   preview.url ??= URL.createObjectURL(new Blob([bytesOf(preview)], { type: "application/pdf" }));
-  return el("iframe.pdf", { src: `${preview.url}#navpanes=0&view=FitH`, title: file.name });
+  return framed("pdf", { src: `${preview.url}#navpanes=0&view=FitH`, title: file.name });
 }
 
 function markdownView(preview, file, siblings) {
@@ -42,7 +55,7 @@ function markdownView(preview, file, siblings) {
   }
   for (const image of content.querySelectorAll("img:not([src^='data:'])")) {
     const wanted = addressOf(image.getAttribute("src"), file);
-    const sibling = siblings.find((other) => addressOf(encodeURI(other.name.toWellFormed())) === wanted);
+    const sibling = siblings.find((other) => wanted && addressOf(other.name) === wanted);
     image.removeAttribute("src");
     if (sibling) previewOf(sibling).then((found) => found.kind === "image" && (image.src = imageSource(found)));
   }

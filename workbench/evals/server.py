@@ -175,6 +175,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return route(Request(dict(parse_qsl(query)), body))
         except WorkbenchError as error:
             return _error(HTTPStatus.BAD_REQUEST, str(error))
+        except OSError as error:
+            return _error(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.filename}: {error.strerror}")
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.errors import ModelError, UsageError
 from workbench.base.files import StrPath
 from workbench.library.core import Progress
-from workbench.library.learning import Learning
+from workbench.library.triggers import Triggers
 from workbench.skills.locate import Place
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from workbench.models import Model
 
 
-class Benchmarks(Learning):
+class Benchmarks(Triggers):
     def task_evals(self, skill: str) -> builtins.list[TaskEval]:
         """The evals in the skill's evals/evals.json that can be graded. Empty if there is nothing to benchmark."""
         from workbench.evals.tasks.eval_set import default_path, read_eval_set
@@ -67,13 +67,15 @@ class Benchmarks(Learning):
         on both sides, WorkbenchError is raised. To gate a change, require `complete and not regression`.
         """
         from workbench.evals.tasks.bench import Bench, choose_evals
+        from workbench.evals.tasks.eval_set import default_path
         from workbench.evals.tasks.execution import Conditions, trial_settings
         from workbench.evals.tasks.versions import Subject
 
         with self._subject(skill, skill_path) as (library, place):
-            tasks = choose_evals(place.path, self._optional_path(eval_set))
+            path = self._optional_path(eval_set) or default_path(place.path)
+            tasks = choose_evals(place.path, path)
             lessons = {task.prompt: library.context(place.id, task=task.prompt).text for task in tasks}
-        subject = Subject(place, lessons, self.cwd, self.settings, self._optional_path(workspace))
+        subject = Subject(place, path, lessons, self.cwd, self.settings, self._optional_path(workspace))
         conditions = Conditions(trial_settings(self.cwd, allowed_tools), model, timeout)
         bench = Bench(subject, tasks, conditions, runs_per_query, num_workers, self.remark)
         with subject.sides(candidate, candidate_text, baseline) as sides:
@@ -161,19 +163,14 @@ class Benchmarks(Learning):
     @contextmanager
     def _subject(self, skill: str | None, skill_path: StrPath | None) -> Iterator[tuple[Benchmarks, Place]]:
         """The skill, with the library that knows its lessons. A folder outside every library is one of its own."""
-        from workbench.skills.parse import skill_file
-
         if bool(skill) == bool(skill_path):
             raise UsageError("name one skill, or give its folder with --skill-path")
-        folder = self._path(skill_path or ".")
-        folder = folder.parent if folder.name.lower() == "skill.md" else folder
-        if skill or self.index.find(str(folder)):
-            yield self, self.place(skill or str(folder))
-        elif not skill_file(folder).is_file():
-            raise WorkbenchError(f"{folder}: has no SKILL.md; give the folder of a skill")
+        place = self._skill_on_trial(skill or Path(skill_path or ""))
+        if place.root:
+            yield self, place
         else:
-            with type(self)(folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
-                yield own, own.index.resolve(str(folder))
+            with type(self)(place.folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
+                yield own, own.index.resolve(place.folder)
 
     def _judge(self, backend: str | Model | None, name: str | None) -> Model:
         from workbench.models import Model, choose_model

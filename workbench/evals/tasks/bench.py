@@ -14,7 +14,7 @@ from workbench.evals.tasks import report
 from workbench.evals.tasks.analyst import analyze
 from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up
 from workbench.evals.tasks.documents import write_json
-from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
+from workbench.evals.tasks.eval_set import TaskEval, read_eval_set
 from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import require_approval
@@ -37,8 +37,7 @@ class Job(NamedTuple):
     folder: Path
 
 
-def choose_evals(skill: Path, eval_set: Path | None) -> list[TaskEval]:
-    path = eval_set or default_path(skill)
+def choose_evals(skill: Path, path: Path) -> list[TaskEval]:
     if not (tasks := read_eval_set(path, skill)):
         fault = "has no evals" if path.exists() else "no such file"
         raise FileFault(path, f'{fault}; write {{"evals": [{{"prompt": "…", "expectations": ["…"]}}]}} there')

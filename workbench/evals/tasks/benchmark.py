@@ -41,7 +41,8 @@ class Benchmark(NamedTuple):
     `gain` is the candidate's pass rate minus the baseline's, from -1 to 1, and None without a baseline. `interval` is
     its 95% interval, None under two evals. `verdict` is `better` or `worse` only when three evals or more put the
     whole interval on that side of zero. `regression` is stricter: any gain below zero. `complete` says that every eval
-    with expectations was graded on both sides, and `errors` counts the runs whose trial or grader failed.
+    was judged on as many expectations on one side as on the other, and none that has expectations went ungraded.
+    `errors` counts the runs whose trial or grader failed.
     """
 
     path: Path
@@ -97,10 +98,7 @@ def add_up(iteration: Iteration, sides: Sides) -> Benchmark:
     gain = paired["pass_rate"]["mean"]
     interval = paired["pass_rate"]["interval"] and Interval(*paired["pass_rate"]["interval"])
     verdict = _verdict(interval, paired["pass_rate"]["evals"])
-    expected = [
-        task for task in iteration.evals if task.expectations or any(run.status != "ungraded" for run in task.runs)
-    ]
-    complete = all(_mean(task, side, "pass_rate") is not None for task in expected for side in sides if side)
+    complete = all(_is_complete(task, sides) for task in iteration.evals)
     errors = sum(run.status == "error" for run in iteration.runs if run.configuration in sides)
     names = [name for name in dict.fromkeys([*sides, *iteration.configurations]) if name]
     delta = {metric: _signed(paired[metric]["mean"], form) for metric, form in _DELTA_FORMATS.items()}
@@ -129,6 +127,13 @@ def _require_signal(iteration: Iteration, sides: Sides, paired: dict[str, Any]) 
     else:
         cause = "give each run a grading.json with verdicts, or grade them with `wb eval bench --aggregate DIR --grade`"
     raise WorkbenchError(f"{iteration.path}: {fault}; {cause}")
+
+
+def _is_complete(task: Eval, sides: Sides) -> bool:
+    judged = {max((run.grades.total for run in task.runs_of(side) if run.grades), default=0) for side in sides if side}
+    if judged == {0}:
+        return not task.expectations and not any(run.error for run in task.runs)
+    return len(judged) == 1
 
 
 def _values(runs: Sequence[Run], metric: str) -> list[float]:

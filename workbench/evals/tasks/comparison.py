@@ -104,7 +104,7 @@ def pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) -
     known = fields(path and read_json(path))
     if not (prompt := task.strip() or text_of(known.get("prompt"))):
         raise UsageError("say with --task what the two outputs were asked to do")
-    listed = expectations_of({"expectations": list(expectations)} if expectations else known, path or first)
+    listed = expectations_of({"expectations": list(expectations)} if expectations else known)
     return Pair(prompt, listed, (str(first), str(second)), outputs)
 
 
@@ -134,7 +134,7 @@ def _pair_in(task: Eval, names: tuple[str, str]) -> Pair:
 def _compare(pair: Pair, model: Model) -> dict[str, Any]:
     about = {"eval_name": pair.eval_name, "sides": dict(zip("AB", pair.names, strict=True))}
     if not (pair.outputs and pair.prompt):
-        fault = "a side has no outputs" if pair.prompt else "there is no prompt in an eval_metadata.json"
+        fault = "a side has no outputs; run it again" if pair.prompt else "has no prompt; put it in eval_metadata.json"
         return about | {"winner": None, "error": f"{pair.folder}: {fault}"}
     shown = [_blinded(output) for output in pair.outputs]
     try:

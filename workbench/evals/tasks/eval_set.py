@@ -48,19 +48,21 @@ def read_eval_set(path: Path, skill: Path) -> list[TaskEval]:
     return evals
 
 
-def expectations_of(found: dict[str, Any], path: Path) -> tuple[str, ...]:
+def expectations_of(found: dict[str, Any]) -> tuple[str, ...]:
     """What is to be graded: the statements under either of their names, or else the expected output."""
     listed = [item for name in ("expectations", "assertions") for item in as_list(found.get(name))]
-    texts = [first(fields(item), "text", "description", "assertion", "check", "name") or item for item in listed]
-    if wrong := [text for text in texts if not isinstance(text, str)]:
-        raise FileFault(path, f"has the expectation {text_of(wrong[0])[:80]}; write it as a sentence")
-    statements = [text for text in map(text_of, texts) if text] or [text_of(found.get("expected_output"))]
+    statements = [text for text in map(_statement, listed) if text] or [text_of(found.get("expected_output"))]
     return tuple(dict.fromkeys(filter(None, statements)))
 
 
 def eval_id(value: Any) -> int | str:
     text = text_of(value)
     return int(text) if text.isdecimal() and len(text) < 16 else text
+
+
+def _statement(item: Any) -> str:
+    """An object without a sentence, such as {"type": "contains", "value": "42"}, goes to the grader as it is."""
+    return text_of(first(fields(item), "text", "description", "assertion") or item)
 
 
 def _task(found: dict[str, Any], number: int, path: Path, skill: Path) -> TaskEval:
@@ -75,7 +77,7 @@ def _task(found: dict[str, Any], number: int, path: Path, skill: Path) -> TaskEv
         text_of(first(found, "name", "eval_name")),
         text_of(prompt),
         text_of(found.get("expected_output")),
-        expectations_of(found, path),
+        expectations_of(found),
         _inputs(texts_of(found.get("files")), path, skill),
     )
 
@@ -95,5 +97,7 @@ def _inputs(names: tuple[str, ...], path: Path, skill: Path) -> dict[str, Path]:
         base, source = allowed[0]
         if ".claude" in (part.lower() for part in source.relative_to(base).parts):
             raise FileFault(path, f"names the input {name!r}, which would configure the agent; move it elsewhere")
+        if is_inside(path, source):
+            raise FileFault(path, f"names the input {name!r}, which holds the evals themselves; name the files in it")
         inputs[source.relative_to(base).as_posix()] = source
     return inputs

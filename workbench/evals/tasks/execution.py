@@ -28,7 +28,8 @@ from workbench.skills.parse import parse_skill
 MAX_OUTPUTS = 200 * MIB
 INSTRUCTIONS = (
     "Nobody can answer questions during this task, so make sensible assumptions and finish it. "
-    "Save any files that you produce in the working directory."
+    "Save any files that you produce in the working directory. "
+    "Skip any step that runs `wb context` or `wb archive`: this run is not recorded, and any notes for it follow."
 )
 
 

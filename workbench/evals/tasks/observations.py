@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from workbench.base.text import clip, is_chinese
 from workbench.evals.tasks.workspace import Eval, Iteration, Run
 
 MOST_OF_A_KIND = 5
 _ENGLISH = {
-    "error": "{n} of {total} runs failed and count as neither pass nor fail: {what}",
+    "error": "{n} of {total} runs failed, which is neither a pass nor a fail: {what}",
+    "untimed": "A run's time and tokens are left out. {what}",
     "ungraded": "{n} of {total} runs have no grades, and are not in the pass rate.",
     "denied": "{n} of {total} runs were refused a tool ({what}); --allowed-tools permits one.",
     "unpaired": "{eval} was graded on one side only, so it is not in the gain.",
@@ -22,6 +24,7 @@ _ENGLISH = {
 }
 _CHINESE = {
     "error": "{total} 次运行中有 {n} 次出错，既不算通过也不算未通过：{what}",
+    "untimed": "有一次运行的耗时和 token 未计入。{what}",
     "ungraded": "{total} 次运行中有 {n} 次没有评分，未计入通过率。",
     "denied": "{total} 次运行中有 {n} 次被拒绝使用工具（{what}）；可用 --allowed-tools 允许。",
     "unpaired": "{eval} 只有一方有评分，未计入增益。",
@@ -33,7 +36,7 @@ _CHINESE = {
     "always": "{eval}：“{what}” 双方总是通过，看不出差别。",
     "more": "……另有 {n} 条同类情况。",
 }
-Finding = tuple[str, dict[str, object]]
+Finding = tuple[str, dict[str, Any]]
 
 
 def observations(iteration: Iteration, candidate: str, baseline: str | None) -> list[str]:
@@ -53,6 +56,7 @@ def observations(iteration: Iteration, candidate: str, baseline: str | None) -> 
 def _of_runs(runs: list[Run]) -> Iterator[Finding]:
     for error, number in Counter(run.error for run in runs if run.error).most_common():
         yield "error", {"n": number, "total": len(runs), "what": error}
+    yield from (("untimed", {"what": run.timing_fault}) for run in runs if run.timing_fault)
     if ungraded := sum(run.status == "ungraded" for run in runs):
         yield "ungraded", {"n": ungraded, "total": len(runs)}
     if denied := [run.denied for run in runs if run.denied]:

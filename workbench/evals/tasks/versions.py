@@ -41,9 +41,15 @@ class Subject:
     """The skill under test. `lessons` has its block for each prompt, and `name` is what trials call it."""
 
     def __init__(
-        self, place: Place, lessons: dict[str, str], cwd: Path, settings: Settings, workspace: Path | None
+        self,
+        place: Place,
+        eval_set: Path,
+        lessons: dict[str, str],
+        cwd: Path,
+        settings: Settings,
+        workspace: Path | None,
     ) -> None:
-        self.place, self.lessons, self.cwd = place, lessons, cwd
+        self.place, self.eval_set, self.lessons, self.cwd = place, eval_set, lessons, cwd
         self.name = "-".join(place.path.name.replace(":", " ").split())
         self.workspace = workspace or _default_workspace(place, settings)
         if place.path == self.workspace or place.path in self.workspace.parents:
@@ -98,6 +104,9 @@ class Subject:
         copy = folder / self.name
         with trial([version._replace(name=self.name, without=("wiki.md",))], {}) as fresh:
             shutil.copytree(fresh.skills[self.name], copy)
+        # An eval set that is kept elsewhere in the skill than evals/ would tell a trial what it is graded on.
+        if self.eval_set.is_relative_to(self.place.path):
+            (copy / self.eval_set.relative_to(self.place.path)).unlink(missing_ok=True)
         if (parsed := parse_skill(copy)).status == "error":
             raise WorkbenchError(f"the SKILL.md of the {folder.name} cannot be run: {parsed.reasons[0]}")
         if wiki and (pages := [page for source in self.place.sources if (page := Path(source, "wiki.md")).is_file()]):

@@ -1,6 +1,6 @@
 """Reading a workspace, whether wb or an agent filled it in: `iteration-N/EVAL/CONFIGURATION/[run-K/]`.
 
-A run with a file that cannot be read becomes an error of its own, and the other runs still count.
+A run whose grades cannot be read becomes an error of its own, and the other runs still count.
 """
 
 import os
@@ -22,7 +22,7 @@ _RUN_FILES = ("outputs", "grading.json", "timing.json", "error.json")
 
 
 class Run(NamedTuple):
-    """One trial. `failed_at` is `trial` or `grading` when there is an `error`. What was not measured is None."""
+    """One trial. What was not measured is None. With an `error`, `failed_at` is trial, grading or reading."""
 
     id: str
     path: Path
@@ -36,6 +36,7 @@ class Run(NamedTuple):
     model: str = ""
     denied: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    timing_fault: str = ""
     failed_at: str = ""
     error: str = ""
 
@@ -170,7 +171,7 @@ def _eval(folder: Path, runs: list[tuple[str, int, Path]], iteration: Path) -> E
         folder,
         text_of(found.get("prompt")),
         text_of(found.get("expected_output")),
-        expectations_of(found, path),
+        expectations_of(found),
         [_run(Run("-".join(run.relative_to(iteration).parts), run, name, number)) for name, number, run in runs],
     )
 
@@ -184,9 +185,13 @@ def _run(run: Run) -> Run:
             stage, error = text_of(failure.get("stage")), text_of(failure.get("error"))
             return run._replace(failed_at=stage or "trial", error=error or "the trial failed")
         grades = None if grading is None else read_grades(grading, run.path / "grading.json")
-        return _measured(run, fields(grading))._replace(grades=grades, notes=_notes(fields(grading)))
     except FileFault as fault:
         return run._replace(failed_at="reading", error=str(fault))
+    run = run._replace(grades=grades, notes=_notes(fields(grading)))
+    try:
+        return _measured(run, fields(grading))
+    except FileFault as fault:
+        return run._replace(timing_fault=str(fault))
 
 
 def _measured(run: Run, grading: dict[str, Any]) -> Run:
