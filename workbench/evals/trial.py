@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from workbench.base.errors import UsageError
 from workbench.base.files import FileFault, is_inside, read_exact, read_text, write_atomic
-from workbench.models.claude_stream import STOP
+from workbench.models.claude_stream import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
 from workbench.skills.roots import claude_home, project_root
@@ -52,6 +52,7 @@ MODEL_SETTINGS = (
     "skillOverrides",
     "disableBundledSkills",
 )
+_TABLES = ("env", "enabledPlugins", "skillOverrides")
 BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
@@ -105,7 +106,7 @@ def client_settings(cwd: Path) -> dict[str, Any]:
         for key in layer.keys() & MODEL_SETTINGS:
             both = isinstance(kept.get(key), dict) and isinstance(layer[key], dict)
             kept[key] = kept[key] | layer[key] if both else layer[key]
-    if budget := [layer["env"][BUDGET] for layer in layers if BUDGET in (layer.get("env") or ())]:
+    if budget := [layer["env"][BUDGET] for layer in layers if BUDGET in layer.get("env", {})]:
         kept["env"] = {**kept.get("env", {}), BUDGET: budget[-1]}
     return kept
 
@@ -146,11 +147,12 @@ def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         raise UsageError("--num-workers must be at least 1")
     stop = threading.Event()
     pool = ThreadPoolExecutor(workers, initializer=STOP.set, initargs=(stop,))
-    try:
-        yield pool
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+    with interruptible():
+        try:
+            yield pool
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def run_all(
@@ -182,7 +184,7 @@ def _read_settings(path: Path) -> dict[str, Any]:
         raise FileFault(path, f"is not valid JSON ({error}); mend it, since trials take the model from it") from None
     if not isinstance(settings, dict):
         raise FileFault(path, "is not a JSON object; mend it, since trials take the model from it")
-    return settings
+    return {key: value for key, value in settings.items() if key not in _TABLES or isinstance(value, dict)}
 
 
 class _Shelves:
@@ -210,7 +212,7 @@ class _Shelves:
 def _install(skill: Installed, shelves: _Shelves) -> Path:
     plugin, _, name = (skill.name or skill.folder.name).rpartition(":")
     target = shelves.folder(plugin, skill.shelf) / "skills" / name
-    target.mkdir(parents=True)
+    target.mkdir(parents=True, exist_ok=True)
     if skill.files:
         _copy(skill.folder, target, {"skill.md", *LEFT_OUT, *map(str.lower, skill.without)})
     text = read_exact(skill_file(skill.folder)) if skill.text is None else skill.text

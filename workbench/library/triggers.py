@@ -69,14 +69,13 @@ class Triggers(Learning):
 
         place = self._skill_on_trial(skill)
         parsed = parse_skill(place.path, self.settings.max_skill_bytes)
-        if place.root:
-            own, near = Source(place.id, parsed, self.runs(place.id)), [n.skill for n in self.discover(place.id)]
+        # A copy from outside has the history of the library's skill of that name, and is no neighbour of it.
+        known = [place] if place.root else (self.index.find(place.id) or self.index.find(parsed.name))[:1]
+        if known:
+            own, near = Source(known[0], parsed, self.runs(known[0].id)), [n.skill for n in self.discover(known[0].id)]
         else:
-            # A copy of a library's skill has that skill's history, and is no neighbour of it.
-            same = [other.id for name in (place.id, parsed.name) for other in self.index.find(name)][:1]
-            own = Source(place.id, parsed, self.runs(same[0]) if same else [])
-            near = [match.skill for match in self.match(parsed.description, 10) if match.skill not in same]
-        neighbours = [Source(name, self.skill(name), self.runs(name)) for name in near]
+            own, near = Source(place, parsed, []), [match.skill for match in self.match(parsed.description, 10)]
+        neighbours = [Source(self.place(name), self.skill(name), self.runs(name)) for name in near]
         path, writer = self._editable_set(place, eval_set), choose_model(self.settings, backend, model)
         return draft(path, own, neighbours, count, writer, share or self.settings.share_runs, approve)
 

@@ -56,7 +56,7 @@ def stream(
     error, Ctrl-C), the client and the processes under it are ended first.
     """
     command = [program(), "-p", "--output-format", "stream-json", "--verbose", *arguments]
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
+    with interruptible(), tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
         stdin.write(prompt.encode("utf-8", "replace"))
         stdin.seek(0)
         try:
@@ -75,6 +75,20 @@ def stream(
             yield _events(client, stderr, timeout)
         finally:
             _end(client)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Being terminated or losing the terminal acts like Ctrl-C in here, so that there is time to end the clients."""
+    in_main = threading.current_thread() is threading.main_thread()
+    endings = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP") and signal.getsignal(s) == signal.SIG_DFL]
+    for ending in endings if in_main else ():
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for ending in endings if in_main else ():
+            signal.signal(ending, signal.SIG_DFL)
 
 
 def tool_calls(event: Event) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.evals.statistics import Interval
 from workbench.evals.triggers import report as wording
 from workbench.evals.triggers.drafting import Drafted
-from workbench.evals.triggers.probe import Method
+from workbench.evals.triggers.probe import NAME_ONLY, Method
 from workbench.evals.triggers.scores import Measured, Result
 from workbench.evals.triggers.search import Optimized, Plan
 from workbench.library import Library
@@ -64,6 +64,8 @@ def eval_triggers_command(
         _print_measured(measured)
     for message, times in measured.error_messages.items():
         remark(f"{count(times, 'trial')} failed, counting as neither trigger nor miss: {message}")
+    if measured.name_only:
+        remark(f"{NAME_ONLY}.")
     if not measured.has_signal:
         raise WorkbenchError("every trial failed, so nothing was measured")
 

@@ -5,7 +5,7 @@ user shares them, and either way lose their secrets and personal data.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -18,18 +18,22 @@ from workbench.evals.triggers.prompts import invent_cases
 from workbench.evals.triggers.scores import Approve, get_approval
 from workbench.knowledge.index.run_reader import MAX_REQUEST
 from workbench.knowledge.listing import RunFacts
+from workbench.knowledge.wiki.page import read_retractions
 from workbench.models import Model
+from workbench.skills.locate import Place
 from workbench.skills.records import Skill
 
 # Anything shorter, such as "go ahead" or "继续", means nothing outside its conversation.
 MIN_REQUEST_BYTES = 12
+# The key of a case that names where it came from, as `skill/run`.
+RUN = "run"
 _TYPED_COMMAND = r"/[^\s/]+(?:\s|$)"
 
 
 class Source(NamedTuple):
     """A skill as material for cases."""
 
-    name: str
+    place: Place
     skill: Skill
     runs: Sequence[RunFacts]
 
@@ -55,30 +59,38 @@ def draft(
     share: bool,
     approve: Approve | None,
 ) -> Drafted:
-    """Add cases to the set at `path` until it has `size`, as evenly labelled as those already there allow."""
+    """Add cases to the set at `path` until it has `size`, as evenly labelled as those already there allow.
+
+    Cases that were taken from a run leave the set if that run has since been retracted.
+    """
     if not 2 <= size <= MAX_CASES:
         raise UsageError(f"--count must be from 2 to {MAX_CASES:,}")
-    cases = read_cases(path)
-    seen = {fold(case.query) for case in cases}
+    cases = _without_retracted(read_cases(path), [own, *neighbours])
+    seen, used = {fold(case.query) for case in cases}, {str(dict(case.more).get(RUN)) for case in cases}
     # Taken in full before any negative, so that a request which ran both skills is never one.
-    asked = list(_requests(own.runs, seen))
-    others = chain.from_iterable(zip_longest(*(_requests(other.runs, seen) for other in neighbours)))
-    near_misses = (request for request in others if request and fold(own.skill.name) not in fold(request))
+    asked = list(_cases_from(own, True, seen))
+    in_turn = chain.from_iterable(zip_longest(*(_cases_from(other, False, seen) for other in neighbours)))
+    near_misses = (case for case in in_turn if case and fold(own.skill.name) not in fold(case.query))
+
+    def take(found: Iterable[Case], number: int) -> list[Case]:
+        new = islice((case for case in found if dict(case.more)[RUN] not in used), number)
+        return [case._replace(private=not share) for case in new]
+
     wanted = _wanted(cases, size)
-    positives = [Case(request, True, not share) for request in asked[: wanted[True]]]
-    negatives = [Case(request, False, not share) for request in islice(near_misses, wanted[False])]
+    positives, negatives = take(asked, wanted[True]), take(near_misses, wanted[False])
     cases += positives + negatives
 
     invented = []
     if model and len(cases) < size:
         get_approval(approve, 1)
-        described = {other.name: other.skill.description for other in neighbours}
-        invented = invent_cases(model, own.name, own.skill, described, cases, _wanted(cases, size))
+        described = {other.place.id: other.skill.description for other in neighbours}
+        invented = invent_cases(model, own.place.id, own.skill, described, cases, _wanted(cases, size))
     cases += invented
     save_cases(path, cases)
     hidden = private_path(path) if any(case.private for case in cases) else None
     rows: list[dict[str, str | bool]] = [
-        {"query": case.query, "should_trigger": case.should_trigger, "private": case.private} for case in cases
+        {"query": case.query, "should_trigger": case.should_trigger, "private": case.private}
+        for case in read_cases(path)
     ]
     return Drafted(path, hidden, len(positives), len(negatives), len(invented), max(size - len(cases), 0), rows)
 
@@ -89,14 +101,23 @@ def _wanted(cases: Sequence[Case], size: int) -> dict[bool, int]:
     return {True: positives, False: room - positives}
 
 
-def _requests(runs: Sequence[RunFacts], seen: set[str]) -> Iterator[str]:
+def _cases_from(source: Source, label: bool, seen: set[str]) -> Iterator[Case]:
     """Newest first, each once. A typed `/name` left the model no choice, and a request that was cut is not whole."""
-    for run in reversed(runs):
+    for run in reversed(source.runs):
         request = _without_personal_data(run.request.strip())
         fits = len(request.encode()) >= MIN_REQUEST_BYTES and len(run.request) < MAX_REQUEST
         if fits and not re.match(_TYPED_COMMAND, request) and fold(request) not in seen:
             seen.add(fold(request))
-            yield request
+            yield Case(request, label, more=((RUN, f"{source.place.id}/{run.id}"),))
+
+
+def _without_retracted(cases: list[Case], sources: Sequence[Source]) -> list[Case]:
+    retractions = {f"{source.place.id}/": read_retractions(source.place) for source in sources}
+
+    def is_retracted(run: str) -> bool:
+        return any(run.startswith(s) and wiki.is_retracted(run.removeprefix(s)) for s, wiki in retractions.items())
+
+    return [case for case in cases if not is_retracted(str(dict(case.more).get(RUN)))]
 
 
 def _without_personal_data(text: str) -> str:

@@ -54,9 +54,10 @@ def line_up(index: Index, place: Place) -> Lineup:
     """
     skill = parse_skill(place.path, index.settings.max_skill_bytes)
     text = read_exact(skill_file(place.path), index.settings.max_skill_bytes)
-    if not skill.model_invocable:
+    if not skill.model_invocable or read_header(plain(text)).data.get("paths"):
+        key = "paths" if skill.model_invocable else "disable-model-invocation"
         raise WorkbenchError(
-            f"{skill_file(place.path)}: has `disable-model-invocation`, so it cannot trigger; remove that"
+            f"{skill_file(place.path)}: `{key}` hides it from the model in a trial; test a copy without"
         )
     rivals, commands = _rivals(index, place)
     candidate = Installed(place.path, _listed_name(place.path, place.plugin), files=False)

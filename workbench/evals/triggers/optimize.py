@@ -13,7 +13,7 @@ from workbench.base.text import count, digest, slug
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import Journal
 from workbench.evals.triggers.lineup import Lineup
-from workbench.evals.triggers.probe import Method, Outcome, Probe
+from workbench.evals.triggers.probe import NAME_ONLY, Method, Outcome, Probe
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Approve, Progress, Result, get_approval
@@ -45,6 +45,8 @@ def optimize(
     original, sides = probe.lineup.skill.description, split(cases, plan)
     if repeats := len(cases) - len(sides.train) - len(sides.test):
         remark(f"Leaving out {count(repeats, 'repeated case')}.")
+    if probe.lists_name_only():
+        raise WorkbenchError(NAME_ONLY)
     most = _expected_trials(sides, plan, probe.method)
 
     @cache

@@ -7,6 +7,7 @@ and writes no file, and adds nothing to the usage counts by which the client ord
 import json
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ from workbench.skills.header import replace_value
 REFUSE_ALL = {"ask": ["*"], "deny": ["Read(//**)"]}
 # Any of these, inherited from whatever started wb, would take the skill listing away and so make every trial a miss.
 KEEP_LISTING = dict.fromkeys(("CLAUDE_CODE_DISABLE_ATTACHMENTS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"), "")
+NAME_ONLY = (
+    "Claude Code's skill listing is over its budget, and shows this skill by name only, so its description has no "
+    "effect; turn some skills off, or raise `skillListingBudgetFraction` in Claude Code's settings"
+)
 
 
 class Method(NamedTuple):
@@ -71,17 +76,24 @@ class Probe:
         """One trial, with the skill's own description or another."""
         # The client itself would act on a leading slash, and the model would get no query or no listing.
         prompt = f" {query}" if query.startswith("/") else query
-        with trial(
-            self.lineup.described(description), self._settings, self.method.model, self.lineup.commands
-        ) as fresh:
-            arguments = [*fresh.arguments, "--permission-mode=dontAsk", f"--max-turns={self.method.max_turns}"]
-            try:
-                with stream(
-                    prompt, arguments, cwd=fresh.project, env=KEEP_LISTING, timeout=self.method.timeout
-                ) as events:
-                    return self._watch(events)
-            except ModelError as error:
-                return Outcome(error=str(error))
+        try:
+            with self._client(prompt, description) as events:
+                return self._watch(events)
+        except ModelError as error:
+            return Outcome(error=str(error))
+
+    def lists_name_only(self, description: str | None = None) -> bool:
+        """Whether the listing is so full that the model is not shown the description. Asking costs no model call.
+
+        `/context` gives each skill's tokens in the listing. If the client cannot say, the answer is no.
+        """
+        name, text = self.lineup.name, description or self.lineup.skill.description
+        for_the_name, too_few_for_both = len(name.encode()) / 3 + 2, (len(name) + min(len(text), 100)) / 5
+        with suppress(ModelError), self._client("/context", description) as events:
+            skills = (skill for event in events for skill in event.get("context_usage", {}).get("skills", ()))
+            tokens = next((skill.get("tokens") for skill in skills if skill.get("name") == name), None)
+            return tokens is not None and tokens < min(for_the_name, too_few_for_both)
+        return False
 
     def conditions(self) -> str:
         """A name for all that bears on an outcome, apart from the query and the description."""
@@ -94,6 +106,14 @@ class Probe:
             (self.lineup.name, replace_value(self.lineup.text, "description", "-"), skills, self.lineup.commands),
         )
         return digest(json.dumps(facts), 16)
+
+    @contextmanager
+    def _client(self, prompt: str, description: str | None) -> Iterator[Iterator[Event]]:
+        method, lineup = self.method, self.lineup
+        with trial(lineup.described(description), self._settings, method.model, lineup.commands) as fresh:
+            arguments = [*fresh.arguments, f"--max-turns={method.max_turns}"]
+            with stream(prompt, arguments, cwd=fresh.project, env=KEEP_LISTING, timeout=method.timeout) as events:
+                yield events
 
     def _watch(self, events: Iterator[Event]) -> Outcome:
         others: dict[str, str] = {}

@@ -68,7 +68,10 @@ def invent_cases(
             queries = reply.get(key) if isinstance(reply, dict) else None
             if not isinstance(queries, list) or not all(isinstance(query, str) for query in queries):
                 raise BadReply(f'"{key}" is not a list of texts')
-            new = {fold(query): text_of(query) for query in queries if query.strip() and fold(query) not in seen}
+            new: dict[str, str] = {}
+            for query in map(text_of, queries):
+                if query and fold(query) not in seen:
+                    new.setdefault(fold(query), query)
             if wanted[label] and not new:
                 raise BadReply(f'"{key}" has no new request')
             seen |= new.keys()

@@ -42,7 +42,10 @@ class Summary(NamedTuple):
 
 
 class Measured(NamedTuple):
-    """`errors` is the number of trials that failed, and `error_messages` how often each reason was given."""
+    """`errors` is the number of trials that failed, and `error_messages` how often each reason was given.
+
+    `name_only` says that the listing had no room for the description.
+    """
 
     skill_name: str
     description: str
@@ -51,6 +54,7 @@ class Measured(NamedTuple):
     errors: int
     error_messages: dict[str, int]
     rivals: int
+    name_only: bool
 
     @property
     def has_signal(self) -> bool:
@@ -67,10 +71,15 @@ def measure(
     outcomes = run_all(lambda query: probe.run(query, description), queries, method.num_workers, progress)
     results = [result_of(case, outcomes[n :: len(cases)], method.threshold) for n, case in enumerate(cases)]
     errors = Counter(outcome.error for outcome in outcomes if outcome.error)
-    described = lineup.skill.description if description is None else description
-    messages = dict(errors.most_common())
     return Measured(
-        lineup.name, described, summarise(results), results, errors.total(), messages, len(lineup.entries) - 1
+        skill_name=lineup.name,
+        description=description or lineup.skill.description,
+        summary=summarise(results),
+        results=results,
+        errors=errors.total(),
+        error_messages=dict(errors.most_common()),
+        rivals=len(lineup.entries) - 1,
+        name_only=errors.total() < len(outcomes) and probe.lists_name_only(description),
     )
 
 
