@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import category, east_asian_width
 
 from workbench.base.text import one_line, utf16_length
@@ -13,6 +13,8 @@ LISTING_BUDGET = 30_000
 SMALL_LISTING_BUDGET = 8_000
 BUNDLED_COST = 6_314
 MAX_LISTED_DESCRIPTION = 1_536
+MAX_LISTED_FIRST_LINE = 100
+USUAL_FRACTION = 0.01
 
 
 class Row(NamedTuple):
@@ -65,11 +67,38 @@ def estimate_tokens(text: str) -> int:
     return -(-(ascii_length + 2 * extra_bytes) // 4)
 
 
+def listing_budget(settings: Mapping[str, Any], environment: Mapping[str, str]) -> int:
+    """The size of Claude Code's listing under its `settings`, for a model with a 1M context unless they name Haiku."""
+    own = settings.get("env")
+    variables = {**environment, **(own if isinstance(own, dict) else {})}
+    if (fixed := str(variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", ""))).isdecimal() and int(fixed):
+        return int(fixed)
+    model = str(variables.get("ANTHROPIC_MODEL") or settings.get("model"))
+    budget = SMALL_LISTING_BUDGET if "haiku" in model.lower() else LISTING_BUDGET
+    fraction = settings.get("skillListingBudgetFraction")
+    return (
+        round(budget * fraction / USUAL_FRACTION) if isinstance(fraction, int | float) and 0 < fraction <= 1 else budget
+    )
+
+
+def listed_as(folder: str, text: str) -> tuple[str, str]:
+    """The name and description under which Claude Code lists the SKILL.md with this plain text."""
+    from workbench.skills.header import read_header
+
+    header = read_header(text)
+    name, description, when = (
+        value.strip() if isinstance(value := header.data.get(key), str) else ""
+        for key in ("name", "description", "when_to_use")
+    )
+    description = description or header.body.lstrip().partition("\n")[0].lstrip("# ")[:MAX_LISTED_FIRST_LINE]
+    return folder if name in ("", folder) else f"{folder} ({name})", f"{description} - {when}" if when else description
+
+
 def listing_cost(name: str, description: str = "") -> int:
     """What one skill takes of Claude Code's listing budget, with its description or by name only.
 
-    Claude Code counts terminal columns, so a Chinese character costs two. It appends ` - ` and `when_to_use`
-    to a description; pass both if the skill has that key.
+    Claude Code counts terminal columns, so a Chinese character costs two. `listed_as` gives both arguments, with
+    the `when_to_use` that it appends.
     """
     listed = re.sub(r"[\t\n\r]+", " ", description.strip()).replace("<", "&lt;").replace(">", "&gt;")
     if utf16_length(listed) > MAX_LISTED_DESCRIPTION:

@@ -97,6 +97,8 @@ def add_view(
         table = tomlkit.inline_table() if isinstance(tables, tomlkit.items.Array) else tomlkit.table()
         table.update({"name": name.strip(), "default": default} | ({"description": description} if description else {}))
         _move(tables, table, skills)
+        if not isinstance(tables, tomlkit.items.Array) and tables and not tables.as_string().endswith("\n\n"):
+            table.trivia.indent = "\n"
         tables.append(table)
     return read_views(root)
 

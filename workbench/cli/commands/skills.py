@@ -1,44 +1,83 @@
-"""Commands that list skills and show one."""
+"""Commands that list skills and show one: the catalogue, the instructions, and a bundled file."""
 
-from typing import Annotated
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from workbench.base.text import count
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.files import decode
+from workbench.base.text import count, one_line
 from workbench.cli.output import emit, remark, say, table
-from workbench.cli.spec import Json, Option, Skill
+from workbench.cli.spec import Argument, Json, Option, Skill
 from workbench.knowledge.history import History
 from workbench.library import Library
 
 
-def list_command(library: Library, as_json: Json = False) -> None:
-    """List the skills, with their status and runs.
+def list_command(
+    library: Library,
+    format: Annotated[Literal["table", "prompt"], Option("`prompt` is the catalogue for a system prompt.")] = "table",
+    style: Annotated[
+        Literal["xml", "markdown"] | None, Option("The catalogue as <available_skills> (the default) or as a list.")
+    ] = None,
+    view: Annotated[str | None, Option("Only the skills in this view.", "VIEW")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the skills, with their status, their runs, and what they cost in context.
 
-    Example:
+    TOKENS estimates the three levels: the catalogue entry, the instructions, and all bundled text files.
+
+    Examples:
     wb list
+    wb list --format prompt --style markdown
     """
-    entries = library.list()
+    if format == "prompt" or style:
+        text = library.catalogue(style or "xml", view)
+        if as_json:
+            emit({"text": text})
+        else:
+            say(text, end="")
+        return
+    rows = _rows(library, view)
     if as_json:
-        emit(entries)
-    elif entries:
-        rows = [(e.id, e.status, e.runs, e.pending, e.lessons, e.description) for e in entries]
-        table(("SKILL", "STATUS", "RUNS", "PENDING", "LESSONS", "DESCRIPTION"), rows)
+        emit(rows)
+    elif rows:
+        _print_list(rows)
     else:
-        remark("No skills found. Name their folder with --library, or try `wb demo`.")
+        remark(
+            "That view is empty." if view else "No skills found. Name their folder with --library, or try `wb demo`."
+        )
 
 
 def show_command(
     library: Library,
     skill: Skill,
+    file: Annotated[str | None, Argument("Print this file from the skill's folder.", "[FILE]")] = None,
+    compiled: Annotated[bool, Option("Print SKILL.md as it applies on this machine.")] = False,
+    normalize: Annotated[bool, Option("Like --compiled, and rewrite pip and npm for uv, pnpm or yarn.")] = False,
+    files: Annotated[bool, Option("List its bundled files.")] = False,
     lessons: Annotated[bool, Option("List its lessons, with their ids.")] = False,
     runs: Annotated[bool, Option("List its runs, with their ids.")] = False,
     lesson: Annotated[str | None, Option("Show one lesson's evidence and history.", "ID")] = None,
     as_json: Json = False,
 ) -> None:
-    """Show a skill's instructions, or what it has learned.
+    """Show a skill's instructions, one of its files, or what it has learned.
 
-    Example:
+    Examples:
+    wb show user-behavior --compiled
     wb show user-behavior --lessons
     """
-    if lesson:
+    if sum(map(bool, (file is not None, compiled or normalize, files, lessons, runs, lesson))) > 1:
+        raise UsageError("give only one of FILE, --compiled, --files, --lessons, --runs and --lesson")
+    if file is not None and as_json:
+        data = library.read_file(skill, file)
+        emit({"file": file, "text": decode(data, file, len(data))})
+    elif file is not None:
+        _print_exactly(library.read_file(skill, file), file)
+    elif compiled or normalize:
+        _print_compiled(library, skill, normalize or None, as_json)
+    elif files:
+        _print_files(library.place(skill).path, library.files(skill), as_json)
+    elif lesson:
         (emit if as_json else _print_history)(library.lesson(skill, lesson))
     elif lessons and as_json:
         emit(library.lessons(skill))
@@ -49,9 +88,94 @@ def show_command(
     elif runs:
         table(("RUN", "OUTCOME", "REQUEST"), [(run.id, run.outcome, run.request[:200]) for run in library.runs(skill)])
     elif as_json:
-        emit(library.skill(skill)._asdict() | library.entry(skill)._asdict())
+        emit(library.skill(skill)._asdict() | _rows(library, skill=skill)[0] | {"files": list(library.files(skill))})
     else:
-        say(library.skill(skill).body)
+        _print_instructions(library, skill)
+
+
+def _rows(library: Library, view: str | None = None, skill: str | None = None) -> list[dict[str, Any]]:
+    """Each entry of the list, with its costs and what its category says of itself."""
+    entries = [library.entry(skill)] if skill else library.list()
+    members = None if view is None else set(library.view(view))
+    costs, categories = library.costs(skill), library.categories(skill)
+    for problem in dict.fromkeys(d for category in categories.values() for d in category.diagnostics):
+        remark(str(problem))
+    rows = []
+    for entry in entries:
+        if entry.id in costs and (members is None or entry.id in members):
+            name, description, _ = categories.get(entry.id, ("", "", ()))
+            category = {"category_name": name, "category_description": description}
+            rows.append(entry._asdict() | costs[entry.id]._asdict() | category)
+    return rows
+
+
+def _print_list(rows: list[dict[str, Any]]) -> None:
+    columns = {"SKILL": "id", "CATEGORY": "category_name", "STATUS": "status", "RUNS": "runs", "PENDING": "pending"}
+    columns |= {"LESSONS": "lessons", "TOKENS": "cost", "DESCRIPTION": "description"}
+    if not any(row["category"] for row in rows):
+        del columns["CATEGORY"]
+    rows = sorted(rows, key=lambda row: row["category"])
+    cells = [row | {"cost": "{catalogue_tokens}/{tokens}/{file_tokens}".format_map(row)} for row in rows]
+    table(list(columns), [[row[key] for key in columns.values()] for row in cells])
+    notes = [f"{row['category_name']}: {row['category_description']}" for row in rows if row["category_description"]]
+    notes += [f"{row['id']} is {row['status']}: {'; '.join(row['reasons'])}" for row in rows if row["reasons"]]
+    notes += [f"{row['id']} is {why}" for row in rows if (why := _left_out(row["unavailable"], row["model_invocable"]))]
+    if notes:
+        say("\n" + "\n".join(map(one_line, dict.fromkeys(notes))))
+    listed = [row["catalogue_tokens"] for row in rows if row["catalogue_tokens"]]
+    remark(
+        f"TOKENS: catalogue entry/instructions/files. The catalogue of {count(len(listed), 'skill')} "
+        f"costs about {count(sum(listed), 'token')}."
+    )
+
+
+def _left_out(unavailable: list[str], model_invocable: bool) -> str:
+    if unavailable:
+        return f"left out of the catalogue and of matching: {'; '.join(unavailable)}"
+    return "" if model_invocable else "left out of the catalogue: `disable-model-invocation` is set"
+
+
+def _print_instructions(library: Library, skill: str) -> None:
+    parsed, entry = library.skill(skill), library.entry(skill)
+    if parsed.status == "error" and not parsed.body:
+        raise WorkbenchError(str(parsed.diagnostics[0]))
+    say(parsed.body)
+    for diagnostic in parsed.diagnostics:
+        remark(str(diagnostic))
+    if why := _left_out(entry.unavailable, entry.model_invocable):
+        remark(f"{entry.id} is {why}")
+    if files := library.files(skill):
+        remark(f"It has {count(len(files), 'bundled file')} in {entry.path}; --files lists them.")
+
+
+def _print_compiled(library: Library, skill: str, normalize: bool | None, as_json: bool) -> None:
+    result = library.compiled(skill, normalize)
+    if as_json:
+        emit(result)
+    else:
+        _print_exactly(result.text.encode(), "SKILL.md")
+    for line in (*result.diagnostics, *result.notes):
+        remark(str(line))
+
+
+def _print_files(folder: Path, sizes: dict[str, int], as_json: bool) -> None:
+    if as_json:
+        emit([{"file": name, "bytes": size, "path": folder / name} for name, size in sizes.items()])
+    elif sizes:
+        table(("BYTES", "FILE"), [(f"{size:,}", name) for name, size in sizes.items()])
+        remark(f"They are in {folder}.")
+    else:
+        remark(f"{folder} has no bundled files.")
+
+
+def _print_exactly(data: bytes, name: str) -> None:
+    """Byte for byte into a pipe or a file. A terminal is given only text."""
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(data)
+    elif b"\0" in data:
+        raise WorkbenchError(f"{name}: is not text; redirect the output to a file")
+    else:
+        say(data.decode("utf-8", "replace"), end="")
 
 
 def _print_history(history: History) -> None:
