@@ -118,7 +118,7 @@ def _mermaid_edge(edge: Edge) -> list[str]:
 
 
 def _mermaid_text(text: str, limit: int) -> str:
-    return re.sub(r"[^A-Za-z0-9 ,/\x80-\U0010ffff-]", lambda mark: f"#{ord(mark[0])};", clip(text, limit))
+    return re.sub(r"^-|[^A-Za-z0-9 ,/\x80-\U0010ffff-]", lambda mark: f"#{ord(mark[0])};", clip(text, limit))
 
 
 # Each format's writer, and the most scored pairs that it takes whole.

@@ -63,7 +63,7 @@ class Declarations:
         return sorted({other for term in self.meets[skill] for other in self.holders[term] if other > skill})
 
     def strongest(self, skill: int, limit: int) -> list[int]:
-        """Among equal scores, rarer terms first, and then the next skills in order, so that none becomes a false hub."""
+        """Among equal scores, rarer terms first, then the next skills in order, so that none is a false hub."""
         return list(islice(self._by_strength(skill), limit))
 
     def _by_strength(self, skill: int) -> Iterator[int]:

@@ -12,7 +12,7 @@ import networkx as nx
 
 from workbench.knowledge.declared import Declarations
 from workbench.knowledge.index import Index, healing
-from workbench.knowledge.ranking import skills
+from workbench.knowledge.ranking.likeness import Likeness
 from workbench.knowledge.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Basis, Tie, links, observed, reason
 from workbench.skills.locate import Place
 
@@ -120,7 +120,8 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     places = index.places()
     position = {place.number: at for at, place in enumerate(places)}
     rows = index.db.execute("SELECT skill, field, term, written FROM terms")
-    graph = SkillGraph(places, Declarations(len(places), ((position[row[0]], *row[1:]) for row in rows)))
+    terms = ((position[number], field, term, written) for number, field, term, written in rows)
+    graph = SkillGraph(places, Declarations(len(places), terms))
     whole = graph.scored_pairs <= max_edges
     for skill in range(len(places)):
         for other in graph.declarations.partners(skill) if whole else graph.declarations.strongest(skill, KEPT):
@@ -130,7 +131,7 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     if similar:
         _add_similar(index, graph, position)
     if not whole:
-        kept = sum(1 for _, _, weight in graph.network.edges(data="weight") if weight)
+        kept = sum(edge.score > 0 for edge in graph.edges())
         graph.left_out.append(
             f"{graph.scored_pairs - kept:,} of {graph.scored_pairs:,} declared edges are left out: each skill keeps "
             f"its {KEPT} strongest. `wb discover SKILL --all` lists all of a skill's."
@@ -148,12 +149,12 @@ def _undeclared(index: Index, position: dict[int, int]) -> Iterator[tuple[int, i
 
 
 def _add_similar(index: Index, graph: SkillGraph, position: dict[int, int]) -> None:
-    asking = graph.places
-    if len(asking) > SIMILAR_FOR_ALL:
-        asking = [graph.places[skill] for skill in nx.isolates(graph.network)]
+    likeness, for_all = Likeness(index.db), len(graph.places) <= SIMILAR_FOR_ALL
+    for skill, place in enumerate(graph.places):
+        if for_all or not graph.network[skill]:
+            for rank, (other, _, words) in enumerate(likeness.similar(place.number, MAX_SIMILAR)):
+                graph.join(skill, position[other], Tie("similar", "similar", words), 1 / (rank + 1))
+    if not for_all:
         graph.left_out.append(
-            f"With over {SIMILAR_FOR_ALL:,} skills, `similar` edges are left out for those that have other neighbours."
+            f"Most `similar` edges are left out: past {SIMILAR_FOR_ALL:,} skills, only a lone skill looks for them."
         )
-    for place in asking:
-        for rank, (other, _, words) in enumerate(skills.similar(index.db, place.number, MAX_SIMILAR)):
-            graph.join(position[place.number], position[other], Tie("similar", "similar", words), 1 / (rank + 1))

@@ -18,11 +18,11 @@ _START = r"(?<![A-Za-z0-9_./:@$#-])"
 _NAME = rf"(?:{_SLUG}:)?+[\w-]{{1,64}}+"
 _CODE = rf"`/?({_NAME})`"
 _QUOTED = rf"(?:\*\*|[「《“\"])({_NAME})(?:\*\*|[」》”\"])"
-_SKILL = r"(?:(?:这个)?\s?(?:技能|(?i:(?:sub-)?skill)(?![A-Za-z]|[.-][A-Za-z]| (?:of|level|set|gap|tree))))"
-_POINTER = r"(?:\b(?i:see|use|using|invoke|load|call|(?:defer|hand off|route) to)\s|(?:[用见]|交给|参考|参阅)\s?)"
-_PHRASE_END = r"(?=[,;)，。；）、]|\.(?!\w)|\s*+$|\s(?:instead|first|for)\b|\s?[\u4e00-\u9fff])"
+_SKILL = r"(?: ?(?:这个 ?)?(?:技能|(?i:(?:sub-)?skill)(?![A-Za-z]|[.-][A-Za-z]| (?:of|level|set|gap|tree))))"
+_POINTER = r"(?:\b(?i:see|use|using|invoke|load|call|(?:defer|hand off|route) to) |(?:[用见]|交给|参考|参阅) ?)"
+_PHRASE_END = r"(?=[,;)，。；）、]|\.(?!\w)|\s*+$| (?:instead|first|for)\b| ?[\u4e00-\u9fff])"
 _OTHER_THING = (
-    r"\s?(?:label|flag|branch|option|field|folder|director|package|tag|job|mode|class|标签|分支|参数|字段|目录)"
+    r" ?(?:label|flag|branch|option|field|folder|director|package|tag|job|mode|class|标签|分支|参数|字段|目录)"
 )
 
 # Each pattern is tried only on the lines that hold one of its signs, in lower case.
@@ -31,11 +31,11 @@ _FORMS = (
     (("](../",), r"\]\((?:\.\./){1,6}((?:[\w.+-]{1,64}+/){0,6}[\w-]{1,64}+)/?\)"),
     (("skill(",), rf"\bSkill\((?:skill[=:] ?)?[\"']?({_NAME})[\"']?[,)]"),
     (("skill", "技能"), rf"{_CODE}(?:\*\*)?{_SKILL}"),
-    (("skill", "技能"), rf"(?:\b(?i:skill)|技能)\s?{_CODE}(?!{_OTHER_THING})"),
+    (("skill", "技能"), rf"(?:\b(?i:skill)|技能) ?{_CODE}(?!{_OTHER_THING})"),
     (("skill", "技能"), rf"(?:{_POINTER}|\b[Tt]he ){_QUOTED}{_SKILL}"),
     (("skill", "技能"), rf"{_POINTER}(?:the )?({_SLUG}){_SKILL}"),
     (("skill",), rf"\b[Tt]he ({_COMPOUND}){_SKILL}"),
-    (("skill", "技能"), rf"(?:调用\s?|{_POINTER}(?<=\s))([\u4e00-\u9fff]{{2,20}}?){_SKILL}"),
+    (("skill", "技能"), rf"(?:调用 ?|{_POINTER}(?<= ))([\u4e00-\u9fff]{{2,20}}?){_SKILL}"),
     (("`",), rf"`/?({_COMPOUND})`(?!{_OTHER_THING})"),
     (("**",), rf"(?:^[ \t]*+(?:[-*+]|\d++\.)|\|)[ \t]*+\*\*({_COMPOUND})\*\*"),
     (("-", "_"), rf"{_POINTER}(?:\*\*)?({_COMPOUND})(?:\*\*|{_PHRASE_END})"),
@@ -46,7 +46,7 @@ _FORMS = (
 _IN_DESCRIPTION = rf"\bFor [^.]{{1,200}}?, see ({_SLUG})(?:\.(?!\w)|$)"
 _SKILLS_TITLE = (
     r"(?i)\b(?:related|other|companion|sibling|complementary|adjacent|see also)\W(?:\w++\W){0,2}?skills?\b"
-    r"|(?:相关|关联|配套|依赖|上游|下游|其他)的?\s?(?:技能|skill)"
+    r"|(?:相关|关联|配套|依赖|上游|下游|其他)的? ?(?:技能|skill)"
 )
 _LABEL = 7  # A title that is no heading ranks below all that are.
 _SKILLS_COLUMN = r"(?i)\W*+(?:(?:related|use|other) )?(?:skills?(?: name)?|(?:相关|关联)?技能(?:名称?)?)\W*+"

@@ -1,6 +1,5 @@
 """A skill's neighbours, straight from the index: declared ones by score, then linked, observed and similar ones."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,10 +17,21 @@ MAX_INCOMING = 200
 # A file shows a flow of data only if few skills touch it, and it is not one that any job may read or edit.
 MAX_WRITERS = 2
 MAX_USERS = 6
-_HOUSEKEEPING = (
-    "readme.md claude.md claude.local.md agents.md gemini.md memory.md changelog.md todo.md skill.md wiki.md meta.md "
-    "package.json package-lock.json pyproject.toml requirements.txt cargo.toml go.mod makefile settings.json "
-    "settings.local.json .gitignore .env"
+_HOUSEKEEPING = frozenset(
+    (
+        *(
+            "readme.md",
+            "changelog.md",
+            "todo.md",
+            "claude.md",
+            "claude.local.md",
+            "agents.md",
+            "gemini.md",
+            "memory.md",
+        ),
+        *("skill.md", "wiki.md", "meta.md", "settings.json", "settings.local.json", ".gitignore", ".env", "makefile"),
+        *("package.json", "package-lock.json", "pyproject.toml", "requirements.txt", "cargo.toml", "go.mod"),
+    )
 )
 
 # The score: each term in one skill's field that is also in the other skill's field adds the weight.
@@ -98,7 +108,7 @@ def reason(tie: Tie, this: str, other: str, wording: dict[str, str] = REASONS) -
 @healing
 def discover(index: Index, skill: str, limit: int | None) -> list[Neighbour]:
     place = index.resolve(skill)
-    index.refresh("meta", "text", "runs")
+    index.refresh("tree", "meta", "text", "runs")
     index.report_errors("meta")
     found = relations(index, place, limit)
     places = {other.number: other for other in index.places(relation.number for relation in found)}
@@ -169,7 +179,7 @@ def _named(index: Index, base: str) -> list[Place]:
 
 
 def _meant(named: list[Place], source: Place, target: str) -> int | None:
-    if exact := [place for place in named if fold(place.id) == target != target.rpartition(":")[2]]:
+    if (":" in target or "/" in target) and (exact := [place for place in named if fold(place.id) == target]):
         named = exact
     elif ":" in target:
         named = [place for place in named if _has_prefix(place, source, target.partition(":")[0])]
@@ -177,21 +187,21 @@ def _meant(named: list[Place], source: Place, target: str) -> int | None:
         named = [place for place in named if fold(place.path.as_posix()).endswith(f"/{target}")] or named
     if len(named) < 2:
         return named[0].number if named else None
-    nearness = sorted((_nearness(place, source), place.number) for place in named)
+    nearness = sorted(((_nearness(place, source), fold(place.id) == target), place.number) for place in named)
     return nearness[-1][1] if nearness[-1][0] > nearness[-2][0] else None
 
 
 def _has_prefix(place: Place, source: Place, prefix: str) -> bool:
     """Whether `prefix:name` can mean `place`: by a folder above it, or as the short name of the pack of both."""
-    packed = place.plugin or os.path.basename(place.category) == "skills"
+    packed = place.plugin or place.category.rpartition("/")[2] == "skills"
     return prefix in fold(place.category).split("/") or bool(packed and place.path.parent == source.path.parent)
 
 
-def _nearness(place: Place, source: Place) -> tuple[bool, int]:
+def _nearness(place: Place, source: Place) -> int:
     """Folders in common count only within one library. Above it, they say nothing of which skill is meant."""
     if place.root != source.root:
-        return False, 0
-    return True, len(os.path.commonprefix([place.rel.split("/"), source.rel.split("/")]))
+        return 0
+    return len({place.path, *place.path.parents} & {source.path, *source.path.parents})
 
 
 def links(index: Index, rows: list[tuple[int, str, str, str]]) -> list[tuple[int, int, str]]:
@@ -225,17 +235,22 @@ def _linked(index: Index, place: Place, limit: int | None) -> list[tuple[int, Ti
 
 def observed(index: Index, skill: int) -> Iterator[tuple[int, Tie]]:
     """The skills whose runs read what this one's wrote, or wrote what they read. Most files first."""
-    query = """SELECT DISTINCT theirs.skill, mine.wrote, mine.path FROM (
-            SELECT path, wrote FROM (SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?1) AS own
-            WHERE (SELECT DISTINCT skill FROM run_files WHERE path = own.path AND wrote = 1 LIMIT 1 OFFSET ?2) IS NULL
-            AND (SELECT DISTINCT skill FROM run_files WHERE path = own.path LIMIT 1 OFFSET ?3) IS NULL LIMIT -1
-        ) AS mine
-        JOIN run_files AS theirs ON theirs.path = mine.path AND theirs.wrote = 1 - mine.wrote AND theirs.skill != ?1
-        JOIN skills ON number = theirs.skill ORDER BY key, mine.wrote"""
+    query = """SELECT path, wrote FROM (SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?1) AS own
+        WHERE EXISTS (SELECT 1 FROM run_files WHERE path = own.path AND wrote = 1 - own.wrote AND skill != ?1)"""
     files: dict[tuple[int, int], set[str]] = {}
-    housekeeping = set(_HOUSEKEEPING.split())
-    for other, wrote, path in index.db.execute(query, (skill, MAX_WRITERS, MAX_USERS)):
-        if (name := path.replace("\\", "/").rpartition("/")[2]).lower() not in housekeeping:
+    for path, wrote in index.db.execute(query, (skill,)).fetchall():
+        name = path.replace("\\", "/").rpartition("/")[2]
+        for other in [] if name.lower() in _HOUSEKEEPING else _counterparts(index, path, wrote):
             files.setdefault((other, wrote), set()).add(name)
-    for (other, wrote), names in sorted(files.items(), key=lambda item: -len(item[1])):
-        yield other, Tie("observed", "wrote" if wrote else "read", sorted(names)[:3])
+    pairs = [(other, wrote) for other in _by_id(index, {pair[0] for pair in files} - {skill}) for wrote in (0, 1)]
+    for other, wrote in sorted(filter(files.__contains__, pairs), key=lambda pair: -len(files[pair])):
+        yield other, Tie("observed", "wrote" if wrote else "read", sorted(files[other, wrote])[:3])
+
+
+def _counterparts(index: Index, path: str, wrote: int) -> list[int]:
+    """The readers of a file for its writer, or the writers for its reader. None for a file that many use."""
+    query = "SELECT DISTINCT skill, wrote FROM run_files WHERE path = ? LIMIT ?"
+    uses = index.db.execute(query, (path, 2 * MAX_USERS + 1)).fetchall()
+    if len({skill for skill, _ in uses}) > MAX_USERS or sum(wrote for _, wrote in uses) > MAX_WRITERS:
+        return []
+    return [skill for skill, theirs in uses if theirs != wrote]

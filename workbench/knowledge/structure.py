@@ -18,7 +18,8 @@ from workbench.knowledge.related import BASES, Basis
 
 CENTRAL = 10
 _BACKBONE = 4
-_Node = int | tuple[str, str] | str
+_FILLERS = ("to", "and", "for", "from", "the", "with", "skill", "skills", "other")
+_Node = int | tuple[str, str] | str  # A skill, a term in a field, or a kind of data.
 
 
 class Cluster(NamedTuple):
@@ -64,9 +65,9 @@ class Overview(NamedTuple):
 
 
 def overview(graph: SkillGraph) -> Overview:
-    counts = Counter(ties[0].basis for _, _, ties in graph.network.edges(data="ties"))
+    counts = Counter(edge.basis for edge in graph.edges())
     counts["declared"] = graph.scored_pairs
-    strength = dict(graph.network.degree(weight="pull"))
+    strength: dict[int, float] = dict(graph.network.degree(weight="pull"))
     ranked = sorted((skill for skill in strength if strength[skill]), key=lambda skill: -strength[skill])
     central = [Central(graph.places[n].id, round(strength[n], 1), len(graph.network[n])) for n in ranked[:CENTRAL]]
     alone = [graph.places[skill].id for skill in nx.isolates(graph.network)]
@@ -98,15 +99,14 @@ def _marks(graph: SkillGraph, skill: int) -> list[str]:
     terms = graph.declarations.terms[skill].items()
     subjects = [written for (field, _), written in terms if field in ("topics", "product_scope")]
     words = re.findall(r"[^\W\d_]{2,}", fold(graph.places[skill].path.name))
-    return list(
-        dict.fromkeys([*subjects, *(word for word in words if word not in ("to", "and", "for", "from", "the"))])
-    )
+    return list(dict.fromkeys([*subjects, *(word for word in words if word not in _FILLERS)]))
 
 
 def _name(within: Counter[str], overall: Counter[str], size: int) -> str:
-    """The one or two marks that are most common in the cluster and most its own."""
-    telling = sorted((mark for mark in within if within[mark] > 1), key=lambda m: -(within[m] ** 2) / overall[m])
-    return " · ".join(telling[: 1 if telling and within[telling[0]] > size * 0.6 else 2])
+    """One or two marks that are common in the cluster, of those that it has more of than the rest of the library."""
+    own = [mark for mark, uses in within.items() if uses > 1 and uses * 2 > overall[mark]]
+    own.sort(key=lambda mark: -(within[mark] ** 3) / overall[mark])
+    return " · ".join(own[: 1 if own and within[own[0]] > size * 0.6 else 2])
 
 
 def path(graph: SkillGraph, start: int, end: int) -> list[Step]:

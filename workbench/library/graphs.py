@@ -86,7 +86,10 @@ class Graphs(Exploring):
 
     def refresh_notes(self) -> None:
         """Bring up to date every vault that shows these libraries. A failure is a remark, never an error."""
-        signs = (self.settings.home / "vaults", *(os.path.join(root.path, "_graph") for root in self.roots))
+        signs = (
+            os.path.join(self.settings.home, "vaults"),
+            *(os.path.join(root.path, "_graph") for root in self.roots),
+        )
         if not any(map(os.path.isdir, signs)):
             return
         from workbench.export.vault import refresh_vaults

@@ -4,16 +4,16 @@
 const DIAGRAM_SKILLS = 30;
 const DIAGRAM_SPACING = 215;
 const ISLAND_SPACING = 34;
-const ISLAND_GAP = 30;
+const ISLAND_GAP = 44;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
 /** Gives each skill `x`, `y` and `radius`, and each group of a large library `x`, `y` and `radius`. */
 function layOut(skills, groups, edges) {
   const diagram = skills.length <= DIAGRAM_SKILLS;
-  const most = skills.reduce((most, skill) => Math.max(most, skill.runs.length), 4);
+  const most = skills.reduce((most, skill) => Math.max(most, skill.runs.length), 3);
   for (const skill of skills) {
-    const share = Math.sqrt(skill.runs.length / most);
-    skill.radius = diagram ? 13 + 17 * share : 6.5 + 7 * share;
+    const share = (skill.runs.length / most) ** (most < 10 ? 1 : 0.5);
+    skill.radius = diagram ? 12 + 20 * share : 6.5 + 7 * share;
   }
   if (diagram) {
     layOutDiagram(skills, edges);
@@ -47,6 +47,21 @@ function layOutDiagram(skills, edges) {
     if (cost < best.cost) best = { cost, spots: skills.map(({ x, y }) => ({ x, y })) };
   }
   skills.forEach((skill, at) => Object.assign(skill, best.spots[at]));
+  for (const edge of edges) if (!edge.both) edge.bow = clearestBow(edge, skills);
+}
+
+/** How far a line bends: as little as it takes to pass other skills and their names. */
+function clearestBow({ from, to }, skills) {
+  const clearance = (bow) => {
+    const gaps = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8].flatMap((share) => {
+      const aside = 2 * share * (1 - share) * bow;
+      const x = from.x + (to.x - from.x) * share + (to.y - from.y) * aside;
+      const y = from.y + (to.y - from.y) * share - (to.x - from.x) * aside;
+      return skills.map((skill) => (skill === from || skill === to ? Infinity : Math.hypot((skill.x - x) * 0.7, skill.y + 14 - y)));
+    });
+    return Math.min(58, ...gaps);
+  };
+  return [0.04, -0.04, 0.15, -0.15, 0.3, -0.3, 0.55, -0.55].reduce((best, bow) => (clearance(bow) > clearance(best) ? bow : best));
 }
 
 function clutter(skills, edges) {
@@ -79,6 +94,7 @@ function layOutIsland(group, edges) {
     relax(skills, edges, ISLAND_SPACING * 1.5, seededRandom());
     roundOff(skills, reach);
     separate(skills, ISLAND_SPACING * 0.95, 14);
+    centre(skills);
   }
   group.radius = skills.reduce((most, { x, y }) => Math.max(most, Math.hypot(x, y)), 0) + ISLAND_SPACING * 0.6;
 }
@@ -118,6 +134,14 @@ function nudge(a, b, wanted, share) {
   a.y += dy * move;
   b.x -= dx * move;
   b.y -= dy * move;
+}
+
+function centre(skills) {
+  for (const axis of ["x", "y"]) {
+    const values = skills.map((skill) => skill[axis]);
+    const middle = (Math.min(...values) + Math.max(...values)) / 2;
+    for (const skill of skills) skill[axis] -= middle;
+  }
 }
 
 function separate(skills, least, rounds) {
@@ -205,4 +229,18 @@ class Grid {
   some(left, top, right, bottom, test) {
     return this.keys(left, top, right, bottom).some((key) => this.cells.get(key)?.some(test));
   }
+}
+
+/** The angle of each neighbour round a skill: sources of data on the left, its users on the right, clusters together. */
+function orbitOf(skill) {
+  const feeds = (from, to) => skill.edges.some((edge) => edge.flow && edge.from === from && edge.to === to);
+  const near = skill.near.map((one) => one.skill).sort((a, b) => a.group.number - b.group.number);
+  const left = near.filter((other) => feeds(other, skill));
+  const right = near.filter((other) => !left.includes(other) && feeds(skill, other));
+  for (const other of near.filter((other) => !left.includes(other) && !right.includes(other))) {
+    (right.length < near.length / 2 ? right : left).push(other);
+  }
+  // Even steps in height, not in angle, give every name a line of its own.
+  const angle = (at, side) => Math.asin((2 * at + 1) / side.length - 1);
+  return new Map([...right.map((one, at) => [one, angle(at, right)]), ...left.map((one, at) => [one, Math.PI - angle(at, left)])]);
 }

@@ -11,7 +11,7 @@ function readLibrary() {
   const { skills } = data;
   const groups = [...data.groups, null].map((name, number) => {
     const hue = HUES[number % HUES.length] + 11 * Math.floor(number / HUES.length);
-    return { name, number, hue, chroma: name === null ? 0.02 : 0.15, skills: [] };
+    return { name, number, hue, chroma: name === null ? 0 : 0.15, skills: [] };
   });
   for (const skill of skills) {
     skill.group = groups[skill.group];

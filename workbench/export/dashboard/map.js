@@ -1,6 +1,7 @@
 // The view of the graph: panning, zooming and pointing.
 
 const MAX_ZOOM = 4;
+const ORBIT_ZOOM = 0.9;
 
 class SkillMap {
   /** `onChoose` is given a skill, a group or nothing. `onPoint` is given the skill under the pointer, or nothing. */
@@ -12,6 +13,8 @@ class SkillMap {
     this.hiddenKinds = new Set();
     this.chosen = this.pointed = this.lit = null;
     this.framed = this.skills;
+    this.orbit = new Map();
+    this.gathered = 1;
     this.listen();
     this.resize();
     new ResizeObserver(() => this.resize()).observe(canvas);
@@ -20,27 +23,36 @@ class SkillMap {
   resize() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (width === this.width && height === this.height) return;
-    Object.assign(this, { width, height, journey: null });
+    Object.assign(this, { width, height, journey: null, gathered: 1 });
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     this.view = this.viewOf(this.framed);
     this.project();
     this.redraw();
   }
 
-  /** Lights up some skills, or all, and moves to them. */
+  /** Lights up some skills, or all, and moves to them. On a large map, the chosen one's neighbours gather round it. */
   show(chosen, lit) {
     Object.assign(this, { chosen, lit: lit && new Set(lit), framed: lit?.length && !this.diagram ? lit : this.skills });
+    this.orbit = chosen && !this.diagram ? orbitOf(chosen) : new Map();
+    if (this.orbit.size) this.framed = [chosen];
+    for (const skill of this.skills) skill.before = skill.shown;
+    this.gathered = 0;
+    this.point(null);
     this.flyTo(this.viewOf(this.framed));
   }
 
   viewOf(skills) {
     if (!skills.length) return this.view;
+    const whole = skills === this.skills && !this.diagram;
     const [[left, right], [top, bottom]] = ["x", "y"].map((axis) =>
-      skills.reduce(([low, high], skill) => [Math.min(low, skill[axis]), Math.max(high, skill[axis])], [Infinity, -Infinity]),
+      (whole ? this.groups : skills).reduce(
+        ([low, high], thing) => [Math.min(low, thing[axis] - thing.radius), Math.max(high, thing[axis] + thing.radius)],
+        [Infinity, -Infinity],
+      ),
     );
-    const margin = Math.min(this.width / 4, skills === this.skills && !this.diagram ? 100 : 230);
-    const fit = Math.min((this.width - margin) / (right - left || 1), (this.height - margin - 40) / (bottom - top || 1));
-    const zoom = Math.max(0.01, Math.min(fit, this.diagram ? 1.3 : 2.6));
+    const margin = Math.min(this.width / 4, whole ? 80 : 170);
+    const fit = Math.min((this.width - margin) / (right - left), (this.height - margin - 40) / (bottom - top));
+    const zoom = Math.max(0.01, Math.min(fit, this.diagram ? 1.3 : this.orbit.size && skills.length === 1 ? ORBIT_ZOOM : 2.6));
     return { x: (left + right) / 2, y: (top + bottom) / 2 + 20 / zoom, zoom };
   }
 
@@ -58,7 +70,7 @@ class SkillMap {
   }
 
   moveTo(view) {
-    Object.assign(this, { view, journey: null });
+    Object.assign(this, { view, journey: null, gathered: 1 });
     this.point(null);
     this.redraw();
   }
@@ -108,7 +120,7 @@ class SkillMap {
 
   skillAt(x, y) {
     let best = { skill: null, gap: 7 };
-    for (const skill of this.skills) {
+    for (const skill of this.orbit.size ? this.lit : this.skills) {
       const gap = Math.hypot(skill.spot.x - x, skill.spot.y - y) - skill.spot.radius;
       if (gap < best.gap) best = { skill, gap };
     }
@@ -117,7 +129,7 @@ class SkillMap {
 
   groupAt(x, y) {
     const holds = ({ spot }) => Math.hypot(spot.x - x, spot.y - y) < spot.radius;
-    return this.diagram ? undefined : this.groups.find(holds);
+    return this.diagram || this.orbit.size ? undefined : this.groups.find(holds);
   }
 
   redraw() {
@@ -134,6 +146,7 @@ class SkillMap {
     const share = time ? 1 - (1 - Math.min(1, (performance.now() - start) / time)) ** 3 : 1;
     const between = (a, b) => a + (b - a) * share;
     this.view = { x: between(from.x, target.x), y: between(from.y, target.y), zoom: 1 / between(1 / from.zoom, 1 / target.zoom) };
+    this.gathered = Math.max(this.gathered, share);
     if (share < 1) this.redraw();
     else this.journey = null;
   }
@@ -141,10 +154,25 @@ class SkillMap {
   /** Gives everything its `spot` on the screen. Skills grow more slowly than the map, to leave room for names. */
   project() {
     const { x, y, zoom } = this.view;
-    const place = (thing, radius) => {
-      thing.spot = { x: (thing.x - x) * zoom + this.width / 2, y: (thing.y - y) * zoom + this.height / 2, radius };
+    const spotOf = (at, radius) => ({ x: (at.x - x) * zoom + this.width / 2, y: (at.y - y) * zoom + this.height / 2, radius });
+    for (const skill of this.skills) {
+      const [from, to] = [skill.before ?? skill, this.destination(skill)];
+      const between = (key) => from[key] + (to[key] - from[key]) * this.gathered;
+      skill.shown = { x: between("x"), y: between("y"), radius: between("radius") };
+      skill.spot = spotOf(skill.shown, Math.max(1.1, skill.shown.radius * Math.min(zoom, zoom ** 0.3)));
+    }
+    for (const group of this.groups) group.spot = spotOf(group, group.radius * zoom);
+  }
+
+  destination(skill) {
+    const { chosen, orbit } = this;
+    if (orbit.size && skill === chosen) return { x: skill.x, y: skill.y, radius: skill.radius * 1.6 + 9 };
+    if (!orbit.has(skill)) return skill;
+    const reach = (orbit.size > 8 ? 1 : 0.8) / ORBIT_ZOOM;
+    return {
+      x: chosen.x + Math.cos(orbit.get(skill)) * reach * this.width * 0.26,
+      y: chosen.y + Math.sin(orbit.get(skill)) * reach * (this.height / 2 - 90),
+      radius: skill.radius * 1.6,
     };
-    for (const skill of this.skills) place(skill, Math.max(1.1, skill.radius * Math.min(zoom, zoom ** 0.3)));
-    for (const group of this.groups) place(group, group.radius * zoom);
   }
 }

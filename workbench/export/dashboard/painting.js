@@ -1,16 +1,16 @@
 // One frame of the graph. Names are written in order of importance, each only where it covers no other.
 
-const DASHES = { flow: [], declared: [], linked: [6, 4], similar: [1.5, 4.5] };
+const DASHES = { flow: [], declared: [], linked: [6, 4], similar: [2, 3.5] };
 const NAMES_FROM_ZOOM = 1.05;
 const MAX_LINES = 7000;
 
 class Painting {
   constructor(map) {
     const style = getComputedStyle(map.canvas);
-    const colours = ["page", "card", "ink", "dim", "edge", "flow", "lesson", "line", "tone"];
+    const colours = ["page", "card", "ink", "dim", "edge", "flow", "ring", "line", "tone"];
     this.colours = Object.fromEntries(colours.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
     Object.assign(this, { map, pen: map.pen, font: style.fontFamily, taken: new Grid(60), zoom: map.view.zoom });
-    this.focus = map.pointed ?? map.chosen;
+    this.focus = map.chosen ?? map.pointed;
     this.near = new Set(this.focus?.near.map(({ skill }) => skill));
   }
 
@@ -22,10 +22,15 @@ class Painting {
     const skills = map.byWeight.filter((skill) => this.inView(skill.spot));
     const islands = map.diagram ? [] : map.groups.filter((group) => this.inView(group.spot));
     islands.forEach((group) => this.island(group));
-    const arrows = this.edges();
-    skills.forEach((skill) => this.skill(skill));
+    const [behind, own] = this.edges();
+    behind.forEach((edge) => this.edge(edge, false));
+    skills.filter((skill) => !this.isLit(skill)).forEach((skill) => this.skill(skill));
+    if (map.orbit.size) this.veil();
+    own.forEach((edge) => this.edge(edge, true));
+    skills.filter((skill) => this.isLit(skill)).forEach((skill) => this.skill(skill));
     pen.globalAlpha = 1;
-    this.names(skills, islands, arrows);
+    const arrows = [...own, ...(map.diagram ? behind : [])].filter((edge) => edge.flow);
+    this.names(skills, map.orbit.size ? [] : islands, map.diagram || map.orbit.size || this.zoom > 2 ? arrows : []);
   }
 
   inView({ x, y, radius }) {
@@ -55,19 +60,19 @@ class Painting {
     pen.stroke();
   }
 
-  /** Draws the lines, the focused skill's on top, and gives the arrows that deserve a label. */
+  veil() {
+    Object.assign(this.pen, { globalAlpha: 0.6, fillStyle: this.colours.page });
+    this.pen.fillRect(0, 0, this.map.width, this.map.height);
+  }
+
+  /** The lines in the background, unless there are too many to tell apart, and those of the skill in focus. */
   edges() {
     const { map, focus } = this;
     const shown = (edge) => !map.hiddenKinds.has(edge.kind);
-    const own = focus?.edges.filter(shown) ?? [];
+    const own = focus?.edges.filter((edge) => shown(edge) && (this.near.has(edge.from) || this.near.has(edge.to))) ?? [];
     const isBehind = (edge) => edge.drawn && shown(edge) && edge.from !== focus && edge.to !== focus;
-    let behind = map.edges.filter((edge) => isBehind(edge) && (this.inView(edge.from.spot) || this.inView(edge.to.spot)));
-    if (behind.length > MAX_LINES) behind = [];
-    for (const edge of behind) this.edge(edge, false);
-    for (const edge of own) this.edge(edge, true);
-    this.pen.setLineDash([]);
-    const labelled = map.diagram ? [...own, ...behind] : this.zoom > 2 ? own : [];
-    return labelled.filter((edge) => edge.flow);
+    const behind = map.edges.filter((edge) => isBehind(edge) && (this.inView(edge.from.spot) || this.inView(edge.to.spot)));
+    return [behind.length > MAX_LINES ? [] : behind, own];
   }
 
   edge(edge, strong) {
@@ -75,17 +80,18 @@ class Painting {
     const { from, to, kind } = edge;
     const inland = !map.diagram && from.group === to.group;
     const faded = !strong && !(this.isLit(from) && this.isLit(to) && (map.diagram || !map.chosen));
-    const usual = map.diagram ? (edge.flow ? 0.85 : 0.5) : edge.flow ? (inland ? 0.55 : 0.25) : inland ? 0.4 : 0.09;
+    const usual = map.diagram ? (edge.flow ? 0.85 : kind === "declared" ? 0.6 : 0.9) : edge.flow ? (inland ? 0.55 : 0.25) : inland ? 0.45 : 0.16;
     pen.globalAlpha = strong ? 0.95 : faded ? usual * 0.35 : usual;
     pen.strokeStyle = pen.fillStyle = edge.flow ? colours.flow : inland && !strong ? this.colourOf(from.group) : colours.edge;
     const width = edge.flow ? 2.1 : 1.1 + Math.min(edge.score, 12) / 9;
     pen.lineWidth = map.diagram || strong ? width : Math.min(1.2, 0.35 + this.zoom / 2);
     pen.setLineDash(map.diagram || strong || this.zoom > 1.4 ? DASHES[kind] : []);
-    const [start, bend, end] = curve(edge, edge.both ? 0.14 : map.diagram || inland ? 0.04 : 0.12);
+    const [start, bend, end] = curve(edge, edge.bow ?? (edge.both ? 0.14 : inland || (strong && map.orbit.size) ? 0.04 : 0.12));
     pen.beginPath();
     pen.moveTo(start.x, start.y);
     pen.quadraticCurveTo(bend.x, bend.y, end.x, end.y);
     pen.stroke();
+    pen.setLineDash([]);
     edge.middle = { x: (start.x + 2 * bend.x + end.x) / 4, y: (start.y + 2 * bend.y + end.y) / 4 };
     if (edge.flow) this.arrowhead(end, Math.atan2(end.y - bend.y, end.x - bend.x), 2 + 4 * pen.lineWidth);
   }
@@ -114,7 +120,7 @@ class Painting {
     pen.fill();
     if (skill.live) {
       this.circle(spot, spot.radius + gap);
-      Object.assign(pen, { strokeStyle: colours.lesson, lineWidth: gap / 2 });
+      Object.assign(pen, { strokeStyle: colours.ring, lineWidth: gap / 2 });
       pen.stroke();
     }
   }
@@ -150,11 +156,13 @@ class Painting {
   name(skill) {
     const { pen, map, colours } = this;
     const strong = skill === this.focus;
-    const size = map.diagram && this.zoom > 0.7 ? 14 : strong ? 13 : 11.5;
-    const [text, width] = this.measure(skill.label, strong ? 700 : map.diagram ? 600 : 400, size, strong ? 60 : 30);
+    const large = map.diagram ? this.zoom > 0.7 : map.orbit.size;
+    const size = large ? 14 : strong ? 13 : 11.5;
+    const [text, width] = this.measure(skill.label, strong ? 700 : map.diagram ? 600 : 400, size, strong ? 60 : 28);
     const { x, y, radius } = skill.spot;
-    const [down, aside] = [radius + size / 2 + (map.diagram ? 11 : 4), radius + width / 2 + 8];
+    const [down, aside] = [radius + size / 2 + (large ? 11 : 4), radius + width / 2 + (large ? 12 : 8)];
     const spots = [[x, y + down], [x, y - down], [x + aside, y], [x - aside, y]];
+    if (map.orbit.has(skill)) spots.unshift([x + Math.sign(Math.cos(map.orbit.get(skill))) * aside, y]);
     const spot = spots.find((at) => this.claim(...at, width + 6, size + 3)) ?? (strong && spots[0]);
     if (!spot) return;
     if (strong) this.claim(...spot, width + 6, size + 3, true);

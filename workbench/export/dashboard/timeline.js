@@ -20,9 +20,9 @@ function periods(runs, lessons) {
   const days = [...ran.map(([day]) => day), ...learned.filter((day) => !Number.isNaN(day))];
   if (!days.length) return null;
   const last = days.reduce((a, b) => Math.max(a, b));
-  const span = Math.max(14, last + 1 - days.reduce((a, b) => Math.min(a, b)));
-  const step = span <= 40 ? 1 : 7 * Math.ceil(span / 280);
-  const count = Math.ceil(span / step);
+  const span = Math.max(12, last + 1 - days.reduce((a, b) => Math.min(a, b)));
+  const step = span <= 21 ? 1 : 7 * Math.ceil(span / 280);
+  const count = Math.ceil(span / step) + 1; // The first stays empty, so that the line is seen to start.
   const first = last + 1 - count * step;
   const bins = Array.from({ length: count }, (_, at) => ({ day: first + at * step, runs: 0, failed: 0, lessons: 0 }));
   const binOf = (day) => bins[Math.floor((day - first) / step) || 0];
@@ -45,14 +45,14 @@ function timeline(runs, lessons) {
   const slot = (width - left) / bins.length;
   const yOf = (count, all) => bottom - ((bottom - top) * count) / (all || 1);
   const bar = (kind, count, at) => {
-    const size = Math.min(slot - 2, 14);
+    const size = Math.min(slot - 2, 22);
     const box = { x: left + (at + 0.5) * slot - size / 2, y: yOf(count, most), width: size, height: bottom - yOf(count, most) };
     return shape("rect", { class: kind, rx: 2, ...box });
   };
   const bars = bins.map((bin, at) =>
     shape("g", {}, shape("title", {}, word("bar", dateOf(bin.day), bin.runs, bin.failed, bin.lessons)), bar("runs", bin.runs, at), bar("failed", bin.failed, at)),
   );
-  const steps = bins.map((bin, at) => `H${left + (at + 0.5) * slot}V${yOf(bin.lessons, lessons.length)}`);
+  const steps = bins.map((bin, at) => `L${left + (at + 0.5) * slot} ${yOf(bin.lessons, lessons.length)}`);
   const line = `M${left} ${bottom}${steps.join("")}H${width}`;
   const text = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
   return shape(

@@ -72,7 +72,7 @@ def _vaults(index: Index) -> dict[str, list[Root]]:
             roots = [plugins.get(plugin) or Root(path, plugin) for path, plugin in made["roots"]]
             if set(roots) & set(index.roots):
                 found[made["vault"]] = [root for root in roots if os.path.isdir(root.path)]
-    return {path: roots for path, roots in found.items() if os.path.isdir(os.path.join(path, FOLDER))}
+    return {path: roots for path, roots in found.items() if os.access(os.path.join(path, FOLDER, ""), os.W_OK)}
 
 
 def _memory(settings: Settings, vault: str, suffix: str) -> Path:
@@ -82,7 +82,8 @@ def _memory(settings: Settings, vault: str, suffix: str) -> Path:
 def _update(index: Index, path: str, afresh: bool) -> Vault:
     file = _memory(index.settings, path, ".layout")
     with locked(_memory(index.settings, path, ".lock"), timeout=30):
-        folder, known = NotesFolder(Path(path)), {}
+        folder = NotesFolder(Path(path))
+        known: dict[str, Any] = {}
         with suppress(FileNotFoundError, ValueError):
             known = {} if afresh else json.loads(file.read_bytes())
         layout = _write_notes(index, folder, known)

@@ -10,7 +10,7 @@ from workbench.export.vault.markup import is_linkable
 from workbench.knowledge.index import Index
 from workbench.knowledge.related import observed
 from workbench.skills.locate import Place
-from workbench.skills.roots import project_root
+from workbench.skills.roots import project_name
 
 # Raise this when a note's form changes.
 FORM = 1
@@ -41,7 +41,7 @@ def facts(index: Index, vault: Path) -> Iterator[Facts]:
     counts = dict(index.db.execute("SELECT skill, count(*) FROM lessons GROUP BY skill"))
     query = """SELECT ltrim(heading || ': ', ': ') || text, seen FROM lessons
         WHERE skill = ? AND project IN ('', ?) ORDER BY seen DESC, last_seen DESC, text LIMIT ?"""
-    root, project = str(vault), project_root(vault).name
+    root, project = str(vault), project_name(vault)
     for place in index.places():
         ((description, chinese),) = heads[place.number]
         its_runs, lessons = runs.get(place.number, []), counts.get(place.number, 0)
@@ -60,6 +60,7 @@ def layout_key(index: Index) -> str:
         "SELECT number, id, folder, description, chinese, tokens FROM skills JOIN heads ON skill = number ORDER BY 1",
         "SELECT * FROM terms",
         "SELECT * FROM links",
+        "SELECT skill FROM watched WHERE aspect = 'meta' AND stamp",
     )
     writers = index.db.execute("SELECT DISTINCT skill FROM run_files WHERE wrote ORDER BY 1").fetchall()
     flows = [(skill, ties) for (skill,) in writers if (ties := list(observed(index, skill)))]

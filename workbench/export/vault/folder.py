@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MIB, FileFault, read_text, write_if_changed
+from workbench.base.files import MIB, FileFault, read_exact, write_if_changed
 from workbench.base.text import digest, fold
 
 FOLDER = "_graph"
 MAX_NOTE = 32 * MIB
-_GONE = "This skill is no longer in the library.\n"
+_GONE = "No skill has this name any more.\n"
 
 
 class NotesFolder:
@@ -41,7 +41,7 @@ class NotesFolder:
         """Empty for a missing file, and None for one that wb must leave alone."""
         path = os.path.join(self.path, name)
         try:
-            return None if os.path.islink(path) else read_text(path, MAX_NOTE)
+            return None if os.path.islink(path) else read_exact(path, MAX_NOTE)
         except FileNotFoundError:
             return ""
         except FileFault:
