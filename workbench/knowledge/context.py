@@ -41,7 +41,7 @@ class Candidate(NamedTuple):
 @healing
 def context(index: Index, skill: str, task: str, budget: int) -> Context:
     place = index.resolve(skill)
-    neighbours = _neighbours(index, place)
+    neighbours = _neighbours(index, place, task)
     names = {other.number: other.id for other in index.places(neighbours)}
     head = index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (place.number,)).fetchone()
     frame = Frame(place.id, names, chinese=bool(head and head[0]))
@@ -50,16 +50,24 @@ def context(index: Index, skill: str, task: str, budget: int) -> Context:
     return Context(text, served(index, [candidate.number for candidate in chosen]))
 
 
-def _neighbours(index: Index, place: Place) -> dict[int, Relation]:
+def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
     """The nearest that have anything to say. A hook does not check other skills' SKILL.md and runs for changes."""
     index.refresh("wiki", "meta", "text", only=[place.number])
     index.refresh("meta")
     if not index.hurried:
         index.refresh("text", "runs")
-    near = relations(index, place, NEIGHBOURS_CHECKED)
-    numbers = [relation.number for relation in near]
-    index.refresh("wiki", only=numbers)
-    index.report_errors("meta", "wiki", only=[place.number, *numbers[:NEIGHBOURS_HEARD]])
+    near = relations(index, place, NEIGHBOURS_CHECKED, similar=False)
+    heard = _heard(index, near)
+    # Similar skills take longest to find, and are heard only when there is room and their lessons fit a task.
+    if task.strip() and len(heard) < NEIGHBOURS_HEARD:
+        near = relations(index, place, NEIGHBOURS_CHECKED)
+        heard = _heard(index, near)
+    index.report_errors("meta", "wiki", only=[place.number, *(r.number for r in near[:NEIGHBOURS_HEARD])])
+    return heard
+
+
+def _heard(index: Index, near: list[Relation]) -> dict[int, Relation]:
+    index.refresh("wiki", only=[relation.number for relation in near])
     query = f"SELECT 1 FROM lessons WHERE skill = ? AND {_SERVABLE}"
     heard: dict[int, Relation] = {}
     for relation in sorted(near, key=lambda relation: not relation.upstream):

@@ -40,6 +40,6 @@ def _reasons(request: Request, fit: routing.Fit) -> list[str]:
     if fit.triggers:
         reasons.append("trigger: " + ", ".join(one_line(trigger) for trigger in fit.triggers[:WORDS_SHOWN]))
     for place, met in (("name or description", fit.head), ("earlier requests", fit.asked), ("instructions", fit.body)):
-        if shown := request.as_written(met)[:WORDS_SHOWN]:
+        if shown := request.as_written(met[: 5 * WORDS_SHOWN])[:WORDS_SHOWN]:
             reasons.append(f"{place}: {', '.join(shown)}")
     return reasons

@@ -1,18 +1,21 @@
-"""Which skills read alike, judged by a short gist of each: its head, its commonest words and its commonest phrases."""
+"""Which skills read alike, judged by a short gist of each: its head, its commonest terms and its commonest pairs."""
 
 import marshal
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
+from itertools import islice, pairwise
 from sys import intern
 from typing import NamedTuple
 
 from workbench.knowledge.ranking.postings import Postings, leaders, rarity
-from workbench.knowledge.ranking.words import terms, verbatim, weight, words
+from workbench.knowledge.ranking.words import is_unspaced, spellings, terms, weight, words
+from workbench.skills.locate import Place
 
-GIST_TERMS, GIST_PAIRS, LISTED_TERMS, ASKED_TERMS = 200, 150, 80, 40
+GIST_TERMS, GIST_PAIRS = 150, 120
+# A skill is listed under its commonest terms, and looks for others by fewer of them.
+LISTED_TERMS, ASKED_TERMS, HEAD_TERMS = 80, 32, 64
 HEAD_COUNTS_AS = 3
 HEAD, TERMS, PAIRS = 0.3, 0.3, 0.4
 BUDGET, CANDIDATES = 1000, 20
@@ -24,21 +27,27 @@ Vector = dict[str, int]
 
 
 class Gist(NamedTuple):
+    name: str
     head: Vector
     terms: Vector
     pairs: Vector
 
 
-def put(db: sqlite3.Connection, skill: int, head_text: str, body_words: list[str], body_text: str) -> None:
+def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[str], body_text: str) -> None:
     head = _topical(words(head_text))
     whole = head * HEAD_COUNTS_AS + _topical(body_words)
-    pairs = {" ".join(pair): count for pair, count in Counter(pairwise(whole)).most_common(GIST_PAIRS)}
-    gist = Gist(_vector(Counter(head)), _vector(Counter(whole)), _vector(Counter(pairs)))
-    listed = dict.fromkeys([*gist.head, *list(gist.terms)[:LISTED_TERMS]])
-    Postings(db, "gist_terms").put(skill, listed)
-    written = sorted(set(verbatim(f"{head_text} {body_text[:2000]}".casefold())), key=lambda w: (-len(w), w))
-    spellings = {found[0]: word for word in written if len(found := words(word)) == 1 and found[0] in listed}
-    db.execute("REPLACE INTO gists VALUES (?, ?, ?)", (skill, marshal.dumps(tuple(gist)), marshal.dumps(spellings)))
+    pairs = [(" ".join(pair), count) for pair, count in Counter(pairwise(whole)).most_common(GIST_PAIRS)]
+    gist = Gist(
+        place.id,
+        _vector(Counter(head).most_common(GIST_TERMS)),
+        _vector(Counter(whole).most_common(GIST_TERMS)),
+        _vector(pairs),
+    )
+    asked = list(islice(gist.terms, ASKED_TERMS))
+    Postings(db, "gist_terms").put(place.number, dict.fromkeys([*gist.head, *islice(gist.terms, LISTED_TERMS)]))
+    written = spellings(f"{head_text} {body_text[:1500]}")
+    shown = {term: written.get(term, term) for term in asked if term in written or is_unspaced(term)}
+    db.execute("REPLACE INTO gists VALUES (?, ?, ?)", (place.number, marshal.dumps(tuple(gist)), marshal.dumps(shown)))
 
 
 class Likeness:
@@ -54,9 +63,8 @@ class Likeness:
         row = self.db.execute("SELECT spellings FROM gists WHERE skill = ?", (skill,)).fetchone()
         if not row:
             return []
-        gist, spellings = self._gist(skill), marshal.loads(row[0])
-        marks = self._by_rarity(gist.terms, list(gist.terms)[:ASKED_TERMS])
-        head = self._by_rarity(gist.head, list(gist.head)[: ASKED_TERMS * 2])
+        gist, shown = self._gist(skill), marshal.loads(row[0])
+        marks, head = self._by_rarity(gist.terms, ASKED_TERMS), self._by_rarity(gist.head, HEAD_TERMS)
         votes: dict[int, float] = {}
         self.postings.tally(votes, marks, BUDGET)
         votes.pop(skill, None)
@@ -65,15 +73,15 @@ class Likeness:
             its = self._gist(other)
             text = TERMS * _dot(gist.terms, its.terms) + PAIRS * _dot(gist.pairs, its.pairs)
             scores[other] = round(min(HEAD * _dot(head, its.head) + text, 1), 6)
-        telling = [term for term in leaders(marks) if term in spellings or not term.isascii()]
+        telling = [term for term in leaders(marks) if term in shown]
         return [
-            (other, scores[other], [spellings.get(t, t) for t in telling if t in self._gist(other).terms][:4])
-            for other in leaders(scores, limit)
+            (other, scores[other], [shown[t] for t in telling if t in self._gist(other).terms][:4])
+            for other in sorted(scores, key=lambda other: (-scores[other], self._gist(other).name))[:limit]
             if scores[other] >= LEAST
         ]
 
-    def _by_rarity(self, vector: Vector, kept: Iterable[str]) -> dict[str, float]:
-        weights = {term: vector[term] * rarity(self.postings.count(term), self.size) for term in kept}
+    def _by_rarity(self, vector: Vector, limit: int) -> dict[str, float]:
+        weights = {term: vector[term] * rarity(self.postings.count(term), self.size) for term in islice(vector, limit)}
         scale = _LENGTH / (math.hypot(*weights.values()) or 1)
         return {term: scale * value for term, value in weights.items()}
 
@@ -88,9 +96,7 @@ def _dot(one: Mapping[str, float], other: Vector) -> float:
     return sum([one[term] * other[term] for term in one.keys() & other.keys()]) / _LENGTH**2
 
 
-def _vector(counts: Counter[str]) -> Vector:
-    """Commonest first."""
-    kept = counts.most_common(GIST_TERMS)
+def _vector(kept: list[tuple[str, int]]) -> Vector:
     scale = _LENGTH / math.sqrt(sum(count for _, count in kept) or 1)
     return {intern(term): round(scale * math.sqrt(count)) for term, count in kept}
 

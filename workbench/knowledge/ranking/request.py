@@ -3,6 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Callable
+from functools import cached_property
 from itertools import islice
 
 from workbench.knowledge.ranking.postings import Postings, leaders, rarity
@@ -13,15 +14,17 @@ from workbench.knowledge.ranking.words import (
     is_unspaced,
     phrases,
     sayings,
+    spellings,
     starts,
     telling,
     terms,
+    triples,
     verbatim,
     weight,
     words,
 )
 
-MAX_TEXT, MAX_TERMS, MAX_COUNTED, MAX_PHRASES = 3000, 200, 80, 48
+MAX_TEXT, MAX_TERMS, MAX_PHRASES = 3000, 150, 48
 # In a longer request, what lies between the opening and the close is mostly pasted material.
 ASKING, PASTED = 400, 0.25
 BUDGET = 5000
@@ -38,13 +41,12 @@ class Request:
         asking = ends(text, ASKING)
         found, self._asked, written = words(self.text), words(asking), verbatim(asking.casefold())
         self.said = f" {' '.join(sayings(self.text))} "
-        self.phrases = list(dict.fromkeys(phrases(self._asked) + phrases(found)))[:MAX_PHRASES]
+        self.phrases = {phrase: set(terms(phrase.split())) for phrase in phrases(self._asked)[:MAX_PHRASES]}
         self.wording = list(dict.fromkeys([flow([word]) for word in written] + phrases(written)))[:MAX_PHRASES]
         about = telling(found)
         self.telling = {*about, *starts(about), *topics(found)}
         self.for_heads = self._unit(with_kin, found, self._heads.count)
         self.for_bodies = self._unit(terms, found, lambda term: max(self._bodies.count(term), self._heads.count(term)))
-        self.needles = {term: flow([term]) for term in islice(self.for_bodies, MAX_COUNTED)}
 
     def candidates(self) -> list[int]:
         """The skills that hold any of its rarer terms, likeliest first."""
@@ -54,14 +56,28 @@ class Request:
         return leaders(votes)
 
     def as_written(self, met: list[str]) -> list[str]:
-        """The request's own words for these terms, in the terms' order."""
-        pieces = dict.fromkeys(verbatim(self.text))
-        rank = {term: position for position, term in enumerate(met)}
-        parts = (part for piece in pieces for part in (_covered(piece, met) if is_unspaced(piece) else [piece]))
-        found: dict[frozenset[int], str] = {}
-        for part in parts:
-            found.setdefault(frozenset(rank[term] for term in with_kin(words(part)) if term in rank), part)
-        return [found[ranks] for ranks in sorted(filter(None, found), key=min)]
+        """The request's own words for these terms, in the terms' order. Characters that overlap are joined again."""
+        found: list[str] = []
+        text, sources = self._sources
+        spans = [(text.find(sources.get(term, term)), sources.get(term, term)) for term in met]
+        covered = {start + offset for start, part in spans if is_unspaced(part) for offset in range(len(part))}
+        for start, part in spans:
+            end = start + len(part)
+            while is_unspaced(part) and start - 1 in covered:
+                start -= 1
+            while is_unspaced(part) and end in covered:
+                end += 1
+            found.append(text[start:end])
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _sources(self) -> tuple[str, dict[str, str]]:
+        """The request's words, and for each stem, start and topic the one that it came from."""
+        pieces = verbatim(self.text)
+        unspaced = list(filter(is_unspaced, pieces))
+        written = spellings(self.text) | {part: part for part in terms(unspaced) + triples(unspaced) if topic(part)}
+        sources = {kin: word for term, word in written.items() for kin in (*starts([term]), topic(term)) if kin}
+        return " ".join(pieces), sources | written
 
     def _unit(
         self, analyse: Callable[[list[str]], list[str]], found: list[str], holders: Callable[[str], int]
@@ -73,16 +89,3 @@ class Request:
         weights = {term: stress[term] * weight(term) * rarity(holders(term), self._size) for term in kept}
         length = math.hypot(*weights.values())
         return {term: weights[term] / length for term in leaders(weights) if holders(term)}
-
-
-def _covered(run: str, met: list[str]) -> list[str]:
-    """The stretches of unspaced text that are made of these terms."""
-    kept, wanted = [" "] * len(run), set(met)
-    if wanted.isdisjoint(with_kin([run])):
-        return []
-    for size in (1, 2, 3):
-        for start in range(len(run) - size + 1):
-            part = run[start : start + size]
-            if part in wanted or topic(part) in wanted:
-                kept[start : start + size] = part
-    return "".join(kept).split()

@@ -8,6 +8,7 @@ import re
 import sqlite3
 from collections.abc import Callable
 from itertools import islice
+from operator import mul
 from typing import NamedTuple
 
 from workbench.base.text import fold
@@ -50,21 +51,24 @@ def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[
     # Only the first CANDIDATES set the standard, so that no score depends on `limit`.
     sizes = [profile.size for profile in islice(profiles.values(), CANDIDATES)]
     usual = sum(sizes) / len(sizes) if any(sizes) else 1
-    phrased = _phrase_scores(request.phrases, {skill: (p.flow, p.size / usual) for skill, p in profiles.items()})
-    worded = _phrase_scores(request.wording, {skill: (p.history.wording, 1) for skill, p in profiles.items()})
+    phrased = _phrase_scores({skill: _phrases_in(request, p, usual) for skill, p in profiles.items()}, CANDIDATES)
+    # Wording tells little while few skills have any: it may be just how this user talks.
+    seasoned = sum(bool(profile.history.asked) for profile in islice(profiles.values(), CANDIDATES))
+    worded = _phrase_scores({skill: _wording_in(request, p.history) for skill, p in profiles.items()}, seasoned)
     fits = {skill: _fit(request, profile, usual, phrased[skill], worded[skill]) for skill, profile in profiles.items()}
     ranked = sorted(fits, key=lambda skill: (-fits[skill].score, profiles[skill].name))
     return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.head or f.body or f.asked}
 
 
 def is_confident(ranked: list[Fit]) -> bool:
-    """Whether the first fits well and clearly better than the second."""
+    """Whether the first fits well and better than the second, and by more than kindred words."""
     best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
-    return best.score > LEAD * rival and best.score - best.loose - RIVAL * rival >= SURE
+    is_exact = best.named or best.triggers or any(term.isalnum() for term in best.head + best.body + best.asked)
+    return bool(is_exact) and best.score > LEAD * rival and best.score - best.loose - RIVAL * rival >= SURE
 
 
 def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Fit:
-    counts = {term: count for term, needle in request.needles.items() if (count := profile.flow.count(needle))}
+    counts = {term: count for term in request.for_bodies if (count := profile.counts.get(term))}
     covered = sum(request.for_bodies[term] * _saturated(count, profile.size / usual) for term, count in counts.items())
     head, whole = _dot(request, profile.head) / norm(profile.head), WORDS * covered + PHRASES * phrased
     score, loose = head + whole, WORDS * covered / 2
@@ -127,14 +131,18 @@ def _saturated(count: int, length: float) -> float:
     return count / (count + 1.5 * (0.1 + 0.9 * length))
 
 
-def _phrase_scores(wanted: list[str], texts: dict[int, tuple[str, float]]) -> dict[int, float]:
-    """A phrase weighs by its rarity among the candidates' texts, since it is there to tell them apart."""
-    scores, first = dict.fromkeys(texts, 0.0), set(islice(texts, CANDIDATES))
-    weights = []
-    for phrase in wanted:
-        counts = {skill: count for skill, (text, _) in texts.items() if (count := text.count(phrase))}
-        weights.append(math.log((CANDIDATES + 1) / (len(first.intersection(counts)) + 0.5)))
-        for skill, count in counts.items():
-            scores[skill] += weights[-1] * _saturated(count, texts[skill][1])
+def _phrases_in(request: Request, profile: Profile, usual: float) -> list[float]:
+    held, length = profile.counts.keys(), profile.size / usual
+    return [_saturated(profile.flow.count(p), length) if held >= parts else 0 for p, parts in request.phrases.items()]
+
+
+def _wording_in(request: Request, history: History) -> list[float]:
+    return [_saturated(count, 1) if count else 0 for count in map(history.wording.count, request.wording)]
+
+
+def _phrase_scores(found: dict[int, list[float]], among: int) -> dict[int, float]:
+    """From how much each skill has of each phrase. A phrase weighs by its rarity `among` so many."""
+    holders = [sum(map(bool, column)) for column in zip(*islice(found.values(), CANDIDATES), strict=True)]
+    weights = [math.log((among + 1) / (count + 0.5)) for count in holders]
     length = math.hypot(*weights) or 1
-    return {skill: score / length for skill, score in scores.items()}
+    return {skill: sum(map(mul, weights, amounts)) / length for skill, amounts in found.items()}

@@ -45,12 +45,13 @@ class History(NamedTuple):
 class Profile(NamedTuple):
     """`head` counts the head's terms, and `triggers` has them as written, by the form that a request must hold.
 
-    `flow` is the head and the body, `size` the number of their terms, and `head_share` the head's part of that.
+    `flow` is the head and the body, and `counts` their terms: `size` in all, of which the head has `head_share`.
     """
 
     name: str
     head: dict[str, int]
     triggers: dict[str, str]
+    counts: dict[str, int]
     size: int
     head_share: float
     flow: str
@@ -64,12 +65,13 @@ def put_text(db: sqlite3.Connection, place: Place, skill: "Skill") -> None:
     names = dict.fromkeys(" ".join(words(alias)) for alias in (name, skill.name))
     head = " ".join(names).split() + words(" ".join([re.sub(_ELSEWHERE, " ", description), *skill.tags, *keywords]))
     body = words(skill.body[:MAX_BODY])
-    whole = terms(head + body)
-    facts = (fold(name), dict(Counter(with_kin(head))), triggers, len(whole), len(terms(head)) / (len(whole) or 1))
+    whole = Counter(terms(head + body))
+    sizes = (whole.total(), len(terms(head)) / (whole.total() or 1))
+    facts = (fold(name), dict(Counter(with_kin(head))), triggers, dict(whole), *sizes)
     row = (place.number, marshal.dumps(facts), f" {' '.join(head + body)} ")
     db.execute("REPLACE INTO profiles VALUES (?, ?, ?)", row)
-    Postings(db, "body_terms").put(place.number, dict.fromkeys(whole))
-    likeness.put(db, place.number, f"{name} {description}", body, skill.body)
+    Postings(db, "body_terms").put(place.number, whole)
+    likeness.put(db, place, f"{name} {description}", body, skill.body)
     put_requests(db, place.number)
 
 

@@ -50,6 +50,12 @@ def verbatim(text: str) -> list[str]:
     return [piece for run in _runs(text) for piece in _pieces(run)]
 
 
+def spellings(text: str) -> dict[str, str]:
+    """For each stem in `text`, the shortest word there that gives it."""
+    runs = sorted(set(verbatim(text)), key=lambda run: (len(run), run.swapcase()), reverse=True)
+    return {found: run for run in runs if not is_unspaced(run) for found in _analysed(run).split()}
+
+
 def sayings(text: str) -> list[str]:
     """Every word folded and stemmed, none dropped: the form in which a trigger must occur in a request."""
     return [stem(word) for word in verbatim(text.casefold())]
@@ -57,6 +63,8 @@ def sayings(text: str) -> list[str]:
 
 def terms(found: list[str]) -> list[str]:
     """The terms of these `words`, repeats included."""
+    if max(found, default="") < "\u0e00":
+        return found.copy()
     result: list[str] = []
     for word in found:
         if word.isascii() or not is_unspaced(word):
@@ -113,7 +121,12 @@ def telling(found: list[str]) -> set[str]:
 
 
 def ends(text: str, limit: int) -> str:
-    """A long prompt's opening and close, which is where people say what they want."""
+    """A long prompt's opening and close, which is where people say what they want.
+
+    `limit` is about the size in UTF-8, so that Chinese, which says more in a character, gets fewer.
+    """
+    sample = text[:limit] or " "
+    limit = limit * len(sample) // len(sample.encode("utf-8", "replace"))
     return text if len(text) <= limit else f"{text[: limit * 3 // 5]}\n{text[-limit * 2 // 5 :]}"
 
 
