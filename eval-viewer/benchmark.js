@@ -17,12 +17,13 @@ function benchmarkView(go) {
   );
 }
 
-function verdictCard({ verdict, paired: { pass_rate: gain } }) {
+function verdictCard({ verdict, complete, paired: { pass_rate: gain } }) {
   const tone = { better: "good", worse: "bad", unclear: "neutral" }[verdict];
   const points = (value) => number(value * 100, 1, true);
   const certainty = [
     gain.interval && words.interval(words.range(...gain.interval.map(points)), gain.evals),
     verdict === "unclear" && gain.evals < 3 && words.fewEvals,
+    !complete && words.incomplete,
   ];
   return el(
     `section.card.verdict.${tone}`,

@@ -111,6 +111,7 @@ def test_failed_trials_on_a_hard_eval_do_not_flatter_the_candidate(library, iter
 def test_what_could_not_be_judged_is_left_out_and_makes_the_result_incomplete(library, iteration):
     result = library.eval_aggregate(make_iteration(iteration, ("y??", "yyn")))
     assert (result.gain, result.complete) == (0.333333, False)
+    assert "Not every eval was judged alike" in read(iteration / "benchmark.md")
 
 
 def test_the_gain_is_exact_for_any_workspace(library, iteration):
@@ -171,7 +172,12 @@ def test_the_newest_iteration_is_taken_by_number_even_if_it_is_empty(library, it
 
 @pytest.mark.parametrize(
     "layout",
-    ["iteration-1/月报-总结/{}", "iteration-1/runs/eval-0/{}/run-1", "benchmarks/2027-01-02T10/eval-a/{}/run-1"],
+    [
+        "iteration-1/月报-总结/{}",
+        "iteration-1/baseline/{}",
+        "iteration-1/runs/eval-0/{}/run-1",
+        "benchmarks/2027-01-02T10/eval-a/{}/run-1",
+    ],
 )
 def test_every_layout_is_read(library, iteration, layout):
     workspace = iteration.parent

@@ -32,7 +32,7 @@ def evals(skills):
         '{"skill_name": "sums", "evals": [{"id": 1, "prompt": "加一下", "expectations": ["Says 42"]}]}',
         '{"evals": [{"id": "1", "prompt": "加一下", "assertions": ["Says 42", " ", "Says 42"], "files": null}]}',
         '[{"prompt": "加一下", "assertions": [{"name": "sum", "text": "Says 42"}]}]',
-        '\ufeff{"Evals": [\r\n{"ID": 1, "Prompt": " 加一下\\n", "expectations": "Says 42"}]}',
+        '\ufeff{"Evals": [\r\n{"ID": 1.0, "Prompt": " 加一下\\n", "expectations": "Says 42"}]}',
         '[{"prompt": "加一下", "expected_output": "Says 42", "assertions": []}]',
     ],
 )

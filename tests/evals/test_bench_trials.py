@@ -120,6 +120,11 @@ def test_an_older_version_as_the_baseline(library, skills, skill, baseline):
     assert "workspace" not in git(skills, "status", "--porcelain")
 
 
+def test_measuring_a_version_against_itself_is_pointed_out(wb, skill):
+    done = wb("eval", "bench", "sums", "--baseline", "current", "--runs-per-query", 1)
+    assert "are the same version" in done.stderr and "with_skill and old_skill scored the same" in done.stdout
+
+
 def test_a_skill_in_no_library_with_the_client_as_grader(wb, skill):
     draft = Path(shutil.move(skill, Path.cwd() / "我的 草稿"))
     result = wb.json("eval", "bench", "--skill-path", draft.name, "--runs-per-query", 1, "--backend", "claude")

@@ -101,9 +101,9 @@ def test_saves_at_once_are_all_kept_with_what_was_there(server, iteration):
 
 
 def test_flat_feedback_is_read_and_written_in_the_usual_form(library, iteration):
-    write(iteration / "feedback.json", '\ufeff{"eval-1": "Too long",\r\n"eval-2": ""}')
+    write(iteration / "feedback.json", '\ufeff{"eval-1": "Too long",\r\n"eval-2": "", "Status": "Complete "}')
     feedback = library.eval_view(iteration).feedback
-    assert feedback.read() == ({RUN: "Too long"}, False)
+    assert feedback.read() == ({RUN: "Too long"}, True)
     feedback.save({OTHER: "Wrong"}, complete=True)
     assert feedback.read() == ({RUN: "Too long", OTHER: "Wrong"}, True)
     assert len(comments(iteration)) == 4

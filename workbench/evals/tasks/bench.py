@@ -18,7 +18,7 @@ from workbench.evals.tasks.eval_set import TaskEval, read_eval_set
 from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import require_approval
-from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject
+from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, are_alike
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
 from workbench.evals.trial import run_all
 from workbench.models import Model
@@ -67,6 +67,8 @@ class Bench:
 
     def run(self, sides: list[Side], judge: Model, analyze: bool, progress: Progress, approve: Approve) -> Benchmark:
         program()
+        if are_alike(*sides):
+            self.remark("The candidate and the baseline are the same version, so any difference will be chance.")
         calls = sum(2 if task.expectations else 1 for task in self.tasks) * len(sides) * self.runs + analyze
         require_approval(approve, calls)
         iteration = self._prepare(sides, judge)
@@ -80,7 +82,7 @@ class Bench:
         try:
             run_all(lambda job: self._attempt(job, judge), jobs, self.workers, progress)
         except KeyboardInterrupt:
-            self.remark(f"The finished runs are kept; `wb eval bench --grade --aggregate` adds up {iteration}.")
+            self.remark(f"The finished runs are kept; `wb eval bench --aggregate {iteration}` adds them up.")
             raise
         names = Sides(*(side.configuration for side in sides))
         return aggregate(iteration, names, judge if analyze else None, self.remark)

@@ -56,7 +56,7 @@ def expectations_of(found: dict[str, Any]) -> tuple[str, ...]:
 
 
 def eval_id(value: Any) -> int | str:
-    text = text_of(value)
+    text = text_of(value).removesuffix(".0" if isinstance(value, float) else "")
     return int(text) if text.isdecimal() and len(text) < 16 else text
 
 

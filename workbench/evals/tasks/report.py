@@ -27,6 +27,11 @@ def summary_rows(document: dict[str, Any]) -> list[list[str]]:
 
 
 def conclusion(document: dict[str, Any]) -> str:
+    gaps = "" if document["complete"] else " Not every eval was judged alike on both sides."
+    return _outcome(document) + (gaps if document["metadata"]["baseline"] else "")
+
+
+def _outcome(document: dict[str, Any]) -> str:
     candidate, baseline = document["metadata"]["candidate"], document["metadata"]["baseline"]
     if not baseline:
         return f"Only {candidate} was run, so there is no gain to report."

@@ -3,6 +3,7 @@
 Both get the same wiki and the same lessons, unless going without them is the point, so that only one thing differs.
 """
 
+import filecmp
 import io
 import os
 import shutil
@@ -18,6 +19,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import clip, fold
+from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.workspace import iterations
 from workbench.evals.trial import Installed, trial
 from workbench.skills.header import read_header, replace_value
@@ -115,6 +117,13 @@ class Subject:
         if "user-invocable" in read_header(text := read_exact(copy / "SKILL.md")).data:
             write_atomic(copy / "SKILL.md", replace_value(text, "user-invocable", "true"), durable=False)
         return copy
+
+
+def are_alike(one: Side, other: Side) -> bool:
+    if not (one.skill and other.skill and one.lessons == other.lessons):
+        return False
+    ours, theirs = files_in(one.skill), files_in(other.skill)
+    return ours.keys() == theirs.keys() and all(filecmp.cmp(ours[name], theirs[name], shallow=False) for name in ours)
 
 
 def _default_workspace(place: Place, settings: Settings) -> Path:

@@ -136,7 +136,7 @@ def _number(folder: Path, word: str) -> int | None:
 def _found(iteration: Path) -> dict[Path, list[tuple[str, int, Path]]]:
     """Each eval's folder, with the configuration, number and folder of its runs."""
     folders = [*_folders(iteration), *_folders(iteration / "runs")]
-    if any(configuration_name(folder.name) in CANDIDATES + BASELINES for folder in folders):
+    if any(configuration_name(folder.name) in CANDIDATES + BASELINES and _attempts(folder) for folder in folders):
         folders = [iteration]
     skipped = ("skill-snapshot", "runs")
     return {folder: runs for folder in folders if folder.name not in skipped and (runs := list(_run_folders(folder)))}

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, locked
+from workbench.base.text import fold
 from workbench.evals.tasks.documents import fields, now, read_json, text_of, write_json
 from workbench.evals.tasks.workspace import Iteration
 
@@ -31,7 +32,8 @@ class Feedback:
     def read(self) -> Saved:
         reviews, others = self._load()
         texts = {run: review["feedback"] for run, review in reviews.items()}
-        return Saved({run: text for run, text in texts.items() if text.strip()}, others.get("status") == "complete")
+        complete = fold(text_of(others.get("status"))).startswith("complete")
+        return Saved({run: text for run, text in texts.items() if text.strip()}, complete)
 
     def save(self, comments: Any, complete: bool = False) -> None:
         """Set these runs' comments. Completing also lists every run that has none."""
