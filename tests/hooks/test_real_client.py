@@ -52,14 +52,13 @@ def assert_import_adds_nothing(wb, runs_known):
 @pytest.mark.parametrize("backend", ["claude", "api"])
 def test_a_correction_in_one_conversation_reaches_a_downstream_skill_in_the_next(api, wb, backend):
     rules = [{"when": "BODY_alpha", "text": "Revenue is 120."}, calling("alpha", "GOA"), calling("beta", "GOB")]
-    compiles = []
 
     def answer(body):
         if not (found := re.findall('<run id="([^"]+)"', "\n".join(strings(body["messages"])))):
             return choose(rules, body)
-        compiles.append(found)
         edit = {"op": "add", "text": LESSON, "run": found[0], "quote": "no, use net revenue"}
-        return structured({"runs": [{"run": found[0], "topic": "May", "conclusion": "Net."}], "edits": [edit]}, body)
+        edits = [edit] if edit["quote"] in json.dumps(body["messages"]) else []
+        return structured({"runs": [{"run": found[0], "topic": "May", "conclusion": "Net."}], "edits": edits}, body)
 
     api.rules = answer
     assert backend in wb("connect", "--backend", backend).stdout
@@ -104,7 +103,7 @@ def test_a_typed_skill_is_told_once_and_again_after_compaction(api, wb):
     ask("/compact", "--continue")
     ask("and July?", "--continue")
     assert "\n".join(strings(api.requests[-1])).count(NOTE) == 1
-    assert [(run.input, len(run.follow_ups)) for run in runs("alpha")] == [("/alpha May", 0), ("/alpha June", 1)]
+    assert {run.input: len(run.follow_ups) for run in runs("alpha")} == {"/alpha May": 0, "/alpha June": 1}
     ask("hello", "--continue", "--fork-session")
     assert wb.json("import")["new"] == 0
 

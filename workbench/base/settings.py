@@ -1,6 +1,8 @@
 """The settings in `WB_HOME`'s config.toml."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -66,13 +68,27 @@ def load_settings(home: StrPath | None = None) -> Settings:
         text = read_text(path)
     except FileNotFoundError:
         return Settings(folder)
+    table = _simple_table(text) or _table(path, text)
+    return Settings(folder, **{key.lower(): checked(path, key.lower(), value) for key, value in table.items()})
+
+
+def _simple_table(text: str) -> dict[str, Any]:
+    """Lines as `wb config` writes them, whose values are JSON too; else nothing. A hook has no time for tomllib."""
+    lines = [line.partition(" = ") for line in text.split("\n") if line]
+    with suppress(ValueError, RecursionError):
+        table = {key: json.loads(value) for key, _, value in lines if key in Settings._field_defaults}
+        if len(table) == len(lines) and "\\" not in text:
+            return table
+    return {}
+
+
+def _table(path: Path, text: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FileFault(path, f"is not valid TOML ({error}); mend that line") from None
-    return Settings(folder, **{key.lower(): checked(path, key.lower(), value) for key, value in table.items()})
 
 
 def checked(path: Path, key: str, value: Any) -> Any:

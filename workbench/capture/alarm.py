@@ -1,9 +1,14 @@
-"""When background work is next due, as the time of an empty file, so that any hook can tell with one look."""
+"""When background work is next due and whether it is compiling, as empty files that a hook can read with one look."""
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from workbench.base.home import make_folder
+
+# A mark that is older was left by a process that was killed.
+LONGEST_COMPILE = 600
 
 
 def due_at(home: str | os.PathLike[str]) -> float | None:
@@ -20,4 +25,22 @@ def set_alarm(home: str | os.PathLike[str], seconds: float | None) -> None:
     with open(path, "ab"):
         os.utime(path, (time.time(), time.time() + (seconds or 0)))
     if seconds is None:
+        os.unlink(path)
+
+
+def is_compiling(home: str | os.PathLike[str]) -> bool:
+    try:
+        return time.time() - os.stat(os.path.join(home, "compiling")).st_mtime < LONGEST_COMPILE
+    except OSError:
+        return False
+
+
+@contextmanager
+def compiling(home: str | os.PathLike[str]) -> Iterator[None]:
+    path = os.path.join(home, "compiling")
+    with open(path, "wb"):
+        pass
+    try:
+        yield
+    finally:
         os.unlink(path)

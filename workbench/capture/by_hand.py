@@ -2,7 +2,6 @@
 
 import os
 
-from workbench.capture.called import find_called
 from workbench.capture.draft import Draft
 from workbench.capture.sessions import Session, SessionFile
 from workbench.knowledge.index import Index
@@ -13,7 +12,7 @@ def was_given(index: Index, place: Place) -> bool:
     """Whether a hook has given this skill's lessons to the conversation that runs this command."""
     session = _session(index)
     lanes = session.shown.values()
-    return any(place.id in skills for skills in lanes) or any(d.injected for d in _open_runs(index, place, session))
+    return any(place.id in skills for skills in lanes) or any(d.injected for d in _open_runs(place, session))
 
 
 def open_run(index: Index, place: Place) -> Draft | None:
@@ -21,7 +20,7 @@ def open_run(index: Index, place: Place) -> Draft | None:
     from workbench.knowledge.archive import source_key
     from workbench.knowledge.recording import recorded_sources
 
-    drafts = [draft for draft in _open_runs(index, place, _session(index)) if draft.wanted]
+    drafts = [draft for draft in _open_runs(place, _session(index)) if draft.wanted]
     recorded = recorded_sources(place, index.settings) if drafts else {}
     return next((draft for draft in drafts if source_key(draft.source) not in recorded), None)
 
@@ -30,5 +29,5 @@ def _session(index: Index) -> Session:
     return SessionFile(index.settings.home, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).read()
 
 
-def _open_runs(index: Index, place: Place, session: Session) -> list[Draft]:
-    return [draft for draft in session.drafts if not draft.outcome and find_called(index, draft.skill) == place]
+def _open_runs(place: Place, session: Session) -> list[Draft]:
+    return [draft for draft in session.drafts if not draft.outcome and draft.skill_id == place.id]

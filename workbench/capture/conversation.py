@@ -55,7 +55,8 @@ class Conversation:
         draft.turn = self.agents[draft.lane][0] if draft.lane in self.agents else self.turn
         for other in self.drafts:
             again = not (draft.fork or other.outcome) and (other.turn, other.lane) == (draft.turn, draft.lane)
-            if other.skill == draft.skill and (again or other.source == draft.source):
+            is_same_skill = (other.skill_id or other.skill) == (draft.skill_id or draft.skill)
+            if is_same_skill and (again or other.source == draft.source):
                 self.used_skill |= not draft.lane
                 return other
         draft.prompt_id = self.prompt_id

@@ -83,7 +83,8 @@ def check_model(settings: Settings) -> Iterator[Check]:
 
 def check_activity(settings: Settings, entries: list[Entry]) -> Iterator[Check]:
     for name, kind in (("last capture", "captured"), ("last injection", "injected")):
-        yield Check(name, "ok", "  ".join((read_log(settings.home, kind) or [("none yet",)])[-1]))
+        lines = read_log(settings.home, kind)
+        yield Check(name, "ok", "  ".join(lines[-1]) if lines else "none yet")
     off = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in _switched_off(settings)]
     if off:
         yield Check("switches", "warning", "; ".join(off), "if that is not meant, `wb config KEY --unset`")

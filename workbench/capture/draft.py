@@ -45,6 +45,7 @@ class Draft:
 
     def __init__(self, skill: str = "", source: str = "", lane: str = "", turn: int = 0, time: float = 0) -> None:
         self.skill, self.source, self.lane, self.turn, self.time = skill, source, lane, turn, time
+        self.skill_id = ""  # If a hook found it in a library.
         self.prompt_id = self.cwd = self.folder = ""
         self.request = self.answer = self.outcome = ""
         self.injected: list[str] = []
@@ -59,12 +60,12 @@ class Draft:
         self.certain = True  # False for a fork that is only presumed to have started.
         self.listening = True  # Whether later turns are still its follow-ups.
         self.archived_itself = False
-        self.run = ""  # Its id, once archived.
+        self.saved = False
 
     @property
     def is_due(self) -> bool:
         """Whether it has something that should be archived now."""
-        return bool(self.wanted and self.certain and self.outcome and (not self.run or self.follow_ups))
+        return bool(self.wanted and self.certain and self.outcome and (not self.saved or self.follow_ups))
 
     def step(self, tool: str, arguments: "dict[str, Any]", error: str | None, remark: str) -> None:
         """A tool call ended. After an error, the next steps are noted until the same tool works."""

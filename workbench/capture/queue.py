@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 
 from workbench.base.files import locked, write_atomic
 from workbench.base.settings import Settings
+from workbench.capture.alarm import set_alarm
 
 # A conversation that has been silent for this long is not waited for.
 IDLE_SECONDS = 1800
@@ -57,11 +58,9 @@ def edit_queue(settings: Settings) -> Iterator[dict[str, Waiting]]:
 
 
 def end_pauses(settings: Settings) -> None:
-    """The user has changed something, so what failed is worth trying at the next hook."""
-    from workbench.capture.alarm import set_alarm
-
+    """The user has changed something, so what failed or met the cap is worth trying at the next hook."""
     if read_queue(settings):
         with edit_queue(settings) as queue:
             for entry in queue.values():
-                entry.failures, entry.paused_until = 0, 0
+                entry.failures, entry.paused_until, entry.due = 0, 0, 0
             set_alarm(settings.home, 0)

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from workbench.base.files import write_atomic
 from workbench.capture.draft import Draft
+from workbench.knowledge.archive import source_key
 from workbench.knowledge.index import Index
-from workbench.knowledge.recording import record, record_follow_up
+from workbench.knowledge.recording import Retracted, record, record_follow_up, recorded_sources
 from workbench.knowledge.runs import FollowUp, Run
 from workbench.skills.locate import Place
 
@@ -28,17 +29,16 @@ def run_of(draft: Draft, index: Index, place: Place, origin: str) -> Run:
     )
 
 
-def save(index: Index, place: Place, draft: Draft, origin: str) -> str:
-    """The run's id. Raises `Retracted` if the run was taken back."""
-    run_id, present = draft.run, draft.follow_ups_saved
-    if not run_id:
-        when = datetime.fromtimestamp(draft.time).astimezone()
-        run = record(place, index.settings, run_of(draft, index, place, origin), when, (), draft.source)
-        run_id, present = run.id, len(run.follow_ups)
-        # The agent archived it with a summary of its own, before it gave its answer.
-        if not run.captured and draft.answer and not os.path.lexists(run.path / "answer.md"):
-            write_atomic(run.path / "answer.md", draft.answer + "\n")
+def save(index: Index, place: Place, draft: Draft, origin: str) -> Run:
+    """Raises `Retracted` if the run was taken back, or has been deleted since it was first saved."""
+    if draft.saved and source_key(draft.source) not in recorded_sources(place, index.settings):
+        raise Retracted(f"this run of {place.id} is gone")
+    when = datetime.fromtimestamp(draft.time).astimezone()
+    run = record(place, index.settings, run_of(draft, index, place, origin), when, (), draft.source)
+    # The agent archived it with a summary of its own, before it gave its answer.
+    if not run.captured and draft.answer and not os.path.lexists(run.path / "answer.md"):
+        write_atomic(run.path / "answer.md", draft.answer + "\n")
     for number, turn in enumerate(draft.follow_ups, draft.follow_ups_saved + 1):
-        if number > present:
-            record_follow_up(place, index.settings, run_id, FollowUp(*turn), number)
-    return run_id
+        if number > len(run.follow_ups):
+            record_follow_up(place, index.settings, run.id, FollowUp(*turn), number)
+    return run

@@ -30,7 +30,7 @@ TEST_PREFIX = "wb-doctor-"
 
 
 class Session(Conversation):
-    """A live conversation. `shown` has, by lane and skill, the lessons that the agent has been given."""
+    """A live conversation. `shown` has, by lane and skill, which `lessons` the agent got, and in which `turn`."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,6 +38,8 @@ class Session(Conversation):
         self.shown: dict[str, dict[str, dict[str, Any]]] = {}
         # Skill calls that have been announced and not yet reported on: their names and arguments, by id.
         self.calls: dict[str, tuple[str, str]] = {}
+        # Skills whose lessons were chosen while runs were being compiled, so that there may be more by now.
+        self.early: list[str] = []
         self.transcript = ""
         self.libraries: list[str] = []
         self.client, self.time = 0, 0.0
@@ -45,15 +47,19 @@ class Session(Conversation):
 
     def close(self) -> None:
         super().close()
-        self.is_closed = True
+        self.is_closed, self.early = True, []
 
     def end_turn(self, outcome: str = "") -> None:
+        # Esc before any reply takes a typed prompt back out of the conversation, and its lessons with it.
+        if not self.answered and any(d.typed and not (d.outcome or d.steps) for d in self.drafts):
+            given = self.shown.get("", {})
+            self.shown[""] = {skill: mark for skill, mark in given.items() if mark["turn"] != self.turn}
         super().end_turn(outcome)
         self.calls = {}
 
     @property
     def holds_text(self) -> bool:
-        unsaved = any(draft.wanted and (not draft.run or draft.follow_ups) for draft in self.drafts)
+        unsaved = any(draft.wanted and (not draft.saved or draft.follow_ups) for draft in self.drafts)
         return unsaved or bool(self.prompt or self.answer or self.queued or self.agents or self.calls)
 
     @property
@@ -105,7 +111,9 @@ class SessionFile:
 
     def _write(self, session: Session) -> None:
         session.drafts = [d for d in session.drafts if not d.outcome or (d.wanted and (d.listening or not _saved(d)))]
-        target = self._busy if session.holds_text else self._quiet if session.drafts or session.shown else ""
+        target = (
+            self._busy if session.holds_text else self._quiet if session.drafts or any(session.shown.values()) else ""
+        )
         draft = self._busy + ".tmp"
         try:
             if target:
@@ -135,7 +143,7 @@ def forget_old_sessions(home: str | os.PathLike[str]) -> None:
 
 
 def _saved(draft: Draft) -> bool:
-    return bool(draft.run and not draft.follow_ups)
+    return draft.saved and not draft.follow_ups
 
 
 def _draft(fields: "dict[str, Any]") -> Draft:

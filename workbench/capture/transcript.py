@@ -30,7 +30,7 @@ def runs_in(path: Path, from_prompt: str = "") -> Iterator[Draft]:
     for row in _rows(path, from_prompt):
         reader.read(reader.main, row)
         yield from reader.take(lambda draft: bool(draft.outcome) and not draft.listening)
-    reader.finish()
+    reader.finish(is_whole=not from_prompt)
     yield from reader.take(lambda draft: True)
 
 
@@ -61,7 +61,7 @@ def _lines(path: Path) -> Iterator[bytes]:
                 yield line
             else:
                 while line and not line.endswith(b"\n"):
-                    line = file.readline(MIB)
+                    line = file.readline(MAX_ROW)
 
 
 def _blocks(content: Any) -> list[Row]:
@@ -99,25 +99,30 @@ class _Reader:
         self.command: tuple[str, str, str, str] | None = None
         self.after_caveat = False
         self.agent_files: dict[str, dict[str, Path]] = defaultdict(dict)
-        for file in sorted(path.with_suffix("").glob("subagents/agent-*.jsonl")):
+        for file in sorted(path.with_suffix("").glob("subagents/**/agent-*.jsonl")):
             with suppress(OSError):
                 first = next(_rows(file), {})
                 self.agent_files[str(first.get("promptId", ""))][file.stem.removeprefix("agent-")] = file
         self.on_disk = {agent for files in self.agent_files.values() for agent in files}
 
-    def take(self, is_whole: Callable[[Draft], bool]) -> list[Draft]:
+    def take(self, is_done: Callable[[Draft], bool]) -> list[Draft]:
         drafts = self.conversation.drafts
-        taken = [draft for draft in drafts if is_whole(draft)]
+        taken = [draft for draft in drafts if is_done(draft)]
         drafts[:] = [draft for draft in drafts if draft not in taken]
         return taken
 
-    def finish(self) -> None:
-        is_live = time.time() - self.time < LIVE_SECONDS
-        self._settle(is_live)
-        if not is_live or self.conversation.answered:
-            self.conversation.end_turn()
-        if not is_live:
+    @property
+    def is_live(self) -> bool:
+        return time.time() - self.time < LIVE_SECONDS
+
+    def finish(self, is_whole: bool) -> None:
+        self._settle()
+        if not self.is_live:
             self.conversation.close()
+        elif self.conversation.answered:
+            self.conversation.end_turn()
+        for prompt_id in [*self.agent_files] if is_whole else ():  # Subagents that no turn has claimed.
+            self._read_agents(prompt_id)
 
     def read(self, lane: _Lane, row: Row) -> None:
         if row.get("isSidechain") and not lane.agent:
@@ -233,18 +238,21 @@ class _Reader:
         draft.cwd, draft.fork = self.cwd, fork
         return self.conversation.start(draft, arguments)
 
-    def _settle(self, is_live: bool = False) -> None:
+    def _settle(self) -> None:
         """The main agent has stopped: read its subagents' transcripts, and take what it said last for its answer."""
-        for agent, file in self.agent_files.pop(self.conversation.prompt_id, {}).items():
-            with suppress(OSError):
-                self._read_agent(_Lane(agent), file, is_live)
+        self._read_agents(self.conversation.prompt_id)
         lane, self.main = self.main, _Lane("")
         if lane.said or lane.outcome:
             self.conversation.reply(lane.said, is_final=lane.outcome == "success")
         if lane.outcome in ("failure", "interrupted"):
             self.conversation.end_turn(lane.outcome)
 
-    def _read_agent(self, lane: _Lane, file: Path, is_live: bool) -> None:
+    def _read_agents(self, prompt_id: str) -> None:
+        for agent, file in self.agent_files.pop(prompt_id, {}).items():
+            with suppress(OSError):
+                self._read_agent(_Lane(agent), file)
+
+    def _read_agent(self, lane: _Lane, file: Path) -> None:
         rows, pending = _rows(file), (self.time, self.command)
         brief = _text(_part(next(rows, {}), "message").get("content"))
         is_fork, self.command = brief.startswith(_LOADED), None
@@ -252,6 +260,6 @@ class _Reader:
             draft.folder = brief.removeprefix(_LOADED).partition("\n")[0] if is_fork else ""
         for row in rows:
             self.read(lane, row)
-        if lane.outcome or not is_live:
+        if lane.outcome or not self.is_live:
             self.conversation.end_agent(lane.agent, lane.outcome or "interrupted", lane.said)
         self.time, self.command = pending

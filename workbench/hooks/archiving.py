@@ -15,7 +15,6 @@ from workbench.capture.saving import save
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.transcript import runs_in
 from workbench.knowledge.recording import Retracted
-from workbench.knowledge.runs import run_folder
 from workbench.library import Library
 from workbench.skills.locate import Place
 
@@ -41,27 +40,27 @@ def archive_finished(settings: Settings) -> bool:
 
 
 def _archive(settings: Settings, file: SessionFile, session: Session, draft: Draft) -> None:
-    if not draft.run:
+    if not draft.saved:
         _complete(draft, session.transcript)
     with Library(*session.libraries, cwd=draft.cwd) as library:
-        place, run = find_called(library.index, draft.skill), ""
+        place, run = find_called(library.index, draft.skill), None
         if not place:
             _note_outsider(settings, draft)
         elif settings.allows("capture", draft.cwd, draft.skill, place.id):
             with suppress(Retracted):
-                if not draft.run or run_folder(place, draft.run):  # Else it has been erased.
-                    run = save(library.index, place, draft, "hook")
+                run = save(library.index, place, draft, "hook")
     if place and run:
-        if not draft.run:
-            log(settings.home, "captured", f"{place.id}: {run}")
+        if not draft.saved:
+            log(settings.home, "captured", f"{place.id}: {run.outcome}")
         _queue(settings, place, file.id, session, draft)
     with file.edit() as current:
         for same in current.drafts:
             if (same.source, same.skill) == (draft.source, draft.skill):
                 same.forget_text(len(draft.follow_ups))
-                same.run, same.wanted = run, bool(run)
-        if place and run and place.id in current.shown.get("", {}):
-            current.shown[""][place.id]["run"] = str(place.raw / run)
+                same.saved, same.wanted = True, bool(run)
+        # A topic is part of the run's path, and no text may stay behind here.
+        if place and run and not run.topic and place.id in current.shown.get("", {}):
+            current.shown[""][place.id]["run"] = str(run.path)
 
 
 def _complete(draft: Draft, transcript: str) -> None:

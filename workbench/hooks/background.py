@@ -15,7 +15,7 @@ from workbench.base.errors import ModelError
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
-from workbench.capture.alarm import set_alarm
+from workbench.capture.alarm import compiling, set_alarm
 from workbench.capture.backend import background_model
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import busy_sessions, forget_old_sessions
@@ -43,7 +43,8 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
         with _alone(settings, "compile") as is_free:
             if not is_free:  # The other process looks at the queue again before it goes.
                 break
-            _compile_due(settings)
+            with compiling(home):
+                _compile_due(settings)
     with edit_queue(settings) as queue:
         waits = [max(entry.next_try - time.time(), 0) or RETRY_SECONDS for entry in queue.values()]
         waits += [RETRY_SECONDS if is_stuck else IDLE_SECONDS] if busy_sessions(home) else []

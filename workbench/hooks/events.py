@@ -4,9 +4,9 @@ import os
 import time
 from contextlib import suppress
 
-from workbench.capture.alarm import due_at
+from workbench.capture.alarm import due_at, is_compiling
 from workbench.capture.draft import kept
-from workbench.capture.sessions import busy_sessions
+from workbench.capture.sessions import Session, busy_sessions
 from workbench.hooks.event import Event, text_of
 
 TYPE_CHECKING = False
@@ -47,6 +47,7 @@ def prompt_submit(event: Event) -> None:
     with event.edit() as session:
         session.submit(event.prompt_id, prompt)
         session.is_closed = False
+    _give_late_lessons(event, session)
 
 
 def prompt_expansion(event: Event) -> None:
@@ -80,6 +81,8 @@ def after_tool(event: Event) -> None:
             session.calls.pop(event.text("tool_use_id"), None)
             if not event.payload.get("is_interrupt"):
                 session.step(event.lane, tool, event.part("tool_input"), event.text("error") if failed else None)
+        if not failed:
+            _give_late_lessons(event, session)
 
 
 def agent_start(event: Event) -> None:
@@ -121,6 +124,13 @@ def session_end(event: Event) -> None:
             session.close()
         if event.work or due_at(event.home) is not None:
             event.work = "end"
+
+
+def _give_late_lessons(event: Event, session: Session) -> None:
+    if session.early and not event.lane and not is_compiling(event.home):
+        from workbench.hooks.skills import after_compiling
+
+        after_compiling(event)
 
 
 def _may_hold_prompts(event: Event) -> bool:

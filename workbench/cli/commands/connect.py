@@ -67,15 +67,17 @@ def _describe(connection: Connection, skills: int) -> str:
         f"            in the background, in at most {count(connection.daily_calls, 'call')} a day "
         "(`wb config daily_calls`)."
         if connection.model
-        else "With the offline back end there is no model, so only labelled lessons (`Lesson: …`) will be learned.\n"
+        else "The back end is offline: with no model, only labelled lessons (`Lesson: …`) will be learned.\n"
         "            Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
     )
     return f"""{"Connected" if connection.changed else "Already connected"}: the hooks are in {connection.settings_file}.
 
   Skills    {count(skills, "skill")} in {libraries}.
-  Recorded  Each use of a skill: the request, the answer, tool errors, file names, and up to three more turns.
+  Recorded  Each use of a skill: the request, the answer, tool errors, file names and up to 3 more turns.
             Secrets and <private>…</private> are removed. Conversations that use no skill leave nothing.
-  Where     In the skill's raw/ folder, which git ignores. Safety copies and plugins' runs are in {connection.home}.
+            `wb config capture off --skill NAME` (or `--project`) leaves one out.
+  Where     In the skill's raw/ folder, which git ignores unless `share_runs` is set.
+            Safety copies and plugins' runs are in {connection.home}.
   Learning  {learning}
 
 Start a new conversation to use it. `wb import` learns from past ones, and `wb doctor` checks that it works."""
