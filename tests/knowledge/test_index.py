@@ -115,3 +115,12 @@ def test_too_many_skills_are_refused(home, skills, wb):
     for name in "abc":
         make_skill(skills, name)
     assert "limit of 2 skills" in wb("list", code=1).stderr
+
+
+def test_a_users_own_skill_in_a_synced_folder_wins_over_its_source(wb, skills, tmp_path):
+    make_skill(tmp_path, "both")
+    make_skill(tmp_path, "synced")
+    wb("views", "sync", skills, "--library", tmp_path)
+    shutil.rmtree(skills / "both")
+    make_skill(skills, "both")
+    assert [Library().place(name).path for name in ("both", "synced")] == [skills / "both", tmp_path / "synced"]

@@ -113,7 +113,7 @@ def test_any_text_comes_back_as_one_lesson_and_one_row():
 def test_any_sequence_of_edits_leaves_other_bytes_alone():
     rng = random.Random(2)
     for _ in range(300):
-        ending, mark = rng.choice(["\n", "\r\n"]), rng.choice(["", "\ufeff"])
+        ending, mark = rng.choice(["\n", "\r\n", "\r"]), rng.choice(["", "\ufeff"])
         own = ["Mine.", *rng.choices(HAND_LINES, k=rng.randint(1, 14))]
         text = mark + ending.join(own) + rng.choice(["", ending])
         theirs, expected, rows = text.removesuffix(ending).split(ending), {}, set()
@@ -185,6 +185,20 @@ def test_an_id_that_a_merge_left_twice_joins_evidence_and_retirement_wins():
 def test_a_lesson_struck_out_by_hand_is_retired(line):
     wiki = Wiki(line.format(link=f"[[s/raw/{RUN}/summary|d]]"))
     assert (wiki.live(), wiki.lessons["ab"].text) == ([], "Use UTC.")
+
+
+@pytest.mark.parametrize(
+    "rest", ["{link} {mark} ^ab (mine)", "{link} (mine) {mark} ^ab", "{link} {mark} (mine)\xa0^ab"]
+)
+def test_a_remark_typed_among_the_marks_keeps_the_lessons_id_evidence_and_scope(rest):
+    line = "- Use UTC. " + rest.format(link=f"[[s/raw/{RUN}/summary|d]]", mark="<!-- wb project=acme -->")
+    assert Wiki(line).live() == [Lesson("ab", "Use UTC. (mine)", (RUN,), "acme", line=1)]
+
+
+def test_a_link_in_code_is_no_evidence():
+    page, text = draft(), "`[[` [[s/raw/2020-01-01/summary|x]] ` [[s/raw/2020-01-02/summary|x]] `]]"
+    page.put(Lesson("ab", text, (RUN,)))
+    assert [(lesson.text, lesson.runs) for lesson in Wiki(page.text()).live()] == [(text, (RUN,))]
 
 
 def test_conflict_markers_are_reported_and_not_served():

@@ -70,6 +70,8 @@ def write_atomic(path: StrPath, content: str | bytes, *, durable: bool = True) -
     `durable` waits for the disk. Leave it off for what can be made again.
     """
     target = os.path.realpath(path)
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise FileFault(path, "is not a regular file; name another")
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name[:40]}.{os.urandom(4).hex()}.wb-tmp")
     try:

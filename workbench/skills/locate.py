@@ -9,7 +9,7 @@ from typing import NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 from workbench.base.text import digest, slug
-from workbench.skills.roots import Root
+from workbench.skills.roots import Root, view_sources
 
 MAX_DEPTH = 6
 # In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
@@ -108,6 +108,14 @@ def find_skills(
     places: list[Place] = []
     kept = settings.home / "knowledge"
     stores = set(os.listdir(kept)) if kept.is_dir() else set()
+    # The agent runs the skills in a synced folder, so one of the user's own there wins over its sources'.
+    outranked = {
+        (source.path, name)
+        for target in roots
+        for source in view_sources(target)
+        for name in look(target.path, False).children
+        if look(os.path.join(target.path, name), False).is_skill
+    }
     for root in roots:
         found = []
         for entry in _walk(root.path, look, seen):
@@ -128,8 +136,10 @@ def find_skills(
                 # A store stays in use once it exists, even if the folder becomes writable.
                 key = home_key(folder, root.plugin, skill_id)
                 store = str(kept / key) if root.plugin or not writable or key in stores else folder
-            places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, skill_id in taken))
-            taken.add(skill_id)
+            shadowed = skill_id in taken or (root.path, skill_id) in outranked
+            places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, shadowed))
+            if not shadowed:
+                taken.add(skill_id)
     return places
 
 

@@ -48,7 +48,7 @@ def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[s
     named = named or [path for path in os.environ.get("WB_LIBRARY", "").split(os.pathsep) if path]
     roots = [root if isinstance(root, Root) else _named_root(root) for root in named]
     roots = roots or agent_roots(cwd) + [_named_root(p) for p in more if os.path.isdir(os.path.expanduser(p))]
-    return list(dict.fromkeys(source for root in roots for source in (*_view_sources(root), root)))
+    return list(dict.fromkeys(source for root in roots for source in (*view_sources(root), root)))
 
 
 def agent_roots(cwd: StrPath) -> list[Root]:
@@ -76,7 +76,7 @@ def _named_root(name: StrPath) -> Root:
     return Root(path, f"{parts[1]}@{parts[0]}" if cached and len(parts) > 2 else "")
 
 
-def _view_sources(root: Root) -> list[Root]:
+def view_sources(root: Root) -> list[Root]:
     try:
         lines = read_text(os.path.join(root.path, VIEW_SOURCES)).splitlines()
     except (FileNotFoundError, FileFault):

@@ -135,7 +135,8 @@ class Draft(Wiki):
             lines[number] = self._line(line) + ending if line else None
         for number in sorted(after, reverse=True):
             lines[number + 1 : number + 1] = [line + ending for line in after[number]]
-        return (BOM if self.source.startswith(BOM) else "") + "\n".join(line for line in lines if line is not None)
+        kept = (line for line in lines if line is not None)
+        return (BOM if self.source.startswith(BOM) else "") + self.separator.join(kept)
 
     def _line(self, line: str | Lesson) -> str:
         return line if isinstance(line, str) else format_lesson(line, self.base, self.chinese)

@@ -10,6 +10,7 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.base.text import digest, one_line
@@ -17,7 +18,7 @@ from workbench.base.text import digest, one_line
 MAX_LESSON = 2000
 _CODE = r"(`[^`]*`)"
 _RUN = r"raw/(\d{4}-\d\d-\d\d[^/\]|)`\\\n]*(?:/\d{6}-[^/\]|)`\\\n]+)?)"
-_NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]\\", " "))
+_NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]`\\", " "))
 _QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
 _QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C"}
 
@@ -114,30 +115,26 @@ def format_lesson(lesson: Lesson, base: str, chinese: bool) -> str:
 
 
 def parse_lesson(line: str, number: int) -> Lesson | None:
-    """Read from the right, so that whatever the text holds stays text."""
-    rest, caret, name = line.strip().rpartition(" ^")
-    if not caret or rest[:2] not in ("- ", "* ", "+ ") or not name.replace("-", "").isalnum():
+    """Links and comments in a lesson's text are escaped or in code, so any others on the line are its marks.
+
+    What a person has typed between or after the marks joins the text.
+    """
+    line = line.strip()
+    marks = [mark for mark in _lesson_marks().finditer(line) if not mark["code"]]
+    names = re.findall(r"\s\^([A-Za-z0-9-]+)(?![A-Za-z0-9-])", line[marks[-1].end() :]) if marks else []
+    if not names or line[:2] not in ("- ", "* ", "+ "):
         return None
-    rest, closing = rest[2:].strip(), ""
-    if rest.startswith("~~") and rest.endswith("~~"):  # A person struck the links through too.
-        rest, closing = rest[:-2], "~~"
-    fields = None
-    if rest.endswith("-->") and (start := rest.rfind("<!-- wb ")) >= 0:
-        rest, fields = rest[:start].rstrip(), _fields(rest[start + 8 : -3])
-    runs, end = [], len(rest)
-    while rest.endswith("]]", 0, end) and (start := rest.rfind("[[", 0, end)) >= 0:
-        if not (link := re.search(_RUN, rest[start:end])):
-            break
-        runs.append(_unquote(link[1]))
-        end = start - (rest[start - 1 : start] == " ")
-    if not runs and fields is None:
-        return None
-    fields = fields or {}
-    text = rest[:end].strip() + closing
-    retired = len(text) > 4 and text.startswith("~~") and text.endswith("~~")
+    name, runs = names[-1], [_unquote(mark["run"]) for mark in marks if mark["run"]]
+    fields = _fields(" ".join(mark["fields"] or "" for mark in marks))
+    between = [line[one.end() : other.start()] for one, other in pairwise(marks)]
+    text = line[2 : marks[0].start()].strip()
+    remark = " ".join([*between, "".join(line[marks[-1].end() :].rsplit(f"^{name}", 1))])
+    retired = text.startswith("~~") and (text[2:].endswith("~~") or "~~" in remark)
+    if retired:
+        text, remark = text[2:].removesuffix("~~"), remark.replace("~~", "")
     return Lesson(
         id=name,
-        text="" if "note" in fields else one_line(unescape(text[2:-2] if retired else text)),
+        text="" if "note" in fields else one_line(f"{unescape(text)} {remark}"),
         runs=tuple(sorted(set(runs))),
         project=_unquote(fields.get("project", "")),
         replaces=fields.get("replaces", ""),
@@ -146,6 +143,12 @@ def parse_lesson(line: str, number: int) -> Lesson | None:
         promoted="promoted" in fields,
         line=number,
     )
+
+
+@cache
+def _lesson_marks() -> re.Pattern[str]:
+    link = r"\[\[(?:[^\[\]|`]*/)?raw/(?P<run>[0-9]{4}-[^\[\]|`/]+(?:/[^\[\]|`/]+)?)/summary(?:\.md)?\|[^\[\]`]*\]\]"
+    return re.compile(rf"(?P<code>`[^`]*`)|(?<=\s)(?:{link}|<!-- wb (?P<fields>[^<>`]*)-->)")
 
 
 def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> str:

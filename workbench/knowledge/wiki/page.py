@@ -3,9 +3,10 @@
 import os
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from workbench.base.errors import Diagnostic
-from workbench.base.files import BOM, MIB, FileFault, read_exact
+from workbench.base.files import BOM, MIB, FileFault, plain, read_exact
 from workbench.base.text import digest
 from workbench.knowledge.runs import run_key
 from workbench.knowledge.wiki.lines import Lesson, Row, Tombstone, parse_lesson, parse_row, parse_tombstone
@@ -25,7 +26,8 @@ class Wiki:
 
     def __init__(self, text: str, shipped: "Wiki | None" = None) -> None:
         self.source = text
-        self.lines = text.removeprefix(BOM).split("\n")
+        self.separator = "\r" if "\r" in text and "\n" not in text else "\n"
+        self.lines = text.removeprefix(BOM).split(self.separator)
         self.rows: dict[str, Row] = dict(shipped.rows) if shipped else {}
         self.tombstones: set[Tombstone] = set(shipped.tombstones) if shipped else set()
         self.conflicts: list[int] = []
@@ -39,7 +41,7 @@ class Wiki:
         self.retracted = {mark for stone in self.tombstones for mark in stone.marks}
         self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
         for note in read_notes(self.prose):
-            name = "n" + digest(note.text, 7)
+            name = "n" + digest(normalize("NFC", note.text), 7)
             self.notes.setdefault(name, []).append(note)
             lesson = Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1)
             self.written.setdefault(name, lesson)
@@ -84,7 +86,7 @@ class Wiki:
                 run, row = found
                 self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
                 self.row_lines.setdefault(run, []).append(number)
-            elif " ^" in line and (lesson := parse_lesson(line, number + 1)):
+            elif "^" in line and (lesson := parse_lesson(line, number + 1)):
                 records.append(lesson)
                 self.lesson_lines.setdefault(lesson.id, []).append(number)
             elif "<!-- wb " in line and (stone := parse_tombstone(line)):
@@ -139,7 +141,7 @@ def read_wiki(place: Place) -> Wiki:
 
 def retractions_in(text: str) -> Wiki:
     """A wiki of a page's tombstones alone, which is quick to read however long the page is."""
-    return Wiki("\n".join(re.findall("\n(<!-- wb retracted .*)", "\n" + text)))
+    return Wiki("\n".join(re.findall("\n(<!-- wb retracted .*)", "\n" + plain(text))))
 
 
 def read_retractions(place: Place) -> Wiki:
