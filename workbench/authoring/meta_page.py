@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from workbench.authoring.instructions import Page
+from workbench.base.errors import WorkbenchError
 from workbench.base.files import BOM, FileFault, plain
 from workbench.knowledge.meta import FIELDS, parse_meta
 from workbench.skills.header import as_yaml, replace_value
@@ -37,7 +39,8 @@ def _with_field(exact: str, path: Path, field: str, terms: list[str]) -> str:
     """By lines, since the fields may stand bare or be typed with full-width signs, which YAML would not find."""
     page, lines = Page(exact), parse_meta(plain(exact), path).lines
     if page.header.found and (field not in lines or field in page.header.data):
-        return replace_value(exact, field, terms)
+        with suppress(WorkbenchError):
+            return replace_value(exact, field, terms)
     entry = f"{field}: {as_yaml(terms)}"
     if field in lines:
         comment = re.search(r"\s#.*", page.line(lines[field]))

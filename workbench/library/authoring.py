@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath
+from workbench.library.benchmarks import Benchmarks
 from workbench.library.core import Progress
 from workbench.library.linting import Linting
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from workbench.models import Model
 
 
-class Authoring(Linting):
+class Authoring(Linting, Benchmarks):
     def new(self, name: str, description: str, *, triggers: Sequence[str] = (), chinese: bool | None = None) -> Created:
         """Scaffold a skill in the first writable library, or in ~/.claude/skills if there is no library yet.
 

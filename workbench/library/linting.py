@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.library.benchmarks import Benchmarks
+from workbench.knowledge.index import Index
 from workbench.library.core import Progress
+from workbench.library.learning import Learning
 from workbench.skills.locate import Place
 
 if TYPE_CHECKING:
@@ -17,18 +20,21 @@ if TYPE_CHECKING:
     from workbench.models import Model
 
 
-class Linting(Benchmarks):
+class Linting(Learning):
     def lint(self, *skills: str, rules: Sequence[str] = (), ignore: Sequence[str] = (), fix: bool = False) -> Report:
         """Every problem of the skills named, or of the whole library. One skill may be a folder outside it.
 
         `rules` keeps only those rules, and `ignore` drops some. `fix` first mends the findings marked `fixable`.
         """
         from workbench.authoring.lint import lint
+        from workbench.evals.trial import client_settings
+        from workbench.skills.catalogue import listing_budget
 
         if len(skills) != 1:
-            return lint(self.index, [*skills], [*rules], [*ignore], fix)
-        with self._holding(skills[0]) as (library, place):
-            return lint(library.index, [place.id], [*rules], [*ignore], fix)
+            budget = None if skills else listing_budget(client_settings(self.cwd), os.environ)
+            return lint(self.index, [*skills], [*rules], [*ignore], fix, budget)
+        with self._holding(skills[0]) as (index, place):
+            return lint(index, [place.id], [*rules], [*ignore], fix)
 
     def init(
         self,
@@ -55,7 +61,14 @@ class Linting(Benchmarks):
             self.refresh_notes()
         return results
 
-    def _holding(self, skill: str) -> AbstractContextManager[tuple[Benchmarks, Place]]:
-        """The skill and its library, for a name that may also be any folder with a SKILL.md."""
-        is_folder = not self.index.find(skill) and self._path(skill).exists()
-        return self._subject(None, skill) if is_folder else self._subject(skill, None)
+    @contextmanager
+    def _holding(self, skill: str) -> Iterator[tuple[Index, Place]]:
+        """The skill and its index, however broken it is. A skill's folder outside the library is one of its own."""
+        from workbench.skills.parse import skill_file
+
+        folder = Path(os.path.abspath(self.cwd / os.path.expanduser(skill)))
+        if self.index.find(skill) or not skill_file(folder).exists():
+            yield self.index, self.place(skill)
+        else:
+            with type(self)(folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
+                yield own.index, own.index.resolve(str(folder))

@@ -30,7 +30,10 @@ class Report(NamedTuple):
     fixed: list[Finding]
 
 
-def lint(index: Index, skills: list[str], rules: list[str], ignore: list[str], fix: bool) -> Report:
+def lint(
+    index: Index, skills: list[str], rules: list[str], ignore: list[str], fix: bool, budget: int | None = None
+) -> Report:
+    """With no `skills`, all are checked. `budget` is the size of the client's listing, if that is to be checked."""
     for rule in (*rules, *ignore):
         if rule not in RULES:
             hint = did_you_mean(rule, list(RULES)) or f" The rules are {', '.join(RULES)}."
@@ -38,7 +41,7 @@ def lint(index: Index, skills: list[str], rules: list[str], ignore: list[str], f
     chosen = set(rules or RULES) - set(ignore)
 
     def look() -> tuple[list[Finding], int]:
-        found, checked = check(index, skills)
+        found, checked = check(index, skills, budget)
         return [one for one in found if one.rule in chosen], checked
 
     findings, checked = look()

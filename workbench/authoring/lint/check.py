@@ -19,6 +19,7 @@ from workbench.base.text import count, fold
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.listing import pending_runs
 from workbench.knowledge.wiki.page import read_wiki
+from workbench.skills.catalogue import listed_as
 from workbench.skills.locate import Place
 from workbench.skills.parse import skill_file
 
@@ -26,7 +27,7 @@ Problems = dict[tuple[int, str], list[Diagnostic]]
 
 
 @healing
-def check(index: Index, skills: list[str]) -> tuple[list[Finding], int]:
+def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Finding], int]:
     """The findings for the skills named, or with none for all, the gravest first; and how many skills that is."""
     places = index.all_places()
     wanted = list(dict.fromkeys(index.resolve(skill) for skill in skills)) or places
@@ -52,7 +53,7 @@ def check(index: Index, skills: list[str]) -> tuple[list[Finding], int]:
             found += _pending(place, pending.get(place.id, []))
     found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
     found += Declarations(index, places, wanted).findings()
-    found += [] if skills else budget_findings(heads)
+    found += [] if budget is None else budget_findings(heads, budget)
     found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
     return found, len(wanted)
 
@@ -65,9 +66,10 @@ def _open(path: Path, index: Index) -> Page | None:
 
 
 def _head(place: Place, path: Path, page: Page | None, name: str, description: str, invocable: int) -> Head:
-    when = page.header.data.get("when_to_use") if page else None
-    listed = f"{description} - {when}" if when else description
-    return Head(place, str(path), name, listed, bool(invocable), page.header.lines if page else {})
+    listed = (place.path.name, description)
+    if page and ("when_to_use" in page.header.data or not page.header.found or name != place.path.name):
+        listed = listed_as(place.path.name, page.text)
+    return Head(place, str(path), name, *listed, bool(invocable), page.header.lines if page else {})
 
 
 def _indexed(place: Place, page: Page | None, problems: Problems) -> Iterator[Finding]:
@@ -84,7 +86,7 @@ def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iter
         files = read_file_list(page, place)
         yield from field_findings(place, path, page)
         yield from file_list_findings(place, path, files)
-        yield from links.dead(place, path, page.text, skip=files.lines)
+        yield from links.dead(place, path, page.text, skip={*range(page.header.body_line), *files.lines})
     with suppress(FileNotFoundError, FileFault):
         meta = place.meta
         yield from links.dead(place, meta, read_text(meta))

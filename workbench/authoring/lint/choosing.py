@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import count, fold
 from workbench.knowledge.index import Index
-from workbench.skills.catalogue import BUNDLED_COST, LISTING_BUDGET, described, listing_cost
+from workbench.skills.catalogue import BUNDLED_COST, described, listing_cost
 from workbench.skills.locate import Place
 
 ALIKE = 0.7
@@ -20,11 +20,12 @@ _RARE_WORDS, _PER_WORD, _COMPARED = 12, 12, 4
 
 
 class Head(NamedTuple):
-    """How an agent meets a skill. `listed` is the text that the client shows it, and `lines` says where each key is."""
+    """How an agent meets a skill. The client lists it as `label` and `listed`. `lines` says where each key is."""
 
     place: Place
     path: str
     name: str
+    label: str
     listed: str
     invocable: bool
     lines: dict[str, int]
@@ -65,10 +66,10 @@ def collisions(heads: list[Head]) -> Iterator[Finding]:
                 )
 
 
-def budget_findings(heads: list[Head]) -> Iterator[Finding]:
-    setting = os.environ.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")
-    budget = int(setting) if setting.isdecimal() else LISTING_BUDGET
-    listed = {head.place.id: head.listed for head in heads if head.invocable}
+def budget_findings(heads: list[Head], budget: int) -> Iterator[Finding]:
+    listed = {
+        head.place.id + head.label.removeprefix(head.place.path.name): head.listed for head in heads if head.invocable
+    }
     if lost := len(listed) - len(described(listed, budget)):
         costs = Counter({skill: listing_cost(skill, text) for skill, text in listed.items()})
         message = (

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -27,7 +27,7 @@ class Links:
         self._roots = {place.root for place in places}
         self._skills = {fold(name) for p in places for name in (p.id, p.rel, os.path.basename(p.folder))} | {*aliases}
 
-    def dead(self, place: Place, path: Path, text: str, skip: Sequence[int] = ()) -> Iterator[Finding]:
+    def dead(self, place: Place, path: Path, text: str, skip: Container[int] = ()) -> Iterator[Finding]:
         """Links into raw/ are not checked, since runs stay on the machine that made them."""
         dead = [(line, f"[[{target}]]") for line, target in wikilinks(text) if not self._resolves(place, target)]
         for line, content in enumerate(without_code(text).split("\n") if "](" in text else [], 1):
@@ -42,7 +42,7 @@ class Links:
         is_page = path == linked_name(target) or path.endswith(("/skill", "/wiki", "/meta"))
         if "raw/" in path or (is_page and linked_name(target) in self._skills):
             return True
-        folders = (*place.sources, place.root)
+        folders = (*place.sources, os.path.dirname(place.folder), place.root)
         return _exists(folders, target) or _exists(folders, f"{target}.md") or path in self._path_endings
 
     @cached_property

@@ -69,7 +69,7 @@ def field_findings(place: Place, path: Path, page: Page) -> Iterator[Finding]:
 
 
 def repaired(place: Place, page: Page, findings: list[Finding]) -> str:
-    """The text without a BOM, with its prose quoted and with the keys that it lacks. What wb reads from it stays the same."""
+    """The text without a BOM, with its prose quoted and with the keys that it lacks. wb reads the same from it."""
     text = page.exact
     for found in findings:
         with suppress(WorkbenchError):

@@ -1,5 +1,6 @@
 """Commands that create, improve and pack a skill."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -66,7 +67,10 @@ def promote_command(
     if proposal.diff:
         (remark if as_json else say)(proposal.diff.rstrip("\n"))
 
+    bar = ExitStack()
+
     def consent(promotion: Promotion) -> bool | None:
+        bar.close()
         if not dry_run:
             remark(_measurement(promotion))
         if dry_run or not (yes or has_terminal()):
@@ -76,14 +80,14 @@ def promote_command(
     if reject and proposal.lessons:
         result = library.reject(proposal)
     else:
-        with progress_bar("Benchmarking") as progress:
+        with bar:
             result = library.promote(
                 proposal,
                 consent,
                 bench=not (no_bench or dry_run),
                 runs_per_query=runs_per_query,
                 allowed_tools=allowed_tools or (),
-                progress=progress if yes else None,
+                progress=bar.enter_context(progress_bar("Benchmarking")),
                 approve=approve,
             )
     if as_json:
