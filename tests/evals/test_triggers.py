@@ -161,6 +161,14 @@ def test_a_named_library_gives_the_rivals_and_an_alias_counts(wb, api, claude, h
     assert {"周报", "other", "chart"} & dict(listed_skills(trials(api)[0])).keys() == {"周报", "other"}
 
 
+def test_a_library_that_the_client_does_not_read_brings_rivals_only_for_its_own(wb, api, claude, home, report):
+    make_skill(home / "more", "extra")
+    make_skill(home / "more", "sibling")
+    write(home / ".skill-workbench/config.toml", 'more_libraries = ["~/more"]')
+    cases = ("--eval-set", write_set(home / "cases.json", ["a"]), *ONCE)
+    assert [wb.json("eval", "triggers", skill, *cases)["rivals"] for skill in ("report", "extra")] == [1, 3]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_no_client_and_no_folder(api, claude, home, report, ending):
     api.rules = [{"delay": 60}]

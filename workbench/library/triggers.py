@@ -159,7 +159,8 @@ class Triggers(Learning):
         method = method or Method()
         method.check()
         cases = measurable_cases(self.cwd / eval_set if eval_set else default_path(place))
-        return Probe(line_up(self.index, place), method, self.cwd), cases
+        named = bool(self.named or os.environ.get("WB_LIBRARY"))
+        return Probe(line_up(self.index, place, named), method, self.cwd), cases
 
     def _editable_set(self, place: Place, eval_set: StrPath | None) -> Path:
         from workbench.evals.triggers.eval_set import own_path

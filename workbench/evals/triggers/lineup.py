@@ -47,8 +47,8 @@ class Lineup(NamedTuple):
         return next((_header_value(entry, "description") for entry in self.entries if entry.name == name), "")
 
 
-def line_up(index: Index, place: Place) -> Lineup:
-    """With the default libraries the rivals are what Claude Code loads; with named ones, the skills in those.
+def line_up(index: Index, place: Place, named: bool) -> Lineup:
+    """With the default libraries the rivals are what Claude Code loads; with `named` ones, the skills in those.
 
     A skill that is among them already keeps its position. So does a copy from outside, in place of the original.
     """
@@ -59,7 +59,7 @@ def line_up(index: Index, place: Place) -> Lineup:
         raise WorkbenchError(
             f"{skill_file(place.path)}: `{key}` hides it from the model in a trial; test a copy without"
         )
-    rivals, commands = _rivals(index, place)
+    rivals, commands = _rivals(index, place, named)
     candidate = Installed(place.path, _listed_name(place.path, place.plugin), files=False)
     same = [rival for rival in rivals if os.path.realpath(rival.folder) == os.path.realpath(place.folder)]
     names = (candidate.name,) if place.root else (candidate.name, skill.name)
@@ -69,19 +69,20 @@ def line_up(index: Index, place: Place) -> Lineup:
     return Lineup(candidate.name, skill, list(entries.values()), commands)
 
 
-def _rivals(index: Index, place: Place) -> tuple[list[Installed], list[Command]]:
+def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], list[Command]]:
     limit, agents = index.settings.max_skill_bytes, agent_roots(index.cwd)
-    if list(index.roots) != (agents and choose_roots(agents, index.cwd)):
+    if named:
         return _first_of_each(_library(index.all_places(), index.roots), limit), []
-    elsewhere = [root for root in agents if Path(root.path).parent.name == ".agents"]
+    claudes = [root for root in agents if Path(root.path).parent.name != ".agents"]
     enabled = {
         plugin: on
         for layer in read_client_settings(index.cwd)
         for plugin, on in layer.get("enabledPlugins", {}).items()
     }
-    loaded = [root for root in agents if root not in elsewhere and (not root.plugin or enabled.get(root.plugin))]
+    loaded = [root for root in claudes if not root.plugin or enabled.get(root.plugin)]
     found = list(_installed(loaded))
-    if any(root.path == place.root for root in elsewhere):  # Another agent's skill competes with that agent's others.
+    # A skill from a library that Claude Code reads neither itself nor through a view brings that library along.
+    if not (claudes and any(root.path == place.root for root in choose_roots(claudes, index.cwd))):
         found += _library([other for other in index.all_places() if other.root == place.root], index.roots)
     return _first_of_each(found, limit), list(_commands(index.cwd, loaded, limit))
 
