@@ -97,7 +97,7 @@ def test_themes_languages_and_a_phone(page, examples):
     visit(page, examples.dashboard())
     expect(page.locator("body")).to_have_css("background-color", "rgb(14, 17, 25)")
     page.click("#theme")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(243, 245, 250)")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 251)")
     page.click("#language")
     expect(page.locator("h2")).to_have_text("总览")
     assert page.evaluate("document.documentElement.scrollWidth") == 390

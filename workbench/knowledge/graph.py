@@ -5,6 +5,8 @@ An edge's `weight` is exactly the declared score. Only past `max_edges` is anyth
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,7 +27,6 @@ SIMILAR_FOR_ALL = 2000
 
 _OPPOSITES = {"data_consumes": "data_produces", "meta out": "meta in", "text out": "text in", "read": "wrote"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
-_PULL = {"linked": 2.0, "observed": 3.0}
 
 
 class Edge(NamedTuple):
@@ -47,12 +48,12 @@ class Edge(NamedTuple):
         return [(one, other) for one, other, _ in self.arrows()]
 
     def arrows(self) -> list[tuple[int, int, str]]:
-        """The flows, each with the terms or files that it carries."""
+        """The flows, each with the terms that it carries or, failing those, the files."""
         ways = ((self.source, self.target, DOWNSTREAM), (self.target, self.source, UPSTREAM))
         return [
-            (one, other, ", ".join(carried))
+            (one, other, ", ".join(ties[0].what))
             for one, other, kinds in ways
-            if (carried := [item for tie in self.ties if tie.kind in kinds for item in tie.what])
+            if (ties := [tie for tie in self.ties if tie.kind in kinds])
         ]
 
     def reversed(self) -> Edge:
@@ -126,8 +127,10 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     for skill in range(len(places)):
         for other in graph.declarations.partners(skill) if whole else graph.declarations.strongest(skill, KEPT):
             graph.join(skill, other)
-    for one, other, tie in _undeclared(index, position):
-        graph.join(one, other, tie, _PULL[tie.basis])
+    undeclared = list(_undeclared(index, position))
+    fan_out = Counter(one for one, _, _ in undeclared)
+    for one, other, tie in undeclared:  # A skill that lists forty others is not close to each of them.
+        graph.join(one, other, tie, 3 / math.sqrt(fan_out[one]))
     if similar:
         _add_similar(index, graph, position)
     if not whole:

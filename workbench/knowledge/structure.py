@@ -18,7 +18,7 @@ from workbench.knowledge.related import BASES, Basis
 
 CENTRAL = 10
 _BACKBONE = 4
-_FILLERS = ("to", "and", "for", "from", "the", "with", "skill", "skills", "other")
+_FILLERS = ("to", "and", "for", "from", "the", "with", "skill", "skills", "other", "using")
 _Node = int | tuple[str, str] | str  # A skill, a term in a field, or a kind of data.
 
 
@@ -81,7 +81,11 @@ def _clusters(graph: SkillGraph, strength: dict[int, float]) -> list[Cluster]:
     for skill, around in graph.network.adjacency():
         closest = sorted((-known["pull"], (other - skill) % len(strength), other) for other, known in around.items())
         backbone.add_weighted_edges_from((skill, other, -pull) for pull, _, other in closest[:_BACKBONE])
-    found = nx.community.louvain_communities(backbone, seed=0, threshold=1e-3) if backbone else []
+    # At the usual resolution, a large library's small clusters are merged with unrelated ones.
+    resolution = 1.5 if len(backbone) > 200 else 1
+    found = (
+        nx.community.louvain_communities(backbone, resolution=resolution, threshold=1e-3, seed=0) if backbone else []
+    )
     groups = [sorted(group, key=lambda skill: (-strength[skill], skill)) for group in found]
     groups.sort(key=lambda group: (-len(group), group[0]))
     marks = [_marks(graph, skill) for skill in range(len(graph.places))]

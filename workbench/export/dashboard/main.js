@@ -38,7 +38,7 @@ function edgesOf(skills) {
   };
   for (const skill of skills) {
     skill.near.forEach(({ skill: other, score, ties }, rank) => {
-      const carried = (...kinds) => ties.filter(([, kind]) => kinds.includes(kind)).map(([, , what]) => what).join(", ");
+      const carried = (...kinds) => ties.find(([, kind]) => kinds.includes(kind))?.[2];
       const [out, back] = [carried("data_produces", "wrote"), carried("data_consumes", "read")];
       if (out) put(skill, other, true, { kind: "flow", flow: out, both: Boolean(back), score });
       if (back) put(other, skill, true, { kind: "flow", flow: back, both: Boolean(out), score });

@@ -177,7 +177,7 @@ class Painting {
     const [text, width] = this.measure(group.name ?? word("alone"), 600, radius > 55 ? 12 : 11, 26);
     const colour = this.colourOf(group, this.colours.tone > 0.7 ? 0.82 : 0.46);
     this.pen.globalAlpha = atTop && !this.map.lit?.has(group.skills[0]) ? 0.7 : 1;
-    const spot = [[x, y - radius], [x, y + radius]].find((at) => this.claim(...at, width + 16, 21));
+    const spot = [[x, y - radius - 4], [x, y + radius + 4]].find((at) => this.claim(...at, width + 16, 21));
     if (spot) this.pill(text, width, ...spot, colour);
     this.pen.globalAlpha = 1;
   }

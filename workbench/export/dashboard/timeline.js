@@ -1,4 +1,5 @@
-// Runs as bars and the growing number of lessons as a line. A lesson dates from its first run.
+// Runs as bars and the growing number of lessons as a line. A lesson dates from its first run; one written by hand
+// has no date, and is there from the start.
 
 const DAY = 86400000;
 const CHART = { width: 394, height: 106, top: 24, bottom: 88 };
@@ -53,13 +54,13 @@ function timeline(runs, lessons) {
     shape("g", {}, shape("title", {}, word("bar", dateOf(bin.day), bin.runs, bin.failed, bin.lessons)), bar("runs", bin.runs, at), bar("failed", bin.failed, at)),
   );
   const steps = bins.map((bin, at) => `L${left + (at + 0.5) * slot} ${yOf(bin.lessons, lessons.length)}`);
-  const line = `M${left} ${bottom}${steps.join("")}H${width}`;
+  const line = `M${left} ${yOf(bins[0].lessons, lessons.length)}${steps.join("")}H${width}`;
   const text = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
   return shape(
     "svg",
     { class: "timeline", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": word("overTime") },
     shape("path", { class: "axis", d: `M${left} ${top}H${width}M${left} ${bottom}H${width}` }),
-    shape("path", { class: "area", d: `${line}V${bottom}z` }),
+    shape("path", { class: "area", d: `${line}V${bottom}H${left}z` }),
     ...bars,
     shape("path", { class: "lessons", d: line }),
     text(0, top + 4, "start", most),
