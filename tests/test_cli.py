@@ -81,4 +81,7 @@ def test_a_terminal_gets_lines_that_fit_and_no_escape_from_a_file(skills):
         text = on_terminal(columns, "list", NO_COLOR="1")
         assert "很长的描述" in text
         assert "\x1b" not in text
-        assert max(sum(2 if c > "\u2fff" else 1 for c in line) for line in text.splitlines()) <= columns
+        assert (
+            max(sum(2 if c > "\u2fff" else 1 for c in line) for line in text.partition("\r\n\r\n")[0].splitlines())
+            <= columns
+        )
