@@ -55,7 +55,9 @@ TASKS = [
     ("Thumbnails are generated at 288 pixels wide.", "How wide is a generated thumbnail?", "288"),
     ("The newsletter is sent through the queue pigeon.", "Which queue sends the newsletter?", "pigeon"),
 ]
-SUBJECTS = ["inventory", "shipping", "catalogue", "audit", "session", "coupon", "ledger", "metrics", "gateway", "referral", "review", "translation", "tax", "calendar", "licence", "forecast", "warranty", "loyalty", "import", "preview", "quota", "roster", "sitemap", "telemetry", "voucher", "wishlist"]
+SUBJECTS = """inventory shipping catalogue audit session coupon ledger metrics gateway referral review translation
+tax calendar licence forecast warranty loyalty import preview quota roster sitemap telemetry voucher
+wishlist""".split()
 KINDS = ("export", "database", "API", "report", "queue", "log", "backup", "file")
 SHAPES = [
     "The {s} {k} is in the Asia/{w} time zone.",

@@ -89,10 +89,19 @@ def test_a_note_is_withdrawn_but_left_in_place_unless_erased(library, folder):
 def test_erase_leaves_no_trace_in_the_library_or_the_home(wb, library, home, tmp_path, retracted_first):
     learn(library, "a", "Innocent.")
     attachment = write(tmp_path / "out.txt", "quokka")
-    run = learn(library, "a", "The quokka deal closes soon.", input="quokka", topic="quokka", attach=[attachment])
+    run = learn(
+        library,
+        "a",
+        "The quokka deal closes soon.",
+        input="Price the quokka deal for me",
+        topic="quokka",
+        attach=[attachment],
+    )
     library.follow_up("a", run.id, "more on quokka")
     revise(library, "quokka", "The deal is off.")
     library.match("quokka")
+    wb("eval", "cases", "down", "--no-edit", "--backend", "offline")
+    assert b"quokka" in b"".join(snapshot(home / ".claude/skills/down").values())
     library.close()
     if retracted_first:
         wb("retract", "a", run.id)

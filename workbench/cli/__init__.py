@@ -9,12 +9,12 @@ from workbench.cli import quick, spec
 from workbench.cli.output import remark
 
 
-def main(words: list[str]) -> int:
+def main(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        code = _run(_command_first(words))
+        code = _run(_command_first(argv))
         sys.stdout.flush()
     except BrokenPipeError:  # The reader has seen enough, as in `wb list | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
+from workbench.base.callbacks import Approve, get_approval
 from workbench.base.errors import WorkbenchError
 from workbench.compiler.compile import Compilation, Compiled
 from workbench.knowledge.index import Index
@@ -19,7 +20,7 @@ class Job(NamedTuple):
     rebuild: bool
     dry_run: bool
     progress: Callable[[int, int], None] | None
-    approve: Callable[[int], bool] | None
+    approve: Approve | None
 
 
 def compile_skills(index: Index, model: Model | None, job: Job) -> list[Compiled]:
@@ -49,8 +50,7 @@ def compile_skills(index: Index, model: Model | None, job: Job) -> list[Compiled
     total, done = sum(plan.pending for plan in plans), 0
     if total:
         index.remark(f"Using {model}." if model else "Using the offline back end: no model is called.")
-    if approve and total and model and not approve(sum(plan.calls for plan in plans)):
-        raise WorkbenchError("nothing was compiled")
+    get_approval(approve, sum(plan.calls for plan in plans))
 
     def advance(runs: int) -> None:
         nonlocal done

@@ -16,7 +16,6 @@ import json
 import os
 import sys
 import threading
-import webbrowser
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -27,6 +26,7 @@ from socketserver import TCPServer
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
+from workbench.base.browser import open_in_browser
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB, size_text
 
@@ -114,7 +114,7 @@ class LocalServer(ThreadingHTTPServer):
     def run(self, open_browser: bool = False) -> None:
         """Serve until Ctrl-C or `stop`."""
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
+            open_in_browser(self.url)
         with suppress(KeyboardInterrupt):
             self.serve_forever(poll_interval=0.1)
 

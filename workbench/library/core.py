@@ -9,7 +9,7 @@ from workbench.base.files import StrPath
 from workbench.base.settings import load_settings
 from workbench.knowledge.index import Index
 from workbench.skills.locate import Place
-from workbench.skills.roots import Root, choose_roots
+from workbench.skills.roots import Root, choose_roots, named_in_environment
 
 # Told how much of some long work is done, and how much there is.
 Progress = Callable[[int, int], None]
@@ -32,8 +32,8 @@ class Core:
         """
         self.settings = load_settings(home)
         self.cwd = Path(os.path.abspath(cwd or "."))
-        self.named = paths
-        self.roots = choose_roots(paths, self.cwd, self.settings.more_libraries)
+        self.named = paths or named_in_environment()
+        self.roots = choose_roots(self.named, self.cwd, self.settings.more_libraries)
         self.remark = remark or (lambda _: None)
         self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
         self._losses_told: set[str] = set()

@@ -20,6 +20,12 @@ class Correcting(Graphs):
         from workbench.knowledge.retraction import retract
 
         retraction = retract(self.index, self.place(skill), id, erase)
+        if erase and retraction.kind == "run":
+            from workbench.evals.triggers.drafting import forget_run
+            from workbench.evals.triggers.optimize import forget_searches
+
+            if forget_run(self.index.all_places(), f"{retraction.skill}/{retraction.id}"):
+                forget_searches(self.settings)
         self.refresh_notes()
         return retraction
 

@@ -159,8 +159,7 @@ class Triggers(Learning):
         method = method or Method()
         method.check()
         cases = measurable_cases(self.cwd / eval_set if eval_set else default_path(place))
-        named = bool(self.named or os.environ.get("WB_LIBRARY"))
-        return Probe(line_up(self.index, place, named), method, self.cwd), cases
+        return Probe(line_up(self.index, place, bool(self.named)), method, self.cwd), cases
 
     def _editable_set(self, place: Place, eval_set: StrPath | None) -> Path:
         from workbench.evals.triggers.eval_set import own_path

@@ -43,9 +43,13 @@ def project_name(cwd: StrPath) -> str:
     return root.name
 
 
+def named_in_environment() -> tuple[str, ...]:
+    return tuple(filter(None, os.environ.get("WB_LIBRARY", "").split(os.pathsep)))
+
+
 def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:
     """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more`."""
-    named = named or [path for path in os.environ.get("WB_LIBRARY", "").split(os.pathsep) if path]
+    named = named or named_in_environment()
     roots = [root if isinstance(root, Root) else _named_root(root) for root in named]
     roots = roots or agent_roots(cwd) + [_named_root(p) for p in more if os.path.isdir(os.path.expanduser(p))]
     return list(dict.fromkeys(source for root in roots for source in (*view_sources(root), root)))

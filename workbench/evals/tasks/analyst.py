@@ -3,8 +3,8 @@
 from typing import Any
 
 from workbench.base.text import clip, one_line
+from workbench.evals.documents import fields, write_json
 from workbench.evals.tasks.benchmark import Benchmark
-from workbench.evals.tasks.documents import fields, write_json
 from workbench.evals.tasks.roles import TEXT, array, consult, record
 from workbench.evals.tasks.workspace import Eval, Iteration
 from workbench.models import BadReply, Model

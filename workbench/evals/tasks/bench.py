@@ -8,16 +8,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import FileFault, write_atomic
+from workbench.evals.documents import write_json
 from workbench.evals.tasks import report
 from workbench.evals.tasks.analyst import analyze
 from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up
-from workbench.evals.tasks.documents import write_json
 from workbench.evals.tasks.eval_set import TaskEval, read_eval_set
 from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
-from workbench.evals.tasks.roles import require_approval
 from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, are_alike
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
 from workbench.evals.trial import run_all
@@ -27,8 +27,6 @@ from workbench.models.claude_cli import program
 MAX_RUNS_PER_QUERY = 100
 # When this many runs have failed and none has worked, the cause is the login or the set-up, not chance.
 GIVE_UP_AFTER = 6
-Progress = Callable[[int, int], None] | None
-Approve = Callable[[int], bool] | None
 
 
 class Job(NamedTuple):
@@ -65,12 +63,14 @@ class Bench:
         self._failures: list[str] = []
         self._worked = threading.Event()
 
-    def run(self, sides: list[Side], judge: Model, analyze: bool, progress: Progress, approve: Approve) -> Benchmark:
+    def run(
+        self, sides: list[Side], judge: Model, analyze: bool, progress: Progress | None, approve: Approve | None
+    ) -> Benchmark:
         program()
         if are_alike(*sides):
             self.remark("The candidate and the baseline are the same version, so any difference will be chance.")
         calls = sum(2 if task.expectations else 1 for task in self.tasks) * len(sides) * self.runs + analyze
-        require_approval(approve, calls)
+        get_approval(approve, calls)
         iteration = self._prepare(sides, judge)
         # The sides take turns, so that a slow hour or an interruption falls on both alike.
         jobs = [
@@ -126,7 +126,7 @@ class Bench:
 
 
 def grade_missing(
-    iteration: Iteration, judge: Model, analyze: bool, workers: int, progress: Progress, approve: Approve
+    iteration: Iteration, judge: Model, analyze: bool, workers: int, progress: Progress | None, approve: Approve | None
 ) -> None:
     """Grade the runs that have outputs but no grading.json, also where a grader failed before."""
     waiting = [
@@ -135,7 +135,7 @@ def grade_missing(
         for run in task.runs
         if task.expectations and not run.grades and run.failed_at in ("", "grading") and (run.path / "outputs").is_dir()
     ]
-    require_approval(approve, len(waiting) + analyze)
+    get_approval(approve, len(waiting) + analyze)
     run_all(lambda job: grade(judge, *job), waiting, workers, progress)
 
 

@@ -12,8 +12,8 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
+from workbench.evals.documents import fields, now, read_json, text_of, texts_of
 from workbench.evals.statistics import Interval, paired_interval, spread
-from workbench.evals.tasks.documents import fields, now, read_json, text_of, texts_of
 from workbench.evals.tasks.observations import observations
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, Run, configuration_name
 

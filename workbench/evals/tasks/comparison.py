@@ -10,15 +10,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from workbench.base.callbacks import get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import is_chinese
+from workbench.evals.documents import fields, read_json, text_of, texts_of, write_json
 from workbench.evals.tasks.benchmark import choose_sides
 from workbench.evals.tasks.contents import files_in, for_judging
-from workbench.evals.tasks.documents import fields, read_json, text_of, texts_of, write_json
 from workbench.evals.tasks.eval_set import expectations_of
 from workbench.evals.tasks.grader import INPUT_BUDGET, VERDICT, checked_verdicts
 from workbench.evals.tasks.grades import Grades, Verdict
-from workbench.evals.tasks.roles import TEXT, array, consult, record, require_approval
+from workbench.evals.tasks.roles import TEXT, array, consult, record
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
 from workbench.evals.trial import run_all
 from workbench.models import BadReply, Model
@@ -116,7 +117,7 @@ def compare_all(
     approve: Callable[[int], bool] | None,
 ) -> Comparisons:
     """A pair that cannot be judged has an `error` and no winner. If none can be, that error is raised."""
-    require_approval(approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))
+    get_approval(approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))
     found = run_all(lambda pair: _compare(pair, model), pairs, workers, progress)
     tally = Counter(comparison["winner"] for comparison in found)
     if tally[None] == len(found):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import slug
-from workbench.evals.tasks.documents import as_list, fields, first, read_json, text_of, texts_of
+from workbench.evals.documents import as_list, fields, first, read_json, text_of, texts_of
 
 MAX_EVALS = 1000
 

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, size_text, write_atomic
 from workbench.base.secrets import redact
+from workbench.evals.documents import write_json
 from workbench.evals.tasks import transcript
 from workbench.evals.tasks.contents import files_in
-from workbench.evals.tasks.documents import write_json
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
 from workbench.evals.trial import Installed, client_settings, read_client_settings, trial

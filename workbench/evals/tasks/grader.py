@@ -8,8 +8,8 @@ from workbench.base.errors import ModelError
 from workbench.base.files import FileFault, read_text
 from workbench.base.secrets import redact
 from workbench.base.text import fold
+from workbench.evals.documents import fields, text_of, write_json
 from workbench.evals.tasks.contents import MAX_FILE, excerpt, files_in, for_judging
-from workbench.evals.tasks.documents import fields, text_of, write_json
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.grades import Grades, Verdict
 from workbench.evals.tasks.roles import TEXT, array, consult, record

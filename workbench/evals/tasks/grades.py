@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.files import FileFault
 from workbench.base.text import fold
-from workbench.evals.tasks.documents import amount, fields, first, text_of
+from workbench.evals.documents import amount, fields, first, text_of
 
 _VERDICTS = dict.fromkeys(("true", "pass", "passed", "yes", "1", "是", "通过"), True) | dict.fromkeys(
     ("false", "fail", "failed", "no", "0", "否", "未通过", "不通过"), False

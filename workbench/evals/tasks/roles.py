@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from workbench.base.errors import WorkbenchError
 from workbench.base.files import read_text, shipped
 from workbench.base.templates import render
 from workbench.models import Model
@@ -27,8 +26,3 @@ def consult(model: Model, role: str, material: dict[str, Any], schema: dict[str,
     instructions = read_text(shipped("skill-creator") / "agents" / f"{role}.md")
     written = json.dumps(material, ensure_ascii=False, indent=1).encode("utf-8", "replace").decode()
     return model.ask(instructions, render(__file__, "request.md.j2", role=role, material=written), schema, check)
-
-
-def require_approval(approve: Callable[[int], bool] | None, calls: int) -> None:
-    if calls and approve and not approve(calls):
-        raise WorkbenchError("nothing was run")

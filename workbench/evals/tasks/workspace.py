@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import fold
-from workbench.evals.tasks.documents import amount, as_list, fields, first, read_json, text_of, texts_of, write_json
+from workbench.evals.documents import amount, as_list, fields, first, read_json, text_of, texts_of, write_json
 from workbench.evals.tasks.eval_set import eval_id, expectations_of
 from workbench.evals.tasks.grades import Grades, read_grades
 

@@ -6,16 +6,18 @@ user shares them, and either way lose their secrets and personal data.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.base.callbacks import Approve, get_approval
 from workbench.base.errors import UsageError
+from workbench.base.files import FileFault
 from workbench.base.secrets import REDACTED, find_personal_data
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
 from workbench.evals.triggers.prompts import invent_cases
-from workbench.evals.triggers.scores import Approve, get_approval
 from workbench.knowledge.index.run_reader import MAX_REQUEST
 from workbench.knowledge.listing import RunFacts
 from workbench.knowledge.wiki.page import read_retractions
@@ -124,3 +126,15 @@ def _without_personal_data(text: str) -> str:
     for finding in reversed(find_personal_data(text)):
         text = text[: finding.start] + REDACTED + text[finding.end :]
     return text
+
+
+def forget_run(places: Iterable[Place], run: str) -> bool:
+    """Take the cases that quote `run`, named as `skill/run`, out of these skills' sets. Says whether there were any."""
+    found = False
+    for path in (Path(place.store, "evals", "triggers.json") for place in places):
+        with suppress(FileFault):
+            cases = read_cases(path)
+            if (kept := [case for case in cases if dict(case.more).get(RUN) != run]) != cases:
+                save_cases(path, kept)
+                found = True
+    return found

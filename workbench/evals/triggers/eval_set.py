@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, write_if_changed
 from workbench.base.text import clip, fold
-from workbench.evals.tasks.documents import fields, read_json, text_of, write_json
+from workbench.evals.documents import fields, read_json, text_of, write_json
 from workbench.skills.locate import Place
 
 MAX_CASES = 1000

@@ -2,10 +2,12 @@
 
 import json
 import math
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import locked, read_exact, write_atomic
 from workbench.base.settings import Settings
@@ -16,7 +18,7 @@ from workbench.evals.triggers.lineup import Lineup
 from workbench.evals.triggers.probe import NAME_ONLY, Method, Outcome, Probe
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
-from workbench.evals.triggers.scores import Approve, Progress, Result, get_approval
+from workbench.evals.triggers.scores import Result
 from workbench.evals.triggers.search import Optimized, Plan, Split, search, split
 from workbench.models import Model
 from workbench.skills.header import replace_value
@@ -26,6 +28,10 @@ from workbench.skills.parse import parse_skill, skill_file
 def work_folder(settings: Settings, lineup: Lineup) -> Path:
     """Under wb's home, because the report shows private requests."""
     return settings.folder("optimize", f"{slug(lineup.name)}-{digest(str(lineup.skill.path))}")
+
+
+def forget_searches(settings: Settings) -> None:
+    shutil.rmtree(settings.folder("optimize"))
 
 
 def optimize(

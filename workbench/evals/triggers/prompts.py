@@ -7,7 +7,7 @@ from typing import Any
 from workbench.base.secrets import redact
 from workbench.base.templates import render
 from workbench.base.text import clip, fold, one_line, shorten
-from workbench.evals.tasks.documents import text_of
+from workbench.evals.documents import text_of
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.lineup import Lineup
 from workbench.evals.triggers.scores import Result

@@ -1,17 +1,15 @@
 """From trials to verdicts and scores. A trial that failed counts for nothing, neither a trigger nor a miss."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
-from workbench.base.errors import WorkbenchError
+from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.evals.statistics import Interval, wilson
 from workbench.evals.trial import run_all
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.probe import Outcome, Probe
 
-Progress = Callable[[int, int], None]
-Approve = Callable[[int], bool]
 # One query's trials. `runs` counts those that gave an answer; without any, `trigger_rate` and `pass` are None.
 Result = TypedDict(
     "Result",
@@ -81,11 +79,6 @@ def measure(
         rivals=len(lineup.entries) - 1,
         name_only=errors.total() < len(outcomes) and probe.lists_name_only(description),
     )
-
-
-def get_approval(approve: Approve | None, calls: int) -> None:
-    if calls and approve and not approve(calls):
-        raise WorkbenchError("stopped before any call was made")
 
 
 def result_of(case: Case, outcomes: Sequence[Outcome], threshold: float) -> Result:

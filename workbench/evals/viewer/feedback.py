@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, locked
 from workbench.base.text import fold
-from workbench.evals.tasks.documents import fields, now, read_json, text_of, write_json
+from workbench.evals.documents import fields, now, read_json, text_of, write_json
 from workbench.evals.tasks.workspace import Iteration
 
 

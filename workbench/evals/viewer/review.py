@@ -10,6 +10,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, StrPath, read_text, shipped, write_atomic
 from workbench.base.templates import render
 from workbench.base.text import digest
+from workbench.evals.documents import fields, read_json, text_of
 from workbench.evals.server import (
     LocalServer,
     Request,
@@ -21,7 +22,6 @@ from workbench.evals.server import (
 )
 from workbench.evals.tasks.benchmark import Sides, add_up, choose_sides, skill_name_of
 from workbench.evals.tasks.contents import files_in
-from workbench.evals.tasks.documents import fields, read_json, text_of
 from workbench.evals.tasks.workspace import (
     CANDIDATES,
     Eval,
