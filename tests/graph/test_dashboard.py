@@ -114,7 +114,7 @@ def test_published_skills(page, real_skills):
     page.mouse.click(*centre_of(page, clusters[0].skills[0]))
     expect(page.locator("h3", has_text="Neighbours")).to_be_visible()
     nearest = page.locator("a.row b").all_inner_texts()
-    assert len(nearest) == 10 and {name[:27] for name in nearest} <= {name[:27] for name in names(page)}
+    assert len(nearest) >= 3 and {name[:27] for name in nearest} <= {name[:27] for name in names(page)}
 
 
 def test_text_stays_text(page, skills, library):

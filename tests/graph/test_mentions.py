@@ -40,7 +40,7 @@ def found(text):
     ],
 )
 def test_a_mention(text, names):
-    assert found(text) == set(names.split())
+    assert found(text) == found(text.replace(" ", "\xa0")) == set(names.split())
     assert found(text.replace("\n", "\n\n") if "|" not in text else text) == set(names.split())
 
 

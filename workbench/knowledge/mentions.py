@@ -59,6 +59,7 @@ def mentioned_names(text: str) -> set[str]:
 
     One may be a path, or carry the prefix of a plugin as in `superpowers:brainstorming`.
     """
+    text = text.replace("\xa0", " ").replace("\u3000", " ")
     lines = [line for line in outline(text) if line.text]
     found = {*re.findall(_IN_DESCRIPTION, text.partition("\n\n")[0]), *_listed(lines), *_tabled(lines)}
     found.update(re.sub(r"(?i)^(\.\./)++|/skill(\.md)?$", "", target) for _, target in wikilinks(text))
