@@ -9,7 +9,7 @@ import pytest
 
 from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import Talk, Transcript, files_with, runs, settle, wb_home
-from tests.support import make_skill, snapshot, write
+from tests.support import git, make_skill, snapshot, write
 from workbench.base.log import read_log
 from workbench.base.text import utf16_length
 
@@ -186,6 +186,14 @@ def test_a_switch_leaves_other_skills_and_projects_alone(skills, wb, home):
     elsewhere.turn("PAYROLL", "PAYROLL", "beta")
     assert [(run.input, run.project) for run in runs("alpha")] == [("elsewhere", "other")]
     assert not files_with("PAYROLL", home)
+
+
+def test_a_projects_switch_covers_its_worktrees(wb, home):
+    git(".", "init")
+    git(".", "commit", "--allow-empty", "-m", "First")
+    git(".", "worktree", "add", home.parent / "feature")
+    wb("config", "inject", "off", "--project")
+    assert not Talk(cwd=str(home.parent / "feature")).turn("go", skill="alpha")
 
 
 def test_where_capture_is_off_no_prompt_is_held_and_lessons_are_still_ranked(skills, wb):

@@ -95,6 +95,7 @@ def test_a_run_goes_to_its_own_projects_skill_and_is_compiled_on_request(wb, hom
     wb("import", rows.save(), "--yes", "--compile", "--backend", "offline")
     assert "mind the gap" in read(theirs / "wiki.md")
     assert "no such file" in wb("import", "missing.jsonl", code=1).stderr
+    assert "no conversation" in wb("import", write(home / "list.jsonl", json.dumps(rows.rows)), code=1).stderr
 
 
 def test_a_subagent_that_no_turn_claims_is_still_found(wb):

@@ -1,10 +1,9 @@
 """The settings in `WB_HOME`'s config.toml."""
 
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
@@ -12,7 +11,6 @@ from workbench.base.home import home_folder, make_folder
 BACKENDS = ("auto", "api", "claude", "offline")
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
 _CHOICES = {"backend": BACKENDS, "background_backend": (*BACKENDS, "none")}
-Switch = Literal["capture", "inject"]
 
 
 class Settings(NamedTuple):
@@ -42,22 +40,6 @@ class Settings(NamedTuple):
     def folder(self, *parts: str) -> Path:
         """A folder under the home, made on first use. Only its owner can enter the home."""
         return Path(make_folder(self.home, *parts))
-
-    def allows(self, switch: Switch, cwd: StrPath, *names: str) -> bool:
-        """Whether hooks may do this in the folder `cwd`, for the skill that goes by `names`."""
-        skills, projects = (getattr(self, f"{switch}_off_{what}") for what in ("skills", "projects"))
-        if not getattr(self, switch):
-            return False
-        if not skills and not projects:
-            return True
-        from workbench.base.text import fold
-
-        here = Path(os.path.realpath(cwd))
-        known = {fold(name) for folder in (here, *here.parents) for name in (folder.name, str(folder))}
-        paths = (os.path.expanduser(project) for project in projects)
-        if any(fold(os.path.realpath(path) if os.path.isabs(path) else path) in known for path in paths):
-            return False
-        return set(map(fold, skills)).isdisjoint(map(fold, names))
 
 
 def load_settings(home: StrPath | None = None) -> Settings:

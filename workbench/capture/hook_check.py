@@ -23,6 +23,7 @@ from workbench.capture.client_settings import (
 )
 from workbench.capture.doctor import Check
 from workbench.capture.sessions import TEST_PREFIX, SessionFile
+from workbench.capture.switches import allows
 from workbench.knowledge.index import Index
 from workbench.models.claude_cli import OWN_CALL
 
@@ -71,7 +72,7 @@ def _check_file(index: Index, client: ClientSettings, scope: Scope, ours: Comman
             yield Check("hooks", "warning", f"{client.path}: its hooks see {seen}, unlike this command", fix)
             skill = ""
         started = time.monotonic()
-        if not (fault := _play(command, index.cwd, skill, index.settings.allows("capture", index.cwd))):
+        if not (fault := _play(command, index.cwd, skill, allows(index.settings, "capture", index.cwd))):
             given = f"was given the lessons of {skill}" if skill else "was heard"
             took = f"{(time.monotonic() - started) * 1000:.0f} ms"
             yield Check("hooks", "ok", f"{client.path}: a test conversation {given} ({took})")

@@ -12,7 +12,8 @@ from workbench.base.files import StrPath
 from workbench.capture.called import find_called
 from workbench.capture.draft import Draft
 from workbench.capture.saving import save
-from workbench.capture.transcript import runs_in
+from workbench.capture.switches import allows
+from workbench.capture.transcript import is_transcript, runs_in
 from workbench.knowledge.archive import source_key
 from workbench.knowledge.index import Index
 from workbench.knowledge.recording import recorded_sources, retracted_sources
@@ -48,6 +49,8 @@ def transcripts_under(paths: Sequence[StrPath]) -> list[Path]:
     found: list[Path] = []
     for path in map(Path, paths or [claude_home() / "projects"]):
         if path.is_file():
+            if not is_transcript(path):
+                raise WorkbenchError(f"{path}: holds no conversation; a transcript has one JSON object on each line")
             found.append(path)
         elif path.is_dir():
             files = (file for file in path.rglob("*.jsonl") if "subagents" not in file.relative_to(path).parts)
@@ -91,7 +94,7 @@ class Importer:
         index, place = self.index_at(draft.cwd), self.place_of(draft.cwd, draft.skill)
         if not place:
             self.skipped[f"{draft.skill} is in no library"] += 1
-        elif not index.settings.allows("capture", index.cwd, draft.skill, place.id):
+        elif not allows(index.settings, "capture", index.cwd, draft.skill, place.id):
             self.skipped["capture is off"] += 1
         elif not draft.outcome:
             self.skipped["still under way"] += 1

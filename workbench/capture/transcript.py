@@ -34,6 +34,10 @@ def runs_in(path: Path, from_prompt: str = "") -> Iterator[Draft]:
     yield from reader.take(lambda draft: True)
 
 
+def is_transcript(path: Path) -> bool:
+    return next(_rows(path), None) is not None
+
+
 def prompt_of(path: Path, prompt_id: str) -> str:
     """What the user wrote in this turn, if it is near the transcript's end."""
     with open(path, "rb") as file:

@@ -13,6 +13,7 @@ from workbench.capture.draft import Draft
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
 from workbench.capture.saving import save
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
+from workbench.capture.switches import allows
 from workbench.capture.transcript import runs_in
 from workbench.knowledge.recording import Retracted
 from workbench.library import Library
@@ -46,7 +47,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, draft: Dra
         place, run = find_called(library.index, draft.skill), None
         if not place:
             _note_outsider(settings, draft)
-        elif settings.allows("capture", draft.cwd, draft.skill, place.id):
+        elif allows(settings, "capture", draft.cwd, draft.skill, place.id):
             with suppress(Retracted):
                 run = save(library.index, place, draft, "hook")
     if place and run:

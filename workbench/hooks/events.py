@@ -139,8 +139,9 @@ def _may_hold_prompts(event: Event) -> bool:
         text = file.read().lower()
         if b"capture_off_projects" in text or (b"capture" in text and b"false" in text):
             from workbench.base.settings import load_settings
+            from workbench.capture.switches import allows
 
-            return load_settings(event.home).allows("capture", event.cwd)
+            return allows(load_settings(event.home), "capture", event.cwd)
     return True
 
 

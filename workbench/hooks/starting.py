@@ -7,6 +7,7 @@ from workbench.base.text import count
 from workbench.capture.alarm import is_compiling
 from workbench.capture.draft import Draft
 from workbench.capture.sessions import Session
+from workbench.capture.switches import allows
 from workbench.hooks.event import Event
 from workbench.library import Library
 
@@ -25,7 +26,7 @@ class StartingSkill:
         self.lessons: list[str] = []
         self.library, found = self._find()
         self.id, self.is_fork = found or ("", False)
-        self.wanted = not event.is_test and self.library.settings.allows("capture", self.cwd, self.name, self.id)
+        self.wanted = not event.is_test and allows(self.library.settings, "capture", self.cwd, self.name, self.id)
 
     def _find(self) -> tuple[Library, tuple[str, bool] | None]:
         library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
@@ -40,7 +41,7 @@ class StartingSkill:
         """Choose its lessons, unless the agent in this lane of `session` has them."""
         settings = self.library.settings
         has_them = session and self.id in session.shown.get(lane, {})
-        if self.id and not has_them and settings.allows("inject", self.cwd, self.name, self.id):
+        if self.id and not has_them and allows(settings, "inject", self.cwd, self.name, self.id):
             self.is_early = is_compiling(self.event.home)
             try:
                 context = self.library.context(self.id, task[:MAX_TASK], min(settings.budget, room))

@@ -104,10 +104,11 @@ class Capture(Correcting, Learning):
         """Check the libraries, the hooks, the back end, recent activity and the machine. No model is called."""
         from workbench.capture import doctor
         from workbench.capture.hook_check import check_hooks
+        from workbench.capture.switches import allows
 
         with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
             losses, entries = quiet.losses(), quiet.list()
-            learned = (e.id for e in entries if e.lessons and self.settings.allows("inject", self.cwd, e.id))
+            learned = (e.id for e in entries if e.lessons and allows(self.settings, "inject", self.cwd, e.id))
             skill = next((skill for skill in learned if quiet.context(skill).text), "")
         return [
             *doctor.check_libraries(self.index, entries, losses),

@@ -10,9 +10,10 @@ from workbench.base.settings import load_settings
 from workbench.base.settings_file import DEFAULTS, change_settings, key_named, typed_value
 from workbench.base.text import fold
 from workbench.capture.queue import end_pauses
+from workbench.capture.switches import means_project
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
-from workbench.skills.roots import project_root
+from workbench.skills.roots import project_name, project_root
 
 
 def config_command(
@@ -39,7 +40,7 @@ def config_command(
         if key not in ("capture", "inject") or value is None or (skill and project):
             raise UsageError("give `capture` or `inject`, `on` or `off`, and one of --skill and --project")
         key = f"{key}_off_{'skills' if skill else 'projects'}"
-        new = _switched(key, skill or str(project_root(".")), is_on=bool(new))
+        new = _switched(key, skill, is_on=bool(new))
     if key == "more_libraries" and new:
         new = [os.path.abspath(os.path.expanduser(path)) for path in new]
     is_change = unset or value is not None
@@ -59,10 +60,15 @@ def config_command(
             remark(f"Changes are kept in {settings.home / 'config.toml'}.")
 
 
-def _switched(key: str, name: str, is_on: bool) -> list[str] | None:
-    """The list of what is off, with or without `name`. A project may be listed by its folder's name."""
-    same = {fold(name), fold(os.path.basename(name))} if key.endswith("projects") else {fold(name)}
-    others = [item for item in getattr(load_settings(), key) if fold(item) not in same]
+def _switched(key: str, skill: str | None, is_on: bool) -> list[str] | None:
+    """The list of what is off, with or without this skill, or else this project."""
+    listed = getattr(load_settings(), key)
+    if skill:
+        name, others = skill, [item for item in listed if fold(item) != fold(skill)]
+    else:
+        # A repository goes by its name, which its worktrees share. Any other folder stands for all below it.
+        name = project_name(".") if (project_root(".") / ".git").exists() else os.getcwd()
+        others = [item for item in listed if not means_project(item, ".")]
     return (others if is_on else [*others, name]) or None
 
 

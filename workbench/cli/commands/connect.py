@@ -70,7 +70,8 @@ def _describe(connection: Connection, skills: int) -> str:
         else "The back end is offline: with no model, only labelled lessons (`Lesson: …`) will be learned.\n"
         "            Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
     )
-    return f"""{"Connected" if connection.changed else "Already connected"}: the hooks are in {connection.settings_file}.
+    state = "Connected" if connection.changed else "Already connected"
+    return f"""{state}: the hooks are in {connection.settings_file}.
 
   Skills    {count(skills, "skill")} in {libraries}.
   Recorded  Each use of a skill: the request, the answer, tool errors, file names and up to 3 more turns.
