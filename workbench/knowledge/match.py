@@ -30,7 +30,7 @@ def match(index: Index, request: str, limit: int) -> list[Match]:
     )
     best = list(fits)[:limit]
     ids = {place.number: place.id for place in index.places(best)}
-    sure = best[0] if best and routing.is_confident(list(fits.values())) else None
+    sure = best[0] if best and routing.is_confident(asked, list(fits.values())) else None
     return [Match(ids[n], round(fits[n].score, 3), n == sure, _reasons(asked, fits[n])) for n in best]
 
 

@@ -20,12 +20,12 @@ from workbench.knowledge.ranking.words import weight, words
 CANDIDATES = 24
 # What the words and the phrases of the whole text add to the head's cosine.
 WORDS, PHRASES = 0.18, 0.27
-# History stands in for this much of the head. CHANCE is what any history scores for any request.
-REPLACED, CHANCE = 0.85, 0.08
+# History stands in for this much of the head. By chance, it scores more the longer it is.
+REPLACED, CHANCE = 0.85, 0.035
 ALL_ASKED, WORDING, NEAREST = 0.5, 0.25, 0.25
 REPEAT, REPEAT_FROM = 0.8, 0.45
 TRIGGER = 0.25
-SURE, RIVAL, LEAD = 0.15, 0.4, 1.02
+SURE, RIVAL, LEAD, ONE_WORD = 0.145, 0.4, 1.02, 0.07
 
 
 class Fit(NamedTuple):
@@ -60,11 +60,14 @@ def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[
     return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.head or f.body or f.asked}
 
 
-def is_confident(ranked: list[Fit]) -> bool:
-    """Whether the first fits well and better than the second, and by more than kindred words."""
+def is_confident(request: Request, ranked: list[Fit]) -> bool:
+    """Whether the first fits well, better than the second, and by the request's very words, not just their kin."""
     best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
-    is_exact = best.named or best.triggers or any(term.isalnum() for term in best.head + best.body + best.asked)
-    return bool(is_exact) and best.score > LEAD * rival and best.score - best.loose - RIVAL * rival >= SURE
+    met = {term for term in best.head + best.body + best.asked if term.isalnum()}
+    if not (met or best.named or best.triggers):
+        return False
+    doubt = ONE_WORD if len(met) == 1 and sum(map(str.isalnum, request.telling)) >= 3 else 0
+    return best.score > LEAD * rival and best.score - best.loose - doubt - RIVAL * rival >= SURE
 
 
 def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Fit:
@@ -76,7 +79,9 @@ def _fit(request: Request, profile: Profile, usual: float, phrased: float, worde
         # A few requests say little about a skill that has pages of text, and much about one that has a line.
         trust = profile.history.size / (profile.history.size + 0.4 * profile.size + 10)
         replaced = trust * REPLACED
-        score += _learnt(request, profile, worded, trust) - replaced * (head + profile.head_share * whole)
+        gain = _learnt(request, profile, worded, trust) - replaced * (head + profile.head_share * whole)
+        # Being unlike earlier requests counts little against a skill with a body, or one used for many things.
+        score += gain if gain > 0 else gain * profile.head_share * min(10 / len(profile.history.norms), 1)
         loose *= 1 - replaced * profile.head_share
     named = _names(request.text, profile.name)
     triggers = [trigger for said, trigger in profile.triggers.items() if said in request.said]
@@ -94,7 +99,8 @@ def _learnt(request: Request, profile: Profile, worded: float, trust: float) -> 
     history = profile.history
     together = _dot(request, {term: merged(profile.head, history.asked, term) for term in request.for_heads})
     nearest = _nearest(request, history)
-    trusted = ALL_ASKED * together / history.norm + WORDING * worded + NEAREST * nearest - CHANCE
+    trusted = ALL_ASKED * together / history.norm + WORDING * worded + NEAREST * nearest
+    trusted -= CHANCE * math.log(1 + len(history.norms))
     return trust * trusted + (1 - trust) * REPEAT * max(nearest - REPEAT_FROM, 0)
 
 
