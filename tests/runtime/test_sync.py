@@ -11,6 +11,7 @@ import pytest
 from tests.scripted_api import listed_skills, strings, structured
 from tests.support import BIN, make_skill, read, snapshot, write
 from workbench import Library, WorkbenchError
+from workbench.skills.catalogue import listing_cost
 from workbench.skills.parse import parse_skill
 
 
@@ -20,7 +21,7 @@ def source(home):
     body = "<!-- @if has_env(NEVER) -->\nNever.\n<!-- @else -->\nAlways.\n<!-- @endif -->\n"
     folder = make_skill(root, "work/shown", body=body, wiki="- A note.\n", topics=["x"])
     write(folder / "scripts" / "go.sh", "echo go\n").chmod(0o755)
-    write(folder / "raw" / "2027-01-01" / "input.md", "A private request")
+    write(folder / "raw" / "2020-01-01" / "input.md", "A private request")
     write(folder / ".env", "A=1")
     make_skill(root, "hidden")
     make_skill(root, "off", header="enabled: false\n")
@@ -55,6 +56,15 @@ def test_runs_of_a_copy_are_archived_with_the_source(wb, skills, source):
     wb("views", "sync", skills, "--library", source)
     assert wb("archive", "shown", "--input", "Hello").stdout.startswith(str(source / "work" / "shown" / "raw"))
     assert [row["id"] for row in wb.json("list")] == ["hidden", "off", "shown"]
+
+
+def test_the_hooks_archive_a_copys_run_with_the_source(wb, api, claude, skills, source):
+    wb("views", "sync", skills, "--library", source)
+    wb("connect", "--backend", "offline", "--yes")
+    subprocess.run([claude, "-p"], input=b"/shown for May", capture_output=True, check=True, timeout=60)
+    assert "Always." in api.sent() and "A note." in api.sent()
+    assert [run.origin for run in Library(source).runs("shown")] == ["hand", "hook"]
+    assert not (skills / "shown" / "raw").exists()
 
 
 def test_the_target_follows_the_source_and_can_be_emptied(wb, skills, source):
@@ -109,6 +119,16 @@ def test_a_source_that_has_gone_removes_nothing(wb, skills, source):
     source.rename(source.with_name("moved"))
     assert "is gone" in wb("views", "sync", skills, code=1).stderr
     assert names(skills) == ["shown", "skill-discover"]
+
+
+@pytest.mark.parametrize("word", ["word ", "中文"])
+def test_skill_discover_keeps_within_its_share_of_the_listing(skills, source, word):
+    for number in range(12):
+        Library(source).add_view(f"view{number}", description=word * 100)
+    write(skills.parent / "settings.json", "{broken")
+    Library(source).sync_view(skills)
+    discover = parse_skill(skills / "skill-discover")
+    assert 870 < listing_cost(discover.name, discover.description) <= 900
 
 
 def test_a_repository_can_sync_into_its_own_agent_folder(source):

@@ -13,7 +13,7 @@ from workbench.library import Library
 
 HISTORY_LINES = 1000
 SKILLS_SHOWN = 20
-HELP = "Type a request, or /SKILL and a request. `list` shows the skills; `exit`, `quit` or Ctrl-D ends."
+HELP = "Type a request, or /SKILL and a request. `list` shows all; `exit` or Ctrl-D ends."
 
 
 def take_requests(library: Library, run: Callable[[str, str | None], None], skill: str | None) -> None:

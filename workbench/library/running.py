@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import count
@@ -13,32 +12,14 @@ from workbench.library.loading import Loading
 if TYPE_CHECKING:
     from threading import Event
 
-    from workbench.compiler.compile import Compiled
     from workbench.knowledge.runs import Run
     from workbench.models import Model
-    from workbench.runtime.conversation import Conversation
+    from workbench.runtime.conversation import Conversation, Ran
     from workbench.runtime.plan import Plan
     from workbench.runtime.watching import Change, HandMadeRuns
 
 RUN_TIMEOUT = 1800.0
 SETTLE = 10.0
-
-
-class Ran(NamedTuple):
-    """What came of a run. `outcome` is success, or partial with the reason in `shortfall`.
-
-    `run` and `path` are empty if it was not archived. `compiled` is None then too, and if compiling failed.
-    """
-
-    skill: str
-    answer: str
-    outcome: str
-    shortfall: str
-    injected: list[str]
-    tokens: int
-    run: str = ""
-    path: Path | None = None
-    compiled: Compiled | None = None
 
 
 class Running(Loading):
@@ -74,7 +55,7 @@ class Running(Loading):
         the model has begun is archived as that, and the error is raised. If only compiling fails, it is a remark.
         """
         from workbench.models import Model, choose_model
-        from workbench.runtime.conversation import Conversation, Limits
+        from workbench.runtime.conversation import Conversation, Limits, Ran
 
         limits = Limits(max_tokens, timeout)
         limits.check()
@@ -98,7 +79,7 @@ class Running(Loading):
         run = self._archive_talk(talk, outcome)
         ran = ran._replace(run=run.id, path=run.path)
         try:
-            return ran._replace(compiled=self.compile_wiki(plan.skill, chosen, only=[run.id]))
+            return ran._replace(compiled=self.compile_wiki(plan.skill, chosen, only=[run.id])._asdict())
         except WorkbenchError as error:
             self.remark(f"The run is archived but not compiled; `wb compile-wiki {plan.skill}` tries again. {error}")
             return ran
@@ -111,16 +92,15 @@ class Running(Loading):
         Runs written by hand are compiled once they have been still for `settle` seconds, with the back end and
         model of background work by default, and within its daily cap. A failure is a `problem`, and stops nothing.
         """
-        from workbench.models import choose_model
+        from workbench.capture.backend import background_model
         from workbench.runtime.watching import Change, HandMadeRuns, Watcher
 
         if not settle >= 0:
             raise UsageError("--settle cannot be negative")
-        pinned = {"auto": None, "none": "offline"}.get(
-            self.settings.background_backend, self.settings.background_backend
+        settings = self.settings._replace(background_model=model or self.settings.background_model)
+        compiler = background_model(
+            settings._replace(backend=backend, background_backend=backend) if backend else settings
         )
-        if compiler := choose_model(self.settings, backend or pinned, model or self.settings.background_model):
-            compiler.background = True
         watcher, runs = Watcher(self.index), HandMadeRuns(self.index, settle, for_model=bool(compiler))
         told: set[Change] | None = None
         for changed in watcher.ticks(stop):

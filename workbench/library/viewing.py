@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import StrPath
+from workbench.base.files import FileFault, StrPath
 from workbench.library.learning import Learning
 from workbench.skills.roots import Root, agent_roots
 
@@ -86,8 +86,8 @@ class Viewing(Learning):
         """
         from workbench.runtime.targets import choose_sources
 
-        folder, named = self._target(target), bool(self.named or os.environ.get("WB_LIBRARY"))
-        return self._sync(folder, choose_sources(self.roots, named, folder, self.cwd), dry_run)
+        folder = self._target(target)
+        return self._sync(folder, choose_sources(self.roots, bool(self.named), folder, self.cwd), dry_run)
 
     def unsync_view(self, target: StrPath, *, dry_run: bool = False) -> Synced:
         """Take out of `target` all that `sync_view` put there."""
@@ -150,5 +150,8 @@ class Viewing(Learning):
         from workbench.runtime.listing import taken_by_others
         from workbench.skills.catalogue import listing_budget
 
-        budget = listing_budget(client_settings(self.cwd), os.environ) if budget is None else budget
+        try:
+            budget = listing_budget(client_settings(self.cwd), os.environ) if budget is None else budget
+        except FileFault:  # Claude Code, too, goes on without settings that it cannot read.
+            budget = listing_budget({}, os.environ)
         return max(budget - LISTING_RESERVE - taken_by_others(self._read_by_agent(target), sources), 0)

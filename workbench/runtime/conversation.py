@@ -1,7 +1,8 @@
 """One conversation with a model about a plan. What it has said and done is kept, however the conversation ends."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from workbench.base.errors import UsageError
 from workbench.base.secrets import redact
@@ -23,6 +24,24 @@ class Limits(NamedTuple):
     def check(self) -> None:
         if (self.max_tokens is not None and self.max_tokens < 1) or not self.timeout > 0:
             raise UsageError("--max-tokens and --timeout must be above zero")
+
+
+class Ran(NamedTuple):
+    """What came of a run. `outcome` is success, or partial with the reason in `shortfall`.
+
+    `run` and `path` are empty if it was not archived. `compiled` has the fields of `compile_wiki`'s result, or is
+    None if there was no compiling or it failed.
+    """
+
+    skill: str
+    answer: str
+    outcome: str
+    shortfall: str
+    injected: list[str]
+    tokens: int
+    run: str = ""
+    path: Path | None = None
+    compiled: dict[str, Any] | None = None
 
 
 class Conversation:

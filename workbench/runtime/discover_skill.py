@@ -11,9 +11,9 @@ from workbench.runtime.levels import Head, catalogue
 from workbench.skills.catalogue import listing_cost
 
 NAME = "skill-discover"
-MAX_DESCRIPTION = 900
-# The most that it takes of a listing, were its description all Chinese.
-LISTING_RESERVE = listing_cost(NAME, "中" * (MAX_DESCRIPTION // 2))
+# The most columns that it takes of Claude Code's listing.
+LISTING_RESERVE = 900
+_NOTHING_HIDDEN = "Looks up which installed skill fits a request. All are listed now, so use it only when asked to."
 _LEADS = {
     False: "Finds and loads the right one of {count} more installed skills, which are not listed here. Use it first "
     "whenever no listed skill fits the task, or the user names a skill that is not listed. They cover: ",
@@ -28,19 +28,23 @@ def discover_files(hidden: Sequence[Head], subjects: Sequence[str], sources: Seq
     from workbench.skills.header import as_yaml
 
     chinese = 2 * sum(head.chinese for head in hidden) > len(hidden)
-    covered = ", ".join([*subjects, *_spread([head.place.id for head in hidden], 30)]) or "-"
-    description = _LEADS[chinese].format(count=len(hidden)) + redact(covered).replace("<", "(").replace(">", ")")
-    description = clip(description, MAX_DESCRIPTION)
-    while listing_cost(NAME, description) > LISTING_RESERVE:
-        description = clip(description, len(description) - 10)
     text = render(
         __file__,
         "discover.zh.md.j2" if chinese else "discover.md.j2",
-        description=as_yaml(description),
+        description=as_yaml(_description(hidden, subjects, chinese) if hidden else _NOTHING_HIDDEN),
         wb="wb" if shutil.which("wb") else shlex.join([sys.executable, "-m", "workbench"]),
         libraries=shlex.join(word for source in sources for word in ("--library", source)),
     )
     return {"SKILL.md": text.encode(), "catalogue.md": catalogue(list(hidden), "markdown").encode()}
+
+
+def _description(hidden: Sequence[Head], subjects: Sequence[str], chinese: bool) -> str:
+    covered = redact(", ".join([*subjects, *_spread([head.place.id for head in hidden], 30)]))
+    text = _LEADS[chinese].format(count=len(hidden)) + covered.replace("<", "(").replace(">", ")")
+    text = clip(text, LISTING_RESERVE)
+    while listing_cost(NAME, text) > LISTING_RESERVE:
+        text = clip(text, len(text) - 10)
+    return text
 
 
 def _spread(names: list[str], most: int) -> list[str]:

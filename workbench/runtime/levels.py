@@ -59,10 +59,12 @@ def heads(index: Index, skill: str | None = None) -> list[Head]:
     """Every skill by id, or the one named. Only a SKILL.md that has changed is opened."""
     places = [index.resolve(skill)] if skill else index.all_places()
     index.refresh("text", only=[places[0].number] if skill else None)
-    query = "SELECT name, description, status, model_invocable, chinese FROM heads WHERE skill = ?"
+    only = f" WHERE skill = {places[0].number}" if skill else ""
+    query = f"SELECT skill, name, description, status, model_invocable, chinese FROM heads{only}"
+    rows = {row[0]: row[1:] for row in index.db.execute(query)}
     found = []
     for place in places:
-        name, description, status, invocable, chinese = index.db.execute(query, (place.number,)).fetchone()
+        name, description, status, invocable, chinese = rows[place.number]
         unavailable = why_unavailable(index, place.number)
         found.append(Head(place, name, description, status, bool(invocable), bool(chinese), unavailable))
     return found

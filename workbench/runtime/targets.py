@@ -74,6 +74,8 @@ def synced_targets(settings: Settings, roots: Sequence[Root]) -> list[Path]:
 
 def remember(target: Path, sources: Sequence[str], settings: Settings) -> None:
     """With no `sources`, forget it."""
+    if (target / VIEW_SOURCES).is_symlink():
+        raise FileFault(target / VIEW_SOURCES, "is a link, which sync did not make; remove it")
     if sources:
         write_if_changed(target / VIEW_SOURCES, "".join(f"{source}\n" for source in sources))
     else:

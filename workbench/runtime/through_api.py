@@ -59,7 +59,7 @@ def _stream(client: anthropic.Anthropic, talk: Conversation, messages: list[Mess
         finished = False
         try:
             for event in stream:
-                finished = event.type == "message_stop"
+                finished |= event.type == "message_stop"
                 if event.type == "text":
                     talk.say(event.text)
         except httpx2.TransportError as error:  # The SDK explains these only until a reply has begun.

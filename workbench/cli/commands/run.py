@@ -16,7 +16,7 @@ from workbench.runtime.plan import NoSkill, Plan
 
 def run_command(
     library: Library,
-    request: Annotated[list[str] | None, Argument("What you want done; - reads standard input.", "[REQUEST]")] = None,
+    request: Annotated[list[str] | None, Argument("What you want done; - reads standard input.", "REQUEST")] = None,
     skill: Annotated[str | None, Option("Run this skill, without matching.", "SKILL")] = None,
     dry_run: Annotated[bool, Option("Print the skill and the prompt; call and archive nothing.")] = False,
     backend: Backend = None,
@@ -92,8 +92,9 @@ class _Runner(NamedTuple):
             remark(f"Archived: {ran.path}")
         if ran.compiled:
             from workbench.cli.commands.compile import describe
+            from workbench.compiler.compile import Compiled
 
-            remark(describe(ran.compiled))
+            remark(describe(Compiled(**ran.compiled)))
 
     def _show(self, text: str) -> None:
         if not self.as_json:

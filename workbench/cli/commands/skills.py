@@ -51,7 +51,7 @@ def list_command(
 def show_command(
     library: Library,
     skill: Skill,
-    file: Annotated[str | None, Argument("Print this file from the skill's folder.", "[FILE]")] = None,
+    file: Annotated[str | None, Argument("Print this file from the skill's folder.", "FILE")] = None,
     compiled: Annotated[bool, Option("Print SKILL.md as it applies on this machine.")] = False,
     normalize: Annotated[bool, Option("Like --compiled, and rewrite pip and npm for uv, pnpm or yarn.")] = False,
     files: Annotated[bool, Option("List its bundled files.")] = False,
@@ -97,7 +97,8 @@ def _rows(library: Library, view: str | None = None, skill: str | None = None) -
     """Each entry of the list, with its costs and what its category says of itself."""
     entries = [library.entry(skill)] if skill else library.list()
     members = None if view is None else set(library.view(view))
-    costs, categories = library.costs(skill), library.categories(skill)
+    costs = library.costs(skill)
+    categories = library.categories(skill) if any(entry.category for entry in entries) else {}
     for problem in dict.fromkeys(d for category in categories.values() for d in category.diagnostics):
         remark(str(problem))
     rows = []
