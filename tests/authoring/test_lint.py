@@ -167,6 +167,7 @@ def test_the_listing_budget(library, skills, monkeypatch):
     (finding,) = library.lint(rules=["listing-budget"]).findings
     assert "1 skill by name only" in finding.message
     monkeypatch.setenv("SLASH_COMMAND_TOOL_CHAR_BUDGET", "40000")
+    write(skills.parent / "settings.json", "{not JSON")
     assert not found(library, "listing-budget")
 
 
@@ -188,7 +189,7 @@ def test_pending_runs_and_stale_lessons(library, skills):
             "| File | Is |\n|---|---|\n| [[a/gone\\|gone]] | x |\n| [[a/kept]] | y |\n\nEnd",
             "| File | Is |\n|---|---|\n| [[a/kept]] | y |\n| [[a/scripts/run.py\\|scripts/run.py]] |  |\n\nEnd",
         ),
-        ("- [[kept]]: y\r\n- [[gone]]", "- [[kept]]: y\r\n- [[a/scripts/run.py|scripts/run.py]]\r\n"),
+        ("- [[kept]]: y\r\n- [[a/gone]]", "- [[kept]]: y\r\n- [[a/scripts/run.py|scripts/run.py]]\r\n"),
         ("- [[kept]]\n- [[a/wiki]]\n- `scripts/` code\n", "- [[kept]]\n- [[a/wiki]]\n- `scripts/` code\n"),
     ],
 )
@@ -199,6 +200,14 @@ def test_the_file_list_is_refreshed(library, skills, before, after):
     report = library.lint(fix=True, ignore=["no-meta"])
     assert (len(report.fixed), report.findings) == (2 * (before != after), [])
     assert read(folder / "SKILL.md").endswith(f"## 目录文件说明\n{after}")
+
+
+def test_an_entry_that_may_mean_something_else_is_kept(library, skills):
+    make_skill(skills, "group/other")
+    folder = make_skill(skills, "a/a", body="## Files\n- [[a/a/kept]]\n- [[other]]\n- [[unknown]]\n", topics=[])
+    write(folder / "kept.md", "")
+    report = library.lint("a", fix=True)
+    assert not report.fixed and [(one.rule, one.line) for one in report.findings] == [("dead-link", 9)]
 
 
 def test_fix_changes_nothing_that_wb_reads(library, skills):

@@ -13,6 +13,7 @@ from workbench.authoring.steps import CLOSING_MARK, OPENING_MARK, with_steps
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import plain
 from workbench.skills.header import read_header
+from workbench.skills.markdown import lines_with_fences
 
 DESCRIPTIONS = [
     "Explains last month's churn by plan.",
@@ -84,7 +85,19 @@ def test_nothing_is_replaced(library, skills):
 
 def test_steps_only_add_lines_and_only_once():
     chance = random.Random(6)
-    pieces = ["# Title", "Title\n===", "", "Text.", "## Part", "```\n# code\n```", "- item", "中文。", "---", "  "]
+    pieces = [
+        "# Title",
+        "Title\n===",
+        "",
+        "Text.",
+        "## Part",
+        "```\n# code\n```",
+        "- item",
+        "中文。",
+        "---",
+        "  ",
+        "~~~~",
+    ]
     for _ in range(300):
         body = "\n".join(chance.choices(pieces, k=chance.randrange(6))) + chance.choice(["", "\n"])
         text = ("---\nname: a\ndescription: b\n---" + chance.choice(["\n"] if body else ["", "\n"]) + body).replace(
@@ -94,6 +107,7 @@ def test_steps_only_add_lines_and_only_once():
         result = with_steps(text, "a", chance.random() < 0.5)
         rest = iter(result.splitlines(keepends=True))
         assert all(any(new.startswith(old) for new in rest) for old in text.splitlines(keepends=True))
+        assert (CLOSING_MARK, False) in lines_with_fences(plain(result))
         assert result.index(OPENING_MARK) < result.index(CLOSING_MARK)
         assert read_header(plain(result)).data == {"name": "a", "description": "b"}
         assert "\r" not in text or not re.search("(?<!\r)\n", result)

@@ -1,17 +1,19 @@
 """`wb promote`: what is proposed, what consent and the benchmark decide, and what is served afterwards."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
 from tests.evals.test_bench_support import play, text_of
 from tests.scripted_api import structured
-from tests.support import learn, lesson_id, make_skill, read, served, snapshot, write
+from tests.support import BIN, learn, lesson_id, make_skill, read, served, snapshot, write
 from workbench import Library
 from workbench.base.errors import ModelError, WorkbenchError
 
 UTC, ONCE = "The export is in UTC.", "Seen only once."
-BODY = "# Churn\n\n1. Load the export.\n2. Group by day.\n\n```\ncode\n```\n"
+BODY = "# Churn\n\n1. Load the export.\n2. Group by day.\n\n```\ncode\n```\n\n- Parent\n  - Child\n"
 
 
 def confirm(library, *lessons, skill="churn"):
@@ -40,6 +42,19 @@ def test_nothing_changes_without_consent(wb, churn):
         done = wb("promote", "churn", *flags)
         assert f"+- {UTC}" in done.stdout and ONCE not in done.stdout
         assert snapshot(churn) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("answer", "status"), [(b"y\n", "applied"), (b"n\n", "rejected")])
+def test_a_terminal_is_asked(churn, answer, status):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    command = [BIN / "wb", "promote", "churn", "--json"]
+    done = subprocess.run(command, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE, timeout=120)
+    os.close(terminal)
+    os.close(keyboard)
+    assert json.loads(done.stdout)["status"] == status
+    assert (UTC in read(churn / "SKILL.md")) == (status == "applied")
 
 
 def test_a_promoted_lesson_moves_from_the_context_into_the_skill(wb, library, churn):
@@ -110,7 +125,13 @@ def test_a_model_places_the_lesson_and_consent_is_for_that_diff(wb, library, chu
 
 @pytest.mark.parametrize(
     "edit",
-    [{"line": 3}, {"line": 12}, {"line": 99}, {"op": "replace"}, {"lesson": "other"}, {"text": "x" * 900}, {"text": 1}],
+    [
+        *({"line": line} for line in (3, 12, 15, 99)),
+        {"op": "replace"},
+        {"lesson": "other"},
+        {"text": "x" * 900},
+        {"text": 1},
+    ],
 )
 def test_a_bad_edit_is_refused(library, churn, api, edit):
     api.rules = edits(library, **edit)

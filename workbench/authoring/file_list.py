@@ -19,7 +19,7 @@ _NOT_LISTED = (*_OPTIONAL, "skill.md", "__pycache__", "node_modules", "_graph", 
 
 
 class FileList(NamedTuple):
-    """`lines` are the entries. `gone` has those whose file is missing, by line; `unlisted` the files without one."""
+    """`lines` are the entries. `gone` has the text of those whose file is missing; `unlisted` the files with none."""
 
     lines: list[int]
     gone: dict[int, str]
@@ -46,9 +46,8 @@ def read_file_list(page: Page, place: Place) -> FileList:
         if links and (name := links[0]):
             found.lines.append(line.number)
             listed.update(spelling for link in links for spelling in (link, f"{link}.md"))
-            exists = os.path.exists(place.path / name) or os.path.exists(place.path / f"{name}.md")
-            if not exists and name.partition("/")[0] not in _OPTIONAL:
-                found.gone[line.number] = name
+            if not _is_there(place, name) and name.partition("/")[0] not in _OPTIONAL:
+                found.gone[line.number] = line.text.strip()
     if found.lines:
         found.unlisted.extend(_unlisted(place.path, "", listed))
     return found
@@ -67,17 +66,16 @@ def refreshed(page: Page, place: Place, files: FileList) -> str:
 
 
 def _own_file(target: str, place: Place) -> str:
-    """The path within the skill that a link gives, or nothing if it leads to another skill."""
-    parts = [part for part in target.split("/") if part not in ("", ".")]
-    if place.path.name in parts[:-1]:
-        return "/".join(parts[parts.index(place.path.name) + 1 :])
-    if (
-        not parts
-        or parts[0] == ".."
-        or any(Path(above, parts[0]).is_dir() for above in (place.root, place.path.parent))
-    ):
-        return ""
-    return "/".join(parts)
+    """The path within the skill that a link gives, or nothing if it may lead elsewhere."""
+    path = "/" + target.removeprefix("./").strip("/")
+    for folder in filter(None, (place.rel, place.path.name)):
+        if inner := path.partition(f"/{folder}/")[2]:
+            return inner
+    return path[1:] if "/../" not in path and _is_there(place, path[1:]) else ""
+
+
+def _is_there(place: Place, name: str) -> bool:
+    return os.path.exists(place.path / name) or os.path.exists(place.path / f"{name}.md")
 
 
 def _unlisted(folder: Path, prefix: str, listed: set[str]) -> Iterator[str]:

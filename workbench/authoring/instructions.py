@@ -9,7 +9,7 @@ from workbench.base.text import is_chinese
 from workbench.knowledge.wiki.lines import clean_text, escape
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
-from workbench.skills.markdown import outline
+from workbench.skills.markdown import lines_with_openers, outline
 from workbench.skills.parse import skill_file
 
 
@@ -42,8 +42,10 @@ class Page:
         return "".join(pieces)
 
     def apart(self, number: int, block: list[str]) -> list[str]:
-        """`block` with the blank lines that set it apart when it follows line `number`."""
-        return [""] * bool(self.line(number).strip()) + block + [""] * bool(self.line(number + 1).strip())
+        """`block` with what sets it apart after line `number`: blank lines, and the end of a code block left open."""
+        *_, (_, opener) = lines_with_openers("\n".join(map(self.line, range(self.header.body_line, number + 1))) + "\n")
+        fence = [" " * opener.start(1) + opener[1]] if opener else []
+        return fence + [""] * bool(self.line(number).strip()) + block + [""] * bool(self.line(number + 1).strip())
 
 
 def is_editable(place: Place) -> bool:

@@ -45,9 +45,9 @@ def checked_contents(
 
 
 def write_package(contents: Contents, output: Path) -> Packed:
-    """`output` is the file if it ends in .skill, and otherwise its folder."""
+    """`output` is the file if it ends in .skill or .zip, and otherwise its folder."""
     name = contents.place.path.name
-    path = output if output.suffix.lower() == ".skill" and not output.is_dir() else output / f"{name}.skill"
+    path = output if output.suffix.lower() in (".skill", ".zip") and not output.is_dir() else output / f"{name}.skill"
     data = _zipped(name, contents.files)
     write_atomic(path, data)
     return Packed(path, sha256(data).hexdigest(), sorted(contents.files), contents.left_out)

@@ -95,14 +95,26 @@ def _anchors(page: Page) -> dict[int, Line]:
         if re.match(r"\s*+[^\s|<>=]", line.text)
         and "<!--" not in line.text
         and not (line.level or find_secrets(line.text) or page.line(line.number - 1).strip() == OPENING_MARK)
-        and (following.level or not page.line(following.number).strip() or list_item(following.text) is not None)
+        and _ends_here(line, following, page)
     }
+
+
+def _ends_here(line: Line, following: Line, page: Page) -> bool:
+    """Whether a new line after it would part it from nothing that it introduces or continues in."""
+    if line.text.rstrip().endswith((":", "：")):
+        return False
+    is_sibling = list_item(following.text) is not None and _indent(following.text) <= _indent(line.text)
+    return bool(following.level) or is_sibling or not page.line(following.number).strip()
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
 
 
 def _placed(anchor: Line, edit: Edit) -> list[str]:
     """A replacement keeps the line's bullet or number. An addition to a numbered step goes under it."""
     item = list_item(anchor.text)
-    lead = anchor.text[: anchor.text.rindex(item)] if item else re.split(r"\S", anchor.text, maxsplit=1)[0]
+    lead = anchor.text[: anchor.text.rindex(item)] if item else anchor.text[: _indent(anchor.text)]
     if edit.op == "replace":
         return [lead + _marked(edit)]
     if not item:

@@ -133,6 +133,8 @@ class Promoter:
             if not approve(1):
                 raise WorkbenchError("nothing was proposed")
             self._remember(edits=(kept := {key: model_edits(model, page, lessons)}))
+        if not kept[key]:
+            self.index.remark("The model left every lesson out; `--backend offline` adds them word for word.")
         return [Edit(*edit) for edit in kept[key]]
 
     def _memory(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.base.errors import WorkbenchError
 from workbench.knowledge.index import Index
 from workbench.library.core import Progress
 from workbench.library.learning import Learning
@@ -27,11 +28,9 @@ class Linting(Learning):
         `rules` keeps only those rules, and `ignore` drops some. `fix` first mends the findings marked `fixable`.
         """
         from workbench.authoring.lint import lint
-        from workbench.evals.trial import client_settings
-        from workbench.skills.catalogue import listing_budget
 
         if len(skills) != 1:
-            budget = None if skills else listing_budget(client_settings(self.cwd), os.environ)
+            budget = None if skills else self._listing_budget()
             return lint(self.index, [*skills], [*rules], [*ignore], fix, budget)
         with self._holding(skills[0]) as (index, place):
             return lint(index, [place.id], [*rules], [*ignore], fix)
@@ -60,6 +59,16 @@ class Linting(Learning):
         if not dry_run and any(result.added for result in results):
             self.refresh_notes()
         return results
+
+    def _listing_budget(self) -> int:
+        from workbench.evals.trial import client_settings
+        from workbench.skills.catalogue import listing_budget
+
+        try:
+            return listing_budget(client_settings(self.cwd), os.environ)
+        except WorkbenchError as error:
+            self.remark(f"{error}; the usual listing budget is assumed")
+            return listing_budget({}, os.environ)
 
     @contextmanager
     def _holding(self, skill: str) -> Iterator[tuple[Index, Place]]:

@@ -79,9 +79,9 @@ class Flow:
         if (opposite, key) in self._in_use:
             return term
         producers = self._skills[PRODUCES, key]
-        others = producers if opposite == PRODUCES else self._skills[CONSUMES, key] - producers
-        if len(producers) > MAX_PRODUCERS or not others - {skill}:
+        if len(producers) > MAX_PRODUCERS:
             return None
+        others = producers if opposite == PRODUCES else self._skills[CONSUMES, key] - producers
         theirs = [self._declared.get((other, opposite), []) for other in others - {skill}]
         names = {name for terms in theirs for name in terms}
         if opposite == CONSUMES:

@@ -1,5 +1,6 @@
 """Every rule over a library. Each file is read once, and no rule compares all pairs of skills."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,7 +33,7 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
     places = index.all_places()
     wanted = list(dict.fromkeys(index.resolve(skill) for skill in skills)) or places
     pending = pending_runs(index, None, for_model=False)
-    index.refresh("text", "meta", "wiki")
+    index.refresh("text", "meta")
     problems: Problems = defaultdict(list)
     for skill, aspect, *problem in index.db.execute(
         "SELECT skill, aspect, path, line, severity, message FROM problems"
@@ -74,7 +75,7 @@ def _head(place: Place, path: Path, page: Page | None, name: str, description: s
 
 def _indexed(place: Place, page: Page | None, problems: Problems) -> Iterator[Finding]:
     yield from parser_findings(place, problems[place.number, "text"], page)
-    for aspect, rule in (("meta", "unreadable-meta"), ("wiki", "unreadable-wiki"), ("runs", "unreadable-run")):
+    for aspect, rule in (("meta", "unreadable-meta"), ("runs", "unreadable-run")):
         for path, line, severity, message in problems[place.number, aspect]:
             yield finding(
                 "meta-field" if (aspect, severity) == ("meta", "warning") else rule, place.id, path, line, message
@@ -90,12 +91,22 @@ def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iter
     with suppress(FileNotFoundError, FileFault):
         meta = place.meta
         yield from links.dead(place, meta, read_text(meta))
-    with suppress(FileFault):
-        if place.wiki.exists():
-            wiki = read_wiki(place)
-            yield from wiki_findings(place, wiki)
-            yield from links.dead(place, place.wiki, wiki.prose)
-            yield from promotion_findings(place, path, page, wiki) if page else ()
+    if any(os.path.lexists(os.path.join(source, "wiki.md")) for source in place.sources):
+        yield from _in_wiki(place, path, page, links)
+
+
+def _in_wiki(place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+    """Read here and not through the index, which would first make every lesson searchable."""
+    try:
+        wiki = read_wiki(place)
+    except FileFault as error:
+        yield finding("unreadable-wiki", place.id, error.path, 0, error.fault)
+        return
+    for problem in wiki.diagnostics(place.wiki):
+        yield finding("unreadable-wiki", place.id, problem.path, problem.line, problem.message)
+    yield from wiki_findings(place, wiki)
+    yield from links.dead(place, place.wiki, wiki.prose)
+    yield from promotion_findings(place, path, page, wiki) if page else ()
 
 
 def _pending(place: Place, runs: list[str]) -> list[Finding]:

@@ -17,19 +17,19 @@ STALE_DAYS = 180
 
 
 def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
-    text = wiki.source
+    path, text = str(place.wiki), wiki.source
     for line, kind in by_line(text, find_secrets(text)):
         message = f"holds a secret ({kind}), and a wiki is meant to be shared; remove it, and change it if it is real"
-        yield finding("secret", place.id, place.wiki, line, message)
+        yield finding("secret", place.id, path, line, message)
     for line, kind in by_line(text, find_personal_data(text)):
         message = f"holds personal data ({kind}), and a wiki is meant to be shared; reword or retract it"
-        yield finding("personal-data", place.id, place.wiki, line, message)
+        yield finding("personal-data", place.id, path, line, message)
     long_ago = (date.today() - timedelta(days=STALE_DAYS)).isoformat()
     for lesson in wiki.live():
         if lesson.id in wiki.lesson_lines and not (lesson.note or lesson.promoted) and "" < lesson.last_seen < long_ago:
             advice = f"if it no longer holds, `wb retract {place.id} {lesson.id}`"
             message = f"no run has confirmed this lesson since {lesson.last_seen}; {advice}"
-            yield finding("stale-lesson", place.id, place.wiki, lesson.line, message)
+            yield finding("stale-lesson", place.id, path, lesson.line, message)
 
 
 def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iterator[Finding]:

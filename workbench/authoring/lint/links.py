@@ -59,8 +59,8 @@ class Links:
 
 
 def file_list_findings(place: Place, path: Path, files: FileList) -> Iterator[Finding]:
-    for line, name in files.gone.items():
-        yield finding("file-list", place.id, path, line, f"the file list has {name}, which is not there", True)
+    for line, entry in files.gone.items():
+        yield finding("file-list", place.id, path, line, f"the file of this entry is gone: {clip(entry, 500)}", True)
     if files.unlisted:
         yield finding("file-list", place.id, path, files.lines[0], f"the file list lacks {some(files.unlisted)}", True)
 
