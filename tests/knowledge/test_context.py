@@ -106,3 +106,11 @@ def test_search_finds_short_chinese_words_and_takes_no_syntax(wb, skills):
     for words in ('"cents', "cents NOT amounts", "text:cents*", "NEAR(cents", "cents'); DROP TABLE lessons; --"):
         assert wb.json("search", words)[0]["text"] == "Amounts are in cents."
     assert wb.json("search", '"*') == []
+
+
+def test_the_added_steps_make_no_skills_alike(wb, skills, library):
+    for name, text in (("soup", "Cooks soup."), ("tides", "Reads tide tables."), ("knit", "Draws stitch charts.")):
+        make_skill(skills, name, text, text)
+    wb("init", "--all", "--steps", "--backend", "offline")
+    assert "wb archive soup" in library.skill("soup").body
+    assert (library.discover("soup"), library.match("record the corrections and pitfalls")) == ([], [])

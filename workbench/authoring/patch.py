@@ -7,13 +7,14 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from workbench.authoring.instructions import Page, as_instruction
-from workbench.authoring.steps import OPENING_MARK, end_of_instructions
+from workbench.authoring.steps import end_of_instructions
 from workbench.base.secrets import find_personal_data, find_secrets, redact
 from workbench.base.templates import render
 from workbench.base.text import clip
 from workbench.knowledge.wiki.lines import Lesson
 from workbench.models import BadReply, Model
 from workbench.skills.markdown import Line, list_item
+from workbench.skills.steps import OPENING_MARK
 
 MAX_EDITS = 5
 MAX_LINES_SHOWN = 1000

@@ -9,9 +9,7 @@ import shlex
 from typing import NamedTuple
 
 from workbench.authoring.instructions import Page
-
-OPENING_MARK = "<!-- wb opening step -->"
-CLOSING_MARK = "<!-- wb closing step -->"
+from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
 
 
 class _Wording(NamedTuple):

@@ -17,22 +17,9 @@ MAX_INCOMING = 200
 # A file shows a flow of data only if few skills touch it, and it is not one that any job may read or edit.
 MAX_WRITERS = 2
 MAX_USERS = 6
-_HOUSEKEEPING = frozenset(
-    (
-        *(
-            "readme.md",
-            "changelog.md",
-            "todo.md",
-            "claude.md",
-            "claude.local.md",
-            "agents.md",
-            "gemini.md",
-            "memory.md",
-        ),
-        *("skill.md", "wiki.md", "meta.md", "settings.json", "settings.local.json", ".gitignore", ".env", "makefile"),
-        *("package.json", "package-lock.json", "pyproject.toml", "requirements.txt", "cargo.toml", "go.mod"),
-    )
-)
+_HOUSEKEEPING = """readme.md changelog.md todo.md claude.md claude.local.md agents.md gemini.md memory.md skill.md wiki.md
+meta.md settings.json settings.local.json .gitignore .env makefile package.json package-lock.json pyproject.toml
+requirements.txt cargo.toml go.mod""".split()
 
 # The score: each term in one skill's field that is also in the other skill's field adds the weight.
 MEETINGS = (
@@ -164,11 +151,6 @@ def _shared_terms(index: Index, place: Place) -> Iterator[tuple[str, str, int, s
     for mine, theirs, weight in MEETINGS:
         for term, others in index.db.execute(query, (theirs, place.number, mine)).fetchall():
             yield mine, term, weight, set(map(int, others.split(",")))
-
-
-def link_target(index: Index, source: Place, target: str, base: str) -> int | None:
-    """The skill that a link or mention means. Of several with its name, the nearest to `source`, if there is one."""
-    return _meant(_named(index, base), source, target)
 
 
 def _named(index: Index, base: str) -> list[Place]:

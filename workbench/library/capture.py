@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.library.correcting import Correcting
-from workbench.library.learning import Learning, _moment
+from workbench.library.learning import Learning
 
 if TYPE_CHECKING:
     from datetime import date
@@ -94,9 +94,10 @@ class Capture(Correcting, Learning):
         """
         from functools import lru_cache
 
+        from workbench.base.dates import moment
         from workbench.capture.importing import Importer, transcripts_under
 
-        start = _moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
+        start = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
         index_at = lru_cache(8)(lambda cwd: self.seen_from(cwd).index)
         return Importer(index_at, start, dry_run).run(transcripts_under(paths), progress)
 
@@ -123,5 +124,4 @@ class Capture(Correcting, Learning):
         return type(self)(*self.named, home=self.settings.home, cwd=cwd or self.cwd)
 
     def _named_libraries(self) -> builtins.list[str]:
-        is_named = self.named or os.environ.get("WB_LIBRARY", "").strip(os.pathsep)
-        return [root.path for root in self.roots] if is_named else []
+        return [root.path for root in self.roots] if self.named else []

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from datetime import date, datetime
+from collections.abc import Collection, Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from workbench.base.errors import UsageError
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.files import StrPath
-from workbench.library.core import Progress
 from workbench.library.graphs import Graphs
 
 if TYPE_CHECKING:
@@ -45,6 +44,7 @@ class Learning(Graphs):
         of each lesson that the run was given. `source` is any text that identifies where the run was captured;
         archiving it again returns the first run, or raises `Retracted` if that was taken back.
         """
+        from workbench.base.dates import moment
         from workbench.knowledge.recording import record
         from workbench.knowledge.runs import Run
 
@@ -52,7 +52,7 @@ class Learning(Graphs):
         project = self.index.project if project is None else project
         files = (tuple(map(str, files_read)), tuple(map(str, files_written)), tuple(injected))
         run = Run("", place.raw, "", topic, outcome, project, origin, input, summary, errors, tuple(follow_ups), *files)
-        return record(place, self.settings, run, _moment(date), attach, source)
+        return record(place, self.settings, run, moment(date), attach, source)
 
     def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
         """Add a later turn to a run, which makes it pending again. Says whether anything was written.
@@ -73,7 +73,7 @@ class Learning(Graphs):
         rebuild: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
         only: Collection[str] | None = None,
     ) -> Compiled:
         """Compile a skill's pending runs into its wiki. With nothing pending, nothing is written or called.
@@ -95,7 +95,7 @@ class Learning(Graphs):
         rebuild: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> list[Compiled]:
         """Like `compile_wiki` for every skill that has runs waiting. A skill that fails has its `error` set."""
         from workbench.compiler.job import Job
@@ -125,16 +125,3 @@ class Learning(Graphs):
         if any(result.runs for result in results):
             self.refresh_notes()
         return results
-
-
-def _moment(when: date | str | None) -> datetime:
-    """A day alone gets the time of day that it is now."""
-    now = datetime.now().astimezone()
-    try:
-        if isinstance(when, str):
-            when = (date if len(when.strip()) <= 10 else datetime).fromisoformat(when.strip())
-        if isinstance(when, datetime):
-            return when.astimezone()
-        return datetime.combine(when, now.time()).astimezone() if when else now
-    except (ValueError, OverflowError):
-        raise UsageError(f"{when!r} is not a date; write it as 2027-01-31 or 2027-01-31T09:30") from None

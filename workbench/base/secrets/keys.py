@@ -7,7 +7,7 @@ from workbench.base.secrets.findings import Finding
 from workbench.base.secrets.values import looks_chosen, looks_random
 
 # What follows one of these is a key if it is long and not made of words. Lengths are left open, as vendors change them.
-_PREFIXES = (  # noqa: SIM905
+_PREFIXES = (
     "sk- sk_ gsk_ xai- pplx- hf_ r8_ nvapi- tvly- csk- fw_ pcsk_ lsv2_ jina_ tgp_v1_ wandb_v1_ "  # models and search
     "gho_ ghu_ ghs_ ghr_ glptt- gldt- glrt- gloas- npm_ pypi-Ag dckr_pat_ rubygems_ "  # code
     "CCIPAT_ bkua_ sqp_ squ_ sqa_ sntrys_ sntryu_ glsa_ glc_ NRAK- PMAK- phx_ "  # builds and monitoring

@@ -75,6 +75,8 @@ class _Value(NamedTuple):
 
 def named_secrets(text: str, lower: str) -> Iterator[Finding]:
     """The secrets in `text`, given also in small letters."""
+    if not any(name in lower for name in _NAMES):
+        return
     position = 0
     for name in re.finditer(_NAME, lower):
         if name.start() < position or not (sureness := _sureness(text, name)):

@@ -9,9 +9,9 @@ _EMAIL = (
     r"(?a)(?<![\w.%+/-])(\w[\w.%+-]{0,63}+)@(?!\d+\.\d)(?:[A-Za-z\d-]{1,63}+\.){1,8}([A-Za-z]{2,24}+)(?![\w-]|:[\w~/])"
 )
 _NOBODY = frozenset(
-    "git noreply no-reply user username you your name email your.email your-email test example foo someone".split()  # noqa: SIM905
+    "git noreply no-reply user username you your name email your.email your-email test example foo someone".split()
 )
-_FILE_TYPES = frozenset("png jpg jpeg gif svg webp js ts css json md yaml yml service".split())  # noqa: SIM905
+_FILE_TYPES = frozenset("png jpg jpeg gif svg webp js ts css json md yaml yml service".split())
 
 # A number counts only when it stands alone, and not inside a hash, a decimal, a path or an id.
 _ALONE = r"(?a)(?<![\w./+#-])(?:{})(?![\w/]|[.-]\w)"

@@ -3,15 +3,15 @@
 import re
 
 _NAME_WORDS = frozenset(
-    "password passwd pass pwd pw passphrase secret secrets token key apikey credential credentials".split()  # noqa: SIM905
+    "password passwd pass pwd pw passphrase secret secrets token key apikey credential credentials".split()
 )
 _PLACEHOLDER_WORDS = frozenset(
-    "yourpassword here example placeholder dummy fake mock sample redacted changeme change replace insert "  # noqa: SIM905
+    "yourpassword here example placeholder dummy fake mock sample redacted changeme change replace insert "
     "todo tbd masked hidden none null nil undefined true false".split()
 )
 # What people write after "password:" or "the password is" when they describe one. Endings such as -ed cover the rest.
 _PLAIN_WORDS = frozenset(
-    "the this that these them there then not now yes off and for any all one two new old same also still always never "  # noqa: SIM905
+    "the this that these them there then not now yes off and for any all one two new old same also still always never "
     "str string text char varchar int integer number bool boolean bytes object array value input field type data self "
     "env var file vault prompt auto default random empty blank unset set sent kept lost gone known unknown shown given "
     "wrong right correct incorrect valid invalid weak strong long short simple complex easy hard good bad fine okay "

@@ -13,7 +13,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge import ranking
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 4
+VERSION = 5
 UNUSED_DAYS = 60
 
 SCHEMA = """

@@ -30,12 +30,13 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     from workbench.knowledge.mentions import mentioned_names
     from workbench.skills.catalogue import estimate_tokens
     from workbench.skills.parse import parse_skill, skill_file
+    from workbench.skills.steps import without_steps
 
     path = str(skill_file(place.path))
     stamps = {path: settled_stamp(path)}
     skill = parse_skill(place.path, settings.max_skill_bytes)
     tokens = estimate_tokens(skill.body)
-    skill = skill._replace(description=redact(skill.description), body=redact(skill.body))
+    skill = skill._replace(description=redact(skill.description), body=redact(without_steps(skill.body)))
     head = (skill.name, fold(skill.name), skill.description, skill.status, skill.enabled, skill.model_invocable)
     more = (skill.fork, is_chinese(f"{skill.description}\n{skill.body}"), json.dumps(skill.requires), tokens)
     db.execute("REPLACE INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (place.number, *head, *more))
