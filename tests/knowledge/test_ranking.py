@@ -46,6 +46,19 @@ def test_a_word_is_found_in_its_other_forms_and_nothing_else_is(skills, library,
     assert found(library, asked) == [written]
 
 
+@pytest.mark.parametrize(
+    "kin",
+    ["use uses used using", "try tries tried", "plan plans planned", "code coded coding", "movie movies", "ad ads"],
+)
+def test_the_forms_of_a_word_are_one(kin):
+    assert len(set(words.words(kin))) == 1
+
+
+def test_words_that_only_look_alike_stay_apart():
+    alike = "plan plane car care win wine new news"
+    assert len(set(words.words(alike))) == len(alike.split())
+
+
 def test_half_a_chinese_word_is_no_match(skills, library):
     make_skill(skills, "notes", wiki=wiki("确定以后再发。", "定价要看竞品。"))
     assert found(library, "定价") == ["定价要看竞品。"]

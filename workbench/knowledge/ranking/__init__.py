@@ -6,7 +6,7 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 import sqlite3
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 4
+VERSION = 5
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 

@@ -23,7 +23,7 @@ _GLUE = frozenset(
     much must my myself no nor not now of off on once only or other our ours out over own per please re s same shall
     she should so some such t than that the their theirs them then there these they this those through to too under
     until up upon us ve very via was we were what when whenever where whether which while who whom whose why will with
-    within without would yet you your yours""".split()  # noqa: SIM905
+    within without would yet you your yours""".split()
 )
 _CHINESE_GLUE = (
     "的了是我你他她它们在有和与或就都也还很吗呢吧啊么这那个一不要"
@@ -31,12 +31,14 @@ _CHINESE_GLUE = (
 )
 # Stems that requests and descriptions use whatever they are about.
 _FILLER = frozenset(
-    """abl anyth ask assist bas best current currentli detail different find get giv going good great hello help hey hi
-    includ information interest kindli know let lik look mak mention need new particular possibl provid realli relat
-    right say show skill someth specific sur tell thank thing tri try use used user using various want way well
-    wonder""".split()  # noqa: SIM905
+    """abl anyth ask assist base best current currentli detail different find get give going great good hello help hey
+    hi includ information interest kindli know let like look make mention need new particular possibl provid realli
+    relat right say show skill someth specific sure tell thank thing try use user various want way well
+    wonder""".split()
 )
 _FILLER |= {stem[:START_LENGTH] + START_MARK for stem in _FILLER}
+_VOWELS = frozenset("aeiouy")
+_SHORT_PLURALS = {"ads": "ad", "ids": "id", "prs": "pr"}
 _SIGNS = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "))
 
 
@@ -181,15 +183,22 @@ def _spellings(word: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Takes off plurals and verb endings only: harder stemming joins words that differ."""
-    if len(word) <= 3:
-        return word
-    if word.endswith("ies"):
+    if len(word) <= 3 or word == "news":
+        return _SHORT_PLURALS.get(word, word)
+    if word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
     elif word.endswith("s") and not word.endswith(("ss", "us", "sis")):
         word = word[:-1]
     root = word[:-3] if word.endswith("ing") else word[:-2] if word.endswith("ed") and word[-3] != "e" else ""
-    if len(root) >= 3 and any(vowel in root for vowel in "aeiouy"):
+    if _is_short(root):
+        return root + "e"
+    if len(root) >= 3 and not _VOWELS.isdisjoint(root):
         word = root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] not in "lsz" else root
-    if len(word) > 3 and word[-1] in "ey":
-        return word[:-1] + ("i" if word[-1] == "y" else "")
-    return word
+    if len(word) <= 3 or word[-1] not in "ey" or (word[-1] == "e" and _is_short(word[:-1])):
+        return word
+    return word[:-1] + ("i" if word[-1] == "y" else "")
+
+
+def _is_short(root: str) -> bool:
+    """One syllable that a silent `e` would change: `plan` and `plane` are two words, and `coding` is from `code`."""
+    return len(root) > 1 and root[-2] in _VOWELS and root[-1] not in "aeiouwxy" and _VOWELS.isdisjoint(root[:-2])
