@@ -97,6 +97,8 @@ def test_classify_asks_before_overruling_the_file(wb, library, four):
 def test_classify_keeps_what_only_a_person_starts_and_drops_what_cannot_run(library, skills, four):
     make_skill(skills, "manual", header="disable-model-invocation: true\n")
     make_skill(skills, "a", header="enabled: false\n")
+    for category in ("a1", "a2"):
+        make_skill(skills, f"{category}/twin")
     assert library.classify_views(primary_count=1).visible == ["b", "manual"]
 
 

@@ -78,7 +78,9 @@ def classify(
     now = {skill: position for position, skill in enumerate(views.visible(skills))}
     ours = (views.default, _overflow(views))
     kept_away = {skill for view in views.views if view not in ours for skill in view.skills}
-    wanted = [s for s, head in skills.items() if head.listed and (usage.get(s) or s in now or s not in kept_away)]
+    # An id with a slash shares its folder's name with another, so sync could not copy it.
+    showable = (skill for skill, head in skills.items() if head.listed and "/" not in skill)
+    wanted = [s for s in showable if (usage.get(s) or s in now or s not in kept_away)]
     wanted.sort(key=lambda skill: (-usage.get(skill, 0), now.get(skill, len(now)), skill))
     visible: list[str] = []
     left = room

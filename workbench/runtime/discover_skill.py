@@ -39,7 +39,7 @@ def discover_files(hidden: Sequence[Head], subjects: Sequence[str], sources: Seq
 
 
 def _description(hidden: Sequence[Head], subjects: Sequence[str], chinese: bool) -> str:
-    covered = redact(", ".join([*subjects, *_spread([head.place.id for head in hidden], 30)]))
+    covered = redact(", ".join([*subjects, *_spread([head.place.id.rpartition("/")[2] for head in hidden], 30)]))
     text = _LEADS[chinese].format(count=len(hidden)) + covered.replace("<", "(").replace(">", ")")
     text = clip(text, LISTING_RESERVE)
     while listing_cost(NAME, text) > LISTING_RESERVE:
