@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tests.hooks.conversations import settle
 from tests.scripted_api import listed_skills, strings, structured
 from tests.support import BIN, make_skill, read, snapshot, write
 from workbench import Library, WorkbenchError
@@ -62,6 +63,7 @@ def test_the_hooks_archive_a_copys_run_with_the_source(wb, api, claude, skills, 
     wb("views", "sync", skills, "--library", source)
     wb("connect", "--backend", "offline", "--yes")
     subprocess.run([claude, "-p"], input=b"/shown for May", capture_output=True, check=True, timeout=60)
+    settle()
     assert "Always." in api.sent() and "A note." in api.sent()
     assert [run.origin for run in Library(source).runs("shown")] == ["hand", "hook"]
     assert not (skills / "shown" / "raw").exists()
@@ -239,6 +241,7 @@ def test_300_skills_in_the_real_claude_code(wb, api, claude, skills, home, fille
     listing = ask("A tide table for Brest, please")
     assert visible[0] == "skill-298" and len(visible) > 30
     assert described(listing) == set(visible) and "tides" not in listing
+    assert all(": " in line for line in listing.values())
     assert "The user's own." in listing["own"] and str(300 - len(visible)) in listing["skill-discover"]
     assert "Read gauge seven." in api.sent(start) and "Gauge seven reports in feet." in api.sent(start)
     assert [run.request for run in library.runs("tides")] == ["a tide table for Brest"]

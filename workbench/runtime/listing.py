@@ -17,6 +17,8 @@ from workbench.skills.locate import list_folder
 from workbench.skills.roots import Root
 
 HALF_LIFE_DAYS = 90
+# The client's own entries differ a little from one set-up and version to the next.
+SPARE = 500
 
 
 def cost_in_listing(head: Head) -> int:
@@ -32,7 +34,7 @@ def cost_in_listing(head: Head) -> int:
 
 def taken_by_others(folders: Iterable[Root], sources: Sequence[str]) -> int:
     """What the client's own skills take, and those in the `folders` it reads that do not come from `sources`."""
-    taken = BUNDLED_COST
+    taken = BUNDLED_COST + SPARE
     for root in folders:
         prefix = root.plugin and root.plugin.partition("@")[0] + ":"
         for name in list_folder(root.path).children:
