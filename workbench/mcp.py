@@ -61,7 +61,7 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     @reads
     def discover(skill: Skill, limit: int = 10, cwd: Cwd = None) -> list[str]:
         """The skills related to one, with the reasons and which way data flows."""
-        return answer(cwd, lambda library: {"skill": skill, "related": library.discover(skill, limit)})
+        return answer(cwd, lambda library: library.discover(skill, limit))
 
     @writes
     def archive(

@@ -20,6 +20,9 @@ CLEAN = {"topics": ["留存", "Pricing"], "product_scope": [], "data_produces": 
         "topics: 留存, Pricing\n\ndata_produces: [3.10]\n\n## Related\n\nSome: prose: here.\n",
         "# Title\n\n---\nskill: s\ntopics: [留存, Pricing,]\ndata_produces: [3.10]\n---\n\nBody.\n",
         "---\ntopics: [留存, Pricing]\ndata_produces: [3.10]\n",
+        '---\ntopics: ["留存"，"Pricing"]\ndata_produces: 3.10\n---\n',
+        "---\ntopics:\n-留存\n- Pricing\ndata_produces: 3.10\n---\n",
+        "- topics: 留存；Pricing\n- data_produces: 3.10\n",
     ],
 )
 def test_meta_as_people_type_it(tmp_path, text):

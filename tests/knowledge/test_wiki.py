@@ -157,7 +157,27 @@ def test_reading_never_raises_and_an_unedited_page_is_unchanged():
         ("Run this first:\n\n```sh\nmake a\nmake b\n```", [("", "Run this first: `make a ⏎ make b`")]),
         ("Stock | Heat\n--- | ---\nVinyl | 14", [("", "Stock: Vinyl; Heat: 14")]),
         ("> [!tip]\n> Quoted advice.", [("", "Quoted advice.")]),
-        ("Title\n=====\n\nText. ^mine", [("Title", "Text.")]),
+        ("Title\n=====\n\nText. ^mine\n\nUse version ^2", [("", "Text."), ("", "Use version ^2")]),
+        ("**Never do this**\n\n- Drop it", [("Never do this", "Drop it")]),
+        (
+            "# Never do\n- Drop it\n\nOn Mondays\n-----\n- Ship",
+            [("Never do", "Drop it"), ("Never do › On Mondays", "Ship")],
+        ),
+        ("- Never:\n  - On production:\n    - drop tables", [("Never › On production", "drop tables")]),
+        ("## iOS\n### Do\n- Cache\n## Web\n### Don't\n- Cache", [("iOS › Do", "Cache"), ("Web › Don't", "Cache")]),
+        ("- ~~Use v1~~ (obsolete)\n- ~~Use gross~~。\n- Use ~~v2~~ v3\n- Twice\n- ~~Twice~~", [("", "Use v3")]),
+        ("## Lessons\n| Date | Lesson |\n|-|-|\n| 2026-01-01 | Cents |", [("", "Date: 2026-01-01; Lesson: Cents")]),
+        ("| Trap | From |\n|-|-|\n| UTC | raw/2026-01-01 |", [("", "Trap: UTC; From: raw/2026-01-01")]),
+        (
+            "- 缺失值要在去重后填充\n- 暂无安卓端数据\n- 【单位是分】",
+            [("", t) for t in ("缺失值要在去重后填充", "暂无安卓端数据", "【单位是分】")],
+        ),
+        (
+            "- Type <!-- there\n- Up 5 %% a\n- Then %% b",
+            [("", t) for t in ("Type <!-- there", "Up 5 %% a", "Then %% b")],
+        ),
+        ("- [Top](#top)\n\n![](a.png)\n## 📋 执行索引\n### 九月\n| 日 | 事 |\n|-|-|\n| 3 | 抽样 |", []),
+        ("1.先去重\n-再汇总", [("", "先去重"), ("", "再汇总")]),
         ("---\ntags: [a]\n---\n<!-- hidden\n- too -->\n<private>\n\nsecret\n\n</private>\n- ~~old~~\n", []),
         ("## 跨次积累\n[运行几次以后再填写]\n\n（待补充）\n\n_None yet._\n\n- TODO\n- \n", []),
         ("## Run index\n| When | What |\n|--|--|\n| 2026-01-01 | A run |\n\n- 2026-01-02 another", []),
@@ -181,7 +201,9 @@ def test_an_id_that_a_merge_left_twice_joins_evidence_and_retirement_wins():
     assert (lesson.retired, len(lesson.runs)) == (True, 3)
 
 
-@pytest.mark.parametrize("line", ["- ~~Use UTC.~~ {link} ^ab", "- ~~Use UTC. {link}~~ ^ab"])
+@pytest.mark.parametrize(
+    "line", ["- ~~Use UTC.~~ {link} ^ab", "- ~~Use UTC. {link}~~ ^ab", "- ~~Use~~ UTC. {link} ^ab"]
+)
 def test_a_lesson_struck_out_by_hand_is_retired(line):
     wiki = Wiki(line.format(link=f"[[s/raw/{RUN}/summary|d]]"))
     assert (wiki.live(), wiki.lessons["ab"].text) == ([], "Use UTC.")
@@ -199,6 +221,19 @@ def test_a_link_in_code_is_no_evidence():
     page, text = draft(), "`[[` [[s/raw/2020-01-01/summary|x]] ` [[s/raw/2020-01-02/summary|x]] `]]"
     page.put(Lesson("ab", text, (RUN,)))
     assert [(lesson.text, lesson.runs) for lesson in Wiki(page.text()).live()] == [(text, (RUN,))]
+
+
+@pytest.mark.parametrize(("opener", "closer"), [("<!--", "-->"), ("<private>", "</private>"), ("%%", "%%")])
+def test_a_lesson_that_is_commented_out_is_not_served_and_none_is_added_there(opener, closer):
+    page = draft(f"## Lessons\n\n{opener}\n- Hidden. [[s/raw/{RUN}/summary|d]] ^ab\n{closer}\n")
+    page.put(Lesson("cd", "New.", (RUN,)))
+    assert notes(page.text()) == [("", "New.")]
+
+
+def test_two_rewordings_that_a_merge_left_are_both_kept():
+    page = draft("".join(f"- {text} [[s/raw/{RUN}/summary|d]] ^ab\n" for text in ("Mine.", "Theirs.")))
+    page.tidy()
+    assert notes(page.text()) == [("", "Mine."), ("", "Theirs.")]
 
 
 def test_conflict_markers_are_reported_and_not_served():
@@ -222,6 +257,8 @@ def test_conflict_markers_are_reported_and_not_served():
         ("Retry it", "Never retry it", False),
         ("要去重", "不要去重", False),
         ("Pass -r", "Pass -R", False),
+        ("✅ Use the cache", "❌ Use the cache", False),
+        ("Take a * b", "Take a - b", False),
         ("Keep n > 5", "Keep n < 5", False),
     ],
 )

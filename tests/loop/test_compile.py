@@ -1,6 +1,7 @@
 """What compiling does with a reply, whoever wrote it."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -19,6 +20,12 @@ def folder(skills):
     [
         ("Prose.\n- One\n  wrapped\n2. Two\n```\n- code\n```\n- None", "archive", ["One wrapped", "Two"]),
         ("- On Android:\n  - keep it short\n- Other", "archive", ["On Android: keep it short", "Other"]),
+        ("Never do these:\n- drop it\n\nFindings:\n- Cents", "archive", ["Never do these: drop it", "Cents"]),
+        (
+            "- Half of\nit.\nDone.\n- Use this:\n```sh\nmake a\n```\n1.先去重",
+            "archive",
+            ["Half of it.", "Use this: `make a`", "先去重"],
+        ),
         ("1、先去重\r\n\r\n• 再汇总", "archive", ["先去重", "再汇总"]),
         ("- Revenue rose.\n\n**Lesson:** Use UTC.\n- Pitfall: cents\n- Lessons are fun", "hook", ["Use UTC.", "cents"]),
         ("## Lessons learned\n\n- One\n- Two\n\n## Results\n- Three", "hook", ["One", "Two"]),
@@ -166,3 +173,65 @@ def test_the_hand_kept_library(wb, tmp_path):
     lines = iter(after.splitlines())
     assert all(line in lines for line in before.splitlines())
     assert [after.count(words) for words in ("雨后两天", "电子秤单位是斤", "套袋果要单独抽样")] == [1, 1, 1]
+
+
+def test_a_correction_in_a_late_follow_up_overrules_newer_runs(library):
+    first = learn(library, "a", "The limit is 10.", date="2026-01-01")
+    learn(library, "a", "The limit is 10.", date="2026-01-03")
+    library.follow_up("a", first.id, "It is now 20.")
+    edit = {"op": "revise", "lesson": lesson_id(library, "a", "10"), "text": "The limit is 20.", "quote": "now 20"}
+    library.apply("a", reply_for(first, edit))
+    assert served(library, "a") == ["The limit is 20."]
+
+
+def test_every_follow_up_is_shown_and_one_that_comes_after_the_prompt_stays_pending(library):
+    run = library.archive("a", "x", "y")
+    for number in range(8):
+        library.follow_up("a", run.id, f"Reply {number}.")
+    assert library.compile_prompt("a").count("<follow-up>") == 8
+    library.follow_up("a", run.id, "One more.")
+    assert library.apply("a", reply_for(run)).pending == 1
+
+
+def test_offline_does_not_undo_a_models_judgement(library, folder):
+    run = library.archive("a", "x", "- Revenue rose.\n- Amounts are in cents.")
+    library.apply("a", reply_for(run, {"op": "add", "text": "Divide by 100.", "quote": "in cents"}))
+    library.follow_up("a", run.id, "Thanks.\n\nLesson: Round last.")
+    library.compile_wiki("a", "offline")
+    library.compile_wiki("a", "offline", rebuild=True)
+    assert sorted(served(library, "a")) == ["Divide by 100.", "Round last."]
+    assert "A conclusion" in read(folder / "wiki.md")
+
+
+@pytest.mark.parametrize("op", ["add", "revise"])
+def test_a_model_can_keep_a_lesson_to_the_project_that_it_came_from(library, skills, tmp_path, op):
+    run = learn(library, "a", "Acme uses code 77.")
+    edit = {"op": op, "lesson": lesson_id(library, "a", "77"), "text": "Acme uses code 77.", "quote": "code 77"}
+    library.apply("a", reply_for(run, edit | {"scope": "project"}))
+    assert (served(library, "a"), served(Library(skills, cwd=tmp_path), "a")) == (["Acme uses code 77."], [])
+
+
+def test_one_projects_exception_leaves_the_rule_to_the_others(library, skills, tmp_path):
+    learn(library, "a", "Report gross.")
+    run = Library(skills, cwd=tmp_path).archive("a", "x", "Here it is net.")
+    edit = {"op": "revise", "lesson": lesson_id(library, "a", "gross"), "text": "For B report net.", "quote": "is net"}
+    library.apply("a", reply_for(run, edit | {"scope": "project"}))
+    assert served(library, "a") == ["Report gross."]
+
+
+@pytest.mark.parametrize("name", ["withdraw", "Q&A", 'the "big" <one>', "50% #2"])
+def test_any_name_of_a_hand_made_run_is_compiled_once(library, folder, name):
+    write(folder / f"raw/2026-01-01_{name}/summary.md", "- Use UTC.")
+    shown = re.search(r'<run id="([^"]*)"', library.compile_prompt("a"))[1]
+    assert library.apply("a", {"runs": [{"run": shown, "topic": "t", "conclusion": "c"}], "edits": []}).pending == 0
+    assert library.retract("a", folder.joinpath(f"raw/2026-01-01_{name}").as_posix()).id == f"2026-01-01_{name}"
+
+
+def test_pages_saved_in_another_letter_case(skills, library, folder):
+    make_skill(skills, "b", topics=["t"])
+    assert library.context("a").text == ""
+    write(folder / "Wiki.md", "- Mine.\n")
+    write(folder / "META.md", "topics: [t]")
+    learn(library, "a", "New.")
+    assert (sorted(served(library, "b")), library.discover("a").related[0].score) == (["Mine.", "New."], 2)
+    assert "New." in read(folder / "Wiki.md")

@@ -133,3 +133,15 @@ def test_windows_files_under_the_c_locale(wb, skills, home, monkeypatch, variabl
     page = read(skills / "up/wiki.md")
     assert page.startswith(windows("# 笔记\n\n- 先去重。\n"))
     assert "\n" not in page.replace("\r\n", "")
+
+
+def test_a_secret_in_a_folders_name_or_a_retired_note_is_not_copied(wb, skills, library, home):
+    key, other = fake_key(), fake_key()
+    folder = make_skill(skills, "a", wiki=f"- Use {other} here.\n")
+    write(folder / f"raw/2026-01-01_{key}/summary.md", "- One.")
+    run = library.archive("a", "x", "That is over.", topic="/home/someone/clients/acme")
+    library.apply("a", reply_for(run, {"op": "retire", "lesson": library.lessons("a")[0].id, "quote": "is over"}))
+    assert "holds a secret" in wb("compile-wiki", "a").stderr
+    page = read(folder / "wiki.md")
+    assert (page.count(other), "someone" in page, served(library, "a")) == (1, False, [])
+    assert not [name for name, data in snapshot(home / ".skill-workbench").items() if key in name + str(data)]

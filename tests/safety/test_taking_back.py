@@ -157,3 +157,41 @@ def test_a_lessons_evidence_and_history(wb, library, folder):
     shutil.rmtree(first.path)
     assert "not on this machine" in wb("show", "a", "--lesson", name).stdout
     assert "no run or lesson" in wb("retract", "a", "../../x", code=1).stderr
+
+
+def test_an_older_page_or_a_discard_brings_no_retracted_lesson_back(wb, library, folder):
+    learn(library, "a", "Wrong.", "Right.")
+    old_page = read(folder / "wiki.md")
+    library.retract("a", lesson_id(library, "a", "Wrong"))
+    write(folder / "wiki.md", old_page)
+    assert (served(library, "a"), library.search("wrong"), wb("context", "a").stderr) == (["Right."], [], "")
+    (folder / "wiki.md").unlink()
+    library.restore("a", discard=True)
+    library.compile_wiki("a", "offline")
+    assert "Wrong." not in served(library, "a")
+
+
+def test_a_rebuild_keeps_corrections_rewordings_and_peoples_rows(library, folder):
+    write(folder / "raw/2026-01-01/summary.md", "- Old.")
+    mine = "| 2026-01-01 | Mine | Said by me | [[raw/2026-01-01/summary\\|details]] |"
+    write(folder / "wiki.md", f"## Run index\n\n| Date | Topic | Conclusion | Run |\n|-|-|-|-|\n{mine}\n")
+    learn(library, "a", "Limit is 10.")
+    revise(library, "Limit", "Limit is 20.")
+    learn(library, "a", "Port is 80.", "Other.")
+    learn(library, "a", "One.", "Two.", "Three.")
+    write(folder / "wiki.md", read(folder / "wiki.md").replace("is 80", "is 99").replace("3 lessons", "My words"))
+    library.compile_wiki("a", "offline", rebuild=True)
+    assert sorted(served(library, "a")) == ["Limit is 20.", "One.", "Other.", "Port is 99.", "Three.", "Two."]
+    assert mine in read(folder / "wiki.md")
+    assert "My words" in read(folder / "wiki.md")
+
+
+@pytest.mark.parametrize("target", ["lesson", "2026-01-01"])
+def test_erase_reaches_the_copy_from_before_a_rename(library, skills, folder, home, target):
+    write(folder / "raw/2026-01-01/summary.md", "- The quokka deal." if target != "lesson" else "x")
+    row = "## Run index\n| 2026-01-01 | quokka | raw/2026-01-01/ |\n"
+    write(folder / "wiki.md", "- The quokka deal.\n- Other.\n" if target == "lesson" else row)
+    library.context("a")
+    folder.rename(skills / "b")
+    library.retract("b", lesson_id(library, "b", "quokka") if target == "lesson" else target, erase=True)
+    assert [name for name, data in snapshot(home).items() if b"quokka" in data] == []

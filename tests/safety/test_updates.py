@@ -42,7 +42,7 @@ def test_restore_merges_with_what_is_newer(wb, library, folder):
     wb("restore", "a")
     assert sorted(served(library, "a")) == ["By hand.", "Compiled.", "From a hand-made run.", "Newer.", "Shipped."]
     assert [len(x.runs) for x in library.lessons("a") if x.text == "Compiled."] == [2]
-    assert '["mine", "theirs"]' in read(folder / "meta.md")
+    assert "topics: [mine, theirs]" in read(folder / "meta.md")
     assert library.entry("a").runs == 3
 
 
@@ -80,3 +80,29 @@ def test_a_plugin_skill_keeps_its_knowledge_across_versions(home):
         assert list(snapshot(folder)) == ["SKILL.md"]
         shutil.rmtree(plugin.with_name("1.0"), ignore_errors=True)
     assert sorted(served(Library(), "kit:beta")) == ["Learned in 1.0.", "Learned in 2.0."]
+
+
+def test_an_update_that_ships_its_own_pages_is_noticed_without_any_run(wb, skills, library):
+    folder = make_skill(skills, "b", topics=["mine"], wiki="- The author's tip.\n- My note.\n")
+    wb("context", "b")
+    reinstall(folder, topics=["theirs"], wiki="- The author's tip.\n")
+    assert wb.json("restore", "b") == [{"skill": "b", "runs": 0, "wiki": True, "meta": True}]
+    assert served(library, "b") == ["The author's tip.", "My note."]
+
+
+def test_the_copy_follows_a_move_and_is_the_same_through_a_link(wb, skills, folder, tmp_path):
+    (skills / "category").mkdir()
+    moved = folder.rename(skills / "category/a")
+    write(moved / "raw/2026-02-02/summary.md", "Never compiled.")
+    wb("context", "a")
+    reinstall(moved)
+    (tmp_path / "link").symlink_to(skills)
+    assert wb.json("restore", "--library", tmp_path / "link")[0]["runs"] == 3
+
+
+def test_rewording_every_note_or_renaming_a_run_is_no_loss(wb, skills, folder):
+    other = make_skill(skills, "b", wiki="- One.\n- Two.\n")
+    wb("context", "b")
+    write(other / "wiki.md", "- Uno.\n- Dos.\n")
+    (folder / "raw/2026-01-01_old").rename(folder / "raw/2026-01-01_renamed")
+    assert wb.json("restore") == []

@@ -72,7 +72,7 @@ class Contents:
             raise WorkbenchError("\n  ".join([advice, *leaks]))
 
     def _leaks(self, name: str) -> Iterator[str]:
-        if name == "wiki.md":
+        if name.lower() == "wiki.md":
             yield from self._wiki_leaks()
             return
         data = self.files[name].data

@@ -53,6 +53,13 @@ def slug(text: str, limit: int = 40) -> str:
     return "-".join(re.findall(r"[^\W_]+", fold(text)))[:limit].rstrip("-")
 
 
+def without_folders(text: str) -> str:
+    """With only the last part of each absolute path, for text that may be committed."""
+    if "/" not in text and "\\" not in text:
+        return text
+    return re.sub(r"(?<![A-Za-z0-9_:/.])(?:~|[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+", "", text)
+
+
 def count(number: int, noun: str) -> str:
     """`1 run`, `2 runs`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,22 +1,24 @@
 """Compiling one skill. The model is called without the lock, and its reply is applied to the page as it is by then."""
 
+import html
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault
-from workbench.base.text import count
-from workbench.compiler.edits import apply_reply, forget_runs, sealed_runs
+from workbench.base.files import FileFault, write_if_changed
+from workbench.base.text import count, digest
+from workbench.compiler.edits import apply_reply, forget_runs, rebuildable
 from workbench.compiler.offline import offline_reply
 from workbench.compiler.prompt import Prompt, batches, build_prompt
 from workbench.compiler.reply import SCHEMA, Reply, check_reply
 from workbench.knowledge.editing import edit_wiki, in_chinese, open_draft
 from workbench.knowledge.index import Index
 from workbench.knowledge.listing import pending_runs, run_facts
-from workbench.knowledge.runs import Run, find_run, run_key
+from workbench.knowledge.runs import Run, find_run
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.draft import Draft
 from workbench.knowledge.wiki.page import read_wiki
@@ -85,7 +87,7 @@ class Compilation:
                 reply = self._propose(batch, scratch)
                 if scratch:
                     replies.append(reply)
-                    apply_reply(scratch, reply, self._given)
+                    apply_reply(scratch, reply, self)
                 else:
                     counts += self._save([reply])
                 advance(len(batch))
@@ -101,28 +103,42 @@ class Compilation:
 
     def prompt(self) -> Prompt | None:
         """The request for the next batch, or None if no run waits for a model."""
-        batch = next(batches(self._read(self._due(for_model=True))), None)
-        return build_prompt(self.index, self.place, self._draft(), batch, self._given) if batch else None
+        if not (batch := next(batches(self._read(self._due(for_model=True))), None)):
+            return None
+        write_if_changed(self._shown_file, json.dumps({run.id: len(run.follow_ups) for run in batch}))
+        return build_prompt(self.index, self.place, self._draft(), batch, self)
 
     def apply(self, data: Any) -> Compiled:
         """Take a reply that was written elsewhere. It may cover any of the pending runs."""
         try:
             data = parse_json(data) if isinstance(data, str) else data
-            named = json.dumps(data, ensure_ascii=False)
+            named = html.unescape(json.dumps(data, ensure_ascii=False).replace('\\"', '"'))
             runs = {run.id: run for run in self._read([run for run in self._due(for_model=True) if run in named])}
             reply = check_reply(data, runs, self._draft(), whole_batch=False)
         except BadReply as problem:
             raise BadReply(f"{self.place.id}: the reply was rejected and the wiki is unchanged: {problem}") from None
-        return self._result(self._save([reply]), for_model=True)._replace(backend="apply")
+        # A follow-up that came after the prompt was printed has not been read, so its run stays pending.
+        shown = json.loads(self._shown_file.read_bytes()) if self._shown_file.exists() else {}
+        read = {name: run._replace(follow_ups=run.follow_ups[: shown.get(name)]) for name, run in runs.items()}
+        counts = self._save([reply._replace(runs=[row._replace(run=read[row.run.id]) for row in reply.runs])])
+        self._shown_file.unlink(missing_ok=True)
+        return self._result(counts, for_model=True)._replace(backend="apply")
+
+    @property
+    def _shown_file(self) -> Path:
+        return self.index.settings.folder("prompts") / f"{digest(self.place.store)}.json"
 
     def _due(self, for_model: bool) -> list[str]:
         if not self.rebuild:
             return pending_runs(self.index, self.place.id, for_model).get(self.place.id, [])
-        # A rebuild without a model leaves alone what a model compiled, and none reopens a run that was corrected.
-        draft = self._draft()
-        sealed = sealed_runs(draft)
-        runs = [run.id for run in run_facts(self.index, self.place.id) if run_key(run.id) not in sealed]
-        return [run for run in runs if for_model or run not in draft.rows or draft.rows[run].offline]
+        return rebuildable(self._draft(), self._projects, for_model)
+
+    @cached_property
+    def _projects(self) -> dict[str, str]:
+        return {run.id: run.project for run in run_facts(self.index, self.place.id)}
+
+    def project_of(self, run: str) -> str | None:
+        return self._projects.get(run)
 
     def _read(self, runs: list[str]) -> Iterator[Run]:
         for run in runs:
@@ -137,21 +153,21 @@ class Compilation:
 
     def _propose(self, batch: list[Run], scratch: Draft | None) -> Reply:
         if not self.model:
-            return offline_reply(batch, self.chinese)
+            is_second_look = scratch or any(run.follow_ups for run in batch)
+            return offline_reply(batch, (scratch or self._draft()).rows if is_second_look else {}, self.chinese)
         wiki = scratch or self._draft()
         batch = [run for run in batch if wiki.is_pending(run.id, len(run.follow_ups), for_model=True)]
         if not batch:  # Another process has compiled them since the work was planned.
             return Reply([], [])
         check = partial(check_reply, runs={run.id: run for run in batch}, wiki=wiki, whole_batch=True)
-        return self.model.ask(*build_prompt(self.index, self.place, wiki, batch, self._given), SCHEMA, check)
+        return self.model.ask(*build_prompt(self.index, self.place, wiki, batch, self), SCHEMA, check)
 
     def _save(self, replies: list[Reply], forget: set[str] | None = None) -> Counter[str]:
         def change(draft: Draft) -> Counter[str]:
             self._refuse_conflicts(draft)
             if forget:
-                sealed = sealed_runs(draft)
-                forget_runs(draft, {run for run in forget if run_key(run) not in sealed})
-            return sum((apply_reply(draft, reply, self._given) for reply in replies), Counter[str]())
+                forget_runs(draft, set(rebuildable(draft, forget, bool(self.model))))
+            return sum((apply_reply(draft, reply, self) for reply in replies), Counter[str]())
 
         runs = [(row.run.id, row.run.path) for reply in replies for row in reply.runs]
         SafetyCopy(self.place, self.index.settings).keep_runs(runs)
@@ -173,7 +189,7 @@ class Compilation:
     def _spent(self) -> tuple[int, int]:
         return (self.model.calls, self.model.input_tokens + self.model.output_tokens) if self.model else (0, 0)
 
-    def _given(self, run: Run) -> dict[str, str]:
+    def given(self, run: Run) -> dict[str, str]:
         refs = (ref.rpartition("^") for ref in run.injected)
         texts = {
             skill + caret + name: self._lessons_of(skill or self.place.id).get(name) for skill, caret, name in refs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.base.secrets import redact
 from workbench.base.text import clip, shorten
-from workbench.compiler.edits import Given
+from workbench.compiler.edits import Background
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.ranking import lessons as ranking
 from workbench.knowledge.runs import FollowUp, Run
@@ -19,7 +19,7 @@ BATCH_CHARACTERS = 60_000
 LESSONS_SHOWN = 60
 LESSON_CHARACTERS = 16_000
 SKILL_CHARACTERS = 8_000
-FOLLOW_UPS_SHOWN = 5
+FOLLOW_UP_CHARACTERS = 16_000
 
 
 class Prompt(NamedTuple):
@@ -43,7 +43,7 @@ def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
         yield batch
 
 
-def build_prompt(index: Index, place: Place, wiki: Wiki, runs: list[Run], given: Given) -> Prompt:
+def build_prompt(index: Index, place: Place, wiki: Wiki, runs: list[Run], background: Background) -> Prompt:
     from workbench.base.templates import render
     from workbench.skills.parse import parse_skill
 
@@ -54,14 +54,15 @@ def build_prompt(index: Index, place: Place, wiki: Wiki, runs: list[Run], given:
         name=place.id,
         instructions=shorten(redact(f"{skill.description}\n\n{skill.body}").strip(), SKILL_CHARACTERS),
         lessons=_nearest(index, place, wiki, runs),
-        runs=[(_abridged(run), [clip(text, 200) for text in given(run).values()][:20]) for run in runs],
+        runs=[(_abridged(run), [clip(text, 200) for text in background.given(run).values()][:20]) for run in runs],
         inert=_inert,
     )
     return Prompt(render(__file__, "compile.md.j2"), redact(user))
 
 
 def _abridged(run: Run) -> Run:
-    turns = tuple(FollowUp(shorten(t.user, 2000), shorten(t.answer, 1500)) for t in run.follow_ups[-FOLLOW_UPS_SHOWN:])
+    share = FOLLOW_UP_CHARACTERS // max(len(run.follow_ups), 4) // 2
+    turns = tuple(FollowUp(*(shorten(side, max(share, 120)) for side in turn)) for turn in run.follow_ups[-100:])
     return run._replace(
         input=shorten(run.input, 4000),
         summary=shorten(run.summary, 8000),

@@ -1,11 +1,12 @@
 """The reply to a compile prompt, and the checks that it must pass before anything is written."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from workbench.base.secrets import redact
-from workbench.base.text import clip, fold
+from workbench.base.text import clip, fold, without_folders
 from workbench.knowledge.runs import Run
 from workbench.knowledge.wiki.lines import MAX_LESSON, clean_text
 from workbench.knowledge.wiki.page import Wiki
@@ -78,6 +79,8 @@ def check_reply(data: Any, runs: Mapping[str, Run], wiki: Wiki, whole_batch: boo
     if not all(isinstance(items, list) and all(isinstance(item, dict) for item in items) for items in lists):
         raise BadReply('it must be an object with the lists "runs" and "edits", both of objects')
     rows, edits = ([{key: _text(value) for key, value in item.items()} for item in items or []] for items in lists)
+    for item in (*rows, *edits):  # The prompt shows an id as it stands in an attribute.
+        item["run"] = run if (run := item.get("run", "")) in runs else html.unescape(run)
     named = [row.get("run", "") for row in rows]
     problems = [f"run {clip(run, 80)!r} is not a pending run" for run in named if run not in runs]
     expected = runs if whole_batch else dict.fromkeys(edit.get("run", "") for edit in edits if edit.get("run") in runs)
@@ -129,6 +132,4 @@ def _cell(row: dict[str, str], key: str) -> str:
 
 
 def index_cell(text: str) -> str:
-    """The wiki is meant for committing, so a row keeps only the last part of an absolute path."""
-    folders = r"(?<![A-Za-z0-9_:/.])(?:~|[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"
-    return clip(re.sub(folders, "", clip(redact(text), 1000)), 160)
+    return clip(without_folders(clip(redact(text), 1000)), 160)

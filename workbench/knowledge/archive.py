@@ -12,7 +12,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB, FileFault, StrPath, is_inside, plain, size_text, write_atomic
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
-from workbench.base.text import digest, one_line, slug
+from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.knowledge.runs import FORMAT, MAX_TEXT, OUTCOMES, FollowUp, Run, is_run_name, runs_under
 from workbench.skills.locate import Place
 
@@ -173,7 +173,7 @@ def _cleaned(run: Run) -> Run:
         return tuple(one_line(redact(item))[:1000] for item in list(dict.fromkeys(items))[:MAX_LISTED])
 
     return run._replace(
-        topic=one_line(_text("the topic", run.topic))[:200],
+        topic=without_folders(one_line(_text("the topic", run.topic))[:200]),
         project=one_line(run.project),
         input=_text("the input", run.input),
         summary=_text("the summary", run.summary),

@@ -12,11 +12,10 @@ from workbench.base.text import digest
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.page import MAX_WIKI, Wiki, read_page, shipped_wiki
+from workbench.knowledge.wiki.page import MAX_WIKI, read_page, shipped_wiki
 from workbench.skills.locate import Place
 
 T = TypeVar("T")
-MERGE_ATTRIBUTE = "/wiki.md merge=union"
 
 
 @healing
@@ -32,13 +31,11 @@ def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]
 
 
 def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
-    """The wiki as it is now. Retractions hold even while the page that recorded them is lost."""
+    """The wiki as it is now. Retractions hold even if the page that recorded them has been replaced."""
     base = place.rel if place.store == place.folder else ""
     draft = Draft(read_page(place.wiki, place.root), shipped_wiki(place), base, place.path.name, chinese)
-    copy = SafetyCopy(place, settings)
-    if "wiki.md" in copy.page("lost"):
-        for stone in sorted(Wiki(copy.page("wiki.md")).tombstones):
-            draft.bury(stone)
+    for stone in sorted(SafetyCopy(place, settings).tombstones()):
+        draft.bury(stone)
     return draft
 
 
@@ -57,8 +54,9 @@ def edit_wiki(index: Index, place: Place, change: Callable[[Draft], T]) -> T:
                 break
         if text != draft.original:
             save_wiki(place, text)
-            if copy.needed and "wiki.md" not in lost:
-                with suppress(FileFault):
+            with suppress(FileFault):
+                copy.remember(draft.tombstones)
+                if "wiki.md" not in lost:
                     copy.save("wiki.md", text)
     return result
 
@@ -71,17 +69,16 @@ def save_wiki(place: Place, text: str) -> None:
         if leftover.name.startswith((".wiki.md.", "..gitattributes.")):
             leftover.unlink(missing_ok=True)
     if place.store == place.folder:
-        set_merge_attribute(place.path)
+        set_merge_attribute(place.wiki)
     write_atomic(place.wiki, text)
 
 
-def set_merge_attribute(folder: Path) -> None:
+def set_merge_attribute(wiki: Path) -> None:
     """Have git keep both sides' lines, which is always right for a wiki. A rule of the user's own stands."""
-    path = folder / ".gitattributes"
+    path = wiki.with_name(".gitattributes")
     with suppress(FileFault):
         rules = read_exact(path) if path.exists() else ""
-        if not path.is_symlink() and not any("wiki.md" in rule and "merge" in rule for rule in rules.splitlines()):
+        if not path.is_symlink() and not any(wiki.name in rule and "merge" in rule for rule in rules.splitlines()):
             ending = newline_of(rules)
-            write_atomic(
-                path, rules + (ending if rules and not rules.endswith("\n") else "") + MERGE_ATTRIBUTE + ending
-            )
+            rules += ending if rules and not rules.endswith("\n") else ""
+            write_atomic(path, f"{rules}/{wiki.name} merge=union{ending}")

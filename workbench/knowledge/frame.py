@@ -67,7 +67,7 @@ class Frame:
 
     def line(self, text: str, seen: int, heading: str, name: str) -> str:
         evidence = self.words["often" if seen > 1 else "once" if seen else "note"].format(n=seen)
-        return inert(f"- {f'[{clip(heading, 80)}] ' if heading else ''}{text} ({evidence}, ^{name})") + "\n"
+        return inert(f"- {f'[{clip(heading, 200)}] ' if heading else ''}{text} ({evidence}, ^{name})") + "\n"
 
     def render(self, lines: list[tuple[Relation | None, str]]) -> str:
         """The skill's own lessons, then each neighbour's, in the order of their best."""

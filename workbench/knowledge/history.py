@@ -9,8 +9,8 @@ from workbench.base.text import clip, did_you_mean
 from workbench.knowledge.index import Index
 from workbench.knowledge.listing import RunFacts, run_facts
 from workbench.knowledge.runs import run_folder
+from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.lines import Lesson
-from workbench.knowledge.wiki.page import read_wiki
 from workbench.skills.locate import Place
 
 State = Literal["live", "promoted", "retired", "retracted"]
@@ -53,13 +53,16 @@ class History(NamedTuple):
     injected: dict[str, int]
 
 
-def lesson_records(place: Place) -> list[LessonRecord]:
+def lesson_records(index: Index, place: Place) -> list[LessonRecord]:
     """Every lesson but the retracted, in the page's order, whatever its project."""
-    return [_record(place, lesson) for lesson in sorted(read_wiki(place).lessons.values(), key=lambda one: one.line)]
+    return [
+        _record(place, lesson)
+        for lesson in sorted(SafetyCopy(place, index.settings).wiki().lessons.values(), key=lambda one: one.line)
+    ]
 
 
 def history(index: Index, place: Place, name: str) -> History:
-    wiki, name = read_wiki(place), name.rpartition("^")[2]
+    wiki, name = SafetyCopy(place, index.settings).wiki(), name.rpartition("^")[2]
     if name not in wiki.lessons:
         if name in wiki.written or f"lesson {name}" in wiki.retracted:
             return History(name, place.id, "", "retracted", "", [], [], [], [], {})

@@ -61,9 +61,12 @@ def linked_name(target: str) -> str:
 
 def _with_ascii_syntax(text: str) -> str:
     """Colons and brackets as a Chinese keyboard types them, and a missing space, where only a field can be meant."""
-    field = r"(?im)^(skill|topics|product[ _-]scope|data[ _-]produces|data[ _-]consumes)[ \t]*[:：][ \t\u3000]*"
+    names = "skill|topics|product[ _-]scope|data[ _-]produces|data[ _-]consumes"
+    field = rf"(?im)^(?:[-*] )?({names})[ \t]*[:：][ \t\u3000]*"
     text = re.sub(field, r"\1: ", text)
-    return re.sub(field + r"[\[【［](.*)[\]】］][ \t]*$", r"\1: [\2]", text)
+    text = re.sub(field + r"[\[【［](.*)[\]】］][ \t]*$", r"\1: [\2]", text)
+    text = re.sub(r"""(?<=["'])[，、] *(?=["'])""", ", ", text)
+    return re.sub(r"(?m)^([ \t]*-)(?=[^\x00-\x7f])", r"\1 ", text)
 
 
 def _header(text: str) -> Header:
@@ -77,10 +80,10 @@ def _header(text: str) -> Header:
     return bare._replace(body=text[: start.start()] + text[start.start() + len(block) :])
 
 
-def _terms(value: Any, separators: str = "[,，、]") -> Iterator[str]:
+def _terms(value: Any, separators: str = "[,，、;；]") -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
-            yield from _terms(item, "[，、]")  # YAML has split the list; a comma that is left was quoted.
+            yield from _terms(item, "[，、；]")  # YAML has split the list; a comma that is left was quoted.
     elif isinstance(value, dict):  # `[a: b]` is one term with a colon in it.
         yield from (one_line(f"{key}: {item}") for key, item in value.items())
     elif value not in (None, "~", "null"):

@@ -56,9 +56,9 @@ def recorded_sources(place: Place, settings: Settings) -> dict[str, tuple[str, s
 
 
 def retracted_sources(place: Place, settings: Settings) -> set[str]:
-    from workbench.knowledge.wiki.page import read_retractions, retractions_in
+    from workbench.knowledge.wiki.page import read_retractions
 
-    stones = retractions_in(SafetyCopy(place, settings).page("wiki.md")).tombstones
+    stones = SafetyCopy(place, settings).tombstones()
     with suppress(FileFault):
         stones |= read_retractions(place).tombstones
     return {stone.id for stone in stones if stone.kind == "run"}

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from workbench.base.text import fold
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.ranking import skills
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 
 Basis = Literal["declared", "linked", "observed", "similar"]
 BASES: tuple[Basis, ...] = ("declared", "linked", "observed", "similar")
@@ -17,9 +17,9 @@ MAX_INCOMING = 200
 # A file shows a flow of data only if few skills touch it, and it is not one that any job may read or edit.
 MAX_WRITERS = 2
 MAX_USERS = 6
-_HOUSEKEEPING = """readme.md changelog.md todo.md claude.md claude.local.md agents.md gemini.md memory.md skill.md wiki.md
-meta.md settings.json settings.local.json .gitignore .env makefile package.json package-lock.json pyproject.toml
-requirements.txt cargo.toml go.mod""".split()
+_HOUSEKEEPING = """readme.md changelog.md todo.md claude.md claude.local.md agents.md gemini.md memory.md skill.md
+wiki.md meta.md settings.json settings.local.json .gitignore .env makefile package.json package-lock.json
+pyproject.toml requirements.txt cargo.toml go.mod""".split()
 
 # The score: each term in one skill's field that is also in the other skill's field adds the weight.
 MEETINGS = (
@@ -43,6 +43,17 @@ class Neighbour(NamedTuple):
     wiki: Path | None
     upstream: bool
     downstream: bool
+
+
+class Related(list[Neighbour]):
+    """A skill's neighbours, strongest first. Like the JSON, it also has `skill` and `related`."""
+
+    def __init__(self, skill: str, neighbours: list[Neighbour]) -> None:
+        super().__init__(neighbours)
+        self.skill, self.related = skill, neighbours
+
+    def _asdict(self) -> dict[str, object]:
+        return {"skill": self.skill, "related": self.related}
 
 
 class Tie(NamedTuple):
@@ -93,7 +104,7 @@ def reason(tie: Tie, this: str, other: str, wording: dict[str, str] = REASONS) -
 
 
 @healing
-def discover(index: Index, skill: str, limit: int | None) -> list[Neighbour]:
+def discover(index: Index, skill: str, limit: int | None) -> Related:
     place = index.resolve(skill)
     index.refresh("tree", "meta", "text", "runs")
     index.report_errors("meta")
@@ -103,10 +114,10 @@ def discover(index: Index, skill: str, limit: int | None) -> list[Neighbour]:
     for relation in found:
         other = places[relation.number]
         reasons = [reason(tie, place.id, other.id) for tie in relation.ties]
-        wiki = next((path for path in (other.wiki, other.path / "wiki.md") if path.exists()), None)
+        wiki = next((path for path in (other.wiki, page_in(other.folder, "wiki.md")) if path.exists()), None)
         flow = (relation.upstream, relation.downstream)
         neighbours.append(Neighbour(other.id, relation.score, relation.basis, reasons, wiki, *flow))
-    return neighbours
+    return Related(place.id, neighbours)
 
 
 def relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:

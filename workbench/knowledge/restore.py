@@ -1,18 +1,18 @@
 """Bringing back what an update of a skill wiped, merged with anything newer."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.base.files import FileFault, is_inside, newline_of, plain, read_exact, write_atomic
+from workbench.base.files import FileFault, is_inside, newline_of, plain, read_text, write_atomic
 from workbench.base.text import fold
 from workbench.knowledge.archive import copy_run, remove_tree
 from workbench.knowledge.editing import in_chinese, save_wiki, skill_lock
 from workbench.knowledge.index import Index
-from workbench.knowledge.meta import FIELDS, parse_meta
+from workbench.knowledge.meta import parse_meta
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.merge import merge
 from workbench.knowledge.wiki.page import read_page
+from workbench.skills.header import read_header, replace_value
 from workbench.skills.locate import Place
 
 
@@ -34,7 +34,9 @@ def restore(index: Index, place: Place, discard: bool) -> Restored | None:
     with skill_lock(place, index.settings):
         lost, runs = copy.keep(deep=True), copy.missing_runs()
         if discard:
+            stones = copy.tombstones()
             remove_tree(copy.folder)
+            copy.remember(stones)
         else:
             if runs and not is_inside(place.raw, place.folder):
                 raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
@@ -42,28 +44,28 @@ def restore(index: Index, place: Place, discard: bool) -> Restored | None:
                 copy_run(run, Path(folder), place.raw)
             if "wiki.md" in lost:
                 text = merge(copy.page("wiki.md"), read_page(place.wiki, place.root), place.rel, chinese)
+                text = merge(text, copy.underlay(), place.rel, chinese)
                 save_wiki(place, text)
                 copy.save("wiki.md", text)
             if "meta.md" in lost:
-                _restore_meta(place.path / "meta.md", copy)
+                _restore_meta(place.meta, copy)
             copy.save("lost", "")
         copy.keep(deep=True)
     return Restored(place.id, len(runs), "wiki.md" in lost, "meta.md" in lost)
 
 
 def _restore_meta(path: Path, copy: SafetyCopy) -> None:
-    """Where the update brought a meta.md of its own, each field gets the terms of both."""
+    """Where the update brought a meta.md of its own, the user's gains its terms and its lines."""
     text = copy.page("meta.md")
     if path.exists():
-        texts = [plain(read_exact(path)), plain(text)]
-        newer, older = (parse_meta(each, path) for each in texts)
-        merged = {f: list({fold(t): t for t in older.terms[f] + newer.terms[f]}.values()) for f in FIELDS}
-        if merged != older.terms or not set(newer.body.split("\n")) <= set(older.body.split("\n")):
-            fields = "".join(f"{field}: {json.dumps(terms, ensure_ascii=False)}\n" for field, terms in merged.items())
-            added = [line for line in newer.body.split("\n") if line not in older.body.split("\n")]
-            body = "\n".join([older.body.rstrip("\n"), *added]).rstrip("\n")
-            name = json.dumps(path.parent.name, ensure_ascii=False)
-            text = f"---\nskill: {name}\n{fields}---\n{body}\n".replace("\n", newline_of(text))
+        newer, older = parse_meta(read_text(path), path), parse_meta(plain(text), path)
+        is_bare = not read_header(plain(text)).found
+        for field, terms in older.terms.items():
+            added = [term for term in newer.terms[field] if fold(term) not in map(fold, terms)]
+            if added or (is_bare and terms):
+                text = replace_value(text, field, terms + added)
+        lines = [line for line in newer.body.split("\n") if line.strip() and line not in older.body.split("\n")]
+        text += newline_of(text).join(["", *lines, ""]) if lines else ""
     if not is_inside(path, path.parent):
         path.unlink()
     write_atomic(path, text)

@@ -1,9 +1,7 @@
 """Taking back a run or a lesson, for good, and looking at what a lesson rests on."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
@@ -17,7 +15,7 @@ from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.served import Served
 from workbench.knowledge.wiki.draft import Draft
 from workbench.knowledge.wiki.lines import Lesson, Tombstone
-from workbench.knowledge.wiki.page import MAX_WIKI, Wiki, read_wiki
+from workbench.knowledge.wiki.page import MAX_WIKI, Wiki
 from workbench.skills.locate import Place
 
 
@@ -34,14 +32,17 @@ class Retraction(NamedTuple):
 
 def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "lesson"], str]:
     """What `name` means: a lesson's id, or a run's id, path or folder name."""
-    wiki, copy = read_wiki(place), SafetyCopy(place, index.settings)
+    copy = SafetyCopy(place, index.settings)
+    wiki = copy.wiki()
     wikis = [wiki, Wiki(copy.page("wiki.md"))] if "wiki.md" in copy.page("lost") else [wiki]
     lesson = name.strip().rpartition("^")[2]
     if any(lesson in page.written or f"lesson {lesson}" in page.retracted for page in wikis):
         return "lesson", lesson
     cited = (run for page in wikis for lesson in page.written.values() for run in lesson.runs)
     runs = {*list_runs(place), *runs_under(str(copy.raw)), *cited, *(run for page in wikis for run in page.rows)}
-    wanted = name.replace("\\", "/").rpartition("raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
+    wanted = (
+        f"/{name}".replace("\\", "/").rpartition("/raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
+    )
     found = [wanted] if wanted in runs else [run for run in runs if wanted in (run.rpartition("/")[2], run_key(run))]
     if len(found) > 1:
         raise WorkbenchError(f"{name!r} names several runs of {place.id}; use one of {', '.join(sorted(found))}")
@@ -55,15 +56,17 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
     kind, target = identify(index, place, name)
 
     def withdraw(draft: Draft) -> tuple[list[Lesson], list[Lesson]]:
-        return _retract_run(draft, target) if kind == "run" else (_retract_lesson(draft, target, erase), [])
+        return _retract_run(draft, target, erase) if kind == "run" else (_retract_lesson(draft, target, erase), [])
 
     gone, back = edit_wiki(index, place, withdraw)
     with skill_lock(place, index.settings):
-        for copy in _copies(index, place, target if kind == "run" else ""):
+        own = SafetyCopy(place, index.settings)
+        for copy in [own.folder, *(own.earlier_copies(target if kind == "run" else "") if erase else ())]:
             with suppress(FileNotFoundError):
                 draft = Draft(read_exact(copy / "wiki.md", MAX_WIKI), None, place.rel, place.path.name, False)
-                withdraw(draft)
-                write_atomic(copy / "wiki.md", draft.text())
+                if copy == own.folder or kind == "run" or target in draft.written:
+                    withdraw(draft)
+                    write_atomic(copy / "wiki.md", draft.text())
             if erase and kind == "run":
                 erase_run(copy / "raw", target)
         if erase and kind == "run" and is_inside(place.raw, place.store):
@@ -100,7 +103,7 @@ def _retract_lesson(draft: Draft, name: str, erase: bool) -> list[Lesson]:
     return [each for each in same if not each.retired]
 
 
-def _retract_run(draft: Draft, run: str) -> tuple[list[Lesson], list[Lesson]]:
+def _retract_run(draft: Draft, run: str, erase: bool) -> tuple[list[Lesson], list[Lesson]]:
     before = list(draft.lessons.values())
     unfounded = {lesson.id: lesson for lesson in before if lesson.runs == (run,) and not lesson.note}
     for lesson in before:
@@ -113,7 +116,7 @@ def _retract_run(draft: Draft, run: str) -> tuple[list[Lesson], list[Lesson]]:
                 draft.bury(Tombstone("lesson", lesson.id))
         elif run in lesson.runs:
             draft.put(lesson._replace(runs=tuple(other for other in lesson.runs if other != run)))
-    draft.drop_row(run)
+    draft.drop_row(run, everyones=erase)
     draft.bury(Tombstone("run", run_key(run)))
 
     restored = []
@@ -127,11 +130,3 @@ def _retract_run(draft: Draft, run: str) -> tuple[list[Lesson], list[Lesson]]:
             restored.append(Lesson(name, lesson.text, lesson.runs, lesson.project, replaces=lesson.id))
             draft.put(restored[-1])
     return [lesson for lesson in unfounded.values() if not lesson.retired], restored
-
-
-def _copies(index: Index, place: Place, run: str) -> Iterator[Path]:
-    """The skill's safety copy, and any that holds this run from when the skill was somewhere else."""
-    own = SafetyCopy(place, index.settings).folder
-    yield own
-    if "/" in run and own.parent.is_dir():
-        yield from (copy for copy in own.parent.iterdir() if copy != own and (copy / "raw" / run).is_dir())

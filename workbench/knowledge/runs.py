@@ -94,6 +94,23 @@ def is_run_name(name: str) -> bool:
 
 
 def dated_folders(raw: str) -> list[os.DirEntry[str]]:
+    return [day for day in _dated(raw) if not _names_a_secret(day)]
+
+
+def secretly_named(raw: str) -> bool:
+    """Whether a folder is passed over because its name, which would go into links and prompts, holds a secret."""
+    return any(map(_names_a_secret, _dated(raw)))
+
+
+def _names_a_secret(day: os.DirEntry[str]) -> bool:
+    if len(day.name) == 10:
+        return False
+    from workbench.base.secrets import find_secrets
+
+    return bool(find_secrets(day.name[11:]))
+
+
+def _dated(raw: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(raw) as entries:
             return [

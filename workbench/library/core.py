@@ -45,7 +45,7 @@ class Core:
             from workbench.knowledge.safety import SafetyCopy
 
             copy = SafetyCopy(place, self.settings)
-            if (lost := copy.keep()) and place.id not in self._losses_told:
+            if (lost := copy.keep(new_runs=True)) and place.id not in self._losses_told:
                 self._losses_told.add(place.id)
                 self.remark(copy.notice(lost))
         return place

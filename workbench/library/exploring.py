@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from workbench.knowledge.history import History, LessonRecord
     from workbench.knowledge.listing import Entry, RunFacts
     from workbench.knowledge.match import Match
-    from workbench.knowledge.related import Neighbour
+    from workbench.knowledge.related import Related
     from workbench.knowledge.served import Served
     from workbench.skills.records import Skill
 
@@ -29,7 +29,7 @@ class Exploring(Core):
         budget = _not_negative("budget", self.settings.budget if budget is None else budget)
         return context(self.index, self.place(skill).id, task, budget)
 
-    def discover(self, skill: str, limit: int | None = 10) -> builtins.list[Neighbour]:
+    def discover(self, skill: str, limit: int | None = 10) -> Related:
         """Related skills, strongest first, with the reasons. A `limit` of None gives all."""
         from workbench.knowledge.related import discover
 
@@ -75,7 +75,7 @@ class Exploring(Core):
         """What a skill's wiki holds, retired lessons included."""
         from workbench.knowledge.history import lesson_records
 
-        return lesson_records(self.place(skill))
+        return lesson_records(self.index, self.place(skill))
 
     def lesson(self, skill: str, id: str) -> History:
         """A lesson's evidence and history."""

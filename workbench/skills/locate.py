@@ -39,7 +39,7 @@ class Place(NamedTuple):
 
     @property
     def wiki(self) -> Path:
-        return Path(self.store, "wiki.md")
+        return page_in(self.store, "wiki.md")
 
     @property
     def raw(self) -> Path:
@@ -48,8 +48,8 @@ class Place(NamedTuple):
     @property
     def meta(self) -> Path:
         """The meta.md in force: the user's own, else the one that the skill ships with."""
-        own = Path(self.store, "meta.md")
-        return own if own.exists() else Path(self.folder, "meta.md")
+        own = page_in(self.store, "meta.md")
+        return own if own.exists() else page_in(self.folder, "meta.md")
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -59,6 +59,14 @@ class Place(NamedTuple):
     @property
     def category(self) -> str:
         return self.rel.rpartition("/")[0]
+
+
+def page_in(folder: str, name: str) -> Path:
+    """A skill's wiki.md or meta.md, in whatever letter case it was saved."""
+    path = Path(folder, name)
+    if os.path.lexists(path) or not os.path.isdir(folder):
+        return path
+    return Path(folder, next((found for found in os.listdir(folder) if found.lower() == name), name))
 
 
 class Listing(NamedTuple):

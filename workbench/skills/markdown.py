@@ -94,7 +94,7 @@ def heading(line: str) -> tuple[int, str]:
 
 def list_item(line: str) -> str | None:
     """The text of a bulleted or numbered item, or None if the line is not one."""
-    match = re.match(r"\s*+(?:[-*+•]\s|\d{1,9}(?:[.)]\s|、))", line)
+    match = re.match(r"\s*+(?:(?:[-*+•]|\d{1,9}[.)])\s|(?:[-•]|\d{1,9}[.)])(?=[^\x00-\x7f])|\d{1,9}[、．）])", line)
     return line[match.end() :].strip() if match else None
 
 

@@ -22,7 +22,7 @@ from workbench.base.text import one_line
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.meta import FIELDS, read_meta
 from workbench.models import BadReply, Model
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
 from workbench.skills.sections import fallback_description
 
@@ -83,7 +83,7 @@ class Adoption:
         added = self._fill_meta(place, bool(chinese)) if draft else {}
         if instructions and not self.dry_run:
             write_atomic(skill_file(place.path), self._with_steps(place, bool(chinese)) or instructions)
-        return Adopted(place.id, Path(place.store, "meta.md") if added else place.meta, added, bool(instructions))
+        return Adopted(place.id, page_in(place.store, "meta.md") if added else place.meta, added, bool(instructions))
 
     def _with_steps(self, place: Place, chinese: bool) -> str | None:
         """The new SKILL.md, if there is to be one."""
@@ -100,7 +100,7 @@ class Adoption:
         return text if text != page.exact else None
 
     def _fill_meta(self, place: Place, chinese: bool) -> Terms:
-        path = Path(place.store, "meta.md")
+        path = page_in(place.store, "meta.md")
         if path.is_symlink() and not is_inside(path, place.store):
             raise FileFault(path, "links out of the skill, so wb does not write to it; fill it in by hand")
         source = read_source(self.index, place)

@@ -21,7 +21,7 @@ from workbench.knowledge.index import Index, healing
 from workbench.knowledge.listing import pending_runs
 from workbench.knowledge.wiki.page import read_wiki
 from workbench.skills.catalogue import listed_as
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
 
 Problems = dict[tuple[int, str], list[Diagnostic]]
@@ -91,7 +91,7 @@ def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iter
     with suppress(FileNotFoundError, FileFault):
         meta = place.meta
         yield from links.dead(place, meta, read_text(meta))
-    if any(os.path.lexists(os.path.join(source, "wiki.md")) for source in place.sources):
+    if any(os.path.lexists(page_in(source, "wiki.md")) for source in place.sources):
         yield from _in_wiki(place, path, page, links)
 
 

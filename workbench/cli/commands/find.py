@@ -39,9 +39,10 @@ def discover_command(
     Example:
     wb discover competitor-analysis
     """
-    name, related = library.index.resolve(skill).id, library.discover(skill, None if every else 10)
+    related = library.discover(skill, None if every else 10)
+    name = related.skill
     if as_json:
-        emit({"skill": name, "related": related})
+        emit(related)
         return
     for neighbour in related:
         say(f"{neighbour.skill}  score {neighbour.score}  {neighbour.basis}")

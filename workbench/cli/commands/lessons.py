@@ -47,6 +47,7 @@ def search_command(
         return
     for lesson in lessons:
         evidence = count(len(lesson.runs), "run") if lesson.runs else "written by hand"
-        say(f"{lesson.text}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
+        under = f"[{lesson.heading}] " if lesson.heading else ""
+        say(f"{under}{lesson.text}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
     if not lessons:
         remark("No lesson matches.")

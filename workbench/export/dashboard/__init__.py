@@ -92,7 +92,7 @@ def _runs(index: Index) -> tuple[dict[int, list[tuple[str, str]]], Counter[str]]
 
 def _lessons(index: Index, place: Place, has_wiki: bool, injected: Counter[str], private: bool) -> dict[str, Any]:
     try:
-        records = lesson_records(place) if has_wiki else []
+        records = lesson_records(index, place) if has_wiki else []
     except FileFault:  # Already remarked on.
         records = []
     shown = [

@@ -9,7 +9,7 @@ from workbench.base.text import digest
 from workbench.export.vault.markup import is_linkable
 from workbench.knowledge.index import Index
 from workbench.knowledge.related import observed
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 from workbench.skills.roots import project_name
 
 # Raise this when a note's form changes.
@@ -46,7 +46,7 @@ def facts(index: Index, vault: Path) -> Iterator[Facts]:
         ((description, chinese),) = heads[place.number]
         its_runs, lessons = runs.get(place.number, []), counts.get(place.number, 0)
         linkable = place.root == root and is_linkable(place.rel)
-        wiki = os.path.join(place.folder, "wiki.md")
+        wiki = str(page_in(place.folder, "wiki.md"))
         embeds = linkable and place.store == place.folder and os.path.isfile(wiki) and not os.path.islink(wiki)
         asked = (place.number, project, LESSONS_INLINE)
         inline = index.db.execute(query, asked).fetchall() if lessons and not embeds else []

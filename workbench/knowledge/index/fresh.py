@@ -157,26 +157,27 @@ class Index(Database):
             if not urgent and self.deadline is not None and time.monotonic() > self.deadline:
                 self.behind = True
                 return
-            urgent, pause = False, time.monotonic() + _SECONDS_PER_WRITE
-            done: list[tuple[Place, bool]] = []
+            urgent, before, pause = False, len(waiting), time.monotonic() + _SECONDS_PER_WRITE
+            done: list[Place] = []
             with self.writing() as db:
-                while waiting and (not done or time.monotonic() < min(pause, self.deadline or pause)):
+                while waiting and (len(waiting) == before or time.monotonic() < min(pause, self.deadline or pause)):
                     for place in self.places([waiting.pop()]):
                         stamps, problems = READERS[aspect](db, place, self.settings)
                         watch(db, aspect, place.number, stamps)
                         db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
                         rows = [(place.number, aspect, *problem) for problem in problems]
                         db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", rows)
-                        done.append((place, any(stamps.values())))
+                        done += [] if stamps.keys() <= set(place.sources) else [place]
                 if not waiting:
                     ranking.settle(db, aspect, self.hurried)
-            if aspect in ("wiki", "meta") and not self.hurried:
-                self._keep_copies([place for place, exists in done if exists])
+            # The runs of a whole large library, seen for the first time, are left to the background and `doctor`.
+            if not self.hurried and (aspect in ("wiki", "meta") or (aspect == "runs" and len(numbers) <= 100)):
+                self._keep_copies(done, new_runs=aspect == "runs")
 
-    def _keep_copies(self, places: list[Place]) -> None:
+    def _keep_copies(self, places: list[Place], new_runs: bool) -> None:
         """This is where an edit made by hand is first seen, so it is copied to safety here."""
         if places:
             from workbench.knowledge.safety import SafetyCopy
 
             for place in places:
-                SafetyCopy(place, self.settings).keep()
+                SafetyCopy(place, self.settings).keep(new_runs=new_runs)

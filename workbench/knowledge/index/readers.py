@@ -9,7 +9,6 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from zlib import crc32
 
 from workbench.base.errors import Diagnostic
@@ -48,7 +47,7 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 def read_meta(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
     stamps = source_stamps(place, "meta.md")
     db.execute("DELETE FROM terms WHERE skill = ?", (place.number,))
-    if not any(stamps.values()):
+    if stamps.keys() <= set(place.sources):
         _put_links(db, place, "meta", set())
         return stamps, []
     from workbench.knowledge import meta
@@ -62,15 +61,16 @@ def read_meta(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
 def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
     from workbench.base.secrets import redact
+    from workbench.knowledge.safety import SafetyCopy
     from workbench.knowledge.wiki import page
 
     stamps = source_stamps(place, "wiki.md")
     try:
-        texts = [page.read_page(Path(source, "wiki.md"), place.root) for source in place.sources]
+        texts = [SafetyCopy(place, settings).underlay(), page.read_page(place.wiki, place.root)]
         checksum = crc32("\0".join(texts).encode())
         if db.execute("SELECT 1 FROM wikis WHERE skill = ? AND checksum = ?", (place.number, checksum)).fetchone():
             return stamps, []
-        wiki = page.Wiki(texts[-1], page.Wiki(texts[0]) if len(texts) > 1 else None)
+        wiki = page.Wiki(texts[1], page.Wiki(texts[0]) if texts[0] else None)
         problems = wiki.diagnostics(place.wiki)
     except FileFault as error:
         wiki, problems = page.Wiki(""), [Diagnostic(error.path, 0, "error", error.fault)]

@@ -16,7 +16,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge.index.database import Database
 from workbench.knowledge.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp, stamp_all
 from workbench.knowledge.ranking import skills
-from workbench.knowledge.runs import Run, dated_folders, raw_folders, read_run, run_key, runs_of
+from workbench.knowledge.runs import Run, dated_folders, raw_folders, read_run, run_key, runs_of, secretly_named
 from workbench.skills.locate import Place
 
 MAX_REQUEST = 2000
@@ -56,7 +56,11 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     for path in days.keys() - {day for (day,) in db.execute(query, key)}:
         stamps |= {file: settled_stamp(file) for file in (os.path.join(path, name) for name in _HAND_MADE)}
     faults = db.execute("SELECT fault FROM runs WHERE skill = ? AND fault != ''", key)
-    return stamps, [Diagnostic(*json.loads(fault)) for (fault,) in faults]
+    problems = [Diagnostic(*json.loads(fault)) for (fault,) in faults]
+    message = "has a run whose folder's name holds a secret; rename it"
+    return stamps, problems + [
+        Diagnostic(raw, 0, "error", message) for raw in raw_folders(place) if secretly_named(raw)
+    ]
 
 
 def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:

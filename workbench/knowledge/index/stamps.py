@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import repeat
 from operator import attrgetter
 
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 
 ABSENT = 0
 UNKNOWN = -1
@@ -42,8 +42,14 @@ def settled_stamp(path: str) -> int:
 
 
 def source_stamps(place: Place, name: str) -> dict[str, int]:
-    """For the file of this name in each folder that a skill's knowledge is read from."""
-    return {path: settled_stamp(path) for path in (os.path.join(source, name) for source in place.sources)}
+    """For the file of this name in each folder that a skill's knowledge is read from. Where there is none yet, the
+    folder is watched for it, since it may come in any letter case."""
+    folders = {source: settled_stamp(source) for source in place.sources}
+    pages = {source: str(page_in(source, name)) for source in place.sources}
+    return dict(
+        (page, settled_stamp(page)) if os.path.lexists(page) else (source, folders[source])
+        for source, page in pages.items()
+    )
 
 
 def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = None) -> list[tuple[int, str]]:

@@ -1,9 +1,11 @@
 """Changing a wiki by splicing: only the lines of the lessons and rows that change are touched."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from workbench.base.files import BOM, newline_of
-from workbench.base.text import fold, one_line
+from workbench.base.secrets import redact
+from workbench.base.text import one_line
 from workbench.knowledge.runs import run_key
 from workbench.knowledge.wiki.lines import (
     Lesson,
@@ -13,12 +15,14 @@ from workbench.knowledge.wiki.lines import (
     format_lesson,
     format_row,
     format_tombstone,
+    is_own_row,
     lesson_id,
+    row_cells,
 )
-from workbench.knowledge.wiki.notes import INDEX_HEADINGS, LESSON_HEADINGS, heading_of, is_index_header
+from workbench.knowledge.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
 from workbench.knowledge.wiki.page import Wiki
 from workbench.knowledge.wiki.wording import wording_key
-from workbench.skills.markdown import lines_with_fences
+from workbench.skills.markdown import heading, lines_with_fences
 
 _ENGLISH = ("## Lessons", "## Run index", "| Date | Topic | Conclusion | Run |")
 _CHINESE = ("## 跨次积累", "## 执行索引", "| 日期 | 主题 | 核心结论 | 文件 |")
@@ -66,6 +70,8 @@ class Draft(Wiki):
         return name
 
     def put(self, lesson: Lesson) -> None:
+        if lesson.note:  # Its words may be copied onto a line of ours.
+            lesson = lesson._replace(text=redact(lesson.text), heading=redact(lesson.heading))
         if lesson.id not in self.lessons:
             self._by_wording.setdefault(wording_key(lesson.text), []).append(lesson.id)
         self.lessons[lesson.id] = self.written[lesson.id] = lesson
@@ -95,9 +101,11 @@ class Draft(Wiki):
         self._set(self.row_lines.get(run, []) if everyones else self.own_row_lines(run), self._new_rows, run, None)
 
     def own_row_lines(self, run: str) -> list[int]:
-        """The run's rows that wb wrote: four cells, ending in its link."""
-        lines = [(number, self.lines[number]) for number in self.row_lines.get(run, [])]
-        return [n for n, line in lines if "/summary\\|" in line.rpartition("| [[")[2] and line.count("|") == 6]
+        return [number for number in self.row_lines.get(run, []) if is_own_row(self.lines[number])]
+
+    def cells(self, run: str) -> tuple[str, str] | None:
+        """The topic and conclusion that the page had for a run before any edit."""
+        return next((row_cells(self.lines[number]) for number in self.own_row_lines(run)), None)
 
     def bury(self, stone: Tombstone) -> None:
         if stone not in self.tombstones:
@@ -157,22 +165,25 @@ class Draft(Wiki):
         after: dict[int, list[str]] = {}
         appended: list[str] = []
 
-        def place(lines: list[str], spot: int | None, headings: tuple[str, ...], heading: str, top: list[str]) -> None:
-            if spot is None and (spot := self._end_of_section(headings)) is not None:
+        def place(
+            lines: list[str], spot: int | None, is_home: Callable[[str], bool], title: str, top: list[str]
+        ) -> None:
+            if spot is None and (spot := self._end_of_section(is_home)) is not None:
                 crowded = spot + 1 < len(self.lines) and self.lines[spot + 1].strip()
                 lines = ["", *top, *lines, *([""] if crowded else [])]
             if spot is None:
-                appended.extend(["", heading, "", *top, *lines])
+                appended.extend(["", title, "", *top, *lines])
             else:
                 after.setdefault(spot, []).extend(lines)
 
         if self._new_rows:
             rows = list(map(self._line, self._new_rows.values()))
-            place(rows, self._end_of_table(), INDEX_HEADINGS, index_heading, [header, _SEPARATOR])
+            place(rows, self._end_of_table(), is_index_heading, index_heading, [header, _SEPARATOR])
         if self._new_lessons:
             own = [number for numbers in (*self.lesson_lines.values(), self.tombstone_lines) for number in numbers]
+            own = [number for number in own if number not in self.hidden]
             lessons = list(map(self._line, self._new_lessons.values()))
-            place(lessons, self._end_of_item(own), LESSON_HEADINGS, lessons_heading, [])
+            place(lessons, self._end_of_item(own), is_lesson_heading, lessons_heading, [])
         if appended:
             after.setdefault(end, []).extend(appended)
         return after
@@ -193,13 +204,13 @@ class Draft(Wiki):
             last += 1
         return last
 
-    def _end_of_section(self, titles: tuple[str, ...]) -> int | None:
-        """The last line with anything on it, from a heading in `titles` up to the next heading."""
+    def _end_of_section(self, is_home: Callable[[str], bool]) -> int | None:
+        """The last line with anything on it, from the first heading that `is_home` up to the next heading."""
         last = None
         for number, (line, fenced) in enumerate(lines_with_fences("\n".join(self.lines))):
-            title = None if fenced else heading_of(line)
-            if title is not None and last is not None:
+            level, title = (0, "") if fenced or number in self.hidden else heading(line)
+            if level and last is not None:
                 break
-            if (title is not None and fold(title) in titles) or (last is not None and line.strip()):
+            if (level > 1 and is_home(title)) or (last is not None and line.strip()):
                 last = number
         return last

@@ -51,17 +51,6 @@ class Lesson(NamedTuple):
     def last_seen(self) -> str:
         return max(self.runs, default="")[:10]
 
-    def join(self, other: "Lesson") -> "Lesson":
-        """One lesson from two lines with its id: evidence is joined, and retirement and a person's wording win."""
-        first = self if self.note or (self.text and (not other.text or not other.by_hand)) else other
-        return first._replace(
-            runs=tuple(sorted({*self.runs, *other.runs})),
-            project=self.project or other.project,
-            retired=self.retired or other.retired,
-            retired_by=tuple(sorted({*self.retired_by, *other.retired_by})),
-            promoted=self.promoted or other.promoted,
-        )
-
 
 class Row(NamedTuple):
     """How far a run has been compiled: how many follow-ups were seen, and whether without a model."""
@@ -85,6 +74,19 @@ class Tombstone(NamedTuple):
     def marks(self) -> set[str]:
         """What it forbids: `lesson ID` or `run KEY`, and `key DIGEST`."""
         return {f"{self.kind} {self.id}", f"key {self.key}"}
+
+
+def join(versions: list[Lesson]) -> Lesson:
+    """One lesson from the lines with its id: evidence is joined, and retirement and a person's wording win."""
+    if len(versions) == 1:
+        return versions[0]
+    return max(versions, key=lambda one: (one.note, bool(one.text), one.by_hand))._replace(
+        runs=tuple(sorted({run for one in versions for run in one.runs})),
+        project=max(one.project for one in versions),
+        retired=any(one.retired for one in versions),
+        retired_by=tuple(sorted({run for one in versions for run in one.retired_by})),
+        promoted=any(one.promoted for one in versions),
+    )
 
 
 def lesson_id(text: str, project: str = "") -> str:
@@ -129,9 +131,9 @@ def parse_lesson(line: str, number: int) -> Lesson | None:
     between = [line[one.end() : other.start()] for one, other in pairwise(marks)]
     text = line[2 : marks[0].start()].strip()
     remark = " ".join([*between, "".join(line[marks[-1].end() :].rsplit(f"^{name}", 1))])
-    retired = text.startswith("~~") and (text[2:].endswith("~~") or "~~" in remark)
+    retired = text.startswith("~~") and "~~" in text[2:] + remark
     if retired:
-        text, remark = text[2:].removesuffix("~~"), remark.replace("~~", "")
+        text, remark = "".join(text[2:].rsplit("~~", 1)), remark.replace("~~", "")
     return Lesson(
         id=name,
         text="" if "note" in fields else one_line(f"{unescape(text)} {remark}"),
@@ -161,11 +163,26 @@ def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> st
 @lru_cache(maxsize=1 << 15)  # One compile reads a page before and after, and most of a long page is rows.
 def parse_row(line: str) -> tuple[str, Row] | None:
     """The run that a table line links to. People's own rows count, however they link."""
-    start = line.rfind("raw/")
-    if start < 0 or not (found := _row_link().match(line, start)):
+    start, found = len(line), None
+    while not found and (start := line.rfind("raw/", 0, start)) >= 0:
+        found = _row_link().match(line, start)
+    if not found:
         return None
     run, follow_ups, offline = found.groups()
     return _unquote(run.rstrip()), Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else _DONE
+
+
+def is_own_row(line: str) -> bool:
+    """Four cells, the last a link whose label is the name of the run's folder."""
+    folder, _, label = line.rpartition("| [[")[2].partition("/summary\\|")
+    name = _unquote(folder.rpartition("/")[2])
+    return line.count("|") == 6 and label.startswith((name + "]]", link_text(name) + "]]"))
+
+
+def row_cells(line: str) -> tuple[str, str]:
+    """The topic and conclusion in one of wb's own rows."""
+    topic, conclusion = (unescape(cell.strip().replace("&#124;", "|")) for cell in line.split("|")[2:4])
+    return topic, conclusion
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from workbench.base.files import newline_of
 from workbench.knowledge.wiki.draft import Draft
+from workbench.knowledge.wiki.lines import join
 from workbench.knowledge.wiki.page import Wiki, needs_compiling
 
 
@@ -17,7 +18,7 @@ def merge(older: str, newer: str, base: str, chinese: bool) -> str:
         draft.bury(stone)
     for name in other.lesson_lines:
         mine, theirs = draft.written.get(name), other.written[name]
-        if (joined := mine.join(theirs) if mine else theirs) != mine and joined.text:
+        if (joined := join([mine, theirs]) if mine else theirs) != mine and joined.text:
             draft.put(joined)
     for run, row in other.rows.items():
         if needs_compiling(draft.rows.get(run), row.follow_ups, not row.offline):

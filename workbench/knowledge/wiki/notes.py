@@ -1,37 +1,55 @@
-"""What people wrote in a wiki, read as lessons: list items, paragraphs, table rows and code, under any heading."""
+"""What people wrote in a wiki, read as lessons: list items, paragraphs, table rows and code, under any heading.
+
+A note keeps the headings and labels that it stands under, since "Never" above an item is half of what it says.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.base.text import fold, one_line
-from workbench.skills.markdown import lines_with_fences
+from workbench.base.text import clip, fold, one_line
+from workbench.skills.markdown import heading, lines_with_fences, list_item
 
 LESSON_HEADINGS = ("lessons", "跨次积累")
-INDEX_HEADINGS = ("run index", "执行索引")
-_OTHER_INDEX_HEADINGS = ("runs", "run log", "run history", "execution index", "执行记录", "运行记录", "运行索引")
-_ITEM = r"(\s*)(?:[-*+•]\s+|[0-9]{1,3}(?:[.)]\s+|[、．）]\s*))(?:\[[ xX]\]\s+)?(.*)"
+INDEX_HEADINGS = (
+    "run index",
+    "执行索引",
+    "run log",
+    "run history",
+    "execution index",
+    "执行记录",
+    "运行记录",
+    "运行索引",
+)
+_LATER = r"(?:运行|执行|多次|积累).{0,16}后(?:再|自动)?(?:填写|填充|补充)"
 _PLACEHOLDER = (
-    r"\[[^\[\]]*\]|【[^【】]*】|\{\{.*\}\}|<[^<>]*>|\W*"
-    r"|[(（]?(?:todo|tbd|n/a|none|(?:nothing|none|no \w+)(?: \w+)? yet|to be (?:filled|added|written).*"
-    r"|无|暂无.{0,8}|待(?:补充|填写|积累).{0,8}|.{0,20}后(?:再|自动)?(?:填写|填充|补充))[.。]?[)）]?"
+    r"\[[^\[\]]*\]|\{\{.*\}\}|<[^<>]*>|\W*|!?\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\(.*\)|\[[^\[\]]*\]\(#.*\)"
+    r"|[(（【]?(?:todo|tbd|n/a|none|(?:nothing|none|no \w+)(?: \w+)? yet|to be (?:filled|added|written)(?: in| later)*"
+    rf"|无|暂无(?:记录|内容|经验|积累|数据)?|待(?:补充|填写|积累)|{_LATER})[.。…]*[)）】]?"
 )
 
 
 class Note(NamedTuple):
-    """`first` and `last` are its lines, counted from 0."""
+    """`first` and `last` are its lines, counted from 0. A `struck` note has been crossed out."""
 
     text: str
     heading: str
     first: int
     last: int
+    struck: bool = False
 
 
-def heading_of(line: str) -> str | None:
-    stripped = line.lstrip("\ufeff ")
-    title = stripped.lstrip("#")
-    is_heading = 0 < len(stripped) - len(title) <= 6 and title[:1] in (" ", "\t", "\u3000", "\r", "")
-    return title.strip().rstrip("#").strip() if is_heading else None
+def is_index_heading(title: str) -> bool:
+    return fold(title) == "runs" or any(name in fold(title) for name in INDEX_HEADINGS)
+
+
+def is_lesson_heading(title: str) -> bool:
+    return fold(title).strip(":： ") in LESSON_HEADINGS
+
+
+def is_index_header(line: str) -> bool:
+    cells = [cell.strip().lower() for cell in line.strip().strip("|").split("|")]
+    return cells in (["date", "topic", "conclusion", "run"], ["日期", "主题", "核心结论", "文件"])
 
 
 def cells_of(line: str) -> list[str]:
@@ -43,49 +61,69 @@ def is_rule(line: str) -> bool:
     return len(line.strip()) >= 3 and not line.strip("-=*_|: \t\r")
 
 
-def list_item(line: str) -> tuple[int, str] | None:
+def item_of(line: str) -> tuple[int, str] | None:
     """The indentation and text of a list item."""
-    found = re.match(_ITEM, line)
-    return (len(found[1].expandtabs(4)), found[2].strip()) if found and not is_rule(line) else None
+    text = None if is_rule(line) else list_item(line)
+    if text is None:
+        return None
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4)), re.sub(r"^\[[ xX]\]\s+", "", text)
+
+
+def hidden_lines(text: str) -> tuple[str, set[int]]:
+    """The page without frontmatter, comments and private parts, and the numbers of the lines wholly within them."""
+    if "<" not in text and "%%" not in text and not text.lstrip().startswith("---"):
+        return text, set()
+    # An opener that is never closed hides nothing, unless it says private.
+    comment = r"<!--(?:(?!<!--|-->).)*+-->|^%%[ \t]*\n(?:(?!^%%).)*+%%|(?<!\S)%%[^%\n]*+%%(?!\S)"
+    hidden = rf"\A\s*---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){{1,200}}?---[ \t]*$|(`[^`\n]*`)|{comment}"
+    numbers: set[int] = set()
+    line = position = 0
+
+    def blank(found: re.Match[str]) -> str:
+        nonlocal line, position
+        line, position, breaks = line + text.count("\n", position, found.start()), found.start(), found[0].count("\n")
+        numbers.update(range(line + 1, line + breaks + (found.end() == len(text) and found[0][-1] not in ">%")))
+        return found[1] or "\n" * breaks
+
+    return re.sub(hidden + r"|<private>.*?(?:</private>|\Z)", blank, text, flags=re.S | re.M | re.I), numbers
 
 
 def read_notes(text: str) -> list[Note]:
-    """`text` is a plain page on which wb's own lines are blank."""
+    """`text` is a plain page on which wb's own lines and the hidden ones are blank."""
+    lines = text.split("\n")
     if not any(
-        line and line[0] != "#" and not is_rule(line) and not is_index_header(line) for line in text.split("\n")
+        line and line[:2] not in ("# ", "##") and not (is_rule(line) or is_index_header(line)) for line in lines
     ):
         return []
-    notes = (note._replace(text=one_line(note.text)) for note in _Reader().read(_visible(text)))
+    notes = (_unstruck(note._replace(text=one_line(note.text))) for note in _Reader().read(text))
     return [note for note in notes if _says_something(note.text)]
 
 
-def is_index_header(line: str) -> bool:
-    cells = [cell.strip().lower() for cell in line.strip().strip("|").split("|")]
-    return cells in (["date", "topic", "conclusion", "run"], ["日期", "主题", "核心结论", "文件"])
+def _unstruck(note: Note) -> Note:
+    """Without what is crossed out. A note that is crossed out but for a remark in brackets says nothing now."""
+    if "~~" not in note.text:
+        return note
+    if whole := re.fullmatch(r"~~((?:(?!~~).)+)~~\W*?(?:[(（].*)?", note.text):
+        return note._replace(text=whole[1], struck=True)
+    return note._replace(text=one_line(re.sub(r"(`[^`]*`)|~~[^~]+~~", r"\1", note.text)))
 
 
 def _says_something(text: str) -> bool:
-    struck = text.startswith("~~") and text.endswith("~~")
-    return not struck and not re.fullmatch(_PLACEHOLDER, text.strip("*_ "), re.IGNORECASE)
+    return not re.fullmatch(_PLACEHOLDER, text.strip("*_ "), re.IGNORECASE)
 
 
-def _visible(text: str) -> str:
-    """The page without frontmatter, comments and private parts, every line still in its place."""
-    hidden = (
-        r"\A\s*---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){1,200}?---[ \t]*$|(`[^`\n]*`)"
-        r"|<!--.*?(?:-->|\Z)|<private>.*?(?:</private>|\Z)|(?<!\S)%%(?:[^%]|%(?!%))*+%%"
-    )
-    return re.sub(hidden, lambda m: m[1] or "\n" * m[0].count("\n"), text, flags=re.S | re.M | re.I)
+def _as_label(text: str) -> str:
+    return clip(text[:400].strip("*_").rstrip(":：").strip("*_"), 60)
 
 
 class _Reader:
     """One pass over the lines. A block stays open while later lines may continue it."""
 
     def __init__(self) -> None:
-        self.heading = ""
-        self.in_index = False
-        self.columns: list[str] = []
+        self.headings: list[tuple[int, str]] = []
         self.parents: list[tuple[int, str]] = []
+        self.has_title = self.in_index = False
+        self.columns: list[str] = []
         self.block: list[str] = []
         self.code: list[str] = []
         self.label = ""
@@ -94,36 +132,34 @@ class _Reader:
     def read(self, text: str) -> Iterator[Note]:
         lines = list(lines_with_fences(text))
         for number, (line, fenced) in enumerate(lines):
-            following = lines[number + 1][0] if number + 1 < len(lines) else ""
             if fenced:
                 yield from self._code(number, line)
                 continue
             line = re.sub(r"^(?:\s*>)+ ?(?:\[!\w+\][-+]?)?", "", line) if ">" in line else line
             if self.code or not line.strip():
-                # A line that ends in a colon waits for the code that it introduces.
+                # A line that ends in a colon waits for the code or the list that it introduces.
                 if self.code or not self._introduces():
                     yield from self._close()
                 self.columns = []
             if line.strip():
-                yield from self._line(number, line, following)
+                yield from self._line(number, line, lines[number + 1][0] if number + 1 < len(lines) else "")
         yield from self._close()
 
     def _code(self, number: int, line: str) -> Iterator[Note]:
         if not self.code and not self._introduces():
             yield from self._close()
-            self.first, self.label = number, self.heading
+            self.first, self.label = number, self._under()
         self.code.append("" if line.lstrip().startswith(("```", "~~~")) else line.strip())
         self.last = number
 
     def _line(self, number: int, line: str, following: str) -> Iterator[Note]:
-        title, item = heading_of(line), list_item(line)
-        if title is None and not item and not self.block and re.fullmatch(r"={3,}\s*", following):
-            title = line.strip()
-        if title is not None:
+        (level, title), item = heading(line), item_of(line)
+        # A short line that is underlined is a heading, unless it ends as a sentence does.
+        if is_rule(following) and not (level or item or self.block) and re.fullmatch(r"[^|]{0,60}[^|.!。！ ] *", line):
+            level = {"=": 1, "-": 2}.get(following.strip()[0], 0)
+        if level:
             yield from self._close()
-            self.in_index = fold(title) in INDEX_HEADINGS + _OTHER_INDEX_HEADINGS
-            generic = line.startswith("# ") or self.in_index or fold(title) in LESSON_HEADINGS
-            self.heading, self.parents, self.columns = "" if generic else title, [], []
+            self._enter(level, _as_label(title.strip()))
         elif is_rule(line):
             yield from self._close()
         elif "|" in line and "|" in following and is_rule(following):
@@ -140,36 +176,62 @@ class _Reader:
         else:
             yield from self._close()
             self.parents = []
-            self._open(number, line, self.heading)
+            self._open(number, line)
+
+    def _enter(self, level: int, title: str) -> None:
+        """The page's title says nothing of what is under it, unless it warns."""
+        is_title = level == 1 and not self.has_title and not warns(title)
+        self.has_title, self.parents, self.columns = True, [], []
+        self.headings = [*(above for above in self.headings if above[0] < level), (level, "" if is_title else title)]
+        self.in_index = any(is_index_heading(above) for _, above in self.headings)
+
+    def _under(self) -> str:
+        titles = (title for _, title in self.headings if title and not (self.in_index or is_lesson_heading(title)))
+        return " › ".join([*titles, *(label for _, label in self.parents[:4])])
 
     def _item(self, number: int, indent: int, text: str) -> Iterator[Note]:
         if self._introduces() and not self.parents:
-            self.parents, self.block = [(-1, self.block[-1])], self.block[:-1]
+            self.parents, self.block = [(-1, _as_label(self.block[-1]))], self.block[:-1]
         elif self._introduces() and indent > self.parents[-1][0]:
             self.block = []  # It only labels the items under it.
         yield from self._close()
-        self.parents = [parent for parent in self.parents if parent[0] < indent]
-        label = self.parents[-1][1].strip("*_").rstrip(":：").strip("*_") if self.parents else self.heading
-        self.parents.append((indent, text))
-        if not (self.in_index and re.match(r"\W*\d{4}[-/.年]\d", text)):
-            self._open(number, text, label)
+        while self.parents and self.parents[-1][0] >= indent:
+            self.parents.pop()
+        if not (self.in_index and _is_date(text)):
+            self._open(number, text)
+        self.parents.append((indent, _as_label(text)))
 
     def _row(self, number: int, cells: list[str]) -> Iterator[Note]:
-        is_log = bool(self.columns) and fold(self.columns[0]) in ("date", "日期") and not self.heading
-        if not self.in_index and not is_log:
-            columns = self.columns + [""] * len(cells)
+        """Dated rows are a log of runs when they link to them, or stand under no heading of their own."""
+        is_log = _is_date(cells[0]) and not any(title for _, title in self.headings)
+        links_run = any("raw/" in cell for cell in cells) and (_is_date(cells[0]) or not self.columns)
+        if not (self.in_index or is_log or links_run) and any(map(_says_something, cells)):
+            columns = self.columns[: len(cells)] + [""] * len(cells)
             pairs = [f"{name}: {cell}" if name else cell for name, cell in zip(columns, cells, strict=False) if cell]
-            if any(_says_something(cell) for cell in cells):
-                yield Note("; ".join(pairs), self.heading, number, number)
+            self.parents = []
+            yield Note("; ".join(pairs), self._under(), number, number)
 
-    def _open(self, number: int, text: str, label: str) -> None:
-        self.block, self.label, self.first, self.last = [text.strip()], label, number, number
+    def _open(self, number: int, text: str) -> None:
+        self.block, self.label, self.first, self.last = [text.strip()], self._under(), number, number
 
     def _introduces(self) -> bool:
-        return bool(self.block) and self.block[-1].rstrip("*_").endswith((":", "："))
+        last = self.block[-1] if self.block else ""
+        is_bold = len(self.block) == 1 and bool(re.fullmatch(r"\*\*[^*]{0,60}[^.!。！*]\*\*", last))
+        return is_bold or last.rstrip("*_").endswith((":", "："))
 
     def _close(self) -> Iterator[Note]:
         code = " ⏎ ".join(filter(None, self.code))
         if text := " ".join([*self.block, f"`{code}`" if code else ""]).strip():
-            yield Note(re.sub(r" \^[\w-]+$", "", text), one_line(self.label), self.first, self.last)
+            yield Note(re.sub(r"(?<=[.!?。！？)）]) \^[A-Za-z0-9-]+$", "", text), self.label, self.first, self.last)
         self.block, self.code = [], []
+
+
+def warns(text: str) -> bool:
+    """Whether a heading or label turns the items under it into things not to do."""
+    return bool(
+        re.search(r"(?i)\b(?:never|not|avoid|don['’]?ts?|wrong|forbidden)\b|不要|不能|不可|禁止|避免|严禁|切勿", text)
+    )
+
+
+def _is_date(text: str) -> bool:
+    return bool(re.match(r"\W{0,4}[0-9]{4}[-/.年][0-9]", text))

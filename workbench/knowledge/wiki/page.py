@@ -9,10 +9,19 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MIB, FileFault, plain, read_exact
 from workbench.base.text import digest
 from workbench.knowledge.runs import run_key
-from workbench.knowledge.wiki.lines import Lesson, Row, Tombstone, parse_lesson, parse_row, parse_tombstone
-from workbench.knowledge.wiki.notes import Note, read_notes
+from workbench.knowledge.wiki.lines import (
+    Lesson,
+    Row,
+    Tombstone,
+    is_own_row,
+    join,
+    parse_lesson,
+    parse_row,
+    parse_tombstone,
+)
+from workbench.knowledge.wiki.notes import Note, hidden_lines, read_notes
 from workbench.knowledge.wiki.wording import wording_key
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 
 MAX_WIKI = 32 * MIB
 _AGENT_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "readme.md")
@@ -38,16 +47,11 @@ class Wiki:
         self.notes: dict[str, list[Note]] = {}
 
         records, self.prose = self._read_own_lines()
+        visible, self.hidden = hidden_lines(self.prose)
         self.retracted = {mark for stone in self.tombstones for mark in stone.marks}
         self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
-        for note in read_notes(self.prose):
-            name = "n" + digest(normalize("NFC", note.text), 7)
-            self.notes.setdefault(name, []).append(note)
-            lesson = Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1)
-            self.written.setdefault(name, lesson)
-        for record in records:
-            known = self.written.get(record.id)
-            self.written[record.id] = known.join(record) if known else record
+        self._add_notes(read_notes(visible))
+        self._add_records([record for record in records if record.line - 1 not in self.hidden])
         self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
 
     def live(self) -> list[Lesson]:
@@ -65,7 +69,38 @@ class Wiki:
 
     def diagnostics(self, path: Path) -> list[Diagnostic]:
         message = "has git conflict markers; keep the lines of both sides and delete the markers"
-        return [Diagnostic(str(path), number + 1, "error", message) for number in self.conflicts]
+        found = [Diagnostic(str(path), number + 1, "error", message) for number in self.conflicts]
+        for name, numbers in self.lesson_lines.items() if self.tombstones else ():
+            if name not in self.lessons and self.written[name].text and not self.written[name].note:
+                message = (
+                    f"a merge brought back a retracted line, which is not served; retract {name} again to remove it"
+                )
+                found.append(Diagnostic(str(path), numbers[0] + 1, "warning", message))
+        return found
+
+    def _add_notes(self, notes: list[Note]) -> None:
+        """The same words under another heading are another note. One that is struck out anywhere is out."""
+        struck = {(note.text, note.heading) for note in notes if note.struck}
+        for note in (note for note in notes if (note.text, note.heading) not in struck):
+            name = _note_id(note.text)
+            if name in self.notes and self.notes[name][0].heading != note.heading:
+                name = _note_id(f"{note.heading}\n{note.text}")
+            self.notes.setdefault(name, []).append(note)
+            self.written.setdefault(name, Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1))
+
+    def _add_records(self, records: list[Lesson]) -> None:
+        """Where two people have reworded one lesson differently, the second wording is a lesson of its own."""
+        versions: dict[str, list[Lesson]] = {}
+        wordings: dict[str, str] = {}
+        for record in records:
+            reworded = record.text and record.by_hand and record.id not in self.notes and not record.retired
+            if reworded and wordings.setdefault(record.id, record.text) != record.text:
+                record = record._replace(id=f"{record.id}-{digest(record.text, 4)}")
+            versions.setdefault(record.id, [self.written[record.id]] if record.id in self.written else []).append(
+                record
+            )
+            self.lesson_lines.setdefault(record.id, []).append(record.line - 1)
+        self.written |= {name: join(lessons) for name, lessons in versions.items()}
 
     def _standing(self, lesson: Lesson) -> Lesson | None:
         """The lesson without retracted evidence. A merge can bring a line back, but its tombstone still wins."""
@@ -86,9 +121,11 @@ class Wiki:
                 run, row = found
                 self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
                 self.row_lines.setdefault(run, []).append(number)
+                if not is_own_row(line):  # A person's row may cite a run and be a note all the same.
+                    rest.append(line.rstrip("\r"))
+                    continue
             elif "^" in line and (lesson := parse_lesson(line, number + 1)):
                 records.append(lesson)
-                self.lesson_lines.setdefault(lesson.id, []).append(number)
             elif "<!-- wb " in line and (stone := parse_tombstone(line)):
                 self.tombstones.add(stone)
                 self.tombstone_lines.append(number)
@@ -101,6 +138,10 @@ class Wiki:
                 continue
             rest.append("")
         return records, "\n".join(rest).rstrip("\n")
+
+
+def _note_id(text: str) -> str:
+    return "n" + digest(normalize("NFC", text), 7)
 
 
 def needs_compiling(row: Row | None, follow_ups: int, for_model: bool) -> bool:
@@ -131,7 +172,7 @@ def read_page(path: Path, library: str) -> str:
 
 
 def shipped_wiki(place: Place) -> Wiki | None:
-    return Wiki(read_page(place.path / "wiki.md", place.root)) if place.store != place.folder else None
+    return Wiki(read_page(page_in(place.folder, "wiki.md"), place.root)) if place.store != place.folder else None
 
 
 def read_wiki(place: Place) -> Wiki:
@@ -145,4 +186,4 @@ def retractions_in(text: str) -> Wiki:
 
 
 def read_retractions(place: Place) -> Wiki:
-    return retractions_in("\n".join(read_page(Path(source, "wiki.md"), place.root) for source in place.sources))
+    return retractions_in("\n".join(read_page(page_in(source, "wiki.md"), place.root) for source in place.sources))

@@ -9,7 +9,7 @@ _FILLER = frozenset(["a", "an", "the", "please", "that", "的", "了", "请", "�
 # Options, signed and decimal numbers, words, single Chinese characters, and symbols that carry meaning.
 _TOKEN = (
     r"(?<![a-zA-Z0-9])(?:--?[a-zA-Z][a-zA-Z0-9_-]*|-?[0-9]+(?:[.:,][0-9]+)*)"
-    r"|[a-zA-Z0-9_]+|[^\W_]|[<>=≤≥≠+%$€£¥#@&/]"
+    r"|[a-zA-Z0-9_]+|[^\W_]|(?<= )[*-](?= )|[^\w\s.,:;!?()\[\]{}'\"`*~\\\-–—…·•。、“”‘’「」『』《》【】]"
 )
 
 
