@@ -1,18 +1,21 @@
 """The `wb` program. A hook goes on its way before anything else is imported."""
 
+import os
 import sys
 
 
 def main() -> int:
     if sys.argv[1:2] == ["hook"]:
-        from workbench.hooks import main as run
-    elif sys.getfilesystemencoding() == "ascii":
-        # With Python's UTF-8 mode switched off in the C locale, Chinese arguments and file names cannot be read.
-        import os
+        from workbench.hooks import main as answer
 
+        answer(sys.argv[1:])
+        # All is written and closed by now, and taking the interpreter apart would add a tenth to the hook's time.
+        os._exit(0)
+    if sys.getfilesystemencoding() == "ascii":
+        # With Python's UTF-8 mode switched off in the C locale, Chinese arguments and file names cannot be read.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "workbench", *sys.argv[1:]])
-    else:
-        from workbench.cli import main as run
+    from workbench.cli import main as run
+
     return run(sys.argv[1:])
 
 

@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     sureness: float
 
 
-def main():
+def main(scratch):
     if not os.environ.get("WB_TEST_DATA"):
         print("Ranking was not measured: set WB_TEST_DATA to the folder of public data sets.")
         return

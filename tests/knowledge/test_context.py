@@ -114,3 +114,11 @@ def test_the_added_steps_make_no_skills_alike(wb, skills, library):
     wb("init", "--all", "--steps", "--backend", "offline")
     assert "wb archive soup" in library.skill("soup").body
     assert (library.discover("soup"), library.match("record the corrections and pitfalls")) == ([], [])
+
+
+def test_a_far_neighbour_is_heard_when_its_lesson_fits_the_task(skills, library):
+    make_skill(skills, "a", topics=["t", "u"])
+    for number in range(20):
+        make_skill(skills, f"near{number}", topics=["t", "u"], wiki=f"- Filler {number}.\n")
+    make_skill(skills, "far", topics=["t"], wiki="- Lisbon invoices are in cents.\n")
+    assert served(library, "a", "Sum the Lisbon invoices")[0] == "Lisbon invoices are in cents."

@@ -7,7 +7,8 @@ import pytest
 
 from tests.support import make_skill, read, write
 from workbench import Library
-from workbench.skills.catalogue import BUNDLED_COST, listed_as, listing_budget
+from workbench.skills.catalogue import BUNDLED_COST, listed_as
+from workbench.skills.client import listing_budget
 
 FILE = """\
 # Ours

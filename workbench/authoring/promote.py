@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.authoring.instructions import Page, open_instructions
 from workbench.authoring.patch import MAX_EDITS, Edit, diff, model_edits, patched, promoted_lines, verbatim_edits
+from workbench.base.callbacks import Approve
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, read_text, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
@@ -64,7 +65,7 @@ class Promoter:
         self._file = index.settings.home / "promotions" / f"{home_key(place.folder, place.plugin, place.id)}.json"
 
     def propose(
-        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Callable[[int], bool]
+        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Approve
     ) -> Proposal:
         """`choose` gives the model, or None to add the lessons word for word."""
         page, wiki = self._page(), read_wiki(self.place)
@@ -122,7 +123,7 @@ class Promoter:
         return [wiki.lessons[name] for name in names]
 
     def _edits(
-        self, page: Page, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Callable[[int], bool]
+        self, page: Page, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve
     ) -> list[Edit]:
         model = choose()
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")

@@ -38,7 +38,8 @@ def utf16_length(text: str) -> int:
 def is_chinese(text: str) -> bool:
     """Whether Chinese is the text's main language. One Chinese character says about as much as a short word."""
     sample = text[:4000]
-    return sum("\u4e00" <= c <= "\u9fff" for c in sample) > len(re.findall("[A-Za-z]+", sample))
+    characters = 0 if sample.isascii() else sum("\u4e00" <= c <= "\u9fff" for c in sample)
+    return characters > 0 and characters > len(re.findall("[A-Za-z]+", sample))
 
 
 def digest(text: str, length: int = 8) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.base.callbacks import Progress
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.capture.called import find_called
@@ -70,7 +71,7 @@ class Importer:
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
 
-    def run(self, files: list[Path], progress: Callable[[int, int], None] | None) -> Imported:
+    def run(self, files: list[Path], progress: Progress | None) -> Imported:
         for done, file in enumerate(files, 1):
             for draft in self._drafts(file):
                 try:

@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, decode, plain, read_text
 from workbench.base.records import to_json
@@ -96,7 +97,7 @@ def require_consent(question: str, yes: bool) -> None:
         raise WorkbenchError("nothing was changed" if has_terminal() else f"{question} Pass --yes to go ahead.")
 
 
-def call_approver(yes: bool) -> Callable[[int], bool]:
+def call_approver(yes: bool) -> Approve:
     """Says how many model calls are coming, and on a terminal asks when there are many."""
 
     def approve(calls: int) -> bool:
@@ -107,7 +108,7 @@ def call_approver(yes: bool) -> Callable[[int], bool]:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[Progress]:
     """A function to call with the work done and the total. The bar appears at its first call, on a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from workbench.base.callbacks import Approve, get_approval
+from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import WorkbenchError
 from workbench.compiler.compile import Compilation, Compiled
 from workbench.knowledge.index import Index
@@ -19,7 +19,7 @@ class Job(NamedTuple):
     only: Collection[str] | None
     rebuild: bool
     dry_run: bool
-    progress: Callable[[int, int], None] | None
+    progress: Progress | None
     approve: Approve | None
 
 

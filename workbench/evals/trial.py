@@ -20,40 +20,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from workbench.base.callbacks import Progress
 from workbench.base.errors import UsageError
-from workbench.base.files import FileFault, is_inside, read_exact, read_text, write_atomic
+from workbench.base.files import is_inside, read_exact, write_atomic
 from workbench.models.claude_stream import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
-from workbench.skills.roots import claude_home, project_root
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# What the client needs in order to log in. These can run programs and redirect the key, so a project has no say.
-LOGIN_SETTINGS = (
-    "env",
-    "apiKeyHelper",
-    "awsAuthRefresh",
-    "awsCredentialExport",
-    "gcpAuthRefresh",
-    "forceLoginMethod",
-    "forceLoginOrgUUID",
-    "modelOverrides",
-)
-# What decides how the model answers, and which skills it is told of.
-MODEL_SETTINGS = (
-    "model",
-    "effortLevel",
-    "alwaysThinkingEnabled",
-    "language",
-    "skillListingBudgetFraction",
-    "skillListingMaxDescChars",
-    "skillOverrides",
-    "disableBundledSkills",
-)
-_TABLES = ("env", "enabledPlugins", "skillOverrides")
-BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
 
@@ -89,26 +65,6 @@ class Trial(NamedTuple):
     project: Path
     arguments: list[str]
     skills: dict[str, Path]
-
-
-def read_client_settings(cwd: Path) -> list[dict[str, Any]]:
-    """Claude Code's settings as they apply in `cwd`, weakest first: the user's, the project's, the local ones."""
-    project = project_root(cwd) / ".claude"
-    paths = (claude_home() / "settings.json", project / "settings.json", project / "settings.local.json")
-    return [_read_settings(path) for path in paths]
-
-
-def client_settings(cwd: Path) -> dict[str, Any]:
-    """What a trial keeps of the user's settings: the login, `env`, the model and the skill listing's size."""
-    layers = read_client_settings(cwd)
-    kept = {key: layers[0][key] for key in LOGIN_SETTINGS if key in layers[0]}
-    for layer in layers:
-        for key in layer.keys() & MODEL_SETTINGS:
-            both = isinstance(kept.get(key), dict) and isinstance(layer[key], dict)
-            kept[key] = kept[key] | layer[key] if both else layer[key]
-    if budget := [layer["env"][BUDGET] for layer in layers if BUDGET in layer.get("env", {})]:
-        kept["env"] = {**kept.get("env", {}), BUDGET: budget[-1]}
-    return kept
 
 
 @contextmanager
@@ -159,7 +115,7 @@ def run_all(
     work: Callable[[Job], Result],
     jobs: Sequence[Job],
     workers: int,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Result]:
     """`work` on every job, `workers` at a time, with the results in the jobs' order.
 
@@ -173,18 +129,6 @@ def run_all(
             future.result()
             report(done, len(jobs))
         return [future.result() for future in futures]
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    try:
-        settings = json.loads(read_text(path).strip() or "{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except ValueError as error:
-        raise FileFault(path, f"is not valid JSON ({error}); mend it, since trials take the model from it") from None
-    if not isinstance(settings, dict):
-        raise FileFault(path, "is not a JSON object; mend it, since trials take the model from it")
-    return {key: value for key, value in settings.items() if key not in _TABLES or isinstance(value, dict)}
 
 
 class _Shelves:

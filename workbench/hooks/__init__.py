@@ -17,7 +17,7 @@ OWN_CALL = "WB_OWN_CALL"
 HELP = "wb hook reads one Claude Code event on standard input. `wb connect` installs it and `wb doctor` tests it."
 
 
-def main(argv: list[str]) -> int:
+def main(argv: list[str]) -> None:
     home = home_folder()
     try:
         if argv[1:2] == [BACKGROUND]:
@@ -27,10 +27,9 @@ def main(argv: list[str]) -> int:
         elif sys.stdin.isatty() or "--help" in argv:
             print(HELP, file=sys.stderr)
         elif not os.environ.get(OWN_CALL):
-            # The process is short and makes no cycles to speak of, so looking for them, also at exit, is waste.
+            # The process is short and makes no cycles to speak of, so looking for them is waste.
             gc.disable()
             _answer(home, sys.stdin.buffer.read())
-            gc.freeze()
     except (Exception, KeyboardInterrupt) as error:
         try:
             from workbench.base.log import log_error
@@ -38,7 +37,6 @@ def main(argv: list[str]) -> int:
             log_error(home, "background work" if BACKGROUND in argv else "hook", error)
         except Exception:  # Such as a half-removed installation. There is nowhere left to say so.
             pass
-    return 0
 
 
 def _answer(home: str, data: bytes) -> None:

@@ -13,9 +13,10 @@ from workbench.skills.locate import Place
 
 NEIGHBOURS_CHECKED = 100
 NEIGHBOURS_HEARD = 12
+FURTHER_HEARD = 3
 UPSTREAM_SHARE = 0.25
 SIMILAR_FIT = 0.3
-SHORTEST_LINE = 25
+SHORTEST_LINE, SHORTEST_MARKS = 25, 10
 _SERVABLE = "NOT promoted AND project IN ('', ?)"
 
 
@@ -40,6 +41,7 @@ class Candidate(NamedTuple):
 
 @healing
 def context(index: Index, skill: str, task: str, budget: int) -> Context:
+    index.refresh(*(() if index.hurried else ("tree",)))
     place = index.resolve(skill)
     neighbours = _neighbours(index, place, task)
     names = {other.number: other.id for other in index.places(neighbours)}
@@ -57,23 +59,28 @@ def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
     if not index.hurried:
         index.refresh("text", "runs")
     near = relations(index, place, NEIGHBOURS_CHECKED, similar=False)
-    heard = _heard(index, near)
+    heard = _heard(index, near, task)
     # Similar skills take longest to find, and are heard only when there is room and their lessons fit a task.
     if task.strip() and len(heard) < NEIGHBOURS_HEARD:
         near = relations(index, place, NEIGHBOURS_CHECKED)
-        heard = _heard(index, near)
+        heard = _heard(index, near, task)
     index.report_errors("meta", "wiki", only=[place.number, *(r.number for r in near[:NEIGHBOURS_HEARD])])
     return heard
 
 
-def _heard(index: Index, near: list[Relation]) -> dict[int, Relation]:
+def _heard(index: Index, near: list[Relation], task: str) -> dict[int, Relation]:
+    """The nearest that have lessons, upstream ones first, and a few more whose lessons have the task's rare words."""
     index.refresh("wiki", only=[relation.number for relation in near])
     query = f"SELECT 1 FROM lessons WHERE skill = ? AND {_SERVABLE}"
     heard: dict[int, Relation] = {}
+    further: dict[int, Relation] = {}
     for relation in sorted(near, key=lambda relation: not relation.upstream):
-        if len(heard) < NEIGHBOURS_HEARD and index.db.execute(query, (relation.number, index.project)).fetchone():
+        if len(heard) == NEIGHBOURS_HEARD:
+            further[relation.number] = relation
+        elif index.db.execute(query, (relation.number, index.project)).fetchone():
             heard[relation.number] = relation
-    return heard
+    apt = lessons.aptest_skills(index.db, task, list(further)) if further else []
+    return heard | {number: further[number] for number in apt[:FURTHER_HEARD]}
 
 
 def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: str, budget: int) -> list[Candidate]:
@@ -111,7 +118,7 @@ def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candid
     """Own lessons take up to half, then upstream ones a share, then the best of the rest. None is ever cut."""
     room = budget - frame.overhead
     chosen: dict[int, Candidate] = {}
-    said: set[str] = set()
+    said: set[tuple[str, str]] = set()
     opened: set[int | None] = set()
 
     def take(offered: list[Candidate], share: float) -> None:
@@ -119,7 +126,7 @@ def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candid
         for candidate in offered:
             if share <= 0:
                 return
-            if len(candidate.text) >= room or candidate.text in said:
+            if len(candidate.text) + SHORTEST_MARKS >= room or (candidate.heading, candidate.text) in said:
                 continue
             source = candidate.relation.number if candidate.relation else None
             cost = utf16_length(frame.line(candidate.text, candidate.seen, candidate.heading, candidate.id))
@@ -127,7 +134,7 @@ def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candid
             if cost <= room:
                 room, share = room - cost, share - cost
                 chosen[candidate.number] = candidate
-                said.add(candidate.text)
+                said.add((candidate.heading, candidate.text))
                 opened.add(source)
 
     take([candidate for candidate in candidates if not candidate.relation], budget / 2)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath
 from workbench.library.benchmarks import Benchmarks
-from workbench.library.core import Progress
 from workbench.library.linting import Linting
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Authoring(Linting, Benchmarks):
         *,
         min_runs: int = 3,
         lessons: Sequence[str] = (),
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Proposal:
         """A patch that writes up to five lessons into SKILL.md, for `promote` or `reject`. The skill is not changed.
 
@@ -70,7 +70,7 @@ class Authoring(Linting, Benchmarks):
         runs_per_query: int = 3,
         allowed_tools: Sequence[str] = (),
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Promotion:
         """Apply a proposal, so that its lessons stand in SKILL.md and are no longer injected.
 

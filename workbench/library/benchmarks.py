@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import ModelError, UsageError
 from workbench.base.files import StrPath
-from workbench.library.core import Progress
 from workbench.library.triggers import Triggers
 from workbench.skills.locate import Place
 
@@ -50,7 +50,7 @@ class Benchmarks(Triggers):
         grader_model: str | None = None,
         analyze: bool = True,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Benchmark:
         """Run the task evals of `skill` (or of the folder `skill_path`) through Claude Code, and grade them.
 
@@ -93,7 +93,7 @@ class Benchmarks(Triggers):
         backend: str | Model | None = None,
         grader_model: str | None = None,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Benchmark:
         """Add up an iteration that an agent filled in, or a workspace's newest, and write its benchmark.json.
 
@@ -124,7 +124,7 @@ class Benchmarks(Triggers):
         backend: str | Model | None = None,
         model: str | None = None,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Comparisons:
         """Judge outputs blind, in both orders. A side wins only if it wins in both.
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from workbench.base.callbacks import Progress
 from workbench.library.correcting import Correcting
 from workbench.library.learning import Learning
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from workbench.capture.doctor import Check
     from workbench.capture.importing import Imported
     from workbench.knowledge.runs import Run
-    from workbench.library.core import Progress
 
 
 class Capture(Correcting, Learning):

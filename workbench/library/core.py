@@ -11,9 +11,6 @@ from workbench.knowledge.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.roots import Root, choose_roots, named_in_environment
 
-# Told how much of some long work is done, and how much there is.
-Progress = Callable[[int, int], None]
-
 
 class Core:
     def __init__(

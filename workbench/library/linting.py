@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from workbench.base.errors import WorkbenchError
+from workbench.base.callbacks import Approve, Progress
 from workbench.knowledge.index import Index
-from workbench.library.core import Progress
 from workbench.library.learning import Learning
 from workbench.skills.locate import Place
 
@@ -28,9 +27,10 @@ class Linting(Learning):
         `rules` keeps only those rules, and `ignore` drops some. `fix` first mends the findings marked `fixable`.
         """
         from workbench.authoring.lint import lint
+        from workbench.skills.client import listing_budget_in
 
         if len(skills) != 1:
-            budget = None if skills else self._listing_budget()
+            budget = None if skills else listing_budget_in(self.cwd, self.remark)
             return lint(self.index, [*skills], [*rules], [*ignore], fix, budget)
         with self._holding(skills[0]) as (index, place):
             return lint(index, [place.id], [*rules], [*ignore], fix)
@@ -44,7 +44,7 @@ class Linting(Learning):
         steps: bool = False,
         dry_run: bool = False,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> builtins.list[Adopted]:
         """Draft the empty fields of a skill's meta.md or, with no skill, a meta.md for each that declares nothing.
 
@@ -59,16 +59,6 @@ class Linting(Learning):
         if not dry_run and any(result.added for result in results):
             self.refresh_notes()
         return results
-
-    def _listing_budget(self) -> int:
-        from workbench.evals.trial import client_settings
-        from workbench.skills.catalogue import listing_budget
-
-        try:
-            return listing_budget(client_settings(self.cwd), os.environ)
-        except WorkbenchError as error:
-            self.remark(f"{error}; the usual listing budget is assumed")
-            return listing_budget({}, os.environ)
 
     @contextmanager
     def _holding(self, skill: str) -> Iterator[tuple[Index, Place]]:

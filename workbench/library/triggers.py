@@ -7,13 +7,12 @@ defaults to evals/triggers.json in the skill. `approve` is told the number of ca
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath
-from workbench.library.core import Progress
 from workbench.library.learning import Learning
 from workbench.skills.locate import Place
 
@@ -35,7 +34,7 @@ class Triggers(Learning):
         *,
         description: str | None = None,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Measured:
         """Measure through Claude Code which queries trigger the skill, with its own description or another.
 
@@ -57,7 +56,7 @@ class Triggers(Learning):
         model: str | None = None,
         *,
         share: bool = False,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Drafted:
         """Fill a trigger set up to `count` cases, keeping those that it has.
 
@@ -99,7 +98,7 @@ class Triggers(Learning):
         apply: bool = False,
         fresh: bool = False,
         progress: Progress | None = None,
-        approve: Callable[[int], bool] | None = None,
+        approve: Approve | None = None,
     ) -> Optimized:
         """Search for a description that triggers better, and write an HTML report.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, StrPath
+from workbench.base.files import StrPath
 from workbench.library.learning import Learning
 from workbench.skills.roots import Root, agent_roots
 
@@ -145,13 +145,9 @@ class Viewing(Learning):
 
     def _listing_room(self, sources: list[str], budget: int | None = None, target: Path | None = None) -> int:
         """What the listing has left for the skills of `sources`, after skill-discover and everyone else's."""
-        from workbench.evals.trial import client_settings
         from workbench.runtime.discover_skill import LISTING_RESERVE
         from workbench.runtime.listing import taken_by_others
-        from workbench.skills.catalogue import listing_budget
+        from workbench.skills.client import listing_budget_in
 
-        try:
-            budget = listing_budget(client_settings(self.cwd), os.environ) if budget is None else budget
-        except FileFault:  # Claude Code, too, goes on without settings that it cannot read.
-            budget = listing_budget({}, os.environ)
+        budget = listing_budget_in(self.cwd, self.remark) if budget is None else budget
         return max(budget - LISTING_RESERVE - taken_by_others(self._read_by_agent(target), sources), 0)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
 from workbench.base.text import one_line, utf16_length
@@ -65,20 +65,6 @@ def estimate_tokens(text: str) -> int:
     # UTF-8 spends two bytes on a letter of most alphabets, and three on a Chinese character.
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
     return -(-(ascii_length + 2 * extra_bytes) // 4)
-
-
-def listing_budget(settings: Mapping[str, Any], environment: Mapping[str, str]) -> int:
-    """The size of Claude Code's listing under its `settings`, for a model with a 1M context unless they name Haiku."""
-    own = settings.get("env")
-    variables = {**environment, **(own if isinstance(own, dict) else {})}
-    if (fixed := str(variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", ""))).isdecimal() and int(fixed):
-        return int(fixed)
-    model = str(variables.get("ANTHROPIC_MODEL") or settings.get("model"))
-    budget = SMALL_LISTING_BUDGET if "haiku" in model.lower() else LISTING_BUDGET
-    fraction = settings.get("skillListingBudgetFraction")
-    return (
-        round(budget * fraction / USUAL_FRACTION) if isinstance(fraction, int | float) and 0 < fraction <= 1 else budget
-    )
 
 
 def listed_as(folder: str, text: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """Adopting skills: drafting what their meta.md leaves empty, and on request adding the loop's steps."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from workbench.authoring.instructions import Page, is_editable, open_instruction
 from workbench.authoring.meta_page import filled_meta
 from workbench.authoring.steps import with_steps
 from workbench.authoring.terms import Vocabulary, declarations, is_generic
+from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
@@ -50,7 +50,7 @@ class Adoption:
         self.vocabulary = Vocabulary(self.declared)
         self.heads = {row[0]: row[1:] for row in index.db.execute("SELECT skill, description, chinese FROM heads")}
 
-    def run(self, progress: Callable[[int, int], None] | None, approve: Callable[[int], bool] | None) -> list[Adopted]:
+    def run(self, progress: Progress | None, approve: Approve | None) -> list[Adopted]:
         """A named skill's failure is raised. Among all it is recorded, unless the model cannot be reached at all."""
         drafted = {place.id for place in self.places if self._wants_draft(place)}
         if drafted:

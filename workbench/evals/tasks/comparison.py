@@ -5,12 +5,12 @@ Models favour whichever output comes first, or last. So a side wins only if it w
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from workbench.base.callbacks import get_approval
+from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import is_chinese
 from workbench.evals.documents import fields, read_json, text_of, texts_of, write_json
@@ -113,8 +113,8 @@ def compare_all(
     pairs: list[Pair],
     model: Model,
     workers: int,
-    progress: Callable[[int, int], None] | None,
-    approve: Callable[[int], bool] | None,
+    progress: Progress | None,
+    approve: Approve | None,
 ) -> Comparisons:
     """A pair that cannot be judged has an `error` and no winner. If none can be, that error is raised."""
     get_approval(approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))

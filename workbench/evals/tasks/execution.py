@@ -21,8 +21,9 @@ from workbench.evals.tasks import transcript
 from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
-from workbench.evals.trial import Installed, client_settings, read_client_settings, trial
+from workbench.evals.trial import Installed, trial
 from workbench.models.claude_stream import Event, stream
+from workbench.skills.client import client_settings, read_client_settings
 from workbench.skills.parse import parse_skill
 
 MAX_OUTPUTS = 200 * MIB

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain, read_exact
-from workbench.evals.trial import Command, Installed, read_client_settings
+from workbench.evals.trial import Command, Installed
 from workbench.knowledge.index import Index
+from workbench.skills.client import read_client_settings
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file

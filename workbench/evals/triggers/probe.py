@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import digest
-from workbench.evals.trial import BUDGET, MODEL_SETTINGS, client_settings, trial
+from workbench.evals.trial import trial
 from workbench.evals.triggers.lineup import Lineup
 from workbench.models.claude_cli import answer_of, program
 from workbench.models.claude_stream import Event, stream, tool_calls
+from workbench.skills.client import BUDGET, MODEL_SETTINGS, client_settings
 from workbench.skills.header import replace_value
 
 # `ask` refuses a call while the tool stays on offer. The `deny` keeps an `@path` in a query from being attached.

@@ -10,7 +10,6 @@ from typing import Literal
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold, one_line
-from workbench.knowledge import ranking
 from workbench.knowledge.index.database import Database, healing
 from workbench.knowledge.index.stamps import changed, watch
 from workbench.skills.locate import Place, list_folder
@@ -168,8 +167,6 @@ class Index(Database):
                         rows = [(place.number, aspect, *problem) for problem in problems]
                         db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", rows)
                         done += [] if stamps.keys() <= set(place.sources) else [place]
-                if not waiting:
-                    ranking.settle(db, aspect, self.hurried)
             # The runs of a whole large library, seen for the first time, are left to the background and `doctor`.
             if not self.hurried and (aspect in ("wiki", "meta") or (aspect == "runs" and len(numbers) <= 100)):
                 self._keep_copies(done, new_runs=aspect == "runs")

@@ -3,8 +3,6 @@
 Nothing stored depends on any other skill or lesson, so one change costs one update and gives what a rebuild would.
 """
 
-import sqlite3
-
 # Raise this when a table here, or what is put in one, changes.
 VERSION = 5
 
@@ -24,7 +22,3 @@ CREATE VIRTUAL TABLE body_terms_counts USING fts5vocab (body_terms, row);
 CREATE VIRTUAL TABLE gist_terms_counts USING fts5vocab (gist_terms, row);
 CREATE VIRTUAL TABLE lesson_terms_counts USING fts5vocab (lesson_terms, row);
 """
-
-
-def settle(db: sqlite3.Connection, aspect: str, hurried: bool) -> None:
-    """Called in the last transaction of a refresh that read `aspect` of some skills."""

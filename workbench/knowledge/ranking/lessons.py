@@ -12,6 +12,7 @@ from workbench.knowledge.ranking.words import PATH_MARK, ends, path_terms, telli
 MAX_TEXT, MAX_ORIGIN_TERMS = 8000, 200
 # Up to READ_WHOLE lessons are all scored. Of more, the text's rarer terms pick the CANDIDATES that are.
 READ_WHOLE, CANDIDATES, MAX_LOOKED_UP, BUDGET = 400, 150, 80, 10_000
+MAX_GLANCE, RARE = 300, 100
 IN_ORIGIN, IN_BOTH, IN_PATH = 0.8, 1.3, 1.25
 
 
@@ -55,6 +56,17 @@ def among(db: sqlite3.Connection, text: str, skills: list[int]) -> dict[int, Fit
     met = _met(db, _worth_reading(db, wanted, skills), set(wanted)) if wanted else {}
     holders = Counter(chain.from_iterable(lesson.text | lesson.origin for lesson in met.values()))
     return _scored(met, {term: _weight(term) * rarity(n, len(met)) ** 0.5 for term, n in holders.items()}, text)
+
+
+def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[int]:
+    """Which of these skills have a lesson with the text's rare terms, best first. It reads no lesson."""
+    postings, votes = Postings(db, "lesson_terms"), dict[int, float]()
+    wanted = sorted(telling(words(ends(text, MAX_GLANCE))))
+    postings.tally(votes, {term: 1 / n for term in wanted if 0 < (n := postings.count(term)) <= RARE}, 10 * RARE)
+    query = f"""SELECT number, skill FROM lessons WHERE number IN ({",".join(map(str, votes))})
+        AND +skill IN ({",".join(map(str, skills))})"""
+    owners = dict(db.execute(query))
+    return list(dict.fromkeys(owners[number] for number in leaders(votes) if number in owners))
 
 
 def _worth_reading(db: sqlite3.Connection, wanted: list[str], skills: list[int]) -> list[int]:
