@@ -1,17 +1,17 @@
 """How often `match`, `context`, `search` and `discover` are right on public labelled sets, beside simple methods.
 
-Run `python -m tests.benchmarks.ranking` with WB_TEST_DATA set. Everything goes through `Library` on real folders.
+Needs WB_TEST_DATA. Everything goes through `Library` on real folders.
 """
 
 import os
 import tarfile
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from tests.benchmarks import baselines, sets
+from tests.benchmarks.harness import table
 from tests.support import make_skill
 from workbench import Library
 
@@ -33,11 +33,8 @@ def main(scratch):
         print("Ranking was not measured: set WB_TEST_DATA to the folder of public data sets.")
         return
     data = Path(os.environ["WB_TEST_DATA"])
-    with tempfile.TemporaryDirectory() as scratch:
-        print("| Measure, in percent | Best simple method | wb | Target |\n|---|---|---|---|")
-        for measure in (match_rows, lesson_rows, similar_rows):
-            for row in measure(data, Path(scratch)):
-                print(f"| {' | '.join(map(str, row))} |", flush=True)
+    rows = (row for measure in (match_rows, lesson_rows, similar_rows) for row in measure(data, scratch))
+    table(("Measure, in percent", "Best simple method", "wb", "Target"), rows)
 
 
 def opened(folder, skills):
@@ -165,7 +162,3 @@ def similar_rows(data, scratch):
     with Library(scratch / "real" / "real-skills", home=scratch / "real" / "home", cwd=scratch) as library:
         related = [bool(library.discover(entry.id, limit=1)) for entry in library.list()]
     yield f"{len(related)} real skills: have a neighbour", "", f"{100 * fmean(related):.1f}", 90
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,9 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
+
+import psutil
 
 from tests.benchmarks.harness import environment, table
 from tests.benchmarks.synthetic import add_runs, build_library, skill_name
@@ -81,7 +84,7 @@ class Bench:
             session, event = self.before_skill(skill, task)
             self.run(["hook"], event)
             seconds = self.run(["hook"], self.event(name, session, **fields))[0]
-            time.sleep(0.5 if name == "Stop" else 0)  # For the process that archives the run.
+            self.settle()
             return seconds
 
         return self.ratio(once, 11)
@@ -91,24 +94,21 @@ class Bench:
         output = self.run(["-S", "-c", PEAK, BIN / "wb", "hook"], event, program=[sys.executable])[1]
         return f"{int(output.rpartition('}')[2]) / (1 << 20 if sys.platform == 'darwin' else 1 << 10):.0f} MB"
 
+    def settle(self):
+        """Waits for the processes that this user's hooks have left working."""
+        for process in psutil.process_iter(["cmdline"]):
+            if {"--background", str(self.scratch)} <= set(process.info["cmdline"] or ()):
+                with suppress(psutil.NoSuchProcess):
+                    while process.status() != psutil.STATUS_ZOMBIE:
+                        time.sleep(0.05)
+
     def cold(self):
-        """The hook's answer with no index, and then the time that the background takes to build it."""
+        """The hook's answer with no index, and then the time that a command takes to build all of it."""
         shutil.rmtree(self.home / "index")
-        seconds, start = self.inject(*self.pick()), time.perf_counter()
-        while not (lock := self.home / "locks/catch-up.lock").exists() or self.is_held(lock):
-            time.sleep(0.5)
-        return f"{seconds:.2f} s", f"{time.perf_counter() - start:.0f} s"
-
-    @staticmethod
-    def is_held(path):
-        from filelock import FileLock, Timeout
-
-        time.sleep(0.5)
-        try:
-            with FileLock(path, timeout=0):
-                return False
-        except Timeout:
-            return True
+        answer = self.inject(*self.pick())
+        self.settle()
+        shutil.rmtree(self.home / "index")
+        return f"{answer:.2f} s", f"{self.run(['list'])[0]:.0f} s"
 
 
 def processes(bench):
@@ -120,7 +120,7 @@ def processes(bench):
     yield "The hook, on a tool", bench.other_event("PostToolUse", tool_name="Read", tool_input={"file_path": "/a.csv"})
     yield "The hook, on Stop", bench.other_event("Stop", last_assistant_message="Done.")
     yield "The hook, with no index", answer
-    yield "Building the index, in the background", indexing
+    yield "Building the whole index, once", indexing
     for line in ("discover SKILL", "context SKILL --task TASK", "search TASK", "match TASK"):
         yield f"`{line.split()[0]}`", bench.command(line)
     yield "`archive`", bench.command("archive SKILL --input TASK --summary TASK")
@@ -205,7 +205,9 @@ def side_by_side(header, columns):
 
 def main(scratch):
     benches = [Bench(scratch / str(size), size) for size in SIZES]
-    print(f"`python -c pass` takes {statistics.median(benches[0].bare() for _ in range(21)) * 1000:.1f} ms.\n")
+    print(
+        f"`python -c pass` takes {statistics.median(benches[0].bare() for _ in range(21)) * 1000:.1f} ms.\n", flush=True
+    )
     sizes = [f"{size:,} skills" for size in SIZES]
     side_by_side(("Whole process", *sizes), map(processes, benches))
     side_by_side(("One call, Python / MCP", *sizes), map(in_process, benches))

@@ -48,7 +48,11 @@ class Conversation:
     def request(self, lane: str, arguments: str) -> str:
         """What a skill that starts now, in this lane, is being asked."""
         asked = self.agents[lane][1] if lane in self.agents else joined(self.prompt, *self.queued)
-        return joined(asked, kept(arguments))
+        return joined(asked, arguments if self.is_held(arguments) else kept(arguments))
+
+    def is_held(self, text: str) -> bool:
+        """Whether `text` has been through redaction before and come out the same. Redacting is slow to load."""
+        return text == self.prompt
 
     def start(self, draft: Draft, arguments: str) -> Draft:
         """A skill begins. If its run has begun already, that one is returned."""

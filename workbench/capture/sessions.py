@@ -57,6 +57,9 @@ class Session(Conversation):
         super().end_turn(outcome)
         self.calls = {}
 
+    def is_held(self, text: str) -> bool:
+        return super().is_held(text) or any(text == arguments for _, arguments in self.calls.values())
+
     @property
     def holds_text(self) -> bool:
         unsaved = any(draft.wanted and (not draft.saved or draft.follow_ups) for draft in self.drafts)

@@ -41,9 +41,9 @@ def called(event: Event) -> None:
     with skill, event.edit() as session:
         if not event.lane:
             session.enter(event.prompt_id)
-        session.calls.pop(call, None)
         skill.is_fork = bool(fork)
         draft = skill.start(session, call, fork or event.lane, arguments)
+        session.calls.pop(call, None)
         draft.certain = True
         if not fork:
             skill.note(session, draft, event.lane)

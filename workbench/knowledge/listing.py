@@ -106,10 +106,9 @@ def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:
 
 
 def _pending(index: Index, skill: int, for_model: bool) -> list[str]:
-    rows = marshal.loads(index.db.execute("SELECT rows FROM wikis WHERE skill = ?", (skill,)).fetchone()[0])
-    runs = index.db.execute("SELECT id, follow_ups FROM runs WHERE skill = ? AND fault = '' ORDER BY id", (skill,))
-    return [
-        run
-        for run, follow_ups in runs
-        if (row := rows.get(run)) != (follow_ups, False) and needs_compiling(row and Row(*row), follow_ups, for_model)
-    ]
+    (rows,) = index.db.execute("SELECT rows FROM wikis WHERE skill = ?", (skill,)).fetchone()
+    follow_ups, offline = marshal.loads(rows)
+    runs = dict(index.db.execute("SELECT id, follow_ups FROM runs WHERE skill = ? AND fault = ''", (skill,)))
+    unlike = {run for run, _ in runs.items() - follow_ups.items()} | (runs.keys() & offline if for_model else set())
+    states = {run: Row(follow_ups[run], run in offline) for run in unlike if run in follow_ups}
+    return sorted(run for run in unlike if needs_compiling(states.get(run), runs[run], for_model))

@@ -13,7 +13,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge import ranking
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 6
+VERSION = 7
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -35,6 +35,7 @@ CREATE TABLE links (skill INT, aspect TEXT, target TEXT, base TEXT, PRIMARY KEY 
 CREATE INDEX links_by_base ON links (base);
 CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, fault TEXT, PRIMARY KEY (skill, id))
     WITHOUT ROWID;
+CREATE INDEX runs_by_day ON runs (skill, day, id, stamp);
 CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
 CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
     request TEXT, UNIQUE (skill, id));

@@ -74,7 +74,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         problems = wiki.diagnostics(place.wiki)
     except FileFault as error:
         wiki, problems = page.Wiki(""), [Diagnostic(error.path, 0, "error", error.fault)]
-    rows = {run: (row.follow_ups, row.offline) for run, row in wiki.rows.items()}
+    rows = ({run: row[0] for run, row in wiki.rows.items()}, {run for run, row in wiki.rows.items() if row.offline})
     db.execute(
         "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
     )

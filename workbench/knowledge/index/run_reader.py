@@ -21,6 +21,7 @@ from workbench.skills.locate import Place
 
 MAX_REQUEST = 2000
 _RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
+_LATEST = 500
 _HAND_MADE = ("", "input.md", "summary.md")
 
 
@@ -36,9 +37,9 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     edited = {os.path.dirname(path) for _, path in changed(db, "runs", key)}
     stale = {path for path in now if now[path] == UNKNOWN or now[path] != before.get(path) or path in edited}
 
-    query = "SELECT id, day, stamp FROM runs WHERE skill = ?"
+    query = "SELECT id, stamp FROM runs WHERE skill = ? AND day = ?"
     again = stale | (before.keys() - now.keys())
-    known = {run: value for run, day, value in db.execute(query, key) if day in again} if again else {}
+    known = {run: value for day in again for run, value in db.execute(query, (place.number, day))}
     found = {run: at for path in stale for run, at in runs_of(days[path]).items() if run_key(run) not in retracted}
     unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
     gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
@@ -52,9 +53,10 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     db.executemany("INSERT INTO days VALUES (?, ?, ?)", [(place.number, path, now[path]) for path in stale])
 
     # A day with no run of wb's is a person's, finished or not.
-    query = "SELECT day FROM runs WHERE skill = ? GROUP BY day HAVING min(instr(id, '/')) > 0"
-    for path in days.keys() - {day for (day,) in db.execute(query, key)}:
-        stamps |= {file: settled_stamp(file) for file in (os.path.join(path, name) for name in _HAND_MADE)}
+    query = "SELECT id FROM runs WHERE skill = ? AND day = ? ORDER BY id LIMIT 1"
+    for path in days:
+        if "/" not in (db.execute(query, (place.number, path)).fetchone() or [""])[0]:
+            stamps |= {file: settled_stamp(file) for file in (os.path.join(path, name) for name in _HAND_MADE)}
     faults = db.execute("SELECT fault FROM runs WHERE skill = ? AND fault != ''", key)
     problems = [Diagnostic(*json.loads(fault)) for (fault,) in faults]
     message = "has a run whose folder's name holds a secret; rename it"
@@ -64,10 +66,14 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
 
 
 def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:
-    """Look at every day and run of these skills, or of all. Returns the skills whose runs must be read again."""
+    """Look at every day and run of all skills, or at every day and the latest runs of these.
+
+    Returns the skills whose runs must be read again.
+    """
     only = "" if numbers is None else f" AND skill IN ({','.join(map(str, numbers))})"
     folder = "day || substr(id, instr(id, '/'))"
-    rows = index.db.execute(f"SELECT skill, day, {folder}, stamp FROM runs WHERE instr(id, '/'){only}")
+    latest = "" if numbers is None else f"{only} ORDER BY id DESC LIMIT {_LATEST * len(numbers)}"
+    rows = index.db.execute(f"SELECT skill, day, {folder}, stamp FROM runs WHERE instr(id, '/'){latest}")
     watched = [*rows, *index.db.execute(f"SELECT skill, path, path, stamp FROM days WHERE path != ''{only}")]
     now = stamp_all([row[2] for row in watched])
     stale = {row[:2] for row, value in zip(watched, now, strict=True) if value != row[3]}

@@ -15,8 +15,8 @@ from workbench.knowledge.wiki.lines import (
     format_lesson,
     format_row,
     format_tombstone,
-    is_own_row,
     lesson_id,
+    parse_row,
     row_cells,
 )
 from workbench.knowledge.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
@@ -101,7 +101,7 @@ class Draft(Wiki):
         self._set(self.row_lines.get(run, []) if everyones else self.own_row_lines(run), self._new_rows, run, None)
 
     def own_row_lines(self, run: str) -> list[int]:
-        return [number for number in self.row_lines.get(run, []) if is_own_row(self.lines[number])]
+        return [number for number in self.row_lines.get(run, []) if (row := parse_row(self.lines[number])) and row[2]]
 
     def cells(self, run: str) -> tuple[str, str] | None:
         """The topic and conclusion that the page had for a run before any edit."""

@@ -161,28 +161,31 @@ def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> st
 
 
 @lru_cache(maxsize=1 << 15)  # One compile reads a page before and after, and most of a long page is rows.
-def parse_row(line: str) -> tuple[str, Row] | None:
-    """The run that a table line links to. People's own rows count, however they link."""
+def parse_row(line: str) -> tuple[str, Row, bool] | None:
+    """The run that a table line links to, and whether wb wrote the line. People's rows count, however they link."""
+    if own := _own_row().fullmatch(line):
+        run, label, follow_ups, offline = own.groups()
+        run, row = _unquote(run), Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else _DONE
+        return run, row, run.endswith(label) or label == link_text(run.rpartition("/")[2])
     start, found = len(line), None
     while not found and (start := line.rfind("raw/", 0, start)) >= 0:
         found = _row_link().match(line, start)
     if not found:
         return None
-    run, follow_ups, offline = found.groups()
-    return _unquote(run.rstrip()), Row(int(follow_ups or 0), bool(offline)) if follow_ups or offline else _DONE
-
-
-def is_own_row(line: str) -> bool:
-    """Four cells, the last a link whose label is the name of the run's folder."""
-    folder, _, label = line.rpartition("| [[")[2].partition("/summary\\|")
-    name = _unquote(folder.rpartition("/")[2])
-    return line.count("|") == 6 and label.startswith((name + "]]", link_text(name) + "]]"))
+    return _unquote(found[1].rstrip()), Row(int(found[2] or 0), bool(found[3])), False
 
 
 def row_cells(line: str) -> tuple[str, str]:
     """The topic and conclusion in one of wb's own rows."""
     topic, conclusion = (unescape(cell.strip().replace("&#124;", "|")) for cell in line.split("|")[2:4])
     return topic, conclusion
+
+
+@cache
+def _own_row() -> re.Pattern[str]:
+    """Four cells, the last a link whose label is the name of the run's folder."""
+    link = rf"\[\[(?:[^|/]*+/)*?{_RUN}/summary\\\|([^\]]*+)\]\]"
+    return re.compile(rf"\|(?:[^|]*+\|){{3}} {link}(?: \+([0-9]{{1,4}}))?( \(offline\))? *\|\s*")
 
 
 @cache

@@ -13,7 +13,6 @@ from workbench.knowledge.wiki.lines import (
     Lesson,
     Row,
     Tombstone,
-    is_own_row,
     join,
     parse_lesson,
     parse_row,
@@ -118,10 +117,10 @@ class Wiki:
         records, rest, in_conflict = [], [], False
         for number, line in enumerate(self.lines):
             if line.lstrip()[:1] == "|" and (found := parse_row(line)):
-                run, row = found
+                run, row, is_own = found
                 self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
                 self.row_lines.setdefault(run, []).append(number)
-                if not is_own_row(line):  # A person's row may cite a run and be a note all the same.
+                if not is_own:  # A person's row may cite a run and be a note all the same.
                     rest.append(line.rstrip("\r"))
                     continue
             elif "^" in line and (lesson := parse_lesson(line, number + 1)):
