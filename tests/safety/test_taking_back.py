@@ -75,6 +75,13 @@ def test_a_retraction_holds_while_the_wiki_is_lost(library, folder):
     assert served(library, "a") == []
 
 
+def test_retracting_a_promoted_lesson_says_that_the_skill_still_has_it(wb, library):
+    learn(library, "a", "Use gross.")
+    name = lesson_id(library, "a", "gross")
+    wb("promote", "a", "--lesson", name, "--yes")
+    assert "SKILL.md" in wb("retract", "a", name).stderr
+
+
 def test_a_note_is_withdrawn_but_left_in_place_unless_erased(library, folder):
     write(folder / "wiki.md", "- Mine.\n- Wrong\n  note.\n")
     name = lesson_id(library, "a", "Wrong")

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from workbench.base.files import FileFault, is_inside, newline_of, plain, read_text, write_atomic
 from workbench.base.text import fold
-from workbench.knowledge.archive import copy_run, remove_tree
 from workbench.knowledge.editing import in_chinese, save_wiki, skill_lock
 from workbench.knowledge.index import Index
 from workbench.knowledge.meta import parse_meta
+from workbench.knowledge.run_folders import copy_run, remove_tree
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.merge import merge
 from workbench.knowledge.wiki.page import read_page

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.text import did_you_mean
-from workbench.knowledge.archive import erase_run, remove_tree
 from workbench.knowledge.editing import edit_wiki, skill_lock
 from workbench.knowledge.index import Index
+from workbench.knowledge.run_folders import erase_run, remove_tree
 from workbench.knowledge.runs import list_runs, run_key, runs_under
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.served import Served
@@ -59,6 +59,8 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         return _retract_run(draft, target, erase) if kind == "run" else (_retract_lesson(draft, target, erase), [])
 
     gone, back = edit_wiki(index, place, withdraw)
+    for lesson in (lesson for lesson in gone if lesson.promoted):
+        index.remark(f"{lesson.id} was promoted into {place.id}'s SKILL.md; delete the line that ends in that id")
     with skill_lock(place, index.settings):
         own = SafetyCopy(place, index.settings)
         for copy in [own.folder, *(own.earlier_copies(target if kind == "run" else "") if erase else ())]:

@@ -81,7 +81,7 @@ class SafetyCopy:
         """Copy these runs, by id and folder, or the files that they have gained."""
         with suppress(OSError, FileFault):
             for run_id, folder in runs if self.needed else ():
-                from workbench.knowledge.archive import copy_run
+                from workbench.knowledge.run_folders import copy_run
 
                 self._prepare()
                 copy_run(run_id, Path(folder), self.raw)
@@ -91,7 +91,7 @@ class SafetyCopy:
         copied, present = runs_under(str(self.raw)), list_runs(self.place)
         missing = {run: folder for run, folder in copied.items() if run not in present}
         if missing:
-            from workbench.knowledge.archive import erase_run
+            from workbench.knowledge.run_folders import erase_run
             from workbench.knowledge.wiki.page import read_retractions
 
             with suppress(FileFault):
