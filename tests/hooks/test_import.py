@@ -136,3 +136,13 @@ def test_damaged_rows_never_stop_the_reading(home):
         rows = [row[: chance.randrange(len(row))] if chance.random() < 0.05 else row for row in rows]
         found = list(runs_in(write(home / "t.jsonl", b"\n".join(rows + last))))
         assert ("last", "ok") in [(draft.request, draft.answer) for draft in found]
+
+
+def test_a_project_that_has_moved_is_named_with_the_way_out(wb, home):
+    here = home.parent / "project" / ".claude" / "skills"
+    make_skill(here, "deploy")
+    told = Transcript().say("Ship it", cwd=str(home / "old"))
+    told.tool("Skill", skill="deploy").answer("Shipped.").save()
+    (reason,) = wb.json("import")["skipped"]
+    assert f"{home / 'old'} is gone" in reason and "--library" in reason
+    assert wb.json("import", "--yes", "--library", str(here))["new"] == 1

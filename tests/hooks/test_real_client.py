@@ -237,3 +237,13 @@ def test_importing_gives_the_runs_that_hooks_captured(api, wb, skills):
         shutil.rmtree(folder)
     wb("import", "--yes")
     assert told() == captured and len(captured) == 3
+
+
+def test_the_answer_after_another_hook_refused_the_first(api, wb):
+    api.rules = [{"when": "Stop hook feedback", "text": "Mended."}, {"when": "BODY_alpha", "text": "Draft."}]
+    api.rules.append(calling("alpha"))
+    lint = {"type": "command", "command": """grep -q 'stop_hook_active":true' || exit 2"""}
+    assert ask("GO", "--settings", json.dumps({"hooks": {"Stop": [{"hooks": [lint]}]}})) == "Mended."
+    (run,) = runs("alpha")
+    assert (run.summary, [turn.answer for turn in run.follow_ups]) == ("Draft.", ["Mended."])
+    assert_import_adds_nothing(wb, 1)

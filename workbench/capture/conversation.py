@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_FOLLOW_UPS = 3
 NOTIFICATION = "<task-notification>"
+SENT_BACK = "(Not the user: a Stop hook sent the agent back to work.)"
 
 
 class Conversation:
@@ -42,7 +43,7 @@ class Conversation:
 
     def enter(self, prompt_id: str) -> None:
         """Something happened in the main lane. A new id with no prompt is the turn of one that was queued."""
-        if prompt_id and prompt_id != self.prompt_id:
+        if prompt_id != self.prompt_id if prompt_id else not self.in_turn:
             self._begin_turn(prompt_id, self.queued.pop(0) if self.queued else "")
 
     def request(self, lane: str, arguments: str) -> str:
@@ -111,6 +112,13 @@ class Conversation:
         hears = self._open("") if self.used_skill else [draft for draft in self.drafts if draft.listening]
         if self.in_turn and any(draft.wanted for draft in hears):
             self.answer = joined(self.answer, kept(text))
+
+    def send_back(self) -> None:
+        """Another hook refused the answer that ended a run. The run may be archived, so the last one is a follow-up."""
+        if self.used_skill and not self.in_turn:
+            self.submit(self.prompt_id, SENT_BACK)
+        if self.prompt == SENT_BACK:
+            self.answer = ""
 
     def end_turn(self, outcome: str = "") -> None:
         """Without an `outcome`, a turn that got no answer was interrupted."""

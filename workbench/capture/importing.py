@@ -1,5 +1,6 @@
 """Archiving the runs in transcripts: each once, even if it is met again in a fork or was captured live."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -94,10 +95,12 @@ class Importer:
     def _take(self, draft: Draft) -> None:
         index, place = self.index_at(draft.cwd), self.place_of(draft.cwd, draft.skill)
         if not place:
-            self.skipped[f"{draft.skill} is in no library"] += 1
+            has_moved = draft.cwd and not os.path.isdir(draft.cwd)
+            advice = f", and {draft.cwd} is gone; if the skill has moved, pass --library" if has_moved else ""
+            self.skipped[f"{draft.skill} is in no library{advice}"] += 1
         elif not allows(index.settings, "capture", index.cwd, draft.skill, place.id):
             self.skipped["capture is off"] += 1
-        elif not draft.outcome:
+        elif not draft.outcome and source_key(draft.source) not in recorded_sources(place, index.settings):
             self.skipped["still under way"] += 1
         else:
             if place.store not in self.tallies:

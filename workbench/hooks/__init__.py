@@ -29,6 +29,7 @@ def main(argv: list[str]) -> None:
         elif not os.environ.get(OWN_CALL):
             # The process is short and makes no cycles to speak of, so looking for them is waste.
             gc.disable()
+            _name_libraries(argv)
             _answer(home, sys.stdin.buffer.read())
     except (Exception, KeyboardInterrupt) as error:
         try:
@@ -37,6 +38,13 @@ def main(argv: list[str]) -> None:
             log_error(home, "background work" if BACKGROUND in argv else "hook", error)
         except Exception:  # Such as a half-removed installation. There is nowhere left to say so.
             pass
+
+
+def _name_libraries(argv: list[str]) -> None:
+    """`--library` outranks WB_LIBRARY here as in any command. Other arguments are passed over."""
+    words = [word for arg in argv for word in (arg.split("=", 1) if arg.startswith("--library=") else [arg])]
+    if named := [words[at] for at in range(1, len(words)) if words[at - 1] == "--library"]:
+        os.environ["WB_LIBRARY"] = os.pathsep.join(named)
 
 
 def _answer(home: str, data: bytes) -> None:

@@ -15,7 +15,8 @@ from workbench.capture.saving import save
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
 from workbench.capture.transcript import runs_in
-from workbench.knowledge.recording import Retracted
+from workbench.knowledge.archive import source_key
+from workbench.knowledge.recording import Retracted, recorded_sources, retracted_sources
 from workbench.library import Library
 from workbench.skills.locate import Place
 
@@ -41,10 +42,15 @@ def archive_finished(settings: Settings) -> bool:
 
 
 def _archive(settings: Settings, file: SessionFile, session: Session, draft: Draft) -> None:
-    if not draft.saved:
-        _complete(draft, session.transcript)
+    heard_as = (draft.source, draft.skill)
     with Library(*session.libraries, cwd=draft.cwd) as library:
         place, run = find_called(library.index, draft.skill), None
+        if place and not draft.saved and draft.source.startswith(f"{file.id}/"):
+            _identify(
+                draft, session.transcript, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
+            )
+        if not draft.saved:
+            _complete(draft, session.transcript)
         if not place:
             _note_outsider(settings, draft)
         elif allows(settings, "capture", draft.cwd, draft.skill, place.id):
@@ -56,12 +62,22 @@ def _archive(settings: Settings, file: SessionFile, session: Session, draft: Dra
         _queue(settings, place, file.id, session, draft)
     with file.edit() as current:
         for same in current.drafts:
-            if (same.source, same.skill) == (draft.source, draft.skill):
+            if (same.source, same.skill) == heard_as:
                 same.forget_text(len(draft.follow_ups))
-                same.saved, same.wanted = True, bool(run)
+                same.source, same.saved, same.wanted = draft.source, True, bool(run)
         # A topic is part of the run's path, and no text may stay behind here.
         if place and run and not run.topic and place.id in current.shown.get("", {}):
             current.shown[""][place.id]["run"] = str(run.path)
+
+
+def _identify(draft: Draft, transcript: str, taken: set[str]) -> None:
+    """Its events bore no id, so it takes the transcript's, or importing would archive it again."""
+    with suppress(Exception):
+        for told in runs_in(Path(transcript)) if os.path.isfile(transcript) else ():
+            is_alike = told.skill == draft.skill and draft.request in told.request
+            if is_alike and source_key(told.source) not in taken:
+                draft.source = told.source
+                return
 
 
 def _complete(draft: Draft, transcript: str) -> None:

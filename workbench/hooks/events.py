@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from workbench.capture.alarm import due_at, is_compiling
+from workbench.capture.conversation import SENT_BACK
 from workbench.capture.draft import kept
 from workbench.capture.sessions import Session, busy_sessions
 from workbench.hooks.event import Event, text_of
@@ -108,13 +109,12 @@ def stop(event: Event) -> None:
     if event.lane:
         agent_stop(event, "failure" if failed else "success")
     elif event.file.exists():
-        tasks = event.payload.get("background_tasks")
-        tasks = [task for task in tasks if isinstance(task, dict)] if isinstance(tasks, list) else []
         with event.edit() as session:
+            if event.payload.get("stop_hook_active"):
+                session.send_back()
             session.enter(event.prompt_id)
             session.reply(event.text("last_assistant_message") or event.text("error"))
-            # While its subagents work, the agent has only said that it is waiting for them.
-            if failed or not any((task.get("type"), task.get("status")) == ("subagent", "running") for task in tasks):
+            if failed or not _may_answer_again(event, session):
                 session.end_turn("failure" if failed else "")
 
 
@@ -124,6 +124,13 @@ def session_end(event: Event) -> None:
             session.close()
         if event.work or due_at(event.home) is not None:
             event.work = "end"
+
+
+def _may_answer_again(event: Event, session: Session) -> bool:
+    """The agent may only have said that it is waiting. A command may never end, so it holds only a run's turn."""
+    tasks = tasks if isinstance(tasks := event.payload.get("background_tasks"), list) else []
+    running = [task.get("type") for task in tasks if isinstance(task, dict) and task.get("status") == "running"]
+    return "subagent" in running or bool(running and session.working("")) or session.prompt == SENT_BACK
 
 
 def _give_late_lessons(event: Event, session: Session) -> None:
