@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
@@ -83,6 +84,13 @@ def test_agreeing_trials_never_take_more_than_150(run):
         rounds = [chance.sample(TRAIN, chance.randint(1, 11)) for _ in range(5)]
         result, _ = run(failing(*(sorted(rounds, key=len, reverse=True) if seed % 2 else rounds)))
         assert result.iterations_run == 5 and result.trials <= 150
+
+
+def test_rounds_that_get_nearly_everything_wrong_take_no_more_than_150(run):
+    for scores in product((0, 1), (0, 1), (0, 1), (0, 1), (1, 2)):
+        result, _ = run(failing(*(TRAIN[score:] for score in scores)))
+        assert (result.best_iteration, result.iterations_run) == (scores.index(max(scores)) + 1, 5)
+        assert result.trials <= 150
 
 
 def test_noisy_trials_give_the_winner_that_measuring_everything_would(run):

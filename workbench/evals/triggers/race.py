@@ -3,7 +3,8 @@
 A query is settled once no further trial could change its verdict, and a description's ceiling is the number of
 queries that it has not been settled as failing. Only the description with the highest ceiling is ever tried. So one
 that cannot win is dropped at once, and comes back only if those ahead of it turn out worse than they looked. When
-the leader is settled throughout, it is the one that measuring everything in full would have picked.
+the leader is settled throughout, it is the one that measuring everything in full would have picked. Only a
+description that has got every one of many queries wrong is given up without that proof.
 """
 
 from collections import Counter
@@ -19,6 +20,8 @@ from workbench.evals.triggers.scores import Result, result_of
 
 # How often one trial may fail before the work stops. Scores with holes in them cannot be compared.
 MAX_FAILURES = 3
+# So many queries, without one trial that went right, are not bad luck.
+HOPELESS = 10
 
 
 class Race:
@@ -44,6 +47,9 @@ class Race:
             self._run(best, wanted)
 
     def ceiling(self, description: str, cases: Sequence[Case]) -> int:
+        seen = [{outcome.triggered == c.should_trigger for outcome in self._outcomes(description, c)} for c in cases]
+        if len(cases) >= HOPELESS and all(went_right == {False} for went_right in seen):
+            return 0
         return sum(self._verdict(description, case) is not False for case in cases)
 
     def is_settled(self, description: str, cases: Sequence[Case]) -> bool:
