@@ -144,5 +144,13 @@ def test_the_real_client_loads_users_text_as_text(library, home, api, claude):
     library.new("churn", f"Charge $0 or $ARGUMENTS !`echo ran-$((1+1))` see @{note} and @~/note.txt")
     subprocess.run([claude, "-p"], input="/churn argument", capture_output=True, encoding="utf-8", timeout=200)
     loaded = api.sent().partition("Base directory for this skill")[2]
-    assert re.search(r"2\. Charge \\?\$0 or \\?\$ARGUMENTS ! `echo", loaded)
+    assert re.search(r"1\. Charge \\?\$0 or \\?\$ARGUMENTS ! `echo", loaded)
     assert "attached-by-mistake" not in api.sent()
+
+
+def test_the_scaffold_does_not_make_skills_alike(library, skills):
+    described = {"bread": "Bakes sourdough.", "guitar": "Tunes strings.", "caipu": "推荐菜谱", "zhoubao": "撰写周报"}
+    for name, description in (described | {"rye": "Bakes rye sourdough."}).items():
+        library.new(name, description)
+    near = {name: [other.skill for other in library.discover(name)] for name in described}
+    assert near == {"bread": ["rye"], "guitar": [], "caipu": [], "zhoubao": []}

@@ -52,7 +52,7 @@ def create(index: Index, name: str, description: str, triggers: Sequence[str], c
     with TemporaryDirectory(prefix=".wb-new-", dir=folder.parent) as scratch:
         for file, text in files.items():
             write_atomic(Path(scratch, name, file), text)
-        set_merge_attribute(Path(scratch, name))
+        set_merge_attribute(Path(scratch, name, "wiki.md"))
         os.rename(Path(scratch, name), folder)
     return Created(name, folder)
 

@@ -2,6 +2,7 @@
 
 import marshal
 import math
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
@@ -22,6 +23,9 @@ BUDGET, CANDIDATES = 1000, 20
 LEAST = 0.1
 # Vectors have this length and whole numbers, so that thousands of them are light in memory.
 _LENGTH = 250
+# The file table and the labels that `wb new` gives every skill, which would make all of them alike.
+_FRAME = r"(?m)^## (?:(?:Files|目录文件说明)\n(?:\n|\|.*)*+|(?:Triggers|Steps|触发条件|步骤)$)|^- (?:English:|中文：)"
+_FRAMED_TEXT = 20_000
 
 Vector = dict[str, int]
 
@@ -34,6 +38,8 @@ class Gist(NamedTuple):
 
 
 def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[str], body_text: str) -> None:
+    if "[[" in body_text:
+        body_words = words(re.sub(_FRAME, "", body_text[:_FRAMED_TEXT]))
     head = _topical(words(head_text))
     whole = head * HEAD_COUNTS_AS + _topical(body_words)
     pairs = [(" ".join(pair), count) for pair, count in Counter(pairwise(whole)).most_common(GIST_PAIRS)]
@@ -69,7 +75,7 @@ class Likeness:
         self.postings.tally(votes, marks, BUDGET)
         votes.pop(skill, None)
         scores = {}
-        for other in leaders(votes, max(CANDIDATES, limit)):
+        for other in self._most_voted(votes, max(CANDIDATES, limit)):
             its = self._gist(other)
             text = TERMS * _dot(gist.terms, its.terms) + PAIRS * _dot(gist.pairs, its.pairs)
             scores[other] = round(min(HEAD * _dot(head, its.head) + text, 1), 6)
@@ -79,6 +85,13 @@ class Likeness:
             for other in sorted(scores, key=lambda other: (-scores[other], self._gist(other).name))[:limit]
             if scores[other] >= LEAST
         ]
+
+    def _most_voted(self, votes: dict[int, float], limit: int) -> list[int]:
+        """Equal votes go by id, since numbers differ from one index to the next."""
+        least = min(sorted(votes.values(), reverse=True)[:limit], default=0)
+        numbers = ",".join(str(other) for other, vote in votes.items() if vote >= least)
+        by_id = self.db.execute(f"SELECT number FROM skills WHERE number IN ({numbers}) ORDER BY key, id")
+        return leaders({other: votes[other] for (other,) in by_id}, limit)
 
     def _by_rarity(self, vector: Vector, limit: int) -> dict[str, float]:
         weights = {term: vector[term] * rarity(self.postings.count(term), self.size) for term in islice(vector, limit)}
