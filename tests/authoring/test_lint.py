@@ -108,6 +108,22 @@ def test_terms(library, skills):
     assert found(library, "orphan") == [("alone", "meta.md", 3)]
 
 
+def test_a_skill_that_declares_nothing_is_an_orphan_where_most_do(library, skills):
+    make_skill(skills, "bare")
+    write(make_skill(skills, "blank") / "meta.md", "---\ntopics: []\n---\n")
+    for name in "ab":
+        make_skill(skills, name, topics=["growth"])
+    assert not found(library, "orphan")
+    make_skill(skills, "c", topics=["growth"])
+    assert found(library, "orphan") == [("bare", "bare", 0), ("blank", "meta.md", 2)]
+
+
+def test_a_leak_beside_or_in_a_link_to_a_run_is_found(library, skills):
+    link = "[[a/raw/2026-01-01/090000-0a1b2c3d/summary|2026-01-01]]"
+    write(make_skill(skills, "a") / "wiki.md", f"- Fine. {link}\n- {link}{SECRET}\n- [[a/raw/2026-01-01/x|{SECRET}]]\n")
+    assert found(library, "secret") == [("a", "wiki.md", 2), ("a", "wiki.md", 3)]
+
+
 def test_a_hub_is_one_finding(library, skills):
     for number in range(9):
         make_skill(skills, f"s{number}", topics=["growth"], product_scope=["Lumen"] * (number > 0))
@@ -159,6 +175,20 @@ def test_descriptions_that_collide(library, skills):
         make_skill(skills, f"s{number}", text)
     make_skill(skills, "typed", texts[0], header="disable-model-invocation: true\n")
     assert found(library, "similar-description") == [(f"s{number}", "SKILL.md", 3) for number in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "collide"),
+    [
+        ("Generate weekly sales report from CSV data", "Generate weekly sales summary from CSV data", True),
+        ("生成每周工作周报，汇总本周进展", "生成每周的工作周报，汇总本周的进展", True),
+        ("Use when the user asks for a report", "Use when the user wants to tune a guitar", False),
+    ],
+)
+def test_descriptions_collide_in_a_library_of_two(library, skills, one, other, collide):
+    make_skill(skills, "a", one)
+    make_skill(skills, "b", other)
+    assert len(found(library, "similar-description")) == 2 * collide
 
 
 def test_the_listing_budget(library, skills, monkeypatch):

@@ -82,7 +82,7 @@ def budget_findings(heads: list[Head], budget: int) -> Iterator[Finding]:
 
 def _words(text: str) -> frozenset[str]:
     """Chinese has no spaces, so pairs of characters stand in for its words."""
-    text = fold(text)
+    text = re.sub("[的了]", "", fold(text))
     pairs = (a + b for run in re.findall("[\u4e00-\u9fff]+", text) for a, b in pairwise(run))
     return frozenset([*re.findall(r"[^\W\u4e00-\u9fff]+", text), *pairs])
 
@@ -90,7 +90,8 @@ def _words(text: str) -> frozenset[str]:
 def _alike(texts: list[frozenset[str]]) -> Iterator[tuple[int, int, float]]:
     """Each text that is like an earlier one, with that one and their share of common words, weighted by rarity."""
     users = Counter(word for words in texts for word in words)
-    weight = {word: log(1 + len(texts) / number) for word, number in users.items()}
+    # What only the two share must weigh as much as what only one has, or a small library could have no pair.
+    weight = {word: log(1 + len(texts) / max(number, 2)) for word, number in users.items()}
     totals = [sum(map(weight.__getitem__, words)) for words in texts]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, words in enumerate(texts):

@@ -71,13 +71,16 @@ class Declarations:
             for one in self.all
             if any(other != one.skill for other in self.by_field.get((_COUNTERPART[one.field], one.term), ()))
         }
+        # Where few skills declare anything, standing alone is the rule and no finding.
+        suspects = self.places if 2 * len(declaring) > len(self.places) else declaring
         for place in (self.places[number] for number in self.wanted - tied):
-            if not place.meta.exists():
+            if not (has_meta := place.meta.exists()):
                 message = "has no meta.md, so nothing is declared of it; `wb init` drafts one"
                 yield finding("no-meta", place.id, place.folder, 0, message)
-            elif place.number in declaring and len(self.places) > 1 and not relations(self.index, place, 1, False):
+            if place.number in suspects and len(self.places) > 1 and not relations(self.index, place, 1, False):
                 message = "shares no term, link or file with another skill; reuse a neighbour's terms, or link to it"
-                yield finding("orphan", place.id, place.meta, min(read_meta(place.meta).lines.values()), message)
+                line = min(read_meta(place.meta).lines.values(), default=0)
+                yield finding("orphan", place.id, place.meta if has_meta else place.folder, line, message)
 
     def _is_produced(self, term: str) -> bool:
         return ("data_produces", term) in self.by_field

@@ -1,5 +1,6 @@
 """What a skill has learned: what must not be in its wiki, and what has gone stale there or in its SKILL.md."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
@@ -14,10 +15,12 @@ from workbench.knowledge.wiki.page import Wiki
 from workbench.skills.locate import Place
 
 STALE_DAYS = 180
+# The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.
+_OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\d\d|\d{6}-[0-9a-f]{8})\]\]"
 
 
 def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
-    path, text = str(place.wiki), wiki.source
+    path, text = str(place.wiki), re.sub(_OWN_LINK, "]]", wiki.source)
     for line, kind in by_line(text, find_secrets(text)):
         message = f"holds a secret ({kind}), and a wiki is meant to be shared; remove it, and change it if it is real"
         yield finding("secret", place.id, path, line, message)
