@@ -192,3 +192,12 @@ def test_real_skills_get_specific_terms_and_little_data_flow(real_skills):
     assert not [term for added in drafts.values() for listed in added.values() for term in listed if is_generic(term)]
     consumed, produced = ({t for added in drafts.values() for t in added.get(field, [])} for field in FIELDS[:1:-1])
     assert "product-marketing.md" in consumed and consumed <= produced and len(consumed) < 10
+
+
+@pytest.mark.parametrize(
+    ("description", "topic"), [("Bakes sourdough bread.", "sourdough bread"), ("生成每周工作周报", "工作周报")]
+)
+def test_a_skill_of_a_few_words_gets_a_topic(library, skills, description, topic):
+    folder = make_skill(skills, "short", description, "Do it.")
+    library.init("short", "offline")
+    assert terms(folder)["topics"] == [topic]

@@ -138,6 +138,12 @@ def test_github_gets_the_same_files_after_asking(wb, churn, gh):
     assert "already exists" in wb("pack", "churn", "--github", "--yes", code=1).stderr
 
 
+def test_github_works_where_git_knows_no_author(wb, churn, gh, home):
+    write(home / ".gitconfig", "[user]\nuseConfigOnly = true\n")
+    wb("pack", "churn", "--github", "--yes")
+    assert git(gh / "remote.git", "log", "--format=%an", "main") == "wb\n"
+
+
 def test_github_needs_gh_and_a_plain_name(wb, churn):
     assert "`gh`" in wb("pack", "churn", "--github", "--yes", code=1).stderr
     wb("pack", "churn", "--github", "--yes", "--repo=--public", code=2)

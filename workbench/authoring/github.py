@@ -34,10 +34,19 @@ def publish(repository: str, skill: str, files: dict[str, File]) -> str:
             path.chmod(0o755 if file.executable else 0o644)
         _run(folder, "git", "init", "--quiet", "--initial-branch=main")
         _run(folder, "git", "-c", "core.autocrlf=false", "add", "--all", "--force")
-        _run(folder, "git", "commit", "--quiet", "--message", f"Add the {skill} skill")
+        _run(folder, "git", *_identity(folder), "commit", "--quiet", "--message", f"Add the {skill} skill")
         said = _run(folder, "gh", "repo", "create", repository, "--private", "--source", folder, "--push")
     address = re.search(r"https?://\S+", said)
     return address[0] if address else repository
+
+
+def _identity(folder: str) -> list[str]:
+    """Stands in where git knows no author, as for people who set theirs in each repository."""
+    try:
+        _run(folder, "git", "var", "GIT_AUTHOR_IDENT")
+    except WorkbenchError:
+        return ["-c", "user.name=wb", "-c", "user.email=wb@localhost"]
+    return []
 
 
 def _run(folder: str, *command: str) -> str:

@@ -15,6 +15,7 @@ MAX_TOPICS = 4
 MAX_PRODUCTS = 2
 # Topics that no other skill has link nothing yet, so only a couple are kept.
 MAX_UNSHARED = 2
+SHORT_BODY = 800
 # Good in a phrase, but alone they mean something else in every field.
 _VAGUE = """
 agent api architecture audit bench board claude cli command component cost design development engineering error feature
@@ -55,7 +56,9 @@ class Subjects:
                 weights[_cased(phrase)] = weight
         products = self._products(description, phrases, name)
         ranked = [*source.tags, *sorted(weights, key=lambda phrase: -weights[phrase])]
-        return self._distinct(ranked, products, source.tags), products
+        # A short skill says nothing twice, and then the first phrase of its description is the best guess.
+        guesses = [_cased(phrase) for phrase in phrases if _is_long(phrase) and len(source.body) < SHORT_BODY]
+        return self._distinct(ranked, products, source.tags) or self._distinct(guesses, products, ())[:1], products
 
     def _products(self, description: str, phrases: list[str], name: str) -> list[str]:
         """A product that the skill is named after, or one that opens the description and is its only name."""
@@ -72,7 +75,7 @@ class Subjects:
     def _weight(self, phrase: str, in_name: bool, again: int) -> float:
         """Nothing, unless there is a second sign that the skill is about it. A lone English word needs the most."""
         users, declared = self.users[spelling(phrase)], spelling(phrase) in self.declared["topics"]
-        is_long = " " in phrase or (not phrase.isascii() and len(phrase) >= 4)
+        is_long = _is_long(phrase)
         if declared:
             enough = is_long or in_name or again > 0 or not phrase.isascii()
         elif is_long:
@@ -101,6 +104,10 @@ class Subjects:
         vague = spelling(term) in _VAGUE_WORDS and spelling(term) not in self.declared[field]
         uses = self.vocabulary.uses[field][self.vocabulary.known(field, term) or term]
         return not (vague or is_generic(term)) and max(uses + 1, self.users[spelling(term)]) <= self.most
+
+
+def _is_long(phrase: str) -> bool:
+    return " " in phrase or (not phrase.isascii() and len(phrase) >= 4)
 
 
 def _own_part(description: str) -> str:
