@@ -38,7 +38,9 @@ def test_help_is_grouped(wb):
     assert wb("--version").stdout.startswith("wb 0.")
 
 
-@pytest.mark.parametrize("words", [["nope"], ["context"], ["list", "--nope"], ["search", "x", "--limit", "many"]])
+@pytest.mark.parametrize(
+    "words", [["nope"], ["disconnect"], ["context"], ["list", "--nope"], ["search", "x", "--limit", "many"]]
+)
 def test_wrong_usage_exits_2(wb, words):
     assert wb(*words, code=2).stdout == ""
 
@@ -71,6 +73,15 @@ def on_terminal(columns, *words, **variables):
     termios.tcsetwinsize(writer, (24, columns))
     subprocess.run([BIN / "wb", *words], stdout=writer, env=os.environ | {"TERM": "xterm"} | variables, check=True)
     return os.read(reader, 1 << 16).decode()
+
+
+@pytest.mark.parametrize("words", [["connect"], ["show", "a", "--lessons"]])
+def test_prose_wraps_between_words_and_loses_none(wb, skills, words):
+    make_skill(skills, "a", wiki="- " + "Amounts in the export are in cents. " * 5)
+    wb(*words)
+    lines = [line for line in on_terminal(50, *words, NO_COLOR="1").splitlines() if "settings.json" not in line]
+    assert max(map(len, lines)) <= 50
+    assert " ".join(wb(*words).stdout.split()[-12:]) in " ".join(" ".join(lines).split())
 
 
 def test_a_terminal_gets_lines_that_fit_and_no_escape_from_a_file(skills):

@@ -54,7 +54,7 @@ def test_it_installs_and_runs(checkout, tmp_path, source):
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    assert " + - 事件导出表的时间是 UTC" in run("wb", "demo", "copy")
+    assert " + - The billing export is in UTC" in run("wb", "demo", "copy")
     assert "distinct ticket_id" in run("skill-workbench", "context", "support-triage", "--library", "copy")
     assert "app-store reviews" in run("wb", "compile-wiki", "support-triage", "--prompt", "--library", "copy")
     run("wb", "new", "fresh", "--description", "Does something new.", "--library", "copy")

@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> int:
-    if sys.argv[1:2] == ["hook"]:
+    if sys.argv[1:2] == ["hook"] or sys.argv[1::2] == ["--library", "hook"]:
         from workbench.hooks import main as answer
 
         answer(sys.argv[1:])

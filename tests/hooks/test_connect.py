@@ -209,3 +209,8 @@ def test_plain_lines_are_read_as_toml_reads_them(wb):
 def test_every_setting_is_documented():
     page = read(ROOT / "docs" / "settings.md")
     assert [key for key in Settings._field_defaults if f"`{key}`" not in page] == []
+
+
+def test_removing_names_the_hooks_that_remain(wb):
+    wb("connect", "--local")
+    assert "wb connect --remove --local" in wb("connect", "--remove").stderr

@@ -122,3 +122,11 @@ def test_a_far_neighbour_is_heard_when_its_lesson_fits_the_task(skills, library)
         make_skill(skills, f"near{number}", topics=["t", "u"], wiki=f"- Filler {number}.\n")
     make_skill(skills, "far", topics=["t"], wiki="- Lisbon invoices are in cents.\n")
     assert served(library, "a", "Sum the Lisbon invoices")[0] == "Lisbon invoices are in cents."
+
+
+def test_a_promoted_lesson_still_reaches_neighbours(wb, skills, library):
+    make_skill(skills, "up", data_produces=["x"])
+    make_skill(skills, "down", data_consumes=["x"])
+    learn(library, "up", "Amounts are in cents.")
+    wb("promote", "up", "--lesson", library.lessons("up")[0].id, "--yes")
+    assert (served(library, "up"), served(library, "down")) == ([], ["Amounts are in cents."])

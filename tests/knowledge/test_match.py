@@ -49,6 +49,15 @@ def test_kindred_words_find_a_skill_but_are_never_confident(skills, library):
     assert library.match("做一份幻灯片")[0].reasons == ["name or description: 幻灯片"]
 
 
+def test_a_common_verb_alone_is_never_confident(skills, library):
+    make_skill(skills, "report", "Writes the board report.")
+    make_skill(skills, "export", "Exports sales.")
+    assert (picked(library, "write a poem"), picked(library, "write the report")) == (
+        [("report", False)],
+        [("report", True)],
+    )
+
+
 def test_twins_are_not_confident(skills, library):
     for name in ("one", "two"):
         make_skill(skills, name, OFFICE["pdf-tools"])

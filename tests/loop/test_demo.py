@@ -8,10 +8,11 @@ def test_the_demo_does_the_loop_and_touches_nothing_else(wb, home, tmp_path, api
     examples, machine = snapshot(ROOT / "examples"), snapshot(home.parent)
     before, _, after = wb("demo", tmp_path / "copy").stdout.partition("\n2. ")
     assert "UTC" not in before
-    assert " + - 事件导出表的时间是 UTC" in after
-    assert "UTC" in Library(tmp_path / "copy", home=tmp_path / "home").context("competitor-analysis").text
+    assert " + - The billing export is in UTC" in after
+    assert " + - 事件导出表的时间是 UTC" in wb("demo", tmp_path / "zh", "--language", "zh").stdout
+    assert "UTC" in Library(tmp_path / "copy", home=tmp_path / "home").context("weekly-report").text
     assert (snapshot(ROOT / "examples"), snapshot(home.parent), api.requests) == (examples, machine, [])
-    assert "already in use" in wb("demo", tmp_path / "copy", code=1).stderr
+    assert "not an empty folder" in wb("demo", tmp_path / "copy", code=1).stderr
 
 
 def test_the_examples_have_a_data_chain_a_repeat_and_a_correction(wb):

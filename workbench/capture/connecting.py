@@ -2,15 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.base.files import shipped
+from workbench.base.files import FileFault, shipped
 from workbench.base.settings import Settings, load_settings
 from workbench.base.settings_file import change_settings
 from workbench.capture.backend import background_backend, find_backend
-from workbench.capture.client_settings import ClientSettings, Scope, command_for, settings_path
+from workbench.capture.client_settings import SCOPES, ClientSettings, Scope, command_for, settings_path
 from workbench.capture.queue import end_pauses
 from workbench.knowledge.index import Index
 from workbench.models import choose_model, claude_cli
@@ -48,6 +49,13 @@ def disconnect(cwd: Path, scope: Scope) -> list[Path]:
     scopes: tuple[Scope, ...] = ("project", "local") if scope == "project" else (scope,)
     clients = [ClientSettings(settings_path(one, cwd)) for one in scopes]
     return [client.path for client in clients if client.remove()]
+
+
+def connected_scopes(cwd: Path) -> Iterator[Scope]:
+    for scope in SCOPES:
+        with suppress(FileFault):
+            if ClientSettings(settings_path(scope, cwd)).commands():
+                yield scope
 
 
 def creator_folder(index: Index, scope: Scope) -> Path | None:

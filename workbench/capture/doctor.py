@@ -63,7 +63,12 @@ def check_model(settings: Settings) -> Iterator[Check]:
     if backend == "offline":
         is_chosen = "offline" in (settings.backend, settings.background_backend)
         fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
-        yield Check("back end", "ok" if is_chosen else "warning", "offline: only labelled lessons are learned", fix)
+        yield Check(
+            "back end",
+            "ok" if is_chosen else "warning",
+            "offline in the background: only lines labelled `Lesson:` are learned",
+            fix,
+        )
     elif backend == "api" and not has_api_key():
         fix = "set ANTHROPIC_API_KEY where you start Claude Code, or run `wb connect --backend auto`"
         yield Check("back end", "problem", "the api back end is pinned, and there is no key", fix)
@@ -71,7 +76,9 @@ def check_model(settings: Settings) -> Iterator[Check]:
         fix = "put `claude` on PATH and log in, or run `wb connect --backend auto`"
         yield Check("back end", "problem", "the claude back end is pinned, and `claude` is missing or logged out", fix)
     else:
-        yield Check("back end", "ok", f"{name} through the {backend} back end")
+        yield Check("back end", "ok", f"{name} through the {backend} back end, in the background")
+    if settings.backend == "auto" and has_api_key() and backend != "api":
+        yield Check("back end", "ok", "commands that you run use the exported API key", "`wb config backend` sets that")
     used = usage.today(settings)
     calls = f"{count(used.calls, 'call')}, {used.background_calls} of {settings.daily_calls} in the background"
     detail = f"{calls}; {count(used.input_tokens + used.output_tokens, 'token')}"

@@ -73,7 +73,7 @@ def _check_file(index: Index, client: ClientSettings, scope: Scope, ours: Comman
             skill = ""
         started = time.monotonic()
         if not (fault := _play(command, index.cwd, skill, allows(index.settings, "capture", index.cwd))):
-            given = f"was given the lessons of {skill}" if skill else "was heard"
+            given = f"was given the lessons of {skill}" if skill else "was answered"
             took = f"{(time.monotonic() - started) * 1000:.0f} ms"
             yield Check("hooks", "ok", f"{client.path}: a test conversation {given} ({took})")
             return

@@ -8,6 +8,8 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.cli import quick, spec
 from workbench.cli.output import remark
 
+_GUESSES = {"disconnect": "connect --remove", "help": "--help", "status": "doctor", "version": "--version"}
+
 
 def main(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -28,10 +30,10 @@ def main(argv: list[str]) -> int:
 
 
 def _command_first(words: list[str]) -> list[str]:
-    """`--library` may stand before the command too, and a group may have a default subcommand."""
+    """`--library` and `--json` may stand before the command too, and a group may have a default subcommand."""
     start = 0
-    while words[start:] and words[start].partition("=")[0] == spec.LIBRARY.flag:
-        start += 1 if "=" in words[start] else 2
+    while words[start:] and words[start].partition("=")[0] in (spec.LIBRARY.flag, "--json"):
+        start += 2 if words[start] == spec.LIBRARY.flag else 1
     early, words = words[:start], words[start:]
     if not words or words[0] not in spec.GROUPS:
         return [*words[:1], *early, *words[1:]] if words and words[0][:1] != "-" else words
@@ -42,6 +44,8 @@ def _command_first(words: list[str]) -> list[str]:
 
 
 def _run(words: list[str]) -> int:
+    if words and words[0] in _GUESSES:
+        raise UsageError(f"there is no command {words[0]!r}; use `wb {_GUESSES[words[0]]}`")
     length = 2 if words and words[0] in spec.GROUPS else 1
     name = " ".join(words[:length])
     if name in spec.MODULES:

@@ -12,7 +12,8 @@ from workbench.cli import spec
 
 HELP = """Make agent skills learn: archive each run, compile lessons, and serve them before the next one.
 
-Start with `wb demo`, then `wb connect`. Exit codes: 0 success, 1 failure, 2 wrong usage."""
+Start with `wb demo`, then `wb connect`. `--library DIR` names another folder of skills.
+Exit codes: 0 success, 1 failure, 2 wrong usage."""
 
 
 def build(only: str = "") -> typer.Typer:
@@ -59,7 +60,9 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_show_version)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", metavar=" ", callback=_show_version)
+    ] = False,
 ) -> None:
     pass
 
@@ -85,7 +88,7 @@ def _adapted(command: Callable[..., int | None]) -> Callable[..., None]:
 def _declaration(parameter: spec.Parameter) -> Any:
     shared: dict[str, Any] = {
         "help": parameter.spec.help,
-        "metavar": parameter.spec.metavar or (" " if parameter.type is bool else None),
+        "metavar": (parameter.spec.metavar or "").strip("[].") or (" " if parameter.type is bool else None),
         "show_default": parameter.default not in (None, "", ...),
         "autocompletion": _complete_skill if "SKILL" in (parameter.spec.metavar or "") else None,
     }

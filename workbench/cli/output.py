@@ -39,18 +39,44 @@ def styled(text: str, code: str = "1") -> str:
     return f"\x1b[{code}m{text}\x1b[0m" if wanted else text
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Aligned columns, a row a line. In a terminal the last is cut to fit, or goes below where there is no room."""
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], whole: bool = False) -> None:
+    """Aligned columns, a row a line. In a terminal the last is cut to fit, or with `whole` wrapped, and goes below
+    where there is no room."""
     cells = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(_width(row[column]) for row in cells) for column in range(len(header) - 1)]
-    screen = (os.get_terminal_size().columns or 80) if sys.stdout.isatty() else 0
+    screen = _screen()
     for number, row in enumerate(cells):
         start = "".join(cell + " " * (width - _width(cell) + 2) for cell, width in zip(row, widths, strict=False))
         if screen and screen - _width(start) < 24:
-            line = _cut(start.rstrip(), screen) + (f"\n  {_cut(row[-1], screen - 2)}" if number and row[-1] else "")
+            print((str if number else styled)(_cut(start.rstrip(), screen)))
+            start = "  "
+            if not (number and row[-1]):
+                continue
+        if whole and number:
+            hanging(start, row[-1])
         else:
-            line = (start + (_cut(row[-1], screen - _width(start)) if screen else row[-1])).rstrip()
-        print(line if number else styled(line))
+            print((str if number else styled)((start + _cut(row[-1], screen and screen - _width(start))).rstrip()))
+
+
+def hanging(start: str, text: str, code: str = "") -> None:
+    """`text` after `start`, which may have an SGR `code`. In a terminal it wraps between words, under itself."""
+    screen, indent = _screen(), _width(start)
+    lines = [one_line(text)]
+    if screen and indent + _width(lines[0]) > screen:
+        from rich.console import Console
+        from rich.text import Text
+
+        below = screen - indent < 30
+        indent = 2 if below else indent
+        lines = [""] * below + [
+            line.plain.rstrip() for line in Text(lines[0]).wrap(Console(), max(screen - indent, 10))
+        ]
+    print((styled(start, code) if code else start) + ("\n" + " " * indent).join(lines))
+
+
+def _screen() -> int:
+    """The terminal's width, or 0 in a pipe."""
+    return (os.get_terminal_size().columns or 80) if sys.stdout.isatty() else 0
 
 
 def _width(text: str) -> int:
@@ -58,7 +84,7 @@ def _width(text: str) -> int:
 
 
 def _cut(text: str, width: int) -> str:
-    if _width(text) <= width:
+    if not width or _width(text) <= width:
         return text
     text = text[:width]
     while text and _width(text) >= width:

@@ -94,7 +94,11 @@ def _put_off(settings: Settings, store: str, error: Exception) -> None:
                 else:
                     entry.back_off()
     if isinstance(error, BadReply):  # Its message may quote a run, and the log holds none.
-        log(settings.home, "error", f"compiling {store}: the model's reply was rejected; `wb compile-wiki` says why")
+        log(
+            settings.home,
+            "error",
+            f"compiling {store}: the model's reply was rejected; `wb compile-wiki --all` says why",
+        )
     elif not isinstance(error, usage.CapReached):
         log_error(settings.home, "compiling", error)
 

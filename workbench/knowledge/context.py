@@ -17,7 +17,7 @@ FURTHER_HEARD = 3
 UPSTREAM_SHARE = 0.25
 SIMILAR_FIT = 0.3
 SHORTEST_LINE, SHORTEST_MARKS = 25, 10
-_SERVABLE = "NOT promoted AND project IN ('', ?)"
+_SERVABLE = "project IN ('', ?)"
 
 
 class Context(NamedTuple):
@@ -90,7 +90,8 @@ def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: s
     best = max((fit.score for fit in fits.values()), default=1)
     numbers = {*fits, *(number for owner in owners for number in _best_attested(index, owner, neighbours, budget))}
     query = f"""SELECT number, skill, text, seen, heading, id, project, note, julianday('now') - julianday(last_seen)
-        FROM lessons WHERE number IN ({",".join(map(str, numbers))}) AND {_SERVABLE}"""
+        FROM lessons WHERE number IN ({",".join(map(str, numbers))}) AND {_SERVABLE}
+        AND NOT (promoted AND skill = {place.number})"""  # Its SKILL.md has those, which its neighbours do not load.
     candidates = []
     for number, owner, text, seen, heading, name, project, note, age in index.db.execute(query, (index.project,)):
         relation, fit = neighbours.get(owner), fits[number].score / best if number in fits else 0

@@ -166,7 +166,7 @@ class _Fields:
         if name and not is_valid_name(comparable):
             self.warn("name", f"`name` should be up to {MAX_NAME} lower-case letters, digits and single hyphens")
         if name and comparable != normalize("NFKC", folder):
-            self.warn("name", f"`name` differs from the folder's, `{folder}`; make them the same")
+            self.warn("name", f"`name` differs from the folder's name, which is `{folder}`; make them the same")
         return name or folder
 
     def description(self) -> str:

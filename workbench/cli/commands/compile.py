@@ -46,6 +46,10 @@ def compile_wiki_command(
             results = [library.compile_wiki(skill, backend, model, progress=progress, **how)]
         else:
             results = library.compile_all(backend, model, progress=progress, **how)
+    if any(result.calls and result.runs for result in results):
+        from workbench.capture.queue import end_pauses
+
+        end_pauses(library.settings)  # The model answers again.
     for result in results:
         if result.error:
             remark(f"wb: {result.error}")
@@ -64,7 +68,12 @@ def describe(result: Compiled) -> str:
     kinds = ("added", "confirmed", "revised", "retired", "skipped")
     edits = ", ".join(f"{getattr(result, kind)} {kind}" for kind in kinds if getattr(result, kind))
     parts = [f"{result.skill}: compiled {count(result.runs, 'run')}", f"lessons: {edits}" if edits else "no new lesson"]
-    parts += ["without a model, only list items become lessons"] if result.backend == "offline" and not edits else []
+    parts += (
+        ["offline, only `Lesson:` lines and a summary's list items count"]
+        if result.backend == "offline" and not edits
+        else []
+    )
+    parts += ["echoes, and what was retracted or is outdated, are skipped"] if result.skipped else []
     parts += [f"{count(result.pending, 'run')} still pending"] if result.pending else []
     parts += [f"{count(result.calls, 'call')}, {count(result.tokens, 'token')}"] if result.calls else []
     return "; ".join(parts) + "."

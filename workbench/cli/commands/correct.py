@@ -27,6 +27,8 @@ def retract_command(
     result = library.retract(skill, id, erase)
     if as_json:
         emit(result)
+    elif result.kind == "lesson" and not result.withdrawn:
+        say(f"Lesson {result.id} is retracted. It was not being served.")
     else:
         say(f"Retracted {result.kind} {result.id}: {count(len(result.withdrawn), 'lesson')} withdrawn.")
         for word, lessons in (("withdrawn", result.withdrawn), ("back", result.restored)):

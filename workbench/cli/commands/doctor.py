@@ -1,11 +1,11 @@
 """The command that says whether wb is working."""
 
-from workbench.base.text import count, one_line
-from workbench.cli.output import emit, say, styled
+from workbench.base.text import count
+from workbench.cli.output import emit, hanging, say
 from workbench.cli.spec import Json
 from workbench.library import Library
 
-_COLOURS = {"ok": "32", "warning": "33", "problem": "31"}
+_COLOURS = {"warning": "33", "problem": "31"}
 
 
 def doctor_command(library: Library, as_json: Json = False) -> int:
@@ -21,8 +21,10 @@ def doctor_command(library: Library, as_json: Json = False) -> int:
         return int(bool(problems))
     width = max(len(check.name) for check in checks)
     for name, status, detail, fix in checks:
-        print(styled(f"{status:<7}", _COLOURS[status]), f"{name:<{width}}", one_line(detail), sep="  ")
+        hanging(f"{status:<7}  {name:<{width}}  ", detail, "" if status == "ok" else _COLOURS[status])
         if fix:
-            say(f"{'':<{width + 9}}  {'tip' if status == 'ok' else 'fix'}: {one_line(fix)}")
-    say(f"\n{count(problems, 'problem')} found." if problems else "\nNo problem found.")
+            hanging(" " * (width + 11), f"{'tip' if status == 'ok' else 'fix'}: {fix}")
+    warnings = sum(check.status == "warning" for check in checks)
+    found = [count(number, noun) for number, noun in ((problems, "problem"), (warnings, "warning")) if number]
+    say(f"\n{' and '.join(found)} above." if found else "\nAll is well.")
     return int(bool(problems))

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from workbench.base.text import count, one_line
-from workbench.cli.output import emit, remark, say
+from workbench.cli.output import emit, has_terminal, remark, say
 from workbench.cli.spec import Argument, Json, Option, Skill
 from workbench.library import Library
 
@@ -28,6 +28,8 @@ def context_command(
         emit(context)
     elif context.text:
         say(context.text)
+    elif has_terminal():
+        remark("No lessons yet.")
 
 
 def search_command(

@@ -21,7 +21,7 @@ def run_command(
     dry_run: Annotated[bool, Option("Print the skill and the prompt; call and archive nothing.")] = False,
     backend: Backend = None,
     model: ModelName = None,
-    budget: Annotated[int | None, Option("The most characters of lessons; 0 for none.", "N")] = None,
+    budget: Annotated[int | None, Option("The size of the lessons, in UTF-16 units; 0 for none.", "N")] = None,
     max_tokens: Annotated[int | None, Option("The longest reply, in tokens.", "N")] = None,
     timeout: Annotated[float, Option("How long to wait for the model.", "SECONDS")] = RUN_TIMEOUT,
     no_archive: Annotated[bool, Option("Neither archive nor compile the run.")] = False,

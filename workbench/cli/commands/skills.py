@@ -82,7 +82,11 @@ def show_command(
     elif lessons and as_json:
         emit(library.lessons(skill))
     elif lessons:
-        table(("ID", "STATE", "RUNS", "LESSON"), [(x.id, x.state, len(x.runs), x.text) for x in library.lessons(skill)])
+        rows = [(x.id, x.state, len(x.runs), x.text) for x in library.lessons(skill)]
+        if rows:
+            table(("ID", "STATE", "RUNS", "LESSON"), rows, whole=True)
+        else:
+            remark("No lessons yet.")
     elif runs and as_json:
         emit(library.runs(skill))
     elif runs:

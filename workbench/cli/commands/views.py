@@ -119,6 +119,8 @@ def views_sync_command(
         if not remove:
             visible = count(len(result.visible), "skill")
             say(f"The agent sees {visible}; skill-discover leads to {len(result.hidden):,} more.")
+    if remove and not dry_run:
+        remark(f"The agent no longer sees those skills. To undo views, move the library's skills into {result.target}.")
     for problem in result.problems:
         remark(problem)
     if "skill-discover" in result.added and result.hidden and not dry_run:

@@ -26,6 +26,9 @@ ALL_ASKED, WORDING, NEAREST = 0.5, 0.25, 0.25
 REPEAT, REPEAT_FROM = 0.8, 0.45
 TRIGGER = 0.25
 SURE, RIVAL, LEAD, ONE_WORD = 0.145, 0.4, 1.02, 0.07
+_ANY_JOB = set(
+    words("write create generate build draft run check add fix review analyze update 写 做 生成 创建 分析 检查")
+)
 
 
 class Fit(NamedTuple):
@@ -64,7 +67,10 @@ def is_confident(request: Request, ranked: list[Fit]) -> bool:
     """Whether the first fits well, better than the second, and by the request's very words, not just their kin."""
     best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
     met = {term for term in best.head + best.body + best.asked if term.isalnum()}
-    if not (met or best.named or best.triggers):
+    # "Write a poem" shares only its verb with "writes the report".
+    if not (
+        best.named or best.triggers or met - _ANY_JOB or (met and met >= set(filter(str.isalnum, request.telling)))
+    ):
         return False
     doubt = ONE_WORD if len(met) == 1 and sum(map(str.isalnum, request.telling)) >= 3 else 0
     return best.score > LEAD * rival and best.score - best.loose - doubt - RIVAL * rival >= SURE
