@@ -79,6 +79,13 @@ def test_it_is_reproducible(wb, churn, home):
     assert second["sha256"] == first["sha256"]
 
 
+def test_a_zip_written_into_the_skill_is_not_packed_again(library, churn):
+    output = churn / "dist" / "churn [1].zip"
+    clean = library.pack("churn").sha256
+    library.pack("churn", output, with_wiki=True)
+    assert library.pack("churn", output).sha256 == clean
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
 def test_a_secret_in_any_text_file_stops_it(wb, churn, encoding):
     path = write(churn / "scripts" / "login", f"# 登录\nexport TOKEN={SECRET}\n".encode(encoding))

@@ -191,7 +191,7 @@ def test_a_failed_login_ends_the_benchmark_early(wb, api, skill):
 
 
 def test_declining_runs_nothing_and_progress_reaches_the_total(library, api, skill):
-    with pytest.raises(WorkbenchError, match="nothing was run"):
+    with pytest.raises(WorkbenchError, match="stopped before any call"):
         library.eval_bench("sums", approve=lambda calls: calls != 13)
     assert not api.requests and not skill.with_name("sums-workspace").exists()
     told = []

@@ -109,14 +109,13 @@ def test_again_changes_nothing_even_with_a_new_index(wb, home, awkward):
     assert (again["written"], again["removed"], snapshot(awkward)) == (0, 0, before)
 
 
-def test_equally_similar_skills_keep_their_order_in_a_new_index(wb, home, skills, library):
+def test_equally_similar_skills_keep_their_order_in_a_new_index(home, skills, library):
     for number in reversed(range(30)):
         make_skill(skills, f"copy-{number:02}", "Bakes sourdough bread.", "Feed the starter, then fold the dough.")
         library.discover(f"copy-{number:02}")
-    wb("graph", "--obsidian")
-    library.close()
-    shutil.rmtree(home / ".skill-workbench")
-    assert wb.json("graph", "--obsidian")["written"] == 0
+    library.obsidian()
+    with Library(skills, home=home / "another") as rebuilt:
+        assert rebuilt.obsidian().written == 0
 
 
 def test_only_its_own_notes_go(library, skills):

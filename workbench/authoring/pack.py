@@ -1,5 +1,6 @@
 """A `.skill` package: a zip of one folder, the same to the byte whenever the files' contents are."""
 
+import glob
 import io
 import stat
 import zipfile
@@ -29,7 +30,7 @@ class Packed(NamedTuple):
 
 
 def checked_contents(
-    place: Place, settings: Settings, with_wiki: bool, exclude: Sequence[str], allow: Sequence[str]
+    place: Place, settings: Settings, with_wiki: bool, exclude: Sequence[str], allow: Sequence[str], output: Path
 ) -> Contents:
     """Raises WorkbenchError, with every fault, if the skill breaks the specification or would leak a secret."""
     path, skill = skill_file(place.path), parse_skill(place.path, settings.max_skill_bytes)
@@ -37,6 +38,8 @@ def checked_contents(
     findings = [*parser_findings(place, list(skill.diagnostics), page if page.exact else None)]
     if errors := [str(one) for one in (*findings, *field_findings(place, path, page)) if one.severity == "error"]:
         raise WorkbenchError("\n  ".join(["nothing was packed, because the skill is not valid:", *errors]))
+    if output.is_file() and output.resolve().is_relative_to(top := place.path.resolve()):  # The last package.
+        exclude = [*exclude, glob.escape(output.resolve().relative_to(top).as_posix())]
     contents = Contents(place, exclude)
     if with_wiki:
         contents.add_wiki(page.chinese)

@@ -143,7 +143,7 @@ class Authoring(Linting, Benchmarks):
             repo = repo or place.path.name
             if github:
                 require_ready(repo)
-            contents = checked_contents(place, self.settings, with_wiki, exclude, allow)
+            contents = checked_contents(place, self.settings, with_wiki, exclude, allow, self._path(output))
         packed = write_package(contents, self._path(output))
         if github and (not consent or consent(repo, len(packed.files))):
             return packed._replace(repository=publish(repo, place.path.name, contents.files))
