@@ -39,7 +39,8 @@ async function ask(path, options) {
 
 function number(value, digits = 0, signed = false) {
   const style = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-  return value.toLocaleString("en", { ...style, signDisplay: signed ? "exceptZero" : "auto" }).replace("-", "−");
+  const text = value.toLocaleString("en", { ...style, signDisplay: signed ? "exceptZero" : "auto" }).replace("-", "−");
+  return signed && /^\d/.test(text) ? `±${text}` : text;
 }
 
 const FORMATS = {

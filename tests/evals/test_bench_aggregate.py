@@ -16,7 +16,7 @@ from tests.evals.test_bench_support import (
     read_json,
     write_json,
 )
-from tests.support import read, write
+from tests.support import make_skill, read, write
 from workbench.base.errors import WorkbenchError
 
 
@@ -81,6 +81,13 @@ def test_the_figures_and_the_written_form(wb, iteration):
 )
 def test_folder_names_never_turn_the_sign(library, iteration, sides):
     assert library.eval_aggregate(make_iteration(iteration, ("yy", "yn"), sides=sides)).gain == 0.5
+
+
+@pytest.mark.parametrize("name", ["report", "report-workspace", "report-workspace/iteration-1"])
+def test_a_skills_own_workspace_is_found_by_name(library, skills, name):
+    make_skill(skills, "report")
+    make_iteration(skills / "report-workspace/iteration-1", ("yy", "yn"))
+    assert library.eval_aggregate(name).gain == 0.5
 
 
 def test_sides_that_names_do_not_tell_must_be_named(wb, iteration):

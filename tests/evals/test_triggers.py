@@ -186,7 +186,7 @@ def test_an_interruption_leaves_no_client_and_no_folder(api, claude, home, repor
 @pytest.mark.parametrize(
     ("words", "code", "said"),
     [
-        ("report", 1, "install Claude Code"),
+        ("report", 1, "need Claude Code"),
         ("", 2, "name one skill"),
         ("report --skill-path .", 2, "name one skill"),
         ("--skill-path .", 1, "has no SKILL.md"),

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -135,9 +136,19 @@ def call_approver(yes: bool) -> Approve:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """A function to call with the work done and the total. The bar appears at its first call, on a terminal."""
+    """A function to call with the work done and the total. The bar appears at its first call.
+
+    Without a terminal, work that lasts says so in a line for each tenth.
+    """
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        started, told = time.monotonic(), set[int]()
+
+        def tell(done: int, total: int) -> None:
+            if done and time.monotonic() - started > 2 and (tenth := 10 * done // max(total, 1)) not in told:
+                told.add(tenth)
+                remark(f"{label}: {done}/{total}")
+
+        yield tell
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn

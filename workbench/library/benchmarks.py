@@ -104,7 +104,7 @@ class Benchmarks(Triggers):
         from workbench.evals.tasks.benchmark import choose_sides
         from workbench.evals.tasks.workspace import read_iteration
 
-        iteration = read_iteration(self._path(workspace))
+        iteration = read_iteration(self._workspace(workspace))
         sides = choose_sides(iteration, candidate, baseline)
         judge = self._judge(backend, grader_model) if grade else None
         if judge:
@@ -138,7 +138,7 @@ class Benchmarks(Triggers):
         if second is not None and (candidate or baseline):
             raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
         if second is None:
-            pairs = comparison.pairs_in(self._path(first), candidate, baseline)
+            pairs = comparison.pairs_in(self._workspace(first), candidate, baseline)
         else:
             pairs = [comparison.pair_of(self._path(first), self._path(second), task, expectations)]
         return comparison.compare_all(pairs, self._judge(backend, model), num_workers, progress, approve)
@@ -158,7 +158,8 @@ class Benchmarks(Triggers):
         """
         from workbench.evals.viewer.review import Review
 
-        return Review(self._path(workspace), self._optional_path(previous_workspace), skill_name, candidate, baseline)
+        previous = self._workspace(previous_workspace) if previous_workspace else None
+        return Review(self._workspace(workspace), previous, skill_name, candidate, baseline)
 
     @contextmanager
     def _subject(self, skill: str | None, skill_path: StrPath | None) -> Iterator[tuple[Benchmarks, Place]]:
@@ -178,6 +179,16 @@ class Benchmarks(Triggers):
         if model := backend if isinstance(backend, Model) else choose_model(self.settings, backend, name):
             return model
         raise ModelError("judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto")
+
+    def _workspace(self, name: StrPath) -> Path:
+        """A folder; or, where there is none, `SKILL` or `SKILL-workspace/…` for that skill's own workspace."""
+        from workbench.evals.tasks.versions import default_workspace
+
+        first, *rest = Path(name).parts or (".",)
+        if self._path(name).exists() or Path(name).is_absolute():
+            return self._path(name)
+        found = self.index.find(first.removesuffix("-workspace"))
+        return default_workspace(found[0], self.settings).joinpath(*rest) if len(found) == 1 else self._path(name)
 
     def _path(self, path: StrPath) -> Path:
         return Path(os.path.abspath(self.cwd / os.path.expanduser(path)))

@@ -35,9 +35,11 @@ def find_personal_data(text: str) -> list[Finding]:
 
 
 def _personal_data(text: str) -> Iterator[Finding]:
-    for email in re.finditer(_EMAIL, text):
+    for email in re.finditer(_EMAIL, text) if "@" in text else ():
         if _is_a_persons(email, text):
             yield Finding("e-mail address", *email.span())
+    if not re.search(r"[0-9](?:[ ().-]{0,2}[0-9]){7}", text):
+        return
     for kind, pattern, is_valid in (
         ("Chinese id number", _CHINESE_ID, _has_id_check_digit),
         ("card number", _CARD, _has_luhn_check_digit),

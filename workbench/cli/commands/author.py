@@ -105,9 +105,10 @@ def _measurement(promotion: Promotion) -> str:
 def _outcome(result: Promotion, min_runs: int) -> str:
     lessons = count(len(result.lessons), "lesson")
     return {
-        "nothing": f"Nothing to promote. A lesson needs {count(min_runs, 'run')}, no project and no earlier rejection.",
+        "nothing": f"Nothing to promote: no general lesson has {count(min_runs, 'run')} behind it and is not yet rejected. "
+        "--lesson ID promotes one anyway.",
         "proposed": "Nothing was changed. Pass --yes to apply this, or --reject to turn it down.",
-        "applied": f"Promoted {lessons} into SKILL.md; what stands there is no longer injected.",
+        "applied": f"Promoted {lessons} into SKILL.md; what stands there is no longer injected into this skill.",
         "rejected": f"Rejected {lessons}: still injected, and not proposed again.",
         "regression": f"{_measurement(result)} It is refused, and is not proposed again.",
     }[result.status]

@@ -1,5 +1,6 @@
 """The commands for task evals: measuring, comparing and reviewing what a skill produces."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -81,7 +82,7 @@ def _print_benchmark(result: Benchmark) -> None:
     say(report.conclusion(result.document))
     for note in (*result.document["observations"], *result.document["notes"]):
         say(f"- {one_line(note)}")
-    remark(f"Saved in {result.path}; `wb eval view` on that folder shows the outputs.")
+    remark(f"Saved. To see the outputs: wb eval view {shlex.quote(str(result.path))}")
 
 
 def eval_compare_command(
@@ -130,7 +131,7 @@ def eval_compare_command(
 
 def eval_view_command(
     library: Library,
-    workspace: Annotated[Path, Argument("An iteration, or a workspace for its newest.", "WORKSPACE")],
+    workspace: Annotated[Path, Argument("An iteration; or a workspace or a skill, for its newest.", "WORKSPACE")],
     previous_workspace: Annotated[Path | None, Option("What to show beside it. By default the last.", "DIR")] = None,
     static: Annotated[Path | None, Option("Write one offline HTML file, and start no server.", "FILE")] = None,
     port: Annotated[int, Option("The port to try first.", "N")] = 3117,

@@ -94,7 +94,9 @@ def eval_cases_command(
     if size or not editing:
         drafted = library.draft_cases(target, eval_set, size, backend, model, share=share, approve=call_approver(True))
         if not (drafted.cases or editing):
-            raise WorkbenchError("there is no archived request and no model to draft from; write cases in the editor")
+            raise WorkbenchError(
+                "there is no usable archived request and no model to draft from; write cases in the editor"
+            )
         (emit if as_json else _print_drafted)(drafted)
     if editing:
         with library.cases_editor(target, eval_set, port) as server:

@@ -14,7 +14,8 @@ from workbench.library import Library
 if TYPE_CHECKING:
     from workbench.knowledge.structure import Stage
 
-SHOWN = 6
+SHOWN, CLUSTERS_SHOWN = 6, 20
+SUFFIXES: dict[str, Literal["json", "graphml", "mermaid"]] = {".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}
 
 
 def graph_command(
@@ -35,12 +36,16 @@ def graph_command(
     wb graph --format mermaid
     wb graph --obsidian
     """
+    if output and not format:
+        format = SUFFIXES.get(output.suffix.lower())
     if sum(choice is not None for choice in (format, start or end, upstream, downstream, obsidian or None)) > 1:
         raise UsageError("choose one of --format, --from with --to, --upstream, --downstream and --obsidian")
     if (start is None) != (end is None):
         raise UsageError("a path needs both --from and --to")
-    if (output and not format) or (as_json and format not in (None, "json")):
-        raise UsageError("--output needs --format, and --json goes with no format but json")
+    if output and not format:
+        raise UsageError(f"give --format, or an --output that ends in one of {', '.join(SUFFIXES)}")
+    if as_json and format not in (None, "json"):
+        raise UsageError(f"--json cannot go with --format {format}")
     if format and output and str(output) != "-":
         write_atomic(output, "".join(library.export_graph(format)), durable=False)
     elif format:
@@ -89,7 +94,10 @@ def _show_overview(library: Library, as_json: bool) -> None:
     say(f"{count(found.skills, 'skill')}. Edges: " + ", ".join(f"{n:,} {basis}" for basis, n in found.edges.items()))
     if found.clusters:
         say()
-        table(("CLUSTER", "SKILLS", "MOST CENTRAL"), [(c.name, len(c.skills), _some(c.skills)) for c in found.clusters])
+        rows = [(cluster.name, len(cluster.skills), _some(cluster.skills, 4)) for cluster in found.clusters]
+        table(("CLUSTER", "SKILLS", "MOST CENTRAL"), rows[:CLUSTERS_SHOWN])
+        if rows[CLUSTERS_SHOWN:]:
+            say(f"and {count(len(rows) - CLUSTERS_SHOWN, 'more cluster')}; --json has all")
         say()
         table(("CENTRAL SKILL", "STRENGTH", "NEIGHBOURS"), found.central)
     if found.flow:

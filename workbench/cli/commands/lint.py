@@ -87,7 +87,7 @@ def init_command(
         emit(results if every else results[0])
     elif changed := sum(bool(result.added or result.steps) for result in results):
         say(f"Would change {count(changed, 'skill')}." if dry_run else f"Changed {count(changed, 'skill')}.")
-    else:
+    elif not any(result.error for result in results):
         say("Found nothing to add.")
     return int(any(result.error for result in results))
 

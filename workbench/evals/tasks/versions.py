@@ -53,7 +53,7 @@ class Subject:
     ) -> None:
         self.place, self.eval_set, self.lessons, self.cwd = place, eval_set, lessons, cwd
         self.name = "-".join(place.path.name.replace(":", " ").split())
-        self.workspace = workspace or _default_workspace(place, settings)
+        self.workspace = workspace or default_workspace(place, settings)
         if place.path == self.workspace or place.path in self.workspace.parents:
             raise UsageError(f"{self.workspace} is inside the skill, where trials could read it; choose another folder")
 
@@ -126,7 +126,7 @@ def are_alike(one: Side, other: Side) -> bool:
     return ours.keys() == theirs.keys() and all(filecmp.cmp(ours[name], theirs[name], shallow=False) for name in ours)
 
 
-def _default_workspace(place: Place, settings: Settings) -> Path:
+def default_workspace(place: Place, settings: Settings) -> Path:
     name = f"{place.path.name}-workspace"
     if place.store == place.folder and os.access(place.path.parent, os.W_OK):
         return place.path.with_name(name)

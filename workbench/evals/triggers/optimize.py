@@ -51,6 +51,8 @@ def optimize(
     original, sides = probe.lineup.skill.description, split(cases, plan)
     if repeats := len(cases) - len(sides.train) - len(sides.test):
         remark(f"Leaving out {count(repeats, 'repeated case')}.")
+    if min(sum(case.should_trigger == label for case in sides.train) for label in (True, False)) < 3:
+        remark("With under three cases of each kind to train on, a winner means little; `wb eval cases` drafts more.")
     if probe.lists_name_only():
         raise WorkbenchError(NAME_ONLY)
     most = _expected_trials(sides, plan, probe.method)

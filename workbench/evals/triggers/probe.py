@@ -66,7 +66,7 @@ class Probe:
         try:
             self._program = program()
         except ModelError:
-            raise WorkbenchError("`claude` is not on PATH; install Claude Code, which trigger evals run") from None
+            raise WorkbenchError("`claude` is not on PATH; trigger evals need Claude Code, so install it") from None
         self.lineup, self.method = lineup, method
         settings = client_settings(cwd)
         if settings.get("skillOverrides", {}).get(lineup.name) in ("off", "user-invocable-only"):

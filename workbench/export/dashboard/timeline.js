@@ -63,7 +63,7 @@ function timeline(runs, lessons) {
     shape("path", { class: "area", d: `${line}V${bottom}H${left}z` }),
     ...bars,
     shape("path", { class: "lessons", d: line }),
-    text(0, top + 4, "start", most),
+    text(0, top + 4, "start", most, "of-runs"),
     text(0, bottom + 3, "start", 0),
     text(left, 11, "start", word({ 1: "perDay", 7: "perWeek" }[step] ?? "perDays", step), "of-runs"),
     text(width, 11, "end", word("known", lessons.length), "of-lessons"),

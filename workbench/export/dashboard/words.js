@@ -30,7 +30,7 @@ const WORDS = {
   noLessons: ["None yet. `wb compile-wiki` draws them from runs.", "暂无。`wb compile-wiki` 会从执行记录里提炼。"],
   noNeighbours: ["None yet. `wb init` drafts a meta.md.", "暂无。`wb init` 可以起草 meta.md。"],
   withheld: ["Kept to other projects and not in this page: {0}.", "另有 {0} 条属于其他项目，未写入本页。"],
-  nearest: ["These are the nearest. `wb discover --all` lists all.", "这里只列出最近的，全部见 `wb discover --all`。"],
+  nearest: ["These are the nearest. `wb discover SKILL --all` lists all.", "这里只列出关联最紧密的，全部见 `wb discover SKILL --all`。"],
   seenOnce: ["seen in 1 run", "出现 1 次"],
   seen: ["seen in {0} runs", "出现 {0} 次"],
   byHand: ["written by hand", "手写"],

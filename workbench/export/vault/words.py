@@ -5,7 +5,7 @@ from workbench.knowledge.related import REASONS
 ENGLISH = REASONS | {
     "neighbours": "Neighbours",
     "no neighbours": "None yet. `wb init` drafts the meta.md that links a skill to others.",
-    "more neighbours": "These are the nearest; `wb discover --all` lists all.",
+    "more neighbours": "These are the nearest; `wb discover SKILL --all` lists all.",
     "score": "score {n}",
     **{f"basis {basis}": basis for basis in ("declared", "linked", "observed", "similar")},
     "lessons": "Lessons",
@@ -39,7 +39,7 @@ CHINESE = {
     "similar": "内容相似：{what}",
     "neighbours": "关联 Skill",
     "no neighbours": "暂无。`wb init` 可以起草 meta.md，把它和其他 skill 连起来。",
-    "more neighbours": "这里只列出最近的，全部见 `wb discover --all`。",
+    "more neighbours": "这里只列出关联最紧密的，全部见 `wb discover SKILL --all`。",
     "score": "得分 {n}",
     "basis declared": "声明",
     "basis linked": "链接",

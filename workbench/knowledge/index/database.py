@@ -13,7 +13,7 @@ from workbench.base.settings import Settings
 from workbench.knowledge import ranking
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 7
+VERSION = 8
 UNUSED_DAYS = 60
 
 SCHEMA = """
