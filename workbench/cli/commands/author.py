@@ -105,7 +105,7 @@ def _measurement(promotion: Promotion) -> str:
 def _outcome(result: Promotion, min_runs: int) -> str:
     lessons = count(len(result.lessons), "lesson")
     return {
-        "nothing": f"Nothing to promote: no general lesson has {count(min_runs, 'run')} behind it and is not yet rejected. "
+        "nothing": f"Nothing to promote: no lesson is general, untried and seen in {count(min_runs, 'run')}. "
         "--lesson ID promotes one anyway.",
         "proposed": "Nothing was changed. Pass --yes to apply this, or --reject to turn it down.",
         "applied": f"Promoted {lessons} into SKILL.md; what stands there is no longer injected into this skill.",
