@@ -1,5 +1,6 @@
 """The command line. Commands parse, call `Library` and print: results on stdout, remarks on stderr."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ _GUESSES = {"disconnect": "connect --remove", "help": "--help", "status": "docto
 
 
 def main(argv: list[str]) -> int:
+    gc.set_threshold(100_000)  # A large library makes many small records and few cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

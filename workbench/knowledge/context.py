@@ -7,7 +7,7 @@ from workbench.base.text import utf16_length
 from workbench.knowledge.frame import Frame
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.ranking import lessons
-from workbench.knowledge.related import Relation, relations
+from workbench.knowledge.related import Relation, refresh_observed, relations
 from workbench.knowledge.served import Served, served
 from workbench.skills.locate import Place
 
@@ -57,7 +57,8 @@ def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
     index.refresh("wiki", "meta", "text", only=[place.number])
     index.refresh("meta")
     if not index.hurried:
-        index.refresh("text", "runs")
+        index.refresh("text")
+        refresh_observed(index, place)
     near = relations(index, place, NEIGHBOURS_CHECKED, similar=False)
     heard = _heard(index, near, task)
     # Similar skills take longest to find, and are heard only when there is room and their lessons fit a task.

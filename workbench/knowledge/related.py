@@ -106,7 +106,8 @@ def reason(tie: Tie, this: str, other: str, wording: dict[str, str] = REASONS) -
 @healing
 def discover(index: Index, skill: str, limit: int | None) -> Related:
     place = index.resolve(skill)
-    index.refresh("tree", "meta", "text", "runs")
+    index.refresh("tree", "meta", "text")
+    refresh_observed(index, place)
     index.report_errors("meta")
     found = relations(index, place, limit)
     places = {other.number: other for other in index.places(relation.number for relation in found)}
@@ -118,6 +119,13 @@ def discover(index: Index, skill: str, limit: int | None) -> Related:
         flow = (relation.upstream, relation.downstream)
         neighbours.append(Neighbour(other.id, relation.score, relation.basis, reasons, wiki, *flow))
     return Related(place.id, neighbours)
+
+
+def refresh_observed(index: Index, place: Place) -> None:
+    """Other skills' runs matter only to a skill whose own have read or written a file."""
+    index.refresh("runs", only=[place.number])
+    if index.db.execute("SELECT 1 FROM run_files WHERE skill = ?", (place.number,)).fetchone():
+        index.refresh("runs")
 
 
 def relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:
