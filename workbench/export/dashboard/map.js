@@ -17,7 +17,10 @@ class SkillMap {
     this.gathered = 1;
     this.listen();
     this.resize();
-    new ResizeObserver(() => this.resize()).observe(canvas);
+    new ResizeObserver(() => {
+      this.resize();
+      new Painting(this).paint(); // Resizing clears the canvas, and the next frame would be one too late.
+    }).observe(canvas);
   }
 
   resize() {
