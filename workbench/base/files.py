@@ -9,6 +9,7 @@ from pathlib import Path
 from workbench.base.errors import WorkbenchError
 
 MIB = 1 << 20
+MAX_WIKI = 32 * MIB
 BOM = "\ufeff"
 StrPath = str | os.PathLike[str]
 

@@ -2,6 +2,9 @@
 
 import os
 
+# Set for every `claude` that wb starts. wb's hooks do nothing under it, so its own calls are never archived.
+OWN_CALL = "WB_OWN_CALL"
+
 
 def home_folder(given: str | os.PathLike[str] | None = None) -> str:
     """`given`, else `WB_HOME`, else `~/.skill-workbench`."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.base.files import FileFault
+from workbench.base.home import OWN_CALL
 from workbench.capture.client_settings import (
     EVENTS,
     SCOPES,
@@ -25,7 +26,6 @@ from workbench.capture.doctor import Check
 from workbench.capture.sessions import TEST_PREFIX, SessionFile
 from workbench.capture.switches import allows
 from workbench.knowledge.index import Index
-from workbench.models.claude_cli import OWN_CALL
 
 _CONNECT = {"user": "wb connect", "project": "wb connect --project", "local": "wb connect --local"}
 

@@ -9,11 +9,9 @@ import json
 import os
 import sys
 
-from workbench.base.home import home_folder
+from workbench.base.home import OWN_CALL, home_folder
 
 BACKGROUND = "--background"
-# As `models.claude_cli.OWN_CALL`, which is too slow to import here.
-OWN_CALL = "WB_OWN_CALL"
 HELP = "wb hook reads one Claude Code event on standard input. `wb connect` installs it and `wb doctor` tests it."
 
 

@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from workbench.base.files import FileFault, locked, newline_of, read_exact, write_atomic
+from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import digest
 from workbench.knowledge.index import Index, healing
 from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.page import MAX_WIKI, read_page, shipped_wiki
+from workbench.knowledge.wiki.page import read_page, shipped_wiki
 from workbench.skills.locate import Place
 
 T = TypeVar("T")

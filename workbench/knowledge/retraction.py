@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
+from workbench.base.files import MAX_WIKI, FileFault, is_inside, read_exact, write_atomic
 from workbench.base.text import did_you_mean
 from workbench.knowledge.editing import edit_wiki, skill_lock
 from workbench.knowledge.index import Index
@@ -15,7 +15,7 @@ from workbench.knowledge.safety import SafetyCopy
 from workbench.knowledge.served import Served
 from workbench.knowledge.wiki.draft import Draft
 from workbench.knowledge.wiki.lines import Lesson, Tombstone
-from workbench.knowledge.wiki.page import MAX_WIKI, Wiki
+from workbench.knowledge.wiki.page import Wiki
 from workbench.skills.locate import Place
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, holds, read_exact, write_if_changed
+from workbench.base.files import MAX_WIKI, FileFault, holds, read_exact, write_if_changed
 from workbench.base.settings import Settings
 from workbench.knowledge.runs import dated_folders, list_runs, raw_folders, read_run, runs_of, runs_under
 from workbench.skills.locate import Place, home_key, page_in
@@ -21,8 +21,6 @@ from workbench.skills.locate import Place, home_key, page_in
 if TYPE_CHECKING:
     from workbench.knowledge.wiki.lines import Tombstone
     from workbench.knowledge.wiki.page import Wiki
-
-MAX_PAGE = 32 << 20
 
 
 class SafetyCopy:
@@ -184,7 +182,7 @@ class SafetyCopy:
 
 def _text_of(path: Path) -> str:
     try:
-        return read_exact(path, MAX_PAGE)
+        return read_exact(path, MAX_WIKI)
     except (FileNotFoundError, FileFault):
         return ""
 

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench.base.errors import ModelError
+from workbench.base.home import OWN_CALL
 from workbench.base.secrets import redact
 from workbench.base.text import clip
 from workbench.models.api import status_advice
 from workbench.models.model import Answer, Question
 
 TIMEOUT = 600
-# Set for every `claude` that wb starts. wb's hooks do nothing under it, so its own calls are never archived.
-OWN_CALL = "WB_OWN_CALL"
 
 
 def program() -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from workbench.base.errors import Diagnostic
-from workbench.base.files import BOM, MIB, FileFault, plain, read_exact
+from workbench.base.files import BOM, MAX_WIKI, FileFault, plain, read_exact
 from workbench.base.text import digest
 from workbench.knowledge.runs import run_key
 from workbench.knowledge.wiki.lines import (
@@ -22,7 +22,6 @@ from workbench.knowledge.wiki.notes import Note, hidden_lines, read_notes
 from workbench.knowledge.wiki.wording import wording_key
 from workbench.skills.locate import Place, page_in
 
-MAX_WIKI = 32 * MIB
 _AGENT_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "readme.md")
 
 
