@@ -9,7 +9,7 @@ from tests.support import BIN, make_skill, write
 from workbench.cli import app, quick, spec
 
 
-@pytest.mark.parametrize("name", spec.MODULES)
+@pytest.mark.parametrize("name", spec.COMMANDS)
 def test_the_quick_reader_agrees_with_typer_or_leaves_it_to_typer(name, monkeypatch):
     parameters, seen = spec.parameters(spec.load(name)), []
     monkeypatch.setattr(spec, "call", lambda command, values: seen.append(values) or 0)
@@ -26,7 +26,7 @@ def test_the_quick_reader_agrees_with_typer_or_leaves_it_to_typer(name, monkeypa
     assert accepted
 
 
-@pytest.mark.parametrize("name", spec.MODULES)
+@pytest.mark.parametrize("name", spec.COMMANDS)
 def test_every_command_has_an_example(name):
     assert f"wb {name.removesuffix(' show')}" in app.help_and_example(spec.load(name))[1]
 

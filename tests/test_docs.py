@@ -33,7 +33,7 @@ def test_every_command_line_parses(monkeypatch):
     for line in lines:
         words = shlex.split(re.split(r" (?:[|>]|<<?|&&) ?", line)[0], comments=True)
         program(cli._command_first(words), standalone_mode=False)
-    assert len(called) == len(lines) > len(spec.MODULES)
+    assert len(called) == len(lines) > len(spec.COMMANDS)
 
 
 @pytest.mark.parametrize("page_file", [page for page in PAGES if blocks(page, "sh run")], ids=lambda path: path.name)

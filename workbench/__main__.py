@@ -6,7 +6,7 @@ import sys
 
 def main() -> int:
     if sys.argv[1:2] == ["hook"] or sys.argv[1::2] == ["--library", "hook"]:
-        from workbench.hooks import main as answer
+        from workbench.hook import main as answer
 
         answer(sys.argv[1:])
         # All is written and closed by now, and taking the interpreter apart would add a tenth to the hook's time.

@@ -10,7 +10,7 @@ from tests.support import DATA, ROOT, make_skill, read, snapshot, write
 from workbench import Library
 from workbench.authoring.terms import is_generic
 from workbench.base.errors import WorkbenchError
-from workbench.knowledge.meta import FIELDS, read_meta
+from workbench.skills.meta import FIELDS, read_meta
 
 
 def terms(folder):

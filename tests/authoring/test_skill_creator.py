@@ -53,6 +53,6 @@ def test_every_command_line_parses(page):
     for words in (shlex.split(line, comments=True) for line in lines):
         length = 2 if words[0] in spec.GROUPS and words[1:] else 1
         name = " ".join(words[:length])
-        assert name in spec.MODULES or name in spec.GROUPS, words
+        assert name in spec.COMMANDS or name in spec.GROUPS, words
         if words[length:]:
             assert quick.parse(spec.parameters(spec.load(name)), words[length:]) is not None, words

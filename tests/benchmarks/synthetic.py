@@ -5,8 +5,8 @@ import json
 import random
 
 from tests.support import write
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.lines import Lesson, Row
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson, Row
 
 COMMON = "the to and a of for in is with use when that on or it as be this from by not are before each".split()
 

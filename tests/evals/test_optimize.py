@@ -8,7 +8,7 @@ from tests.evals.trigger_support import by_description, is_trial, trials, write_
 from tests.scripted_api import strings, structured
 from tests.support import read, write
 from workbench.evals.triggers.eval_set import read_cases
-from workbench.evals.triggers.search import Plan, split
+from workbench.evals.triggers.search import SearchBudget, split
 
 SKILL = (
     "\ufeff---\r\nname: report  # kept\r\ndescription: >\r\n  Does\r\n  {}.\r\nlicense: MIT\r\n---\r\n\r\nWrite.\r\n"
@@ -22,7 +22,7 @@ def skill_md(skills):
     """With the default seed, `bb` and `yy` are for training, and `aa` and `xx` are held out."""
     yes, no = ([f"about <{word}> {MARKUP}" for word in words] for words in (("bb", "aa"), ("yy", "xx")))
     path = write_set(skills / "report/evals/triggers.json", yes, no)
-    assert [case.query for case in split(read_cases(path), Plan(holdout=0.4)).train] == [yes[0], no[0]]
+    assert [case.query for case in split(read_cases(path), SearchBudget(holdout=0.4)).train] == [yes[0], no[0]]
     return write(skills / "report/SKILL.md", SKILL.format("+yy"))
 
 

@@ -10,11 +10,11 @@ from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import Journal
 from workbench.evals.triggers.probe import Method, Outcome
 from workbench.evals.triggers.race import Race
-from workbench.evals.triggers.search import Plan, search, split
+from workbench.evals.triggers.search import SearchBudget, search, split
 
 CASES = [Case(f"q{number}", number < 10) for number in range(20)]
 LABELS = {case.query: case.should_trigger for case in CASES}
-SIDES = split(CASES, Plan())
+SIDES = split(CASES, SearchBudget())
 TRAIN, TEST = ([case.query for case in side] for side in SIDES)
 
 
@@ -40,7 +40,7 @@ def run(home):
 
         journal = Unsaved(home / "none", "", "")
         race = Race(attempt, method, journal, lambda done: None)
-        result = search("skill", "0", SIDES, Plan(), race, journal, rewriter)
+        result = search("skill", "0", SIDES, SearchBudget(), race, journal, rewriter)
         assert result.trials == made.total() and max(made.values()) <= runs
         return result, made
 
@@ -53,9 +53,13 @@ def failing(*rounds):
 
 def test_the_split_is_seeded_stratified_and_blind_to_order():
     assert Counter(case.should_trigger for case in SIDES.test) == {True: 4, False: 4}
-    assert set(split([*CASES[::-1], *CASES], Plan()).test) == set(SIDES.test) != set(split(CASES, Plan(seed=1)).test)
-    assert sorted(split([*CASES, *CASES], Plan(holdout=0)).train) == sorted(CASES)
-    assert CASES[-1] in split([*CASES[:5], CASES[-1]], Plan(holdout=0.9)).train
+    assert (
+        set(split([*CASES[::-1], *CASES], SearchBudget()).test)
+        == set(SIDES.test)
+        != set(split(CASES, SearchBudget(seed=1)).test)
+    )
+    assert sorted(split([*CASES, *CASES], SearchBudget(holdout=0)).train) == sorted(CASES)
+    assert CASES[-1] in split([*CASES[:5], CASES[-1]], SearchBudget(holdout=0.9)).train
 
 
 def test_five_rounds_that_each_gain_one_query_stay_within_the_budget(run):

@@ -14,7 +14,7 @@ import pytest
 
 from tests.evals.test_bench_support import make_iteration, make_run, read_json, write_json
 from tests.support import BIN, read, snapshot, write
-from workbench.evals.server import MAX_BODY
+from workbench.web.server import MAX_BODY
 
 RUN, OTHER = "eval-1-with_skill-run-1", "eval-1-without_skill-run-1"
 

@@ -9,8 +9,8 @@ import networkx as nx
 import pytest
 
 from tests.support import make_skill, read, write
-from workbench.knowledge.graph import KEPT, skill_graph
-from workbench.knowledge.structure import path, stages
+from workbench.graph.network import KEPT, skill_graph
+from workbench.graph.structure import path, stages
 
 # Each row is one term, however it is written.
 SPELLINGS = [

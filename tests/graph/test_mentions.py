@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import make_skill, write
 from workbench import Library
-from workbench.knowledge.mentions import mentioned_names
+from workbench.skills.mentions import mentioned_names
 
 NAMES = {"review", "pricing", "python", "cold-email", "problem-solving", "写作", "竞品分析"}
 

@@ -11,7 +11,7 @@ import psutil
 
 from tests.support import DATA, Wb, write
 from workbench import Library
-from workbench.knowledge.runs import find_run
+from workbench.store.runs import find_run
 
 RECORDED = DATA / "claude-code"
 

@@ -13,8 +13,8 @@ from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import RECORDED, Talk, runs, settle, wb_home
 from tests.support import BIN, snapshot, write
 from workbench.base.log import MAX_BYTES, log, read_log
-from workbench.hooks.event import Event
-from workbench.hooks.events import HANDLERS
+from workbench.hook.call import Event
+from workbench.hook.events import HANDLERS
 
 pytestmark = pytest.mark.usefixtures("alpha")
 CALL = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Skill", "tool_input": {"skill": "alpha"}}
@@ -120,7 +120,7 @@ def test_the_log_is_bounded():
 
 
 def loaded(payload):
-    code = "import sys; before = set(sys.modules); from workbench.hooks import main; main(['hook']); "
+    code = "import sys; before = set(sys.modules); from workbench.hook import main; main(['hook']); "
     code += "print(*set(sys.modules) - before, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", code], input=json.dumps(payload), capture_output=True, text=True)
     return set(done.stderr.split())
@@ -134,10 +134,10 @@ def test_what_each_event_loads(wb):
     session = {"session_id": "s", "last_assistant_message": "Done."}
     for event in ("SessionStart", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"):
         modules = loaded(session | {"hook_event_name": event})
-        assert "workbench.hooks.events" in modules and not modules & {*never, *library, "typing", "subprocess"}
+        assert "workbench.hook.events" in modules and not modules & {*never, *library, "typing", "subprocess"}
     assert not loaded(session | {"hook_event_name": "UserPromptSubmit", "prompt": "go"}) & {*never, *library}
     modules = loaded(CALL)
-    assert "workbench.knowledge.context" in modules and not modules & {*never, "subprocess", "tempfile", "hashlib"}
+    assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "tempfile", "hashlib"}
     assert not loaded(session | {"hook_event_name": "Stop"}) & {*never, *library}
     settle()
     assert len(runs("alpha")) == 1

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import write
-from workbench.knowledge.meta import FIELDS, linked_name, parse_meta, read_meta
+from workbench.skills.meta import FIELDS, linked_name, parse_meta, read_meta
 
 CLEAN = {"topics": ["留存", "Pricing"], "product_scope": [], "data_produces": ["3.10"], "data_consumes": []}
 

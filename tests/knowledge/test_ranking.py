@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import learn, make_skill, served
 from workbench import Library
-from workbench.knowledge.ranking import lessons, topics, words
+from workbench.ranking import lessons, topics, words
 
 
 def wiki(*notes):

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.lines import Lesson, Row, clean_text
-from workbench.knowledge.wiki.merge import merge
-from workbench.knowledge.wiki.page import Wiki
-from workbench.knowledge.wiki.wording import wording_key
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson, Row, clean_text
+from workbench.store.wiki.merge import merge
+from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.wording import wording_key
 
 RUN = "2027-01-02/093015-0a1b2c3d"
 PIECES = [

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support import make_skill, read, served, snapshot, write
 from workbench import Library
-from workbench.knowledge.recording import Retracted
-from workbench.knowledge.runs import FollowUp, find_run
+from workbench.store.recording import Retracted
+from workbench.store.runs import FollowUp, find_run
 
 
 @pytest.fixture(autouse=True)

@@ -12,8 +12,8 @@ import pytest
 from tests.scripted_api import build, choose, events, strings, structured
 from tests.support import BIN, ROOT, learn, make_skill, read, served, snapshot, write
 from workbench import WorkbenchError
-from workbench.knowledge.runs import find_run
 from workbench.models import usage
+from workbench.store.runs import find_run
 
 KEY = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 REQUEST = "Work out the next tide table for Brest"

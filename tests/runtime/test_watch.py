@@ -99,7 +99,7 @@ def test_only_finished_hand_made_runs_are_compiled(source):
 
 
 def test_a_run_that_keeps_changing_is_never_ready(source, monkeypatch):
-    from workbench.runtime.watching import HandMadeRuns
+    from workbench.background.watching import HandMadeRuns
 
     runs = HandMadeRuns(Library(source).index, settle=10, for_model=False)
 

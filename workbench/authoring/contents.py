@@ -12,11 +12,11 @@ from workbench.authoring.leaks import by_line
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, FileFault, size_text
 from workbench.base.secrets import find_personal_data, find_secrets
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.lines import Lesson, lesson_id
-from workbench.knowledge.wiki.page import read_wiki
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson, lesson_id
+from workbench.store.wiki.page import read_wiki
 
 MAX_BYTES = 200 * MIB
 MAX_FILES = 10_000

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.authoring.instructions import Page
-from workbench.knowledge.wiki.lines import link_text
 from workbench.skills.locate import Place
 from workbench.skills.markdown import list_item, wikilinks
 from workbench.skills.sections import section
+from workbench.store.wiki.lines import link_text
 
 _TITLE = r"files|file (?:list|index)|files in this (?:skill|folder)|目录文件说明|文件(?:说明|列表|清单)"
 # A packed or cloned skill comes without these, and wb makes them when they are needed.

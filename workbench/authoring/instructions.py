@@ -6,11 +6,11 @@ import stat
 
 from workbench.base.files import BOM, FileFault, newline_of, plain, read_exact
 from workbench.base.text import is_chinese
-from workbench.knowledge.wiki.lines import clean_text, escape
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.markdown import lines_with_openers, outline
 from workbench.skills.parse import skill_file
+from workbench.store.wiki.lines import clean_text, escape
 
 
 class Page:

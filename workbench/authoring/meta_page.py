@@ -8,8 +8,8 @@ from pathlib import Path
 from workbench.authoring.instructions import Page
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import BOM, FileFault, plain
-from workbench.knowledge.meta import FIELDS, parse_meta
 from workbench.skills.header import as_yaml, replace_value
+from workbench.skills.meta import FIELDS, parse_meta
 
 Terms = Mapping[str, list[str]]
 

@@ -11,10 +11,10 @@ from workbench.authoring.steps import end_of_instructions
 from workbench.base.secrets import find_personal_data, find_secrets, redact
 from workbench.base.templates import render
 from workbench.base.text import clip
-from workbench.knowledge.wiki.lines import Lesson
 from workbench.models import BadReply, Model
 from workbench.skills.markdown import Line, list_item
 from workbench.skills.steps import OPENING_MARK
+from workbench.store.wiki.lines import Lesson
 
 MAX_EDITS = 5
 MAX_LINES_SHOWN = 1000

@@ -17,14 +17,14 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, read_text, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
 from workbench.base.text import digest
-from workbench.knowledge.editing import edit_wiki
-from workbench.knowledge.index import Index
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.lines import Lesson
-from workbench.knowledge.wiki.page import Wiki, read_wiki
+from workbench.index import Index
 from workbench.models import Model
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
+from workbench.store.editing import edit_wiki
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.page import Wiki, read_wiki
 
 MAX_OFFERED = 20
 

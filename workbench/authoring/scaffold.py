@@ -16,13 +16,13 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
 from workbench.base.templates import render
 from workbench.base.text import fold, is_chinese, one_line, slug
-from workbench.knowledge.editing import set_merge_attribute
-from workbench.knowledge.index import Index
-from workbench.knowledge.wiki.draft import blank_page
+from workbench.index import Index
 from workbench.skills.header import as_yaml
 from workbench.skills.locate import list_folder
 from workbench.skills.parse import MAX_DESCRIPTION, MAX_NAME, is_valid_name
 from workbench.skills.roots import claude_home
+from workbench.store.editing import set_merge_attribute
+from workbench.store.wiki.draft import blank_page
 
 # wb looks for no skill in a `raw` folder, and Claude Code keeps `synced` for itself.
 _RESERVED = ("raw", "synced")

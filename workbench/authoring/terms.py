@@ -7,8 +7,8 @@ from math import sqrt
 from typing import NamedTuple
 
 from workbench.base.text import fold
-from workbench.knowledge.index import Index
-from workbench.knowledge.meta import FIELDS
+from workbench.index import Index
+from workbench.skills.meta import FIELDS
 
 DATA_FIELDS = ("data_produces", "data_consumes")
 MAX_TERM = 80

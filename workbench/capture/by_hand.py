@@ -2,9 +2,9 @@
 
 import os
 
-from workbench.capture.draft import Draft
+from workbench.capture.open_run import OpenRun
 from workbench.capture.sessions import Session, SessionFile
-from workbench.knowledge.index import Index
+from workbench.index import Index
 from workbench.skills.locate import Place
 
 
@@ -15,10 +15,10 @@ def was_given(index: Index, place: Place) -> bool:
     return any(place.id in skills for skills in lanes) or any(d.injected for d in _open_runs(place, session))
 
 
-def open_run(index: Index, place: Place) -> Draft | None:
+def open_run(index: Index, place: Place) -> OpenRun | None:
     """The run of this skill that hooks are gathering in that conversation, unless it has been archived."""
-    from workbench.knowledge.archive import source_key
-    from workbench.knowledge.recording import recorded_sources
+    from workbench.store.archive import source_key
+    from workbench.store.recording import recorded_sources
 
     drafts = [draft for draft in _open_runs(place, _session(index)) if draft.wanted]
     recorded = recorded_sources(place, index.settings) if drafts else {}
@@ -29,5 +29,5 @@ def _session(index: Index) -> Session:
     return SessionFile(index.settings.home, os.environ.get("CLAUDE_CODE_SESSION_ID", "")).read()
 
 
-def _open_runs(place: Place, session: Session) -> list[Draft]:
+def _open_runs(place: Place, session: Session) -> list[OpenRun]:
     return [draft for draft in session.drafts if not draft.outcome and draft.skill_id == place.id]

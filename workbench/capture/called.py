@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from workbench.knowledge.index import Index, healing
+from workbench.index import Index, healing
 from workbench.skills.locate import Place
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.base.files import BOM, MIB, FileFault, newline_of, read_exact, write_atomic
-from workbench.capture.draft import READING_TOOLS, WRITING_TOOLS
+from workbench.capture.open_run import READING_TOOLS, WRITING_TOOLS
 from workbench.skills.roots import claude_home, project_root
 
 Scope = Literal["user", "project", "local"]
@@ -35,7 +35,7 @@ TIMEOUT = 10
 _ENDING = " hook 2>/dev/null || true # skill-workbench"
 
 
-class Command(NamedTuple):
+class HookCommand(NamedTuple):
     """The hook's command line. It carries its home and libraries, since the client's environment may have others."""
 
     home: str
@@ -47,20 +47,20 @@ class Command(NamedTuple):
         return f"{pins} PYTHONUTF8=1 {shlex.join(self.program)}{_ENDING}"
 
 
-def command_for(home: Path, libraries: Sequence[str]) -> Command:
+def command_for(home: Path, libraries: Sequence[str]) -> HookCommand:
     """The script starts sooner than `-m`. Another package may have installed a `wb`."""
     script = Path(sys.executable).with_name("wb")
     is_ours = script.is_file() and b"workbench.__main__" in script.read_bytes()
     program = (script.as_posix(),) if is_ours else (Path(sys.executable).as_posix(), "-P", "-m", "workbench")
-    return Command(str(home), tuple(libraries), program)
+    return HookCommand(str(home), tuple(libraries), program)
 
 
-def parse_command(text: str) -> Command | None:
+def parse_command(text: str) -> HookCommand | None:
     """None unless the text is just as wb writes it."""
     with suppress(ValueError):
         home, libraries, _, *program = shlex.split(text.removesuffix(_ENDING))
         named = filter(None, libraries.removeprefix("WB_LIBRARY=").split(os.pathsep))
-        command = Command(home.removeprefix("WB_HOME="), tuple(named), tuple(program))
+        command = HookCommand(home.removeprefix("WB_HOME="), tuple(named), tuple(program))
         return command if program and str(command) == text else None
     return None
 
@@ -87,7 +87,7 @@ class ClientSettings:
         groups = ((event, group) for event, groups in self.data.get("hooks", {}).items() for group in _listed(groups))
         return {event: hook["command"] for event, group in groups for hook in _hooks(group) if _is_ours(hook)}
 
-    def install(self, command: Command) -> bool:
+    def install(self, command: HookCommand) -> bool:
         """Says whether the file changed."""
         hooks = self.data.setdefault("hooks", {})
         hook = {"type": "command", "command": str(command), "timeout": TIMEOUT}

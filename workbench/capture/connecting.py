@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.background.model import background_backend, find_backend
 from workbench.base.files import FileFault, shipped
 from workbench.base.settings import Settings, load_settings
 from workbench.base.settings_file import change_settings
-from workbench.capture.backend import background_backend, find_backend
 from workbench.capture.client_settings import SCOPES, ClientSettings, Scope, command_for, settings_path
 from workbench.capture.queue import end_pauses
-from workbench.knowledge.index import Index
+from workbench.index import Index
 from workbench.models import choose_model, claude_cli
 
 CREATOR = "skill-creator"

@@ -4,7 +4,7 @@ Hook events and transcript rows are both told to a `Conversation`, so a run is t
 It keeps a prompt only for as long as its turn lasts, and an answer only if a run wants it.
 """
 
-from workbench.capture.draft import Draft, joined, kept
+from workbench.capture.open_run import OpenRun, joined, kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class Conversation:
     """The client names each turn with a `prompt_id`; `turn` counts them. A subagent's lane is its id."""
 
     def __init__(self) -> None:
-        self.drafts: list[Draft] = []
+        self.drafts: list[OpenRun] = []
         self.turn, self.prompt_id = 0, ""
         self.prompt = self.answer = ""
         self.in_turn = self.submitted = self.answered = self.used_skill = False
@@ -55,7 +55,7 @@ class Conversation:
         """Whether `text` has been through redaction before and come out the same. Redacting is slow to load."""
         return text == self.prompt
 
-    def start(self, draft: Draft, arguments: str) -> Draft:
+    def start(self, draft: OpenRun, arguments: str) -> OpenRun:
         """A skill begins. If its run has begun already, that one is returned."""
         draft.turn = self.agents[draft.lane][0] if draft.lane in self.agents else self.turn
         for other in self.drafts:
@@ -77,7 +77,7 @@ class Conversation:
         self.drafts.append(draft)
         return draft
 
-    def start_agent(self, agent: str, brief: str = "", may_be_fork: bool = True) -> Draft | None:
+    def start_agent(self, agent: str, brief: str = "", may_be_fork: bool = True) -> OpenRun | None:
         """A subagent begins. Returns the fork skill's run that it carries out, if that is known."""
         self.agents.setdefault(agent, (self.turn, self.request("", brief)))
         forks = [draft for draft in self.drafts if draft.fork and not draft.outcome]
@@ -87,7 +87,7 @@ class Conversation:
             return draft
         return None
 
-    def working(self, lane: str) -> list[Draft]:
+    def working(self, lane: str) -> list[OpenRun]:
         """The runs that a step in this lane belongs to: the latest, and those that began together with it.
 
         A subagent with no skill of its own works for the main lane's.
@@ -155,5 +155,5 @@ class Conversation:
                 draft.follow_ups.append([user, answer])
                 draft.listening = draft.follow_ups_saved + len(draft.follow_ups) < MAX_FOLLOW_UPS
 
-    def _open(self, lane: str) -> list[Draft]:
+    def _open(self, lane: str) -> list[OpenRun]:
         return [draft for draft in self.drafts if draft.lane == lane and not draft.outcome]

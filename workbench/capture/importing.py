@@ -12,15 +12,15 @@ from workbench.base.callbacks import Progress
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.capture.called import find_called
-from workbench.capture.draft import Draft
+from workbench.capture.open_run import OpenRun
 from workbench.capture.saving import save
 from workbench.capture.switches import allows
 from workbench.capture.transcript import is_transcript, runs_in
-from workbench.knowledge.archive import source_key
-from workbench.knowledge.index import Index
-from workbench.knowledge.recording import recorded_sources, retracted_sources
+from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.roots import claude_home
+from workbench.store.archive import source_key
+from workbench.store.recording import recorded_sources, retracted_sources
 
 
 class Found(NamedTuple):
@@ -85,14 +85,14 @@ class Importer:
         new, errors = sum(found.new for found in skills), list(dict.fromkeys(self.errors))
         return Imported(self.dry_run, len(files), new, skills, dict(self.skipped.most_common()), errors)
 
-    def _drafts(self, file: Path) -> Iterator[Draft]:
+    def _drafts(self, file: Path) -> Iterator[OpenRun]:
         try:
             if file.stat().st_mtime >= self.since:
                 yield from (draft for draft in runs_in(file) if draft.time >= self.since)
         except OSError as error:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")
 
-    def _take(self, draft: Draft) -> None:
+    def _take(self, draft: OpenRun) -> None:
         index, place = self.index_at(draft.cwd), self.place_of(draft.cwd, draft.skill)
         if not place:
             has_moved = draft.cwd and not os.path.isdir(draft.cwd)
@@ -117,7 +117,7 @@ class _Tally:
         self.met: dict[str, int] = defaultdict(int)
         self.counts: Counter[str] = Counter()
 
-    def add(self, index: Index, draft: Draft, dry_run: bool) -> None:
+    def add(self, index: Index, draft: OpenRun, dry_run: bool) -> None:
         key = source_key(draft.source)
         is_first, present = key not in self.met, self.met[key]
         # A skill's own closing `wb archive` recorded it, with no hook there to say from where.

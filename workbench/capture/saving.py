@@ -4,15 +4,15 @@ import os
 from datetime import datetime
 
 from workbench.base.files import write_atomic
-from workbench.capture.draft import Draft
-from workbench.knowledge.archive import source_key
-from workbench.knowledge.index import Index
-from workbench.knowledge.recording import Retracted, record, record_follow_up, recorded_sources
-from workbench.knowledge.runs import FollowUp, Run
+from workbench.capture.open_run import OpenRun
+from workbench.index import Index
 from workbench.skills.locate import Place
+from workbench.store.archive import source_key
+from workbench.store.recording import Retracted, record, record_follow_up, recorded_sources
+from workbench.store.runs import FollowUp, Run
 
 
-def run_of(draft: Draft, index: Index, place: Place, origin: str) -> Run:
+def run_of(draft: OpenRun, index: Index, place: Place, origin: str) -> Run:
     return Run(
         id="",
         path=place.raw,
@@ -29,7 +29,7 @@ def run_of(draft: Draft, index: Index, place: Place, origin: str) -> Run:
     )
 
 
-def save(index: Index, place: Place, draft: Draft, origin: str) -> Run:
+def save(index: Index, place: Place, draft: OpenRun, origin: str) -> Run:
     """Raises `Retracted` if the run was taken back, or has been deleted since it was first saved."""
     if draft.saved and source_key(draft.source) not in recorded_sources(place, index.settings):
         raise Retracted(f"this run of {place.id} is gone")

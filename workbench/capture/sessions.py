@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 
 from workbench.base.home import make_folder
 from workbench.capture.conversation import Conversation
-from workbench.capture.draft import Draft
+from workbench.capture.open_run import OpenRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,12 +145,12 @@ def forget_old_sessions(home: str | os.PathLike[str]) -> None:
                 _remove(entry.path)
 
 
-def _saved(draft: Draft) -> bool:
+def _saved(draft: OpenRun) -> bool:
     return draft.saved and not draft.follow_ups
 
 
-def _draft(fields: "dict[str, Any]") -> Draft:
-    draft = Draft()
+def _draft(fields: "dict[str, Any]") -> OpenRun:
+    draft = OpenRun()
     vars(draft).update(fields)
     return draft
 

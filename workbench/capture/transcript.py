@@ -13,7 +13,7 @@ from typing import Any
 
 from workbench.base.files import MIB
 from workbench.capture.conversation import NOTIFICATION, Conversation
-from workbench.capture.draft import Draft
+from workbench.capture.open_run import OpenRun
 
 # A longer row is a tool's result, such as an image.
 MAX_ROW = 8 * MIB
@@ -24,7 +24,7 @@ _NOT_A_PROMPT = ("<local-command-", "<system-reminder>", "<bash-stdout>", "<bash
 Row = dict[str, Any]
 
 
-def runs_in(path: Path, from_prompt: str = "") -> Iterator[Draft]:
+def runs_in(path: Path, from_prompt: str = "") -> Iterator[OpenRun]:
     """Each run with its follow-ups, from the start or from the turn with this id. One under way has no outcome."""
     reader = _Reader(path)
     for row in _rows(path, from_prompt):
@@ -109,7 +109,7 @@ class _Reader:
                 self.agent_files[str(first.get("promptId", ""))][file.stem.removeprefix("agent-")] = file
         self.on_disk = {agent for files in self.agent_files.values() for agent in files}
 
-    def take(self, is_done: Callable[[Draft], bool]) -> list[Draft]:
+    def take(self, is_done: Callable[[OpenRun], bool]) -> list[OpenRun]:
         drafts = self.conversation.drafts
         taken = [draft for draft in drafts if is_done(draft)]
         drafts[:] = [draft for draft in drafts if draft not in taken]
@@ -201,7 +201,7 @@ class _Reader:
             self.conversation.end_turn()
         self.conversation.submit(prompt_id, text)
 
-    def _start_command(self, only_if: bool = True) -> Draft | None:
+    def _start_command(self, only_if: bool = True) -> OpenRun | None:
         command, self.command = self.command, None
         if not command or not only_if:
             return None
@@ -237,8 +237,8 @@ class _Reader:
         if fork and fork not in self.on_disk and not details.get("background"):
             self.conversation.end_agent(fork, "success", str(details.get("result") or ""))
 
-    def _start(self, name: str, source: str, lane: str, arguments: str, fork: bool = False) -> Draft:
-        draft = Draft(name.lstrip("/"), source, lane, time=self.time)
+    def _start(self, name: str, source: str, lane: str, arguments: str, fork: bool = False) -> OpenRun:
+        draft = OpenRun(name.lstrip("/"), source, lane, time=self.time)
         draft.cwd, draft.fork = self.cwd, fork
         return self.conversation.start(draft, arguments)
 

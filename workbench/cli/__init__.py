@@ -50,12 +50,12 @@ def _run(words: list[str]) -> int:
         raise UsageError(f"there is no command {words[0]!r}; use `wb {_GUESSES[words[0]]}`")
     length = 2 if words and words[0] in spec.GROUPS else 1
     name = " ".join(words[:length])
-    if name in spec.MODULES:
+    if name in spec.COMMANDS:
         command = spec.load(name)
         if (values := quick.parse(spec.parameters(command), words[length:])) is not None:
             return spec.call(command, values)
     from workbench.cli.app import build
 
-    known = name in spec.MODULES or (length == 2)
+    known = name in spec.COMMANDS or (length == 2)
     build(words[0] if known else "")(words, prog_name="wb")
     return 0

@@ -32,56 +32,33 @@ Backend = Annotated[
 ]
 ModelName = Annotated[str | None, Option("The model, instead of the `model` setting.", "NAME")]
 
-# Each help panel's commands, with the module under `commands` that has the function: `compile_wiki_command` for
-# `compile-wiki`, and `eval_bench_command` for `eval bench`.
+# Each help panel's commands. `compile-wiki` is `compile_wiki_command` in `commands/compile_wiki.py`.
 PANELS = {
-    "Start": {"demo": "demo", "connect": "connect", "doctor": "doctor", "config": "config"},
-    "Loop": {
-        "context": "lessons",
-        "archive": "archive",
-        "compile-wiki": "compile",
-        "run": "run",
-        "import": "transcripts",
-    },
-    "Explore": {
-        "list": "skills",
-        "show": "skills",
-        "match": "find",
-        "search": "lessons",
-        "discover": "find",
-        "graph": "graph",
-        "dashboard": "graph",
-    },
-    "Correct": {"retract": "correct", "restore": "correct"},
-    "Author": {
-        "new": "author",
-        "init": "lint",
-        "lint": "lint",
-        "eval triggers": "eval_triggers",
-        "eval cases": "eval_triggers",
-        "eval optimize": "eval_triggers",
-        "eval bench": "eval_tasks",
-        "eval compare": "eval_tasks",
-        "eval view": "eval_tasks",
-        "promote": "author",
-        "pack": "author",
-    },
-    "Serve": {
-        "views show": "views",
-        "views add": "views",
-        "views move": "views",
-        "views classify": "views",
-        "views sync": "views",
-        "watch": "watch",
-        "mcp": "mcp",
-    },
+    "Start": ("demo", "connect", "doctor", "config"),
+    "Loop": ("context", "archive", "compile-wiki", "run", "import"),
+    "Explore": ("list", "show", "match", "search", "discover", "graph", "dashboard"),
+    "Correct": ("retract", "restore"),
+    "Author": (
+        "new",
+        "init",
+        "lint",
+        "eval triggers",
+        "eval cases",
+        "eval optimize",
+        "eval bench",
+        "eval compare",
+        "eval view",
+        "promote",
+        "pack",
+    ),
+    "Serve": ("views show", "views add", "views move", "views classify", "views sync", "watch", "mcp"),
 }
 # Commands that have subcommands: their help, and the subcommand that runs when none is named.
 GROUPS = {
     "eval": ("Measure and improve a skill: its triggering and its results.", ""),
     "views": ("Choose which skills an agent sees at once, and which it has to ask for.", "show"),
 }
-MODULES = {name: module for commands in PANELS.values() for name, module in commands.items()}
+COMMANDS = tuple(name for names in PANELS.values() for name in names)
 
 
 class Parameter(NamedTuple):
@@ -106,8 +83,9 @@ LIBRARY = Parameter(
 
 
 def load(name: str) -> Callable[..., int | None]:
-    module = import_module(f"workbench.cli.commands.{MODULES[name]}")
-    command: Callable[..., int | None] = getattr(module, name.replace("-", "_").replace(" ", "_") + "_command")
+    stem = name.replace("-", "_").replace(" ", "_")
+    file = "views" if name.startswith("views ") else "import_" if name == "import" else stem
+    command: Callable[..., int | None] = getattr(import_module(f"workbench.cli.commands.{file}"), f"{stem}_command")
     return command
 
 

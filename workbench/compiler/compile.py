@@ -15,16 +15,16 @@ from workbench.compiler.edits import apply_reply, forget_runs, rebuildable
 from workbench.compiler.offline import offline_reply
 from workbench.compiler.prompt import Prompt, batches, build_prompt
 from workbench.compiler.reply import SCHEMA, Reply, check_reply
-from workbench.knowledge.editing import edit_wiki, in_chinese, open_draft
-from workbench.knowledge.index import Index
-from workbench.knowledge.listing import pending_runs, run_facts
-from workbench.knowledge.runs import Run, find_run
-from workbench.knowledge.safety import SafetyCopy
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.page import read_wiki
+from workbench.index import Index
+from workbench.index.listing import pending_runs, run_facts
 from workbench.models import BadReply, Model
 from workbench.models.model import parse_json
 from workbench.skills.locate import Place
+from workbench.store.editing import edit_wiki, in_chinese, open_draft
+from workbench.store.runs import Run, find_run
+from workbench.store.safety import SafetyCopy
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.page import read_wiki
 
 OFFLINE_BATCH = 1000
 

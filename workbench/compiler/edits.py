@@ -6,10 +6,10 @@ from typing import Protocol
 
 from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.reply import Edit, Reply, quotes
-from workbench.knowledge.runs import Run, run_key
-from workbench.knowledge.wiki.draft import Draft
-from workbench.knowledge.wiki.lines import Lesson, Row, lesson_id
-from workbench.knowledge.wiki.wording import wording_key
+from workbench.store.runs import Run, run_key
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson, Row, lesson_id
+from workbench.store.wiki.wording import wording_key
 
 
 class Background(Protocol):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import WorkbenchError
 from workbench.compiler.compile import Compilation, Compiled
-from workbench.knowledge.index import Index
-from workbench.knowledge.listing import pending_runs, run_facts, unreadable_runs
+from workbench.index import Index
+from workbench.index.listing import pending_runs, run_facts, unreadable_runs
 from workbench.models import Model
 
 

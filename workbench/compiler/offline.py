@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from workbench.base.text import clip, count, fold
 from workbench.compiler.reply import Edit, Reply, Summary, index_cell
-from workbench.knowledge.runs import Run
-from workbench.knowledge.wiki.lines import MAX_LESSON, Row, clean_text
-from workbench.knowledge.wiki.notes import item_of, warns
 from workbench.skills.markdown import heading, lines_with_fences
+from workbench.store.runs import Run
+from workbench.store.wiki.lines import MAX_LESSON, Row, clean_text
+from workbench.store.wiki.notes import item_of, warns
 
 _LABEL = (
     r"(?:key )?(?:lessons?(?: learn(?:ed|t))?|pitfalls?|gotchas?)(?: for next time)?"

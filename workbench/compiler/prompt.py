@@ -7,12 +7,12 @@ from typing import NamedTuple
 from workbench.base.secrets import redact
 from workbench.base.text import clip, shorten
 from workbench.compiler.edits import Background
-from workbench.knowledge.index import Index, healing
-from workbench.knowledge.ranking import lessons as ranking
-from workbench.knowledge.runs import FollowUp, Run
-from workbench.knowledge.wiki.lines import Lesson
-from workbench.knowledge.wiki.page import Wiki
+from workbench.index import Index, healing
+from workbench.ranking import lessons as ranking
 from workbench.skills.locate import Place
+from workbench.store.runs import FollowUp, Run
+from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.page import Wiki
 
 BATCH_RUNS = 12
 BATCH_CHARACTERS = 60_000

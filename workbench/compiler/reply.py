@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from workbench.base.secrets import redact
 from workbench.base.text import clip, fold, without_folders
-from workbench.knowledge.runs import Run
-from workbench.knowledge.wiki.lines import MAX_LESSON, clean_text
-from workbench.knowledge.wiki.page import Wiki
 from workbench.models import BadReply
+from workbench.store.runs import Run
+from workbench.store.wiki.lines import MAX_LESSON, clean_text
+from workbench.store.wiki.page import Wiki
 
 OPS = ("add", "confirm", "revise", "retire")
 

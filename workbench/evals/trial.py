@@ -51,7 +51,7 @@ class Installed(NamedTuple):
     shelf: int = 0
 
 
-class Command(NamedTuple):
+class CustomCommand(NamedTuple):
     """A custom command, which the client lists among the skills. `file` is its path from the commands folder."""
 
     file: str
@@ -69,7 +69,10 @@ class Trial(NamedTuple):
 
 @contextmanager
 def trial(
-    skills: Sequence[Installed], settings: Mapping[str, Any], model: str | None = None, commands: Sequence[Command] = ()
+    skills: Sequence[Installed],
+    settings: Mapping[str, Any],
+    model: str | None = None,
+    commands: Sequence[CustomCommand] = (),
 ) -> Iterator[Trial]:
     """A fresh project with copies of `skills`, removed afterwards.
 

@@ -20,7 +20,7 @@ OPENER = r"(?i)<!--\s*+[@＠]\s*+(if+|ifn?def|ifnot|unless|else?|esle|elif|els(?
 TYPED_FOR = ("（）！＝＆｜“”‘’＂", '()!=&|""\'\'"')
 
 
-class Compiled(NamedTuple):
+class Resolved(NamedTuple):
     """`notes` say why commands that could have been normalised were left alone."""
 
     text: str
@@ -44,7 +44,7 @@ def compile_text(
     path: StrPath = "SKILL.md",
     environment: Environment = HERE,
     project: StrPath = ".",
-) -> Compiled:
+) -> Resolved:
     """The whole file as it applies here. `path` names it in diagnostics.
 
     With `normalize`, commands are rewritten for the tools at hand and the lock file of the `project` folder.
@@ -61,7 +61,7 @@ def compile_text(
 
         body, notes = normalize_lines(body, environment, project)
     diagnostics = tuple(Diagnostic(str(path), *problem) for problem in problems)
-    return Compiled(mark + "".join(lines[:front] + body), diagnostics, tuple(notes))
+    return Resolved(mark + "".join(lines[:front] + body), diagnostics, tuple(notes))
 
 
 def directive_problems(body: str, first_line: int = 1) -> list[Problem]:

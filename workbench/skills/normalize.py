@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from workbench.base.files import StrPath
 from workbench.skills.environment import Environment
-from workbench.skills.shell import Command, shell_commands
+from workbench.skills.shell import ShellCommand, shell_commands
 
 PIP_FLAGS = ("-r", "--requirement", "-e", "--editable", "-q", "--quiet", "--no-deps")
 PACKAGE = r"""[\w.@][\w.@/=~^,\[\]+-]*|"[\w.@][^"$`]*"|'[\w.@][^']*'"""
@@ -23,7 +23,7 @@ NEEDS_NPM = r"package-lock|\bnpm (?:ci|audit|ls|outdated|dedupe|link)\b|--legacy
 class _Rewrite(NamedTuple):
     """The first `length` words of `command` become `head`."""
 
-    command: Command
+    command: ShellCommand
     length: int
     head: str
 
@@ -50,7 +50,7 @@ def normalize_lines(lines: list[str], environment: Environment, project: StrPath
     return restored, list(dict.fromkeys(notes))
 
 
-def _for_uv(commands: list[Command], environment: Environment, notes: list[str]) -> Iterator[_Rewrite]:
+def _for_uv(commands: list[ShellCommand], environment: Environment, notes: list[str]) -> Iterator[_Rewrite]:
     in_venv = environment.has_env("VIRTUAL_ENV")
     for command in commands:
         match command.words:
@@ -79,7 +79,7 @@ def _are_familiar(arguments: list[str], flags: tuple[str, ...]) -> bool:
 
 
 def _for_node(
-    commands: list[Command], text: str, environment: Environment, project: StrPath, notes: list[str]
+    commands: list[ShellCommand], text: str, environment: Environment, project: StrPath, notes: list[str]
 ) -> Iterator[_Rewrite]:
     if not any(command.words[0] == "npm" for command in commands):
         return

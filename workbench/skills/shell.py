@@ -15,14 +15,14 @@ TOKEN = (
 )
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     """The words of one command as written, with the offset in the text at which each starts."""
 
     words: list[str]
     starts: list[int]
 
 
-def shell_commands(text: str) -> Iterator[Command]:
+def shell_commands(text: str) -> Iterator[ShellCommand]:
     """The commands in the fenced shell blocks of plain text, in order."""
     offset = 0
     for opener, group in groupby(lines_with_openers(text), lambda pair: pair[1]):
@@ -39,18 +39,18 @@ def _is_shell(label: str, lines: list[str]) -> bool:
     return all(re.match(r"\s*+(?:$|[#$`~]|[a-z./][\w./-]*+(?:\s|$))", line) for line in lines)
 
 
-def _commands(script: str, offset: int) -> Iterator[Command]:
+def _commands(script: str, offset: int) -> Iterator[ShellCommand]:
     """Stop at a here-document or an unclosed quote: what follows may be data."""
     pattern = re.compile(TOKEN)
     # Where some lines have a prompt, the others are output.
     has_prompts = re.search(r"(?m)^[ \t]*+\$ ", script)
-    command, position, prompted = Command([], []), 0, False
+    command, position, prompted = ShellCommand([], []), 0, False
     while (token := pattern.match(script, position)) and token.lastgroup != "heredoc":
         position = token.end()
         if token.lastgroup == "end":
             if command.words and (prompted or not has_prompts):
                 yield command
-            command, prompted = Command([], []), prompted and token[0] != "\n"
+            command, prompted = ShellCommand([], []), prompted and token[0] != "\n"
         elif token.lastgroup == "word" and (command.words or token[0] not in KEYWORDS):
             command.words.append(token[0])
             command.starts.append(offset + token.start())

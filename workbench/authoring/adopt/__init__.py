@@ -19,10 +19,10 @@ from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
 from workbench.base.text import one_line
-from workbench.knowledge.index import Index, healing
-from workbench.knowledge.meta import FIELDS, read_meta
+from workbench.index import Index, healing
 from workbench.models import BadReply, Model
 from workbench.skills.locate import Place, page_in
+from workbench.skills.meta import FIELDS, read_meta
 from workbench.skills.parse import skill_file
 from workbench.skills.sections import fallback_description
 

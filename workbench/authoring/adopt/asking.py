@@ -8,8 +8,8 @@ from workbench.authoring.terms import MAX_TERM, Vocabulary
 from workbench.base.secrets import redact
 from workbench.base.templates import render
 from workbench.base.text import clip, fold, shorten
-from workbench.knowledge.meta import FIELDS
 from workbench.models import BadReply, Model
+from workbench.skills.meta import FIELDS
 
 MAX_TERMS = 5
 TERMS_SHOWN = 80

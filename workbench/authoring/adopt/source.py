@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from workbench.authoring.instructions import Page
 from workbench.authoring.steps import end_of_instructions
-from workbench.knowledge.index import Index
+from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill
 

@@ -12,11 +12,11 @@ from workbench.authoring.lint.specification import repaired
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
-from workbench.knowledge.editing import edit_wiki
-from workbench.knowledge.index import Index
-from workbench.knowledge.wiki.draft import Draft
+from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
+from workbench.store.editing import edit_wiki
+from workbench.store.wiki.draft import Draft
 
 
 class Report(NamedTuple):

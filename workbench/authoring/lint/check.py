@@ -17,12 +17,12 @@ from workbench.authoring.lint.specification import field_findings, parser_findin
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault, read_exact, read_text
 from workbench.base.text import count, fold
-from workbench.knowledge.index import Index, healing
-from workbench.knowledge.listing import pending_runs
-from workbench.knowledge.wiki.page import read_wiki
+from workbench.index import Index, healing
+from workbench.index.listing import pending_runs
 from workbench.skills.catalogue import listed_as
 from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
+from workbench.store.wiki.page import read_wiki
 
 Problems = dict[tuple[int, str], list[Diagnostic]]
 

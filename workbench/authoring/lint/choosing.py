@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import count, fold
-from workbench.knowledge.index import Index
+from workbench.index import Index
 from workbench.skills.catalogue import BUNDLED_COST, described, listing_cost
 from workbench.skills.locate import Place
 

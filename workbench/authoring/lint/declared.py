@@ -7,10 +7,10 @@ from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.authoring.terms import Declared, declarations, hub_size, is_generic, kind_of, near_pairs
 from workbench.base.files import read_text
 from workbench.base.text import fold
-from workbench.knowledge.index import Index
-from workbench.knowledge.meta import read_meta
-from workbench.knowledge.related import MEETINGS, relations
+from workbench.graph.related import MEETINGS, relations
+from workbench.index import Index
 from workbench.skills.locate import Place
+from workbench.skills.meta import read_meta
 
 _COUNTERPART = {mine: theirs for mine, theirs, _ in MEETINGS}
 

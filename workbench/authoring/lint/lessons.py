@@ -10,9 +10,9 @@ from workbench.authoring.leaks import by_line
 from workbench.authoring.lint.findings import Finding, finding
 from workbench.authoring.patch import promoted_lines
 from workbench.base.secrets import find_personal_data, find_secrets
-from workbench.knowledge.wiki.lines import Lesson
-from workbench.knowledge.wiki.page import Wiki
 from workbench.skills.locate import Place
+from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.page import Wiki
 
 STALE_DAYS = 180
 # The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.

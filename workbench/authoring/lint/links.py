@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from workbench.authoring.file_list import FileList
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import clip, fold
-from workbench.knowledge.meta import linked_name
 from workbench.skills.locate import Place
 from workbench.skills.markdown import wikilinks, without_code
+from workbench.skills.meta import linked_name
 
 # A relative path to a file. One with a scheme, a variable or a blank to fill in is not checked.
 _MARKDOWN_LINK = (

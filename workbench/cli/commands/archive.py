@@ -46,7 +46,7 @@ def archive_command(
     if compile and hooked and not (backend or model):
         remark("The hooks will compile it, with its follow-ups, when the conversation ends.")
     elif compile:
-        from workbench.cli.commands.compile import describe
+        from workbench.cli.commands.compile_wiki import describe
         from workbench.cli.output import call_approver
 
         remark(describe(library.compile_wiki(skill, backend, model, approve=call_approver(False))))

@@ -6,10 +6,10 @@ from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Literal
 
-from workbench.cli.commands.compile import describe
+from workbench.cli.commands.compile_wiki import describe
 from workbench.cli.output import emit, say, styled
 from workbench.cli.spec import Argument, Json, Option
-from workbench.library.demo import CHINESE, ENGLISH, take_tour
+from workbench.cli.tour import CHINESE, ENGLISH, take_tour
 
 
 def demo_command(

@@ -1,4 +1,4 @@
-"""Commands that show the whole library."""
+"""`wb graph`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,9 +12,10 @@ from workbench.cli.spec import Json, Option
 from workbench.library import Library
 
 if TYPE_CHECKING:
-    from workbench.knowledge.structure import Stage
+    from workbench.graph.structure import Stage
 
 SHOWN, CLUSTERS_SHOWN = 6, 20
+
 SUFFIXES: dict[str, Literal["json", "graphml", "mermaid"]] = {".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}
 
 
@@ -61,29 +62,6 @@ def graph_command(
         _make_vault(library, as_json)
     else:
         _show_overview(library, as_json)
-
-
-def dashboard_command(
-    library: Library,
-    output: Annotated[Path | None, Option("Write the page here, without other projects' lessons.", "FILE")] = None,
-    no_open: Annotated[bool, Option("Do not open a browser.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Write one page with the graph, the lessons and the runs, and open it. It needs no network.
-
-    Example:
-    wb dashboard --output skills.html --no-open
-    """
-    from workbench.base.browser import open_in_browser
-
-    page = library.dashboard(output)
-    opened = not no_open and open_in_browser(page.as_uri())
-    if as_json:
-        emit({"path": page, "opened": opened})
-    else:
-        say(str(page))
-    if not opened and not no_open:
-        remark("There is no desktop here; open that file in a browser.")
 
 
 def _show_overview(library: Library, as_json: bool) -> None:

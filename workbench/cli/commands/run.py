@@ -8,10 +8,9 @@ from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import emit, offer, remark, say, text_from
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option
-from workbench.library import Library
-from workbench.library.running import RUN_TIMEOUT
+from workbench.library import RUN_TIMEOUT, Library
 from workbench.models import Model, choose_model
-from workbench.runtime.plan import NoSkill, Plan
+from workbench.runner.plan import NoSkill, Plan
 
 
 def run_command(
@@ -91,7 +90,7 @@ class _Runner(NamedTuple):
         if ran.path:
             remark(f"Archived: {ran.path}")
         if ran.compiled:
-            from workbench.cli.commands.compile import describe
+            from workbench.cli.commands.compile_wiki import describe
             from workbench.compiler.compile import Compiled
 
             remark(describe(Compiled(**ran.compiled)))

@@ -9,7 +9,7 @@ from workbench.base.text import count
 from workbench.cli.output import emit, remark, require_consent, say, table
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
-from workbench.runtime.arrange import Arrangement, Classification
+from workbench.views.arrange import Arrangement, Classification
 
 DryRun = Annotated[bool, Option("Only say what would change.")]
 NAMES_SHOWN = 8

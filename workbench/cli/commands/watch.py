@@ -10,8 +10,7 @@ from typing import Annotated
 from workbench.base.records import to_json
 from workbench.cli.output import remark, say
 from workbench.cli.spec import Backend, ModelName, Option
-from workbench.library import Library
-from workbench.library.running import SETTLE
+from workbench.library import SETTLE, Library
 
 
 def watch_command(

@@ -15,12 +15,12 @@ from workbench.base.errors import WorkbenchError
 from workbench.evals.documents import fields, now, read_json, text_of, texts_of
 from workbench.evals.statistics import Interval, paired_interval, spread
 from workbench.evals.tasks.observations import observations
-from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, Run, configuration_name
+from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, TrialResult, configuration_name
 
 Verdict = Literal["better", "worse", "unclear"]
 # Two evals that happen to agree give an interval of no width.
 EVALS_FOR_A_VERDICT = 3
-METRICS: dict[str, Callable[[Run], float | None]] = {
+METRICS: dict[str, Callable[[TrialResult], float | None]] = {
     "pass_rate": lambda run: run.pass_rate,
     "time_seconds": lambda run: run.seconds,
     "tokens": lambda run: run.tokens,
@@ -136,7 +136,7 @@ def _is_complete(task: Eval, sides: Sides) -> bool:
     return len(judged) == 1
 
 
-def _values(runs: Sequence[Run], metric: str) -> list[float]:
+def _values(runs: Sequence[TrialResult], metric: str) -> list[float]:
     return [value for run in runs if (value := METRICS[metric](run)) is not None]
 
 
@@ -209,7 +209,7 @@ def skill_name_of(iteration: Path) -> str:
     return named or (workspaces[0].removesuffix("-workspace") if workspaces else iteration.parent.name)
 
 
-def _run(task: Eval, run: Run) -> dict[str, Any]:
+def _run(task: Eval, run: TrialResult) -> dict[str, Any]:
     counts = run.grades.summary() if run.grades else dict.fromkeys(("passed", "failed", "total", "pass_rate"))
     costs = {"time_seconds": run.seconds, "tokens": run.tokens, "tool_calls": run.tool_calls, "errors": run.tool_errors}
     return {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.base.text import clip, is_chinese
-from workbench.evals.tasks.workspace import Eval, Iteration, Run
+from workbench.evals.tasks.workspace import Eval, Iteration, TrialResult
 
 MOST_OF_A_KIND = 5
 _ENGLISH = {
@@ -53,7 +53,7 @@ def observations(iteration: Iteration, candidate: str, baseline: str | None) -> 
     return lines
 
 
-def _of_runs(runs: list[Run]) -> Iterator[Finding]:
+def _of_runs(runs: list[TrialResult]) -> Iterator[Finding]:
     for error, number in Counter(run.error for run in runs if run.error).most_common():
         yield "error", {"n": number, "total": len(runs), "what": error}
     yield from (("untimed", {"what": run.timing_fault}) for run in runs if run.timing_fault)
@@ -78,7 +78,7 @@ def _of_eval(task: Eval, candidate: str, baseline: str | None) -> Iterator[Findi
             yield kind, {"what": clip(text, 120), "candidate": tallies[0], "baseline": tallies[1]}
 
 
-def _outcomes(runs: list[Run]) -> dict[str, list[bool | None]]:
+def _outcomes(runs: list[TrialResult]) -> dict[str, list[bool | None]]:
     outcomes: dict[str, list[bool | None]] = {}
     for verdict in (verdict for run in runs if run.grades for verdict in run.grades.expectations):
         outcomes.setdefault(verdict.text, []).append(verdict.passed)

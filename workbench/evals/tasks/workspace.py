@@ -21,7 +21,7 @@ BASELINES = ("without_skill", "old_skill", "without_lessons", "no_skill", "basel
 _RUN_FILES = ("outputs", "grading.json", "timing.json", "error.json")
 
 
-class Run(NamedTuple):
+class TrialResult(NamedTuple):
     """One trial. What was not measured is None. With an `error`, `failed_at` is trial, grading or reading."""
 
     id: str
@@ -56,9 +56,9 @@ class Eval(NamedTuple):
     prompt: str
     expected_output: str
     expectations: tuple[str, ...]
-    runs: list[Run]
+    runs: list[TrialResult]
 
-    def runs_of(self, configuration: str | None) -> list[Run]:
+    def runs_of(self, configuration: str | None) -> list[TrialResult]:
         return [run for run in self.runs if run.configuration == configuration]
 
 
@@ -67,7 +67,7 @@ class Iteration(NamedTuple):
     evals: list[Eval]
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[TrialResult]:
         return [run for task in self.evals for run in task.runs]
 
     @property
@@ -172,11 +172,14 @@ def _eval(folder: Path, runs: list[tuple[str, int, Path]], iteration: Path) -> E
         text_of(found.get("prompt")),
         text_of(found.get("expected_output")),
         expectations_of(found),
-        [_run(Run("-".join(run.relative_to(iteration).parts), run, name, number)) for name, number, run in runs],
+        [
+            _run(TrialResult("-".join(run.relative_to(iteration).parts), run, name, number))
+            for name, number, run in runs
+        ],
     )
 
 
-def _run(run: Run) -> Run:
+def _run(run: TrialResult) -> TrialResult:
     try:
         failure = fields(read_json(run.path / "error.json"))
         grading = read_json(run.path / "grading.json")
@@ -194,7 +197,7 @@ def _run(run: Run) -> Run:
         return run._replace(timing_fault=str(fault))
 
 
-def _measured(run: Run, grading: dict[str, Any]) -> Run:
+def _measured(run: TrialResult, grading: dict[str, Any]) -> TrialResult:
     timing_path, grading_path = run.path / "timing.json", run.path / "grading.json"
     timing, noted = fields(read_json(timing_path)), fields(grading.get("timing"))
     metrics_path = run.path / "metrics.json"

@@ -18,12 +18,12 @@ from workbench.base.secrets import REDACTED, find_personal_data
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
 from workbench.evals.triggers.prompts import invent_cases
-from workbench.knowledge.index.run_reader import MAX_REQUEST
-from workbench.knowledge.listing import RunFacts
-from workbench.knowledge.wiki.page import read_retractions
+from workbench.index.listing import RunFacts
+from workbench.index.run_reader import MAX_REQUEST
 from workbench.models import Model
 from workbench.skills.locate import Place
 from workbench.skills.records import Skill
+from workbench.store.wiki.page import read_retractions
 
 # Anything shorter, such as "go ahead" or "继续", means nothing outside its conversation.
 MIN_REQUEST_BYTES = 12

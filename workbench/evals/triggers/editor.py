@@ -8,8 +8,8 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.templates import render
 from workbench.base.text import digest
 from workbench.evals.documents import fields
-from workbench.evals.server import LocalServer, Request, Response, json_response, page_response
 from workbench.evals.triggers.eval_set import Case, parse_cases, private_path, read_cases, save_cases
+from workbench.web.server import LocalServer, Request, Response, json_response, page_response
 
 
 def editor(name: str, path: Path, port: int = 0) -> LocalServer:

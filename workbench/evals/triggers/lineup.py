@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain, read_exact
-from workbench.evals.trial import Command, Installed
-from workbench.knowledge.index import Index
+from workbench.evals.trial import CustomCommand, Installed
+from workbench.index import Index
 from workbench.skills.client import read_client_settings
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
@@ -27,7 +27,7 @@ class Lineup(NamedTuple):
     name: str
     skill: Skill
     entries: list[Installed]
-    commands: list[Command]
+    commands: list[CustomCommand]
 
     @property
     def text(self) -> str:
@@ -70,7 +70,7 @@ def line_up(index: Index, place: Place, named: bool) -> Lineup:
     return Lineup(candidate.name, skill, list(entries.values()), commands)
 
 
-def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], list[Command]]:
+def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], list[CustomCommand]]:
     limit, agents = index.settings.max_skill_bytes, agent_roots(index.cwd)
     if named:
         return _first_of_each(_library(index.all_places(), index.roots), limit), []
@@ -112,7 +112,7 @@ def _first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
     return kept
 
 
-def _commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[Command]:
+def _commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[CustomCommand]:
     """They take their share of the listing, and the model can call them in place of a skill."""
     homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
     for root in roots:
@@ -122,7 +122,7 @@ def _commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[Command]
     for home, plugin in homes:
         for path in sorted((home / "commands").rglob("*.md")):
             if (text := _text(path, limit)) is not None:
-                yield Command(path.relative_to(home / "commands").as_posix(), text, plugin)
+                yield CustomCommand(path.relative_to(home / "commands").as_posix(), text, plugin)
 
 
 def _text(path: Path, limit: int) -> str | None:

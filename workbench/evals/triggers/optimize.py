@@ -19,7 +19,7 @@ from workbench.evals.triggers.probe import NAME_ONLY, Method, Outcome, Probe
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Result
-from workbench.evals.triggers.search import Optimized, Plan, Split, search, split
+from workbench.evals.triggers.search import Optimized, SearchBudget, Split, search, split
 from workbench.models import Model
 from workbench.skills.header import replace_value
 from workbench.skills.parse import parse_skill, skill_file
@@ -37,7 +37,7 @@ def forget_searches(settings: Settings) -> None:
 def optimize(
     probe: Probe,
     cases: Sequence[Case],
-    plan: Plan,
+    plan: SearchBudget,
     model: Model,
     folder: Path,
     *,
@@ -97,7 +97,7 @@ def apply_winner(result: Optimized, folder: Path, limit: int) -> Optimized:
     return result._replace(applied=True)
 
 
-def _expected_trials(sides: Split, plan: Plan, method: Method) -> int:
+def _expected_trials(sides: Split, plan: SearchBudget, method: Method) -> int:
     """Where trials agree: the original and the winner settled on both sides, and the other rounds looked over."""
     needed = math.ceil(method.runs_per_query * method.threshold)
     settling = max(needed, method.runs_per_query - needed + 1)

@@ -17,7 +17,7 @@ Check = Literal["unchanged", "better", "same", "worse", "unchecked"]
 Rewriter = Callable[[Mapping[str, Sequence[Result]], str], str]
 
 
-class Plan(NamedTuple):
+class SearchBudget(NamedTuple):
     """The original description is the first of the `max_iterations` rounds. `holdout` is a share of the cases."""
 
     max_iterations: int = 5
@@ -68,7 +68,7 @@ class Optimized(NamedTuple):
     applied: bool = False
 
 
-def split(cases: Sequence[Case], plan: Plan) -> Split:
+def split(cases: Sequence[Case], plan: SearchBudget) -> Split:
     """By label, and whatever the order in the file. A label always keeps a case for training.
 
     A query that is there twice is used once, or the rewriter could be shown a query of the holdout.
@@ -83,7 +83,7 @@ def split(cases: Sequence[Case], plan: Plan) -> Split:
 
 
 def search(
-    name: str, original: str, cases: Split, plan: Plan, race: Race, journal: Journal, rewriter: Rewriter
+    name: str, original: str, cases: Split, plan: SearchBudget, race: Race, journal: Journal, rewriter: Rewriter
 ) -> Optimized:
     tried, rewrites = [original, *journal.rewrites][: plan.max_iterations], 0
     race.leader([original], cases.train, settle=True)

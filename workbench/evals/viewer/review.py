@@ -11,7 +11,20 @@ from workbench.base.files import MIB, StrPath, read_text, shipped, write_atomic
 from workbench.base.templates import render
 from workbench.base.text import digest
 from workbench.evals.documents import fields, read_json, text_of
-from workbench.evals.server import (
+from workbench.evals.tasks.benchmark import Sides, add_up, choose_sides, skill_name_of
+from workbench.evals.tasks.contents import files_in
+from workbench.evals.tasks.workspace import (
+    CANDIDATES,
+    Eval,
+    Iteration,
+    TrialResult,
+    earlier_iterations,
+    read_iteration,
+    transcript_of,
+)
+from workbench.evals.viewer.feedback import Feedback
+from workbench.evals.viewer.previews import not_shown, preview
+from workbench.web.server import (
     LocalServer,
     Request,
     Response,
@@ -20,19 +33,6 @@ from workbench.evals.server import (
     page_policy,
     page_response,
 )
-from workbench.evals.tasks.benchmark import Sides, add_up, choose_sides, skill_name_of
-from workbench.evals.tasks.contents import files_in
-from workbench.evals.tasks.workspace import (
-    CANDIDATES,
-    Eval,
-    Iteration,
-    Run,
-    earlier_iterations,
-    read_iteration,
-    transcript_of,
-)
-from workbench.evals.viewer.feedback import Feedback
-from workbench.evals.viewer.previews import not_shown, preview
 
 SCRIPTS = ("words.js", "dom.js", "files.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
 MAX_EMBEDDED = 100 * MIB
@@ -156,7 +156,7 @@ class Review:
             "runs": [self._run(run) for run in task.runs],
         }
 
-    def _run(self, run: Run) -> dict[str, Any]:
+    def _run(self, run: TrialResult) -> dict[str, Any]:
         outputs, transcript = files_in(run.path / "outputs"), transcript_of(run.path)
         outputs = {name: path for name, path in outputs.items() if path != transcript}
         return {

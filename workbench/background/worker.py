@@ -1,0 +1,129 @@
+"""The short-lived process that a hook leaves behind: it archives what is finished, compiles what is due, and exits.
+
+Any number may start at once. They archive in turn, and one compiles for all. What cannot be done now stays in the
+session files and the queue, and the alarm tells a later hook when to try again.
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from workbench.background.archiving import archive_finished
+from workbench.background.model import background_model
+from workbench.base.errors import ModelError
+from workbench.base.log import log, log_error
+from workbench.base.settings import Settings, load_settings
+from workbench.base.text import count
+from workbench.capture.alarm import compiling, set_alarm
+from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
+from workbench.capture.sessions import busy_sessions, forget_old_sessions
+from workbench.hook.call import RETRY_SECONDS
+from workbench.library import Library
+from workbench.models import BadReply, Model, usage
+
+# The user may raise the cap, so it is not waited out until midnight.
+CAP_SECONDS = 600
+CATCH_UP_SECONDS = 3600
+
+
+def work(home: str, reason: str, session: str, cwd: str) -> None:
+    """`reason` is `archive`, `index` (a hook ran out of time), or the `start` or `end` of the given `session`."""
+    settings = load_settings(home)
+    # Each conversation recorded the libraries that it saw, and this process may work for any of them.
+    named = [path for path in os.environ.pop("WB_LIBRARY", "").split(os.pathsep) if path]
+    is_stuck = not archive_finished(settings)
+    with edit_queue(settings) as queue:
+        for entry in queue.values():
+            if reason == ("end" if entry.session == session else "start"):
+                entry.due = 0
+    while _next_due(settings):
+        with _alone(settings, "compile") as is_free:
+            if not is_free:  # The other process looks at the queue again before it goes.
+                break
+            with compiling(home):
+                _compile_due(settings)
+    with edit_queue(settings) as queue:
+        waits = [max(entry.next_try - time.time(), 0) or RETRY_SECONDS for entry in queue.values()]
+        waits += [RETRY_SECONDS if is_stuck else IDLE_SECONDS] if busy_sessions(home) else []
+        set_alarm(home, min(waits, default=None))
+    _tidy(settings, named, cwd, is_behind=reason == "index")
+
+
+def _next_due(settings: Settings) -> tuple[str, Waiting] | None:
+    return next((item for item in read_queue(settings).items() if item[1].next_try <= time.time()), None)
+
+
+def _compile_due(settings: Settings) -> None:
+    while due := _next_due(settings):
+        store, entry = due
+        try:
+            _compile(entry, background_model(settings))
+        except Exception as error:
+            _put_off(settings, store, error)
+            continue
+        with edit_queue(settings) as queue:
+            if store in queue and queue[store].added == entry.added:  # Else it has gained a run meanwhile.
+                del queue[store]
+
+
+def _compile(entry: Waiting, model: Model | None) -> None:
+    if not all(map(os.path.isdir, entry.libraries)):
+        return
+    with Library(*entry.libraries, cwd=entry.cwd) as library:
+        if not library.index.find(entry.skill):
+            return
+        # Imported runs are compiled only when the user asks.
+        runs = {run.id for run in library.runs(entry.skill) if run.origin != "import"}
+        done = library.compile_wiki(entry.skill, model or "offline", only=runs)
+        if done.runs:
+            log(library.settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
+        library.context(entry.skill)  # Which reads the new wiki into the index, so that the next hook need not.
+
+
+def _put_off(settings: Settings, store: str, error: Exception) -> None:
+    """A model that cannot be reached pauses every skill that is due; any other failure only its own."""
+    with edit_queue(settings) as queue:
+        is_shared = isinstance(error, ModelError) and not isinstance(error, BadReply)
+        for key, entry in queue.items():
+            if key == store or (is_shared and entry.next_try <= time.time()):
+                if isinstance(error, usage.CapReached):
+                    entry.due = time.time() + CAP_SECONDS
+                else:
+                    entry.back_off()
+    if isinstance(error, BadReply):  # Its message may quote a run, and the log holds none.
+        log(
+            settings.home,
+            "error",
+            f"compiling {store}: the model's reply was rejected; `wb compile-wiki --all` says why",
+        )
+    elif not isinstance(error, usage.CapReached):
+        log_error(settings.home, "compiling", error)
+
+
+def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> None:
+    """Read what hooks have no time for, now and then: other skills' edits, and wikis that need a safety copy."""
+    stamp = settings.home / "caught-up"
+    with suppress(FileNotFoundError):
+        if not is_behind and time.time() - stamp.stat().st_mtime < CATCH_UP_SECONDS:
+            return
+    with _alone(settings, "catch-up") as is_free:
+        if is_free:
+            stamp.touch()
+            forget_old_sessions(settings.home)
+            with Library(*named, cwd=cwd) as library:
+                library.catch_up()
+
+
+@contextmanager
+def _alone(settings: Settings, name: str) -> Iterator[bool]:
+    """Says whether this process got the lock. It does not wait."""
+    lock = FileLock(settings.folder("locks") / f"{name}.lock")
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()

@@ -1,0 +1,93 @@
+"""`wb compile-wiki`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from workbench.base.errors import UsageError
+from workbench.base.files import MIB
+from workbench.base.text import count
+from workbench.cli.output import call_approver, emit, progress_bar, remark, say, text_from
+from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.compiler.compile import Compiled
+from workbench.library import Library
+
+
+def compile_wiki_command(
+    library: Library,
+    skill: Annotated[str | None, Argument("The skill whose runs to compile.", "[SKILL]")] = None,
+    every: Annotated[bool, Option("Compile every skill, going on past one that fails.", flag="--all")] = False,
+    backend: Backend = None,
+    model: ModelName = None,
+    dry_run: Annotated[bool, Option("Only count the runs and calls; call and write nothing.")] = False,
+    prompt: Annotated[bool, Option("Print the request, for another model to answer.")] = False,
+    apply: Annotated[Path | None, Option("Apply a reply to --prompt from this file, or -.", "FILE")] = None,
+    rebuild: Annotated[bool, Option("Compile the runs in raw/ afresh, keeping what people wrote.")] = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> int:
+    """Compile pending runs into a skill's wiki.md.
+
+    Examples:
+    wb compile-wiki user-behavior
+    wb compile-wiki --all --backend offline
+    """
+    if bool(skill) == every:
+        raise UsageError("name one skill, or pass --all")
+    if (prompt or apply) and (every or rebuild or dry_run or (prompt and apply)):
+        raise UsageError("--prompt and --apply each take one skill, without --all, --rebuild, --dry-run or the other")
+    if skill and prompt:
+        _print_prompt(library.compile_prompt(skill), as_json)
+        return 0
+    with progress_bar("Compiling") as progress:
+        how: dict[str, Any] = {"rebuild": rebuild, "dry_run": dry_run, "approve": call_approver(yes)}
+        if skill and apply:
+            results = [library.apply(skill, text_from(apply, 8 * MIB))]
+        elif skill:
+            results = [library.compile_wiki(skill, backend, model, progress=progress, **how)]
+        else:
+            results = library.compile_all(backend, model, progress=progress, **how)
+    if any(result.calls and result.runs for result in results):
+        from workbench.capture.queue import end_pauses
+
+        end_pauses(library.settings)  # The model answers again.
+    for result in results:
+        if result.error:
+            remark(f"wb: {result.error}")
+        elif not as_json:
+            say(_describe_plan(result) if dry_run else describe(result))
+    if as_json:
+        emit(results if every else results[0])
+    elif not results:
+        say("Nothing is pending.")
+    return int(any(result.error for result in results))
+
+
+def describe(result: Compiled) -> str:
+    if not result.runs and not result.pending:
+        return f"{result.skill}: nothing is pending."
+    kinds = ("added", "confirmed", "revised", "retired", "skipped")
+    edits = ", ".join(f"{getattr(result, kind)} {kind}" for kind in kinds if getattr(result, kind))
+    parts = [f"{result.skill}: compiled {count(result.runs, 'run')}", f"lessons: {edits}" if edits else "no new lesson"]
+    parts += (
+        ["offline, only `Lesson:` lines and a summary's list items count"]
+        if result.backend == "offline" and not edits
+        else []
+    )
+    parts += ["echoes, and what was retracted or is outdated, are skipped"] if result.skipped else []
+    parts += [f"{count(result.pending, 'run')} still pending"] if result.pending else []
+    parts += [f"{count(result.calls, 'call')}, {count(result.tokens, 'token')}"] if result.calls else []
+    return "; ".join(parts) + "."
+
+
+def _describe_plan(plan: Compiled) -> str:
+    runs, calls = count(plan.pending, "run"), count(plan.calls, "model call")
+    return f"{plan.skill}: would compile {runs} in {calls}, with the {plan.backend} back end."
+
+
+def _print_prompt(prompt: str, as_json: bool) -> None:
+    if as_json:
+        emit({"prompt": prompt})
+    elif prompt:
+        say(prompt, end="")
+    else:
+        remark("Nothing is pending.")

@@ -1,0 +1,93 @@
+"""`wb eval optimize`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.text import count
+from workbench.cli.commands.eval_triggers import (
+    _METHOD,
+    _PLAN,
+    EvalSet,
+    Named,
+    Runs,
+    SkillPath,
+    Threshold,
+    Timeout,
+    TrialModel,
+    Turns,
+    Workers,
+    _one_of,
+)
+from workbench.cli.output import call_approver, emit, progress_bar, say, table
+from workbench.cli.spec import Backend, Json, Option, Yes
+from workbench.evals.triggers import report as wording
+from workbench.evals.triggers.probe import Method
+from workbench.evals.triggers.search import Optimized, SearchBudget
+from workbench.library import Library
+
+
+def eval_optimize_command(
+    library: Library,
+    skill: Named = None,
+    skill_path: SkillPath = None,
+    eval_set: EvalSet = None,
+    max_iterations: Annotated[int, Option("Rounds, of which the original is the first.", "N")] = _PLAN.max_iterations,
+    holdout: Annotated[float, Option("The share of cases that only checks the winner.", "SHARE")] = _PLAN.holdout,
+    seed: Annotated[int, Option("Decides which cases are held out.", "N")] = _PLAN.seed,
+    apply: Annotated[bool, Option("Put the winner in SKILL.md, unless it does worse on the holdout.")] = False,
+    report: Annotated[Path | None, Option("Where to write the HTML report. By default, in WB_HOME.", "FILE")] = None,
+    fresh: Annotated[bool, Option("Start again, instead of going on from the last run.")] = False,
+    runs_per_query: Runs = _METHOD.runs_per_query,
+    num_workers: Workers = _METHOD.num_workers,
+    trigger_threshold: Threshold = _METHOD.threshold,
+    timeout: Timeout = _METHOD.timeout,
+    max_turns: Turns = _METHOD.max_turns,
+    model: TrialModel = None,
+    backend: Backend = None,
+    rewriter_model: Annotated[str | None, Option("The model that rewrites, instead of the setting.", "NAME")] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Rewrite a skill's description until it triggers better, and check the winner on held-out cases.
+
+    Examples:
+    wb eval optimize weekly-report
+    wb eval optimize weekly-report --apply
+    """
+    with progress_bar("Trials") as progress:
+        result = library.optimize_description(
+            _one_of(skill, skill_path),
+            eval_set,
+            Method(runs_per_query, num_workers, trigger_threshold, timeout, max_turns, model),
+            SearchBudget(max_iterations, holdout, seed),
+            backend=backend,
+            rewriter_model=rewriter_model,
+            report=report,
+            apply=apply,
+            fresh=fresh,
+            progress=progress,
+            approve=call_approver(yes),
+        )
+    (emit if as_json else _print_optimized)(result)
+    if apply and result.holdout_check == "worse":
+        raise WorkbenchError(
+            "SKILL.md is unchanged, because the winner did worse on the holdout; add cases and try again"
+        )
+
+
+def _print_optimized(result: Optimized) -> None:
+    rows = [
+        (e["iteration"], wording.train_score(e), wording.holdout_score(e), e["description"]) for e in result.history
+    ]
+    table(("Round", "Training", "Holdout", "Description"), rows)
+    say(f"\n{wording.conclusion(result)}")
+    if result.holdout_check not in ("unchanged", "worse"):
+        say(f"\n{result.best_description}\n")
+        say(
+            "It is now in SKILL.md."
+            if result.applied
+            else "The same command with --apply puts it in SKILL.md, at no cost."
+        )
+    failed = f" ({result.errors} failed and were repeated)" if result.errors else ""
+    say(f"{count(result.trials, 'trial')}{failed}, {count(result.rewrites, 'rewrite')}. Report: {result.report}")

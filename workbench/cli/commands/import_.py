@@ -1,0 +1,99 @@
+"""`wb import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.text import count, one_line
+from workbench.capture.importing import Imported
+from workbench.cli.commands.compile_wiki import describe
+from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say, table
+from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.library import Library
+
+REASONS_SHOWN = 8
+
+
+def import_command(
+    library: Library,
+    paths: Annotated[
+        list[Path] | None, Argument("Transcripts, or folders of them. By default all that are kept.", "[PATH]...")
+    ] = None,
+    since: Annotated[str | None, Option("Only runs from this day on: 2027-01-31.", "DATE")] = None,
+    dry_run: Annotated[bool, Option("Only show what was found.")] = False,
+    compile: Annotated[bool, Option("Compile the imported runs afterwards.")] = False,
+    backend: Backend = None,
+    model: ModelName = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> int:
+    """Turn Claude Code's transcripts into runs. It shows what it found and asks; no run is imported twice.
+
+    Examples:
+    wb import
+    wb import --since 2027-01-01 --yes --compile
+    """
+    if (backend or model) and not compile:
+        raise UsageError("--backend and --model go with --compile")
+
+    def scan(only_look: bool) -> Imported:
+        with progress_bar("Reading transcripts" if only_look else "Importing") as progress:
+            return library.import_transcripts(paths or (), since=since, dry_run=only_look, progress=progress)
+
+    result = scan(dry_run or not yes)
+    if not as_json:
+        _show(result)
+    if result.dry_run and not dry_run and (news := _news(result)):
+        if offer(f"Import {news}?", yes):
+            result = scan(only_look=False)
+        else:
+            remark("Nothing was imported." + ("" if has_terminal() else " Pass --yes to import them."))
+    if as_json:
+        emit(result)
+    elif not result.dry_run and (news := _news(result)):
+        say(f"Imported {news}." + ("" if compile else " `wb compile-wiki --all` turns them into lessons."))
+    elif not _news(result):
+        say("There is nothing new to import.")
+    errors = list(result.errors)
+    if compile and not dry_run and not (result.dry_run and _news(result)):
+        errors += _compile(library, result, backend, model, yes)
+    for error in errors:
+        remark(f"wb: {error}")
+    return int(bool(errors))
+
+
+def _news(result: Imported) -> str:
+    counts = ((result.new, "run"), (sum(found.follow_ups for found in result.skills), "follow-up"))
+    return " and ".join(count(number, noun) for number, noun in counts if number)
+
+
+def _show(result: Imported) -> None:
+    say(f"Read {count(result.transcripts, 'transcript')}.")
+    if result.skills:
+        rows = [(found.skill, found.new, found.known, found.last) for found in result.skills]
+        table(("SKILL", "NEW", "KNOWN", "LAST USED"), rows)
+    reasons = [f"{one_line(reason)} ({runs:,})" for reason, runs in result.skipped.items()]
+    if reasons:
+        say(f"Left out: {'; '.join(reasons[:REASONS_SHOWN])}{'; and more' if reasons[REASONS_SHOWN:] else ''}.")
+
+
+def _compile(library: Library, result: Imported, backend: str | None, model: str | None, yes: bool) -> list[str]:
+    """The calls are counted for all skills together, and one skill's failure does not stop the others."""
+    jobs = [(library.seen_from(found.project), found.skill) for found in result.skills]
+    calls, errors = 0, []
+    for is_plan in (True, False):
+        for opened, skill in jobs:
+            try:
+                with opened:
+                    done = opened.compile_wiki(skill, backend, model, dry_run=is_plan)
+            except WorkbenchError as error:
+                errors += [] if is_plan else [str(error)]
+                continue
+            calls, backend = calls + done.calls, done.backend
+            if not is_plan:
+                remark(describe(done))
+        if is_plan and jobs:
+            remark(f"Using the {backend} back end.")
+        if is_plan and calls and not call_approver(yes)(calls):
+            return ["nothing was compiled"]
+    return errors

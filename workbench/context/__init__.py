@@ -1,0 +1,1 @@
+"""Lessons to the agent: choosing them, framing them and searching them."""

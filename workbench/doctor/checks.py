@@ -1,0 +1,149 @@
+"""Is it working? Each check says what it found and, if something is wrong, what to do."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from workbench.background.model import background_backend
+from workbench.base.log import NAME, read_log
+from workbench.base.settings import Settings
+from workbench.base.text import count
+from workbench.capture.queue import read_queue
+from workbench.index import Index, healing
+from workbench.index.listing import Entry
+from workbench.models import claude_cli, has_api_key, usage
+from workbench.skills.environment import HERE, unmet
+from workbench.skills.records import Requires
+from workbench.store.safety import SafetyCopy
+
+RECENT_DAYS = 3
+SHOWN = 5
+
+
+class Check(NamedTuple):
+    """A `problem` stops something from working; a `warning` is worth knowing."""
+
+    name: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+    fix: str = ""
+
+
+def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[str]]) -> Iterator[Check]:
+    if entries:
+        counts = f"{count(len(entries), 'skill')} with {count(sum(entry.lessons for entry in entries), 'lesson')}"
+        yield Check("libraries", "ok", f"{counts} in {_few([root.path for root in index.roots])}")
+    else:
+        fix = "put a skill in ~/.claude/skills, name a folder with --library, or try `wb demo`"
+        yield Check("libraries", "warning", "no skill was found", fix)
+    for skill, lost in losses.items():
+        detail, _, fix = SafetyCopy(index.resolve(skill), index.settings).notice(lost).rpartition("; ")
+        yield Check("knowledge", "problem", detail, fix)
+    errors = _file_errors(index)
+    for error in errors[:SHOWN]:
+        yield Check("files", "problem", error, "mend that file; `wb lint` reports every fault")
+    if errors[SHOWN:]:
+        yield Check("files", "problem", f"{len(errors) - SHOWN:,} more errors", "`wb lint` lists them")
+    outside = dict.fromkeys(folder for _, folder in read_log(index.settings.home, "outside"))
+    for folder in outside:
+        if os.path.isdir(folder) and not any(os.path.samefile(folder, root.path) for root in index.roots):
+            fix = f"wb config more_libraries {shlex.quote(','.join([*index.settings.more_libraries, folder]))}"
+            yield Check(
+                "libraries", "warning", f"a skill ran from {folder}, which is no library, so it learns nothing", fix
+            )
+
+
+def check_model(settings: Settings) -> Iterator[Check]:
+    backend, name = background_backend(settings), settings.background_model or settings.model
+    if backend == "offline":
+        is_chosen = "offline" in (settings.backend, settings.background_backend)
+        fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
+        yield Check(
+            "back end",
+            "ok" if is_chosen else "warning",
+            "offline in the background: only lines labelled `Lesson:` are learned",
+            fix,
+        )
+    elif backend == "api" and not has_api_key():
+        fix = "set ANTHROPIC_API_KEY where you start Claude Code, or run `wb connect --backend auto`"
+        yield Check("back end", "problem", "the api back end is pinned, and there is no key", fix)
+    elif backend == "claude" and not claude_cli.is_logged_in():
+        fix = "put `claude` on PATH and log in, or run `wb connect --backend auto`"
+        yield Check("back end", "problem", "the claude back end is pinned, and `claude` is missing or logged out", fix)
+    else:
+        yield Check("back end", "ok", f"{name} through the {backend} back end, in the background")
+    if settings.backend == "auto" and has_api_key() and backend != "api":
+        yield Check("back end", "ok", "commands that you run use the exported API key", "`wb config backend` sets that")
+    used = usage.today(settings)
+    calls = f"{count(used.calls, 'call')}, {used.background_calls} of {settings.daily_calls} in the background"
+    detail = f"{calls}; {count(used.input_tokens + used.output_tokens, 'token')}"
+    if backend != "offline" and used.background_calls >= settings.daily_calls:
+        yield Check("today", "warning", detail, "runs wait until tomorrow; `wb config daily_calls N` raises the cap")
+    else:
+        yield Check("today", "ok", detail)
+
+
+def check_activity(settings: Settings, entries: list[Entry]) -> Iterator[Check]:
+    for name, kind in (("last capture", "captured"), ("last injection", "injected")):
+        lines = read_log(settings.home, kind)
+        yield Check(name, "ok", "  ".join(lines[-1]) if lines else "none yet")
+    off = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in _switched_off(settings)]
+    if off:
+        yield Check("switches", "warning", "; ".join(off), "if that is not meant, `wb config KEY --unset`")
+    pending = [entry for entry in entries if entry.pending]
+    paused = [entry for entry in read_queue(settings).values() if entry.failures and entry.paused_until > time.time()]
+    detail = count(sum(entry.pending for entry in pending), "run")
+    detail += f", of {_few([entry.id for entry in pending])}" if pending else ""
+    if pending and paused:
+        until = time.strftime("%H:%M", time.localtime(min(entry.paused_until for entry in paused)))
+        detail += f"; compiling failed, and is paused until {until}"
+    fix = "`wb compile-wiki --all` compiles them now" if pending else ""
+    yield Check("pending", "warning" if pending and paused else "ok", detail, fix)
+
+    since = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() - RECENT_DAYS * 86400))
+    errors = {message: when for when, message in read_log(settings.home, "error") if when >= since}
+    for message, when in sorted(errors.items(), key=lambda error: error[1])[-SHOWN:]:
+        yield Check("hook errors", "warning", f"{when}  {message}", f"if it goes on, see {settings.home / NAME}")
+    if not errors:
+        yield Check("hook errors", "ok", f"none in {RECENT_DAYS} days")
+
+
+def check_environment(index: Index) -> Iterator[Check]:
+    client = shutil.which("claude")
+    detail = f"{HERE.os}, Python {sys.version.split()[0]}, " + (
+        f"claude at {client}" if client else "no `claude` on PATH"
+    )
+    yield Check("environment", "ok", f"{detail}; wb's home is {index.settings.home}")
+    lacking = _unmet_needs(index)
+    for line in lacking[:SHOWN]:
+        yield Check("environment", "warning", line, "install or set what it needs; until then it is not offered")
+    if lacking[SHOWN:]:
+        yield Check("environment", "warning", f"{len(lacking) - SHOWN:,} more skills lack something", "see `wb list`")
+
+
+def _switched_off(settings: Settings) -> list[tuple[str, object]]:
+    values = settings._asdict().items()
+    return [(k, v) for k, v in values if k.startswith(("capture", "inject")) and v != Settings._field_defaults[k]]
+
+
+@healing
+def _file_errors(index: Index) -> list[str]:
+    index.refresh("tree", "text", "meta", "wiki", "runs")
+    return [str(problem) for problem in index.problems("wiki", "runs", "meta", "text") if problem.severity == "error"]
+
+
+@healing
+def _unmet_needs(index: Index) -> list[str]:
+    index.refresh("tree", "text")
+    rows = index.db.execute("SELECT id, requires FROM heads JOIN skills ON number = skill WHERE enabled ORDER BY id")
+    reasons = ((skill, unmet(Requires(*map(tuple, json.loads(needs))))) for skill, needs in rows)
+    return [f"{skill} {' and '.join(lacks)}" for skill, lacks in reasons if lacks]
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")

@@ -1,0 +1,156 @@
+"""The index file: its tables, and getting past one that is missing, damaged, busy or from another version."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+from zlib import crc32
+
+from workbench import ranking
+from workbench.base.settings import Settings
+
+# Raise this when a table, or what a reader puts in one, changes.
+VERSION = 8
+UNUSED_DAYS = 60
+
+SCHEMA = """
+CREATE TABLE watched (aspect TEXT, skill INT, path TEXT, stamp INT, PRIMARY KEY (aspect, skill, path)) WITHOUT ROWID;
+CREATE TABLE listings (path TEXT PRIMARY KEY, listing BLOB) WITHOUT ROWID;
+CREATE TABLE skills (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, folder TEXT, store TEXT, root TEXT, rel TEXT,
+    plugin TEXT, key TEXT, base TEXT);
+CREATE INDEX skills_by_key ON skills (key);
+CREATE INDEX skills_by_base ON skills (base);
+CREATE TABLE shadowed (id TEXT, folder TEXT);
+CREATE TABLE heads (skill INTEGER PRIMARY KEY, name TEXT, alias TEXT, description TEXT, status TEXT, enabled INT,
+    model_invocable INT, fork INT, chinese INT, requires TEXT, tokens INT);
+CREATE INDEX heads_by_alias ON heads (alias);
+CREATE TABLE problems (skill INT, aspect TEXT, path TEXT, line INT, severity TEXT, message TEXT);
+CREATE INDEX problems_by_skill ON problems (skill, aspect);
+CREATE TABLE terms (skill INT, field TEXT, term TEXT, written TEXT, PRIMARY KEY (skill, field, term)) WITHOUT ROWID;
+CREATE INDEX terms_by_term ON terms (field, term);
+CREATE TABLE links (skill INT, aspect TEXT, target TEXT, base TEXT, PRIMARY KEY (skill, aspect, target)) WITHOUT ROWID;
+CREATE INDEX links_by_base ON links (base);
+CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, fault TEXT, PRIMARY KEY (skill, id))
+    WITHOUT ROWID;
+CREATE INDEX runs_by_day ON runs (skill, day, id, stamp);
+CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
+CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
+    request TEXT, UNIQUE (skill, id));
+CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
+CREATE INDEX run_files_by_path ON run_files (path, wrote);
+CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
+CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
+    note INT, promoted INT, heading TEXT, text TEXT, runs TEXT);
+CREATE INDEX lessons_by_skill ON lessons (skill);
+"""
+# The tables with a `skill` column, which lose their rows when a skill goes.
+SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "days", "run_facts", "run_files", "wikis", "lessons")
+
+
+class Database:
+    """One connection, opened on first use. `identity` is whatever makes one index differ from another."""
+
+    def __init__(self, settings: Settings, identity: str, patience: float) -> None:
+        self.settings, self.patience = settings, patience
+        name = identity.encode("utf-8", "replace")
+        self.file: str | None = str(settings.home / "index" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.sqlite")
+        self.depth = 0
+        self._connection: sqlite3.Connection | None = None
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._open()
+        assert self._connection is not None
+        return self._connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        db = self.db
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            yield db
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def recover(self, error: sqlite3.Error) -> None:
+        """A damaged file is thrown away. One that is busy or cannot be written is left, and memory stands in."""
+        self.close()
+        unavailable = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANT")
+        if self.file and not getattr(error, "sqlite_errorname", "").startswith(unavailable):
+            _remove(self.file)
+        else:
+            self.file = None
+
+    def purge(self) -> None:
+        """Delete every index in the home, so that no erased text lingers in a free page."""
+        self.close()
+        for path in (self.settings.home / "index").glob("*.sqlite"):
+            _remove(str(path))
+
+    def _open(self) -> None:
+        version = VERSION * 1000 + ranking.VERSION
+        if self.file and not os.path.exists(self.file):
+            self._make_room()
+        db = self._connection = sqlite3.connect(
+            self.file or ":memory:", timeout=self.patience, isolation_level=None, check_same_thread=False
+        )
+        db.execute("PRAGMA synchronous = OFF")
+        found = db.execute("PRAGMA user_version").fetchone()[0]
+        if found and found != version:
+            raise sqlite3.DatabaseError("the index is from another version")
+        if not found:
+            db.execute("PRAGMA journal_mode = WAL")
+            with self.writing():
+                if not db.execute("PRAGMA user_version").fetchone()[0]:
+                    for statement in (SCHEMA + ranking.SCHEMA).split(";\n"):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {version}")
+
+    def _make_room(self) -> None:
+        try:
+            for path in self.settings.folder("index").glob("*.sqlite"):
+                with suppress(FileNotFoundError):
+                    if time.time() - path.stat().st_mtime > UNUSED_DAYS * 86400:
+                        _remove(str(path))
+        except OSError:
+            self.file = None
+
+
+def _remove(file: str) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            os.unlink(file + suffix)
+
+
+D = TypeVar("D", bound=Database)
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def healing(query: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:
+    """Run `query` again on a rebuilt index if this one fails.
+
+    The query must refresh what it reads, resolve its own skills, and change nothing outside the index.
+    """
+
+    @wraps(query)
+    def attempt(index: D, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        index.depth += 1
+        try:
+            for _ in range(3 if index.depth == 1 else 0):
+                try:
+                    return query(index, *args, **kwargs)
+                except sqlite3.Error as error:
+                    index.recover(error)
+            return query(index, *args, **kwargs)
+        finally:
+            index.depth -= 1
+
+    return attempt

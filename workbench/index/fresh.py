@@ -1,0 +1,180 @@
+"""The index as its users see it: refresh what you are about to read, and find a skill by name."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from workbench.base.errors import Diagnostic, WorkbenchError
+from workbench.base.settings import Settings
+from workbench.base.text import did_you_mean, fold, one_line
+from workbench.index.database import Database, healing
+from workbench.index.stamps import changed, watch
+from workbench.skills.locate import Place, list_folder
+from workbench.skills.roots import Root, project_name
+
+Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
+_PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
+_SECONDS_PER_WRITE = 0.1
+
+
+class Index(Database):
+    """The libraries in `roots`, as seen from the folder `cwd`.
+
+    A hook passes `hurry`, the seconds that it can spare. Then only the folders that hold skills are checked for new
+    ones, reading stops when the time is up, and `behind` says that something was left for another process.
+    `remark` is told what the user should know but what does not stop the work.
+    """
+
+    def __init__(
+        self,
+        roots: Sequence[Root],
+        settings: Settings,
+        cwd: Path,
+        remark: Callable[[str], None],
+        hurry: float | None = None,
+    ) -> None:
+        identity = repr((list(roots), settings.max_skill_bytes, settings.max_skills))
+        super().__init__(settings, identity, patience=30 if hurry is None else hurry / 2)
+        self.roots, self.cwd, self.remark = roots, cwd, remark
+        self.deadline = None if hurry is None else time.monotonic() + hurry
+        self.behind = False
+
+    @cached_property
+    def project(self) -> str:
+        return one_line(project_name(self.cwd))
+
+    @property
+    def hurried(self) -> bool:
+        return self.deadline is not None
+
+    @healing
+    def refresh(self, *aspects: Aspect, only: Iterable[int] | None = None, deep: bool = False) -> None:
+        """Read what changed, in every skill or `only` in those numbered.
+
+        `tree` is which skills exist; the others are SKILL.md, meta.md, wiki.md and raw/. With `deep`, `runs` looks
+        at every run's folder, for a file that something other than wb has added.
+        """
+        numbers = None if only is None else list(only)
+        for aspect in aspects:
+            if aspect == "tree":
+                self._refresh_tree("shelves", *(() if self.hurried else ("folders",)))
+                continue
+            stale = {skill for skill, _ in changed(self.db, aspect, numbers)}
+            if deep and aspect == "runs":
+                from workbench.index.run_reader import mark_changed_runs
+
+                stale |= mark_changed_runs(self, numbers)
+            if stale:
+                self._read(aspect, sorted(stale), numbers is not None)
+
+    def places(self, numbers: Iterable[int] | None = None) -> list[Place]:
+        """The skills as last refreshed, by id."""
+        only = "" if numbers is None else f" WHERE number IN ({','.join(map(str, numbers))})"
+        return [Place(*row) for row in self.db.execute(f"{_PLACE}{only} ORDER BY key, id")]
+
+    @healing
+    def all_places(self) -> list[Place]:
+        self.refresh("tree")
+        return self.places()
+
+    @healing
+    def find(self, name: str) -> list[Place]:
+        """The skills that `name` could mean: an id, else a folder's name or path, else a declared name."""
+        key = fold(name.rstrip("/\\"))
+        self._refresh_tree("shelves")
+        found = self._named(name, key)
+        # The skills' own folders are many. Only a skill that is not where it was calls for a look at them all.
+        if not found or not all(list_folder(place.folder).is_skill for place in found):
+            self._refresh_tree("folders")
+            found = self._named(name, key)
+        if not found and ("/" in name or os.sep in name or name == "."):
+            folder = os.path.realpath(self.cwd / os.path.expanduser(name))
+            same = self._where("base = ?", fold(os.path.basename(folder)))
+            found = [place for place in same if os.path.realpath(place.folder) == folder]
+            found = found or [place for place in self.places() if fold(place.rel) == key]
+        if not found:
+            plugin, _, alias = key.rpartition(":")
+            self.refresh("text")
+            by_alias = "number IN (SELECT skill FROM heads WHERE alias = ?)"
+            found = self._where(by_alias, key)
+            found = found or [p for p in self._where(by_alias, alias) if fold(p.id).startswith(plugin + ":")]
+        return found
+
+    @healing
+    def resolve(self, name: str) -> Place:
+        """The one skill that `name` means."""
+        found = self.find(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise WorkbenchError(f"{name!r} names several skills; use one of {', '.join(p.id for p in found)}")
+        known = [place.id for place in self.places()]
+        if not known:
+            where = ", ".join(root.path for root in self.roots) or "~/.claude/skills or this project"
+            raise WorkbenchError(f"there are no skills in {where}; name their folder with --library, or try `wb demo`")
+        raise WorkbenchError(f"no skill is named {name!r}." + (did_you_mean(name, known) or " `wb list` shows them."))
+
+    def problems(self, *aspects: Aspect, only: Iterable[int] | None = None) -> list[Diagnostic]:
+        """What was wrong with these files when they were last refreshed."""
+        skills = "" if only is None else f" AND skill IN ({','.join(map(str, only))})"
+        query = f"SELECT path, line, severity, message FROM problems WHERE aspect = ?{skills} ORDER BY path, line"
+        return [Diagnostic(*row) for aspect in aspects for row in self.db.execute(query, (aspect,))]
+
+    def report_errors(self, *aspects: Aspect, only: Iterable[int] | None = None) -> None:
+        """Remark on the files that could not be used, since an answer may lack something because of them."""
+        errors = [problem for problem in self.problems(*aspects, only=only) if problem.severity == "error"]
+        for error in errors[:5]:
+            self.remark(str(error))
+        if len(errors) > 5:
+            self.remark(f"{len(errors) - 5} more files have errors; `wb lint` lists them")
+
+    def _named(self, name: str, key: str) -> list[Place]:
+        found = self._where("key = ?", key)
+        return [place for place in found if place.id == name] or found or self._where("base = ?", key)
+
+    def _where(self, condition: str, value: str) -> list[Place]:
+        text = value.encode("utf-8", "replace").decode()
+        return [Place(*row) for row in self.db.execute(f"{_PLACE} WHERE {condition} ORDER BY id", (text,))]
+
+    def _refresh_tree(self, *aspects: str) -> None:
+        stale = [path for aspect in aspects for _, path in changed(self.db, aspect)]
+        if stale or (self.roots and not self.db.execute("SELECT 1 FROM listings").fetchone()):
+            from workbench.index.tree import update_tree
+
+            with self.writing() as db:
+                update_tree(db, self.roots, self.settings, stale)
+
+    def _read(self, aspect: str, numbers: list[int], urgent: bool) -> None:
+        """In short transactions, so that other processes get their turn. The first of named skills is always read."""
+        from workbench.index.readers import READERS
+
+        waiting = numbers[::-1]
+        while waiting:
+            if not urgent and self.deadline is not None and time.monotonic() > self.deadline:
+                self.behind = True
+                return
+            urgent, before, pause = False, len(waiting), time.monotonic() + _SECONDS_PER_WRITE
+            done: list[Place] = []
+            with self.writing() as db:
+                while waiting and (len(waiting) == before or time.monotonic() < min(pause, self.deadline or pause)):
+                    for place in self.places([waiting.pop()]):
+                        stamps, problems = READERS[aspect](db, place, self.settings)
+                        watch(db, aspect, place.number, stamps)
+                        db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
+                        rows = [(place.number, aspect, *problem) for problem in problems]
+                        db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", rows)
+                        done += [] if stamps.keys() <= set(place.sources) else [place]
+            # The runs of a whole large library, seen for the first time, are left to the background and `doctor`.
+            if not self.hurried and (aspect in ("wiki", "meta") or (aspect == "runs" and len(numbers) <= 100)):
+                self._keep_copies(done, new_runs=aspect == "runs")
+
+    def _keep_copies(self, places: list[Place], new_runs: bool) -> None:
+        """This is where an edit made by hand is first seen, so it is copied to safety here."""
+        if places:
+            from workbench.store.safety import SafetyCopy
+
+            for place in places:
+                SafetyCopy(place, self.settings).keep(new_runs=new_runs)

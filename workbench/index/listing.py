@@ -1,0 +1,114 @@
+"""The library at a glance, and which runs are waiting to be compiled."""
+
+import json
+import marshal
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.index import Index, healing
+from workbench.store.wiki.lines import Row
+from workbench.store.wiki.page import needs_compiling
+
+
+class Entry(NamedTuple):
+    """One skill in a list.
+
+    `pending` runs have never been compiled as they now are; `offline` ones only without a model. `unavailable`
+    says why the skill is left out of the catalogue and of matching. `tokens` is the cost of its instructions.
+    """
+
+    id: str
+    name: str
+    description: str
+    status: str
+    path: Path
+    runs: int
+    pending: int
+    offline: int
+    lessons: int
+    last_run: str
+    category: str
+    reasons: list[str]
+    unavailable: list[str]
+    model_invocable: bool
+    tokens: int
+
+
+@healing
+def entries(index: Index, skill: str | None = None) -> list[Entry]:
+    """Every skill by id, or the one named."""
+    from workbench.index.availability import why_unavailable
+
+    places = [index.resolve(skill)] if skill else index.all_places()
+    only = [places[0].number] if skill else None
+    index.refresh("text", "meta", "wiki", only=only)
+    index.refresh("runs", only=only, deep=True)
+    index.report_errors("meta", "wiki", "runs", only=only)
+    db, found = index.db, []
+    for place in places:
+        key = (place.number,)
+        query = "SELECT name, description, status, model_invocable, tokens FROM heads WHERE skill = ?"
+        name, description, status, invocable, tokens = db.execute(query, key).fetchone()
+        runs, last = db.execute("SELECT count(*), max(id) FROM runs WHERE skill = ?", key).fetchone()
+        pending, for_model = (len(_pending(index, place.number, model)) if runs else 0 for model in (False, True))
+        (lessons,) = db.execute("SELECT count(*) FROM lessons WHERE skill = ?", key).fetchone()
+        reasons = [problem.message for problem in index.problems("text", only=key)] if status != "ok" else []
+        counts = (runs, pending, for_model - pending, lessons, (last or "")[:10])
+        state = (reasons, why_unavailable(index, place.number), bool(invocable), tokens)
+        found.append(Entry(place.id, name, description, status, place.path, *counts, place.category, *state))
+    return found
+
+
+@healing
+def pending_runs(index: Index, skill: str | None, for_model: bool, deep: bool = True) -> dict[str, list[str]]:
+    """The readable runs that wait, oldest first, for every skill that has any or for the one named."""
+    places = [index.resolve(skill)] if skill else index.all_places()
+    only = [places[0].number] if skill else None
+    index.refresh("runs", only=only, deep=deep)
+    places = [p for p in places if index.db.execute("SELECT 1 FROM runs WHERE skill = ?", (p.number,)).fetchone()]
+    index.refresh("wiki", only=[place.number for place in places])
+    return {place.id: runs for place in places if (runs := _pending(index, place.number, for_model))}
+
+
+@healing
+def unreadable_runs(index: Index, skill: str | None) -> list[str]:
+    """Why some runs cannot be compiled."""
+    only = _refresh_runs(index, skill)
+    return [str(problem) for problem in index.problems("runs", only=only)]
+
+
+class RunFacts(NamedTuple):
+    """What the index knows of a run. `request` is the start of its input."""
+
+    skill: str
+    id: str
+    time: str
+    outcome: str
+    project: str
+    origin: str
+    injected: list[str]
+    request: str
+
+
+@healing
+def run_facts(index: Index, skill: str | None = None) -> list[RunFacts]:
+    """The runs of every skill, or of the one named, oldest first. Retracted runs are left out."""
+    only = _refresh_runs(index, skill)
+    query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request
+        FROM run_facts JOIN skills ON number = skill {f"WHERE skill = {only[0]}" if only else ""} ORDER BY 2"""
+    return [RunFacts._make((*row[:6], json.loads(row[6]), row[7])) for row in index.db.execute(query)]
+
+
+def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:
+    only = [index.resolve(skill).number] if skill else None
+    index.refresh(*(() if skill else ("tree",)), "runs", only=only)
+    return only
+
+
+def _pending(index: Index, skill: int, for_model: bool) -> list[str]:
+    (rows,) = index.db.execute("SELECT rows FROM wikis WHERE skill = ?", (skill,)).fetchone()
+    follow_ups, offline = marshal.loads(rows)
+    runs = dict(index.db.execute("SELECT id, follow_ups FROM runs WHERE skill = ? AND fault = ''", (skill,)))
+    unlike = {run for run, _ in runs.items() - follow_ups.items()} | (runs.keys() & offline if for_model else set())
+    states = {run: Row(follow_ups[run], run in offline) for run in unlike if run in follow_ups}
+    return sorted(run for run in unlike if needs_compiling(states.get(run), runs[run], for_model))

@@ -1,0 +1,45 @@
+"""Which skill a request is for."""
+
+from typing import NamedTuple
+
+from workbench.base.text import one_line
+from workbench.index import Index, healing
+from workbench.index.availability import why_unavailable
+from workbench.ranking import routing
+from workbench.ranking.request import Request
+
+WORDS_SHOWN = 6
+
+
+class Match(NamedTuple):
+    """`confident` means that the skill may be run without asking. `reasons` say what matched."""
+
+    skill: str
+    score: float
+    confident: bool
+    reasons: list[str]
+
+
+@healing
+def match(index: Index, request: str, limit: int) -> list[Match]:
+    """The available skills that fit, best first. Only the first can be confident."""
+    index.refresh("tree", "text", "runs")
+    asked = Request(index.db, request)
+    fits = routing.fit(
+        index.db, asked, min(limit, index.settings.max_skills), usable=lambda number: not why_unavailable(index, number)
+    )
+    best = list(fits)[:limit]
+    ids = {place.number: place.id for place in index.places(best)}
+    sure = best[0] if best and routing.is_confident(asked, list(fits.values())) else None
+    return [Match(ids[n], round(fits[n].score, 3), n == sure, _reasons(asked, fits[n])) for n in best]
+
+
+def _reasons(request: Request, fit: routing.Fit) -> list[str]:
+    """In the request's own words: an earlier request may come from another project, so none is quoted."""
+    reasons = ["asked for by name"] if fit.named else []
+    if fit.triggers:
+        reasons.append("trigger: " + ", ".join(one_line(trigger) for trigger in fit.triggers[:WORDS_SHOWN]))
+    for place, met in (("name or description", fit.head), ("earlier requests", fit.asked), ("instructions", fit.body)):
+        if shown := request.as_written(met[: 5 * WORDS_SHOWN])[:WORDS_SHOWN]:
+            reasons.append(f"{place}: {', '.join(shown)}")
+    return reasons

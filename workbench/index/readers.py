@@ -1,0 +1,127 @@
+"""Reading one aspect of one skill into the index.
+
+Each reader returns the stamps to watch, taken before it read, and the problems that it met.
+"""
+
+import json
+import marshal
+import re
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from zlib import crc32
+
+from workbench.base.errors import Diagnostic
+from workbench.base.files import FileFault
+from workbench.base.settings import Settings
+from workbench.base.text import fold, is_chinese
+from workbench.index.run_reader import MAX_REQUEST, read_runs
+from workbench.index.stamps import settled_stamp, source_stamps
+from workbench.ranking import lessons, skills
+from workbench.skills.locate import Place
+from workbench.store.runs import read_run, run_folder
+
+Reading = tuple[dict[str, int], list[Diagnostic]]
+
+
+def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
+    from workbench.base.secrets import redact
+    from workbench.skills.catalogue import estimate_tokens
+    from workbench.skills.mentions import mentioned_names
+    from workbench.skills.parse import parse_skill, skill_file
+    from workbench.skills.steps import without_steps
+
+    path = str(skill_file(place.path))
+    stamps = {path: settled_stamp(path)}
+    skill = parse_skill(place.path, settings.max_skill_bytes)
+    tokens = estimate_tokens(skill.body)
+    skill = skill._replace(description=redact(skill.description), body=redact(without_steps(skill.body)))
+    head = (skill.name, fold(skill.name), skill.description, skill.status, skill.enabled, skill.model_invocable)
+    more = (skill.fork, is_chinese(f"{skill.description}\n{skill.body}"), json.dumps(skill.requires), tokens)
+    db.execute("REPLACE INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (place.number, *head, *more))
+    _put_links(db, place, "text", mentioned_names(f"{skill.description}\n\n{skill.body}"))
+    skills.put_text(db, place, skill)
+    return stamps, list(skill.diagnostics)
+
+
+def read_meta(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
+    stamps = source_stamps(place, "meta.md")
+    db.execute("DELETE FROM terms WHERE skill = ?", (place.number,))
+    if stamps.keys() <= set(place.sources):
+        _put_links(db, place, "meta", set())
+        return stamps, []
+    from workbench.skills import meta
+
+    declared = meta.read_meta(place.meta)
+    rows = [(place.number, field, fold(term), term) for field, terms in declared.terms.items() for term in terms]
+    db.executemany("INSERT INTO terms VALUES (?, ?, ?, ?)", rows)
+    _put_links(db, place, "meta", {meta.linked_name(target) for _, target in declared.links})
+    return stamps, declared.diagnostics
+
+
+def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
+    from workbench.base.secrets import redact
+    from workbench.store.safety import SafetyCopy
+    from workbench.store.wiki import page
+
+    stamps = source_stamps(place, "wiki.md")
+    try:
+        texts = [SafetyCopy(place, settings).underlay(), page.read_page(place.wiki, place.root)]
+        checksum = crc32("\0".join(texts).encode())
+        if db.execute("SELECT 1 FROM wikis WHERE skill = ? AND checksum = ?", (place.number, checksum)).fetchone():
+            return stamps, []
+        wiki = page.Wiki(texts[1], page.Wiki(texts[0]) if texts[0] else None)
+        problems = wiki.diagnostics(place.wiki)
+    except FileFault as error:
+        wiki, problems = page.Wiki(""), [Diagnostic(error.path, 0, "error", error.fault)]
+    rows = ({run: row[0] for run, row in wiki.rows.items()}, {run for run, row in wiki.rows.items() if row.offline})
+    db.execute(
+        "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
+    )
+
+    columns = "id, seen, last_seen, project, note, promoted, heading, text, runs"
+    known = {
+        row[1:]: row[0] for row in db.execute(f"SELECT number, {columns} FROM lessons WHERE skill = {place.number}")
+    }
+    wanted = {
+        (
+            *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
+            *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
+        ): lesson
+        for lesson in wiki.live()
+    }
+    for row in known.keys() - wanted:
+        lessons.drop(db, known[row])
+        db.execute("DELETE FROM lessons WHERE number = ?", (known[row],))
+    origins: dict[str, str] = {}
+    for row, lesson in wanted.items():
+        if row not in known:
+            added = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (place.number, *row))
+            telling = dict.fromkeys((*lesson.runs[:1], *lesson.runs[-3:]))
+            origins |= {run: _origin(place, run) for run in telling if run not in origins}
+            text = f"{row[6]} {row[7]}".strip()
+            lessons.put(db, added.lastrowid or 0, place.number, text, "\n".join(origins[run] for run in telling))
+    return stamps, problems
+
+
+READERS: dict[str, Callable[[sqlite3.Connection, Place, Settings], Reading]] = {
+    "text": read_text,
+    "meta": read_meta,
+    "wiki": read_wiki,
+    "runs": read_runs,
+}
+
+
+def _put_links(db: sqlite3.Connection, place: Place, aspect: str, targets: set[str]) -> None:
+    db.execute("DELETE FROM links WHERE skill = ? AND aspect = ?", (place.number, aspect))
+    rows = [(place.number, aspect, target, re.split("[/:]", target)[-1]) for target in targets if target]
+    db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
+
+
+def _origin(place: Place, run_id: str) -> str:
+    """What a lesson's run was asked and which files it touched: words that a later task is likely to share."""
+    with suppress(FileFault):
+        if folder := run_folder(place, run_id):
+            run = read_run(run_id, folder)
+            return "\n".join([run.input[:MAX_REQUEST], *run.files_read[:20], *run.files_written[:20]])
+    return ""

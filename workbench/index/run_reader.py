@@ -1,0 +1,116 @@
+"""Reading a skill's runs into the index, at a cost that follows what changed and not how many there are.
+
+wb touches raw/ and the day's folder whenever it adds to them. So raw/ is watched, only the days that changed are
+listed, and only their changed runs are read. Runs made by hand may be edited, so their files are watched as well.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+
+from workbench.base.errors import Diagnostic
+from workbench.base.files import FileFault
+from workbench.base.settings import Settings
+from workbench.index.database import Database
+from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp, stamp_all
+from workbench.ranking import skills
+from workbench.skills.locate import Place
+from workbench.store.runs import Run, dated_folders, raw_folders, read_run, run_key, runs_of, secretly_named
+
+MAX_REQUEST = 2000
+_RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
+_LATEST = 500
+_HAND_MADE = ("", "input.md", "summary.md")
+
+
+def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple[dict[str, int], list[Diagnostic]]:
+    key, stamps = (place.number,), source_stamps(place, "raw")
+    before = dict(db.execute("SELECT path, stamp FROM days WHERE skill = ?", key))
+    days = {day.path: day for raw in raw_folders(place) for day in dated_folders(raw)}
+    retracted = _retracted_keys(place) if days else set()
+    now = {path: settled_stamp(path) for path in days}
+    if before.pop(_RETRACTIONS, 0) != len(retracted):
+        before = dict.fromkeys(before, UNKNOWN)
+        db.execute("REPLACE INTO days VALUES (?, ?, ?)", (place.number, _RETRACTIONS, len(retracted)))
+    edited = {os.path.dirname(path) for _, path in changed(db, "runs", key)}
+    stale = {path for path in now if now[path] == UNKNOWN or now[path] != before.get(path) or path in edited}
+
+    query = "SELECT id, stamp FROM runs WHERE skill = ? AND day = ?"
+    again = stale | (before.keys() - now.keys())
+    known = {run: value for day in again for run, value in db.execute(query, (place.number, day))}
+    found = {run: at for path in stale for run, at in runs_of(days[path]).items() if run_key(run) not in retracted}
+    unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
+    gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
+    for table, column in (("runs", "id"), ("run_facts", "id"), ("run_files", "run")):
+        db.executemany(f"DELETE FROM {table} WHERE skill = ? AND {column} = ?", gone)
+    for run in unread:
+        _put_run(db, place, run, found[run])
+    if gone:
+        skills.put_requests(db, place.number)
+    db.executemany("DELETE FROM days WHERE skill = ? AND path = ?", [(place.number, path) for path in again])
+    db.executemany("INSERT INTO days VALUES (?, ?, ?)", [(place.number, path, now[path]) for path in stale])
+
+    # A day with no run of wb's is a person's, finished or not.
+    query = "SELECT id FROM runs WHERE skill = ? AND day = ? ORDER BY id LIMIT 1"
+    for path in days:
+        if "/" not in (db.execute(query, (place.number, path)).fetchone() or [""])[0]:
+            stamps |= {file: settled_stamp(file) for file in (os.path.join(path, name) for name in _HAND_MADE)}
+    faults = db.execute("SELECT fault FROM runs WHERE skill = ? AND fault != ''", key)
+    problems = [Diagnostic(*json.loads(fault)) for (fault,) in faults]
+    message = "has a run whose folder's name holds a secret; rename it"
+    return stamps, problems + [
+        Diagnostic(raw, 0, "error", message) for raw in raw_folders(place) if secretly_named(raw)
+    ]
+
+
+def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:
+    """Look at every day and run of all skills, or at every day and the latest runs of these.
+
+    Returns the skills whose runs must be read again.
+    """
+    only = "" if numbers is None else f" AND skill IN ({','.join(map(str, numbers))})"
+    folder = "day || substr(id, instr(id, '/'))"
+    latest = "" if numbers is None else f"{only} ORDER BY id DESC LIMIT {_LATEST * len(numbers)}"
+    rows = index.db.execute(f"SELECT skill, day, {folder}, stamp FROM runs WHERE instr(id, '/'){latest}")
+    watched = [*rows, *index.db.execute(f"SELECT skill, path, path, stamp FROM days WHERE path != ''{only}")]
+    now = stamp_all([row[2] for row in watched])
+    stale = {row[:2] for row, value in zip(watched, now, strict=True) if value != row[3]}
+    if stale:
+        with index.writing() as db:
+            db.executemany(f"UPDATE days SET stamp = {UNKNOWN} WHERE skill = ? AND path = ?", stale)
+    return {skill for skill, _ in stale}
+
+
+def _retracted_keys(place: Place) -> set[str]:
+    from workbench.store.wiki.page import read_retractions
+
+    with suppress(FileFault):
+        return {stone.id for stone in read_retractions(place).tombstones if stone.kind == "run"}
+    return set()
+
+
+def _run_stamp(run_id: str, folder: str, take: Callable[[str], int]) -> int:
+    if "/" in run_id:
+        return take(folder)
+    parts = tuple(take(os.path.join(folder, name)) for name in _HAND_MADE)
+    return UNKNOWN if UNKNOWN in parts else hash(parts)
+
+
+def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> None:
+    taken, fault = _run_stamp(run_id, folder, settled_stamp), ""
+    try:
+        run = read_run(run_id, folder)
+    except FileFault as error:
+        run, taken = Run(run_id, place.raw / run_id, run_id[:10]), UNKNOWN
+        fault = json.dumps(Diagnostic(error.path, 0, "error", error.fault))
+    day = os.path.dirname(folder) if "/" in run_id else folder
+    state = (day, taken, len(run.follow_ups), fault)
+    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", (place.number, run_id, *state))
+    facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])
+    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (place.number, run_id, *facts))
+    files = [(path, False) for path in run.files_read] + [(path, True) for path in run.files_written]
+    # A relative path means one file only within its project.
+    rows = [(place.number, run_id, p if os.path.isabs(p) else f"{run.project}/{p}", wrote) for p, wrote in files]
+    db.executemany("REPLACE INTO run_files VALUES (?, ?, ?, ?)", rows)

@@ -1,6 +1,0 @@
-"""The disposable SQLite index over a set of libraries. Markdown is the truth; this only makes it quick to ask."""
-
-from workbench.knowledge.index.database import healing
-from workbench.knowledge.index.fresh import Aspect, Index
-
-__all__ = ["Aspect", "Index", "healing"]

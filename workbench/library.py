@@ -1,0 +1,1363 @@
+"""`Library`, the front door that the command line, the hooks, the MCP server and Python programs share.
+
+Its methods only resolve names and hand the work to a lower layer, which they import when called, because every hook
+and command pays for what is imported here.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from workbench.base.callbacks import Approve, Progress
+from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.files import StrPath
+from workbench.base.settings import load_settings
+from workbench.base.text import count
+from workbench.index import Index
+from workbench.skills.locate import Place
+from workbench.skills.roots import Root, agent_roots, choose_roots, named_in_environment
+
+if TYPE_CHECKING:
+    from datetime import date
+    from pathlib import Path
+    from threading import Event
+
+    import networkx as nx
+
+    from workbench.authoring.adopt import Adopted
+    from workbench.authoring.lint import Report
+    from workbench.authoring.pack import Packed
+    from workbench.authoring.promote import Promotion, Proposal
+    from workbench.authoring.scaffold import Created
+    from workbench.background.watching import Change, HandMadeRuns
+    from workbench.base.files import StrPath
+    from workbench.capture.client_settings import Scope
+    from workbench.capture.connecting import Connection
+    from workbench.capture.importing import Imported
+    from workbench.compiler.compile import Compiled
+    from workbench.compiler.job import Job
+    from workbench.context.choosing import Context
+    from workbench.doctor.checks import Check
+    from workbench.evals.tasks.benchmark import Benchmark
+    from workbench.evals.tasks.comparison import Comparisons
+    from workbench.evals.tasks.eval_set import TaskEval
+    from workbench.evals.triggers.drafting import Drafted
+    from workbench.evals.triggers.eval_set import Case
+    from workbench.evals.triggers.probe import Method, Probe
+    from workbench.evals.triggers.scores import Measured
+    from workbench.evals.triggers.search import Optimized, SearchBudget
+    from workbench.evals.viewer.review import Review
+    from workbench.graph.related import Related
+    from workbench.graph.structure import Overview, Stage, Step
+    from workbench.index.listing import Entry, RunFacts
+    from workbench.index.match import Match
+    from workbench.index.served import Served
+    from workbench.models import Model
+    from workbench.obsidian import Vault
+    from workbench.runner.exchange import Exchange, Ran
+    from workbench.runner.plan import Plan
+    from workbench.skills.category import Category
+    from workbench.skills.conditions import Resolved
+    from workbench.skills.records import Skill
+    from workbench.skills.views import Views
+    from workbench.steering.history import History, LessonRecord
+    from workbench.steering.restore import Restored
+    from workbench.steering.retraction import Retraction
+    from workbench.store.runs import FollowUp, Run
+    from workbench.views.arrange import Arrangement, Classification
+    from workbench.views.levels import Cost, Head, Style
+    from workbench.views.sync import Synced
+    from workbench.web.server import LocalServer
+
+RUN_TIMEOUT = 1800.0
+SETTLE = 10.0
+
+
+class Library:
+    """One or more folders of skills, and what those skills have learned.
+
+    >>> library = Library("path/to/skills")
+    >>> library.archive("user-behavior", input="Retention for May", summary="- The export is in UTC.")
+    >>> library.compile_wiki("user-behavior", backend="offline")
+    >>> library.context("competitor-analysis", task="Compare daily retention").text
+
+    Every call sees the files as they are at that moment. A failure raises `WorkbenchError`.
+    """
+
+    def __init__(
+        self,
+        *paths: StrPath | Root,
+        home: StrPath | None = None,
+        cwd: StrPath | None = None,
+        remark: Callable[[str], None] | None = None,
+        hurry: float | None = None,
+    ) -> None:
+        """Open the libraries at `paths`; without any, those in `WB_LIBRARY`, or else the ones that agents read.
+
+        `home` stands in for `WB_HOME`. `cwd` decides the project and defaults to the working folder. `remark` is
+        called with what the user should know but what stops nothing, such as a file that cannot be read. `hurry`
+        is for hooks: the seconds after which an answer is given from as much as has been indexed.
+        """
+        self.settings = load_settings(home)
+        self.cwd = Path(os.path.abspath(cwd or "."))
+        self.named = paths or named_in_environment()
+        self.roots = choose_roots(self.named, self.cwd, self.settings.more_libraries)
+        self.remark = remark or (lambda _: None)
+        self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
+        self._losses_told: set[str] = set()
+
+    def place(self, skill: str) -> Place:
+        """Where a skill is, given its id, declared name or folder. Remarks if its knowledge has vanished."""
+        place = self.index.resolve(skill)
+        if not self.index.hurried:
+            from workbench.store.safety import SafetyCopy
+
+            copy = SafetyCopy(place, self.settings)
+            if (lost := copy.keep(new_runs=True)) and place.id not in self._losses_told:
+                self._losses_told.add(place.id)
+                self.remark(copy.notice(lost))
+        return place
+
+    def close(self) -> None:
+        """Release the index. The library can still be used, and opens it again."""
+        self.index.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def archive(
+        self,
+        skill: str,
+        input: str = "",
+        summary: str = "",
+        *,
+        topic: str = "",
+        attach: Sequence[StrPath] = (),
+        outcome: str = "success",
+        date: date | str | None = None,
+        project: str | None = None,
+        origin: str = "archive",
+        errors: str = "",
+        follow_ups: Sequence[FollowUp] = (),
+        files_read: Sequence[StrPath] = (),
+        files_written: Sequence[StrPath] = (),
+        injected: Sequence[str] = (),
+        source: str = "",
+    ) -> Run:
+        """Record one run under the skill's raw/, without secrets. No model is called.
+
+        `outcome` is success, partial, failure or interrupted. `date` is a date or a time, by default now. An
+        `origin` other than `archive` says that `summary` is an agent's captured answer. `injected` lists the `ref`
+        of each lesson that the run was given. `source` is any text that identifies where the run was captured;
+        archiving it again returns the first run, or raises `Retracted` if that was taken back.
+        """
+        from workbench.base.dates import moment
+        from workbench.store.recording import record
+        from workbench.store.runs import Run
+
+        place = self.place(skill)
+        project = self.index.project if project is None else project
+        files = (tuple(map(str, files_read)), tuple(map(str, files_written)), tuple(injected))
+        run = Run("", place.raw, "", topic, outcome, project, origin, input, summary, errors, tuple(follow_ups), *files)
+        return record(place, self.settings, run, moment(date), attach, source)
+
+    def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
+        """Add a later turn to a run, which makes it pending again. Says whether anything was written.
+
+        `number` counts from 1 and defaults to the next; a turn that is already there is left as it is.
+        """
+        from workbench.store.recording import record_follow_up
+        from workbench.store.runs import FollowUp
+
+        return record_follow_up(self.place(skill), self.settings, run, FollowUp(user, answer), number)
+
+    def compile_wiki(
+        self,
+        skill: str,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        rebuild: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+        only: Collection[str] | None = None,
+    ) -> Compiled:
+        """Compile a skill's pending runs into its wiki. With nothing pending, nothing is written or called.
+
+        `backend` is auto, api, claude or offline; it and `model` default to the settings. `rebuild` compiles the
+        runs in raw/ afresh and keeps what people wrote. `approve` is told the number of model calls first, and may
+        decline. `only` limits the work to those runs. If a call fails, its runs stay pending and the error is raised.
+        """
+        from workbench.compiler.job import Job
+
+        job = Job(self.place(skill).id, only, rebuild, dry_run, progress, approve)
+        return self._compile(job, backend, model)[0]
+
+    def compile_all(
+        self,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        rebuild: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> builtins.list[Compiled]:
+        """Like `compile_wiki` for every skill that has runs waiting. A skill that fails has its `error` set."""
+        from workbench.compiler.job import Job
+
+        return self._compile(Job(None, None, rebuild, dry_run, progress, approve), backend, model)
+
+    def compile_prompt(self, skill: str) -> str:
+        """The request for the next batch of runs, for any model to answer. Empty when none waits."""
+        from workbench.compiler.compile import Compilation
+
+        return "\n".join(Compilation(self.index, self.place(skill), None).prompt() or ())
+
+    def apply(self, skill: str, reply: str | dict[str, Any]) -> Compiled:
+        """Check a reply to `compile_prompt` and apply it. A bad one raises, and changes nothing."""
+        from workbench.compiler.compile import Compilation
+
+        compiled = Compilation(self.index, self.place(skill), None).apply(reply)
+        self.refresh_notes()
+        return compiled
+
+    def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> builtins.list[Compiled]:
+        from workbench.compiler.job import compile_skills
+        from workbench.models import Model, choose_model
+
+        model = backend if isinstance(backend, Model) else choose_model(self.settings, backend, name)
+        results = compile_skills(self.index, model, job)
+        if any(result.runs for result in results):
+            self.refresh_notes()
+        return results
+
+    def context(self, skill: str, task: str = "", budget: int | None = None) -> Context:
+        """The lessons to read before running `skill` on `task`: its own and its neighbours'.
+
+        The block never exceeds `budget`, in UTF-16 units, which defaults to the `budget` setting.
+        """
+        from workbench.context.choosing import context
+
+        budget = _not_negative("budget", self.settings.budget if budget is None else budget)
+        return context(self.index, self.place(skill).id, task, budget)
+
+    def discover(self, skill: str, limit: int | None = 10) -> Related:
+        """Related skills, strongest first, with the reasons. A `limit` of None gives all."""
+        from workbench.graph.related import discover
+
+        return discover(self.index, self.place(skill).id, limit and _not_negative("limit", limit))
+
+    def search(self, words: str, limit: int = 10) -> builtins.list[Served]:
+        """Lessons from every wiki, best first. The words are plain text, never search syntax."""
+        from workbench.context.search import search
+
+        return search(self.index, words, _not_negative("limit", limit))
+
+    def match(self, request: str, limit: int = 5) -> builtins.list[Match]:
+        """The skills that fit a request, best first."""
+        from workbench.index.match import match
+
+        return match(self.index, request, _not_negative("limit", limit))
+
+    def list(self) -> builtins.list[Entry]:
+        """Every skill, by id, with its status and counts."""
+        from workbench.index.listing import entries
+
+        return entries(self.index)
+
+    def entry(self, skill: str) -> Entry:
+        """One row of `list`."""
+        from workbench.index.listing import entries
+
+        return entries(self.index, self.place(skill).id)[0]
+
+    def skill(self, skill: str) -> Skill:
+        """A skill's SKILL.md, parsed."""
+        from workbench.skills.parse import parse_skill
+
+        return parse_skill(self.place(skill).path, self.settings.max_skill_bytes)
+
+    def runs(self, skill: str | None = None) -> builtins.list[RunFacts]:
+        """The runs of one skill or of all, oldest first."""
+        from workbench.index.listing import run_facts
+
+        return run_facts(self.index, skill and self.place(skill).id)
+
+    def lessons(self, skill: str) -> builtins.list[LessonRecord]:
+        """What a skill's wiki holds, retired lessons included."""
+        from workbench.steering.history import lesson_records
+
+        return lesson_records(self.index, self.place(skill))
+
+    def lesson(self, skill: str, id: str) -> History:
+        """A lesson's evidence and history."""
+        from workbench.steering.history import history
+
+        return history(self.index, self.place(skill), id)
+
+    def retract(self, skill: str, id: str, erase: bool = False) -> Retraction:
+        """Withdraw a lesson, or a run and the lessons that rest only on it. Nothing brings them back.
+
+        `erase` also deletes the run from raw/, the safety copies and the index, or a note's own lines from the wiki.
+        """
+        from workbench.steering.retraction import retract
+
+        retraction = retract(self.index, self.place(skill), id, erase)
+        if erase and retraction.kind == "run":
+            from workbench.evals.triggers.drafting import forget_run
+            from workbench.evals.triggers.optimize import forget_searches
+
+            if forget_run(self.index.all_places(), f"{retraction.skill}/{retraction.id}"):
+                forget_searches(self.settings)
+        self.refresh_notes()
+        return retraction
+
+    def losses(self) -> dict[str, builtins.list[str]]:
+        """Bring every safety copy up to date, and say what has vanished from which skill."""
+        from workbench.store.safety import SafetyCopy
+
+        copies = (SafetyCopy(place, self.settings) for place in self.index.all_places())
+        return {copy.place.id: lost for copy in copies if (lost := copy.keep(deep=True))}
+
+    def restore(self, skill: str | None = None, discard: bool = False) -> builtins.list[Restored]:
+        """Bring back the runs, wiki and meta that vanished from one skill or from any, merged with anything newer.
+
+        With `discard`, they were deleted on purpose, and the safety copy lets them go too.
+        """
+        from workbench.steering.restore import restore
+
+        places = [self.index.resolve(skill)] if skill else self.index.all_places()
+        restored = [result for place in places if (result := restore(self.index, place, discard))]
+        if restored:
+            self.refresh_notes()
+        return restored
+
+    def connect(self, scope: Scope = "user", backend: str | None = None, model: str | None = None) -> Connection:
+        """Install the hooks in Claude Code's settings: the `user`'s, the `project`'s, or its uncommitted `local` ones.
+
+        The hooks will see this home and these libraries. The back end and model for background work are pinned:
+        those given, else those pinned before, else a logged-in `claude`, else an API key.
+        """
+        from workbench.capture.connecting import connect
+
+        connection = connect(self.index, self._named_libraries(), scope, backend, model)
+        self.catch_up()
+        return connection
+
+    def disconnect(self, scope: Scope = "user") -> builtins.list[Path]:
+        """Take the hooks out again, and name the files that had them. Runs and lessons stay."""
+        from workbench.capture.connecting import disconnect
+
+        return disconnect(self.cwd, scope)
+
+    def catch_up(self) -> dict[str, builtins.list[str]]:
+        """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""
+        self.index.refresh("tree", "text", "meta", "wiki", "runs")
+        return self.losses()
+
+    def called(self, name: str) -> tuple[str, bool] | None:
+        """The id of the skill that the client calls `name`, and whether it runs in a fork; None if there is none."""
+        from workbench.capture.called import find_called, is_fork
+
+        place = find_called(self.index, name)
+        return (place.id, is_fork(self.index, place.id)) if place else None
+
+    def was_given(self, skill: str) -> bool:
+        """Whether this runs inside a Claude Code conversation that has the skill's lessons from a hook."""
+        if not os.environ.get("CLAUDE_CODE_SESSION_ID"):
+            return False
+        from workbench.capture.by_hand import was_given
+
+        return was_given(self.index, self.place(skill))
+
+    def archive_open_run(self, skill: str, input: str = "", summary: str = "", **details: Any) -> Run | None:
+        """Like `archive`, as the very run that hooks are gathering in the conversation that this runs inside.
+
+        The hooks then add its follow-ups, and archive no second run. None if they are gathering none.
+        """
+        if not os.environ.get("CLAUDE_CODE_SESSION_ID") or not summary.strip():
+            return None
+        from workbench.capture.by_hand import open_run
+        from workbench.capture.open_run import joined, kept
+        from workbench.capture.saving import run_of
+
+        place = self.place(skill)
+        if not (draft := open_run(self.index, place)):
+            return None
+        run = run_of(draft, self.seen_from(draft.cwd).index, place, "archive")
+        facts = {key: getattr(run, key) for key in ("project", "errors", "files_read", "files_written", "injected")}
+        return self.archive(skill, joined(run.input, kept(input)), summary, source=draft.source, **facts, **details)
+
+    def import_transcripts(
+        self,
+        paths: Sequence[StrPath] = (),
+        *,
+        since: date | str | None = None,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> Imported:
+        """Archive the runs in Claude Code's transcripts that are not archived yet. No model is called.
+
+        `paths` are transcripts or folders of them, by default all that it keeps. `since` is the first day wanted.
+        """
+        from functools import lru_cache
+
+        from workbench.base.dates import moment
+        from workbench.capture.importing import Importer, transcripts_under
+
+        start = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
+        index_at = lru_cache(8)(lambda cwd: self.seen_from(cwd).index)
+        return Importer(index_at, start, dry_run).run(transcripts_under(paths), progress)
+
+    def doctor(self) -> builtins.list[Check]:
+        """Check the libraries, the hooks, the back end, recent activity and the machine. No model is called."""
+        from workbench.capture.switches import allows
+        from workbench.doctor import checks as doctor
+        from workbench.doctor.hooks import check_hooks
+
+        with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
+            losses, entries = quiet.losses(), quiet.list()
+            learned = (e.id for e in entries if e.lessons and allows(self.settings, "inject", self.cwd, e.id))
+            skill = next((skill for skill in learned if quiet.context(skill).text), "")
+        return [
+            *doctor.check_libraries(self.index, entries, losses),
+            *check_hooks(self.index, self._named_libraries(), skill),
+            *doctor.check_model(self.settings),
+            *doctor.check_activity(self.settings, entries),
+            *doctor.check_environment(self.index),
+        ]
+
+    def seen_from(self, cwd: StrPath) -> Self:
+        """This library as a conversation in another folder has it: with that project, and that project's skills."""
+        return type(self)(*self.named, home=self.settings.home, cwd=cwd or self.cwd)
+
+    def _named_libraries(self) -> builtins.list[str]:
+        return [root.path for root in self.roots] if self.named else []
+
+    def graph(self) -> nx.Graph[str]:
+        """Every skill and every pair that `discover` relates.
+
+        An edge has `weight`, which is the declared score, and `basis`, `reasons` and `flows`. Only in a very large
+        library are weak edges dropped, and then `graph.graph["left_out"]` says which.
+        """
+        from workbench.graph.formats import as_networkx
+        from workbench.graph.network import MAX_EDGES, skill_graph
+
+        return as_networkx(skill_graph(self.index, MAX_EDGES))
+
+    def export_graph(self, format: Literal["json", "graphml", "mermaid"]) -> Iterator[str]:
+        """The graph as a file's text, piece by piece. Remarks on whatever the file leaves out."""
+        from workbench.graph.formats import FORMATS
+        from workbench.graph.network import skill_graph
+
+        if format not in FORMATS:
+            raise UsageError(f"{format!r} is not a graph format; choose one of {', '.join(FORMATS)}")
+        write, max_edges = FORMATS[format]
+        graph = skill_graph(self.index, max_edges)
+        yield from write(graph)
+        for line in graph.left_out:
+            self.remark(line)
+
+    def overview(self) -> Overview:
+        """The clusters, the central skills and the stages of the data flow."""
+        from workbench.graph.network import skill_graph
+        from workbench.graph.structure import overview
+
+        return overview(skill_graph(self.index))
+
+    def path(self, start: str, end: str) -> builtins.list[Step]:
+        """The shortest chain of neighbours from one skill to another, or nothing if there is none."""
+        from workbench.graph.network import skill_graph
+        from workbench.graph.structure import path
+
+        ends = self.place(start).id, self.place(end).id
+        if ends[0] == ends[1]:
+            raise UsageError(f"both ends of the path are {ends[0]}; name two skills")
+        graph = skill_graph(self.index)
+        return path(graph, *(graph.position[skill] for skill in ends))
+
+    def flow(self, skill: str, side: Literal["upstream", "downstream"]) -> builtins.list[Stage]:
+        """The skill and all that feed it, or that it feeds, in the order in which to run them."""
+        from workbench.graph.network import skill_graph
+        from workbench.graph.structure import stages
+
+        name, graph = self.place(skill).id, skill_graph(self.index, similar=False)
+        return stages(graph, graph.position[name], side)
+
+    def obsidian(self) -> Vault:
+        """Write `_graph/` in the first writable library, which makes that folder a vault to open in Obsidian."""
+        from workbench.obsidian import make_vault
+
+        return make_vault(self.index)
+
+    def dashboard(self, output: StrPath | None = None) -> Path:
+        """Write one self-contained HTML page, by default under `WB_HOME`, and say where.
+
+        A page written to `output` may be passed on, so it lacks the lessons that are kept to other projects.
+        """
+        from workbench.dashboard import write_dashboard
+
+        return write_dashboard(self.index, None if output is None else self.cwd / os.path.expanduser(output))
+
+    def refresh_notes(self) -> None:
+        """Bring up to date every vault that shows these libraries. A failure is a remark, never an error."""
+        signs = (
+            os.path.join(self.settings.home, "vaults"),
+            *(os.path.join(root.path, "_graph") for root in self.roots),
+        )
+        if not any(map(os.path.isdir, signs)):
+            return
+        from workbench.obsidian import refresh_vaults
+
+        refresh_vaults(self.index)
+
+    def new(self, name: str, description: str, *, triggers: Sequence[str] = (), chinese: bool | None = None) -> Created:
+        """Scaffold a skill in the first writable library, or in ~/.claude/skills if there is no library yet.
+
+        `triggers` are phrases that should start it. The text is in the description's language, unless `chinese` says.
+        """
+        from workbench.authoring.scaffold import create
+
+        return create(self.index, name, description, triggers, chinese)
+
+    def propose(
+        self,
+        skill: str,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        min_runs: int = 3,
+        lessons: Sequence[str] = (),
+        approve: Approve | None = None,
+    ) -> Proposal:
+        """A patch that writes up to five lessons into SKILL.md, for `promote` or `reject`. The skill is not changed.
+
+        It takes the lessons that `min_runs` runs bear out and that were never rejected, or else those in `lessons`.
+        A lesson that belongs to one project is never taken.
+        """
+        from workbench.authoring.promote import Promoter
+        from workbench.models import Model, choose_model
+
+        if min_runs < 1:
+            raise UsageError("--min-runs must be 1 or more")
+
+        def choose() -> Model | None:
+            return backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)
+
+        return Promoter(self.index, self.place(skill)).propose(min_runs, lessons, choose, approve or (lambda _: True))
+
+    def reject(self, proposal: Proposal) -> Promotion:
+        """Turn a proposal down. Its lessons are still served, and are not proposed again."""
+        from workbench.authoring.promote import Promoter, Promotion
+
+        Promoter(self.index, self.place(proposal.skill)).reject(proposal)
+        return Promotion(proposal.skill, "rejected", proposal.lessons, proposal.diff)
+
+    def promote(
+        self,
+        proposal: Proposal,
+        consent: Callable[[Promotion], bool | None] | None = None,
+        *,
+        bench: bool = True,
+        runs_per_query: int = 3,
+        allowed_tools: Sequence[str] = (),
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Promotion:
+        """Apply a proposal, so that its lessons stand in SKILL.md and are no longer injected.
+
+        Where the skill has evals and Claude Code is logged in, it is benchmarked first, and a lower pass rate rejects
+        it. Then `consent` is asked, if given: False rejects it too, and None leaves it open.
+        """
+        from workbench.authoring.promote import Promoter, Promotion
+
+        result = Promotion(proposal.skill, "proposed", proposal.lessons, proposal.diff)
+        if not proposal.lessons:
+            return result._replace(status="nothing")
+
+        def run_benchmark() -> float:
+            found = self.eval_bench(
+                proposal.skill,
+                candidate_text=proposal.after,
+                runs_per_query=runs_per_query,
+                allowed_tools=allowed_tools,
+                backend="auto",
+                analyze=False,
+                progress=progress,
+                approve=approve,
+            )
+            self.remark(f"The benchmark is in {found.path}.")
+            if not found.complete or found.gain is None:
+                raise WorkbenchError(f"{found.path}: some evals were not graded; try again, or pass --no-bench")
+            return found.gain
+
+        promoter = Promoter(self.index, self.place(proposal.skill))
+        if unmeasured := self._why_no_benchmark(proposal.skill) if bench else "the benchmark was turned off":
+            result = result._replace(unmeasured=unmeasured)
+        else:
+            evals = repr((self.task_evals(proposal.skill), runs_per_query, allowed_tools))
+            result = result._replace(gain=promoter.measure(proposal, evals, run_benchmark))
+        regressed = (result.gain or 0) < 0
+        agreed = False if regressed else consent(result) if consent else True
+        if agreed:
+            promoter.apply(proposal)
+            self.refresh_notes()
+            return result._replace(status="applied")
+        if agreed is None:
+            return result
+        promoter.reject(proposal)
+        return result._replace(status="regression" if regressed else "rejected")
+
+    def pack(
+        self,
+        skill: str,
+        output: StrPath = ".",
+        *,
+        with_wiki: bool = False,
+        exclude: Sequence[str] = (),
+        allow: Sequence[str] = (),
+        github: bool = False,
+        repo: str | None = None,
+        consent: Callable[[str, int], bool] | None = None,
+    ) -> Packed:
+        """Validate a skill (or any folder with a SKILL.md), check it for secrets, and write its `.skill` package.
+
+        `output` is a folder or a `.skill` file. `exclude` has patterns of paths to leave out, and `allow` the files
+        to pack although they seem to hold a secret. `github` also creates the private repository `repo`, by default
+        named after the skill, unless `consent`, told that name and the number of files, declines.
+        """
+        from workbench.authoring.github import publish, require_ready
+        from workbench.authoring.pack import checked_contents, write_package
+
+        if repo and not github:
+            raise UsageError("--repo goes with --github")
+        with self._holding(skill) as (_, place):
+            repo = repo or place.path.name
+            if github:
+                require_ready(repo)
+            contents = checked_contents(place, self.settings, with_wiki, exclude, allow, self._path(output))
+        packed = write_package(contents, self._path(output))
+        if github and (not consent or consent(repo, len(packed.files))):
+            return packed._replace(repository=publish(repo, place.path.name, contents.files))
+        return packed
+
+    def _why_no_benchmark(self, skill: str) -> str:
+        from workbench.models.claude_cli import is_logged_in
+
+        if not self.task_evals(skill):
+            return "the skill has no evals"
+        return "" if is_logged_in() else "its evals need Claude Code, installed and logged in"
+
+    def lint(self, *skills: str, rules: Sequence[str] = (), ignore: Sequence[str] = (), fix: bool = False) -> Report:
+        """Every problem of the skills named, or of the whole library. One skill may be a folder outside it.
+
+        `rules` keeps only those rules, and `ignore` drops some. `fix` first mends the findings marked `fixable`.
+        """
+        from workbench.authoring.lint import lint
+        from workbench.skills.client import listing_budget_in
+
+        if len(skills) != 1:
+            budget = None if skills else listing_budget_in(self.cwd, self.remark)
+            return lint(self.index, [*skills], [*rules], [*ignore], fix, budget)
+        with self._holding(skills[0]) as (index, place):
+            return lint(index, [place.id], [*rules], [*ignore], fix)
+
+    def init(
+        self,
+        skill: str | None = None,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        steps: bool = False,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> builtins.list[Adopted]:
+        """Draft the empty fields of a skill's meta.md or, with no skill, a meta.md for each that declares nothing.
+
+        `steps` adds the opening `wb context` and closing `wb archive` steps to SKILL.md. `dry_run` drafts but writes
+        nothing. `approve` is told the number of model calls first. Among all skills, one that fails has `error` set.
+        """
+        from workbench.authoring.adopt import Adoption
+        from workbench.models import Model, choose_model
+
+        chosen = backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)
+        results = Adoption(self.index, skill and self.place(skill).id, chosen, steps, dry_run).run(progress, approve)
+        if not dry_run and any(result.added for result in results):
+            self.refresh_notes()
+        return results
+
+    @contextmanager
+    def _holding(self, skill: str) -> Iterator[tuple[Index, Place]]:
+        """The skill and its index, however broken it is. A skill's folder outside the library is one of its own."""
+        from workbench.skills.parse import skill_file
+
+        folder = Path(os.path.abspath(self.cwd / os.path.expanduser(skill)))
+        if self.index.find(skill) or not skill_file(folder).exists():
+            yield self.index, self.place(skill)
+        else:
+            with type(self)(folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
+                yield own.index, own.index.resolve(str(folder))
+
+    def plan_run(self, request: str, skill: str | None = None, *, budget: int | None = None) -> Plan:
+        """Choose the skill for a request, unless it is named, and build the prompt. No model is called.
+
+        `budget` bounds the lessons, as in `context`. If no skill clearly fits, it raises `NoSkill`.
+        """
+        from workbench.runner.plan import checked_request, chosen, make_plan
+        from workbench.views.levels import heads
+
+        request, reasons = checked_request(request), builtins.list[str]()
+        if skill is None:
+            match = chosen(self.index, self.match(request, 3))
+            skill, reasons = match.skill, match.reasons
+        context = self.context(skill, request, budget)
+        return make_plan(self.index, heads(self.index, skill)[0], request, context, reasons)
+
+    def run(
+        self,
+        request: str | Plan,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        archive: bool = True,
+        max_tokens: int | None = None,
+        timeout: float = RUN_TIMEOUT,
+        show: Callable[[str], None] = lambda _: None,
+    ) -> Ran:
+        """Run a request, or a plan from `plan_run`; then archive the run and compile it.
+
+        `show` is given the answer as it comes, in whole lines by the end. A run that fails or is interrupted after
+        the model has begun is archived as that, and the error is raised. If only compiling fails, it is a remark.
+        """
+        from workbench.models import Model, choose_model
+        from workbench.runner.exchange import Exchange, Limits, Ran
+
+        limits = Limits(max_tokens, timeout)
+        limits.check()
+        plan = self.plan_run(request) if isinstance(request, str) else request
+        if not (chosen := backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)):
+            raise ModelError("running a skill needs a model; set ANTHROPIC_API_KEY, or log in to `claude`")
+        talk = Exchange(plan, chosen.name, limits, self.settings, show)
+        try:
+            self._converse(talk, chosen.backend)
+        except (ModelError, KeyboardInterrupt, BrokenPipeError) as error:
+            if archive and talk.began:
+                failed = isinstance(error, ModelError)
+                talk.errors += [f"- {error}"] if failed else []
+                run = self._archive_talk(talk, "failure" if failed else "interrupted")
+                self.remark(f"Archived as {run.outcome}: {run.path}")
+            raise
+        outcome = "partial" if talk.shortfall else "success"
+        ran = Ran(plan.skill, talk.answer, outcome, talk.shortfall, plan.injected, talk.tokens)
+        if not archive:
+            return ran
+        run = self._archive_talk(talk, outcome)
+        ran = ran._replace(run=run.id, path=run.path)
+        try:
+            return ran._replace(compiled=self.compile_wiki(plan.skill, chosen, only=[run.id])._asdict())
+        except WorkbenchError as error:
+            self.remark(f"The run is archived but not compiled; `wb compile-wiki {plan.skill}` tries again. {error}")
+            return ran
+
+    def watch(
+        self, backend: str | None = None, model: str | None = None, *, settle: float = SETTLE, stop: Event | None = None
+    ) -> Iterator[Change]:
+        """Keep the index, the synced folders and the Obsidian notes fresh until `stop` is set, saying what happens.
+
+        Runs written by hand are compiled once they have been still for `settle` seconds, with the back end and
+        model of background work by default, and within its daily cap. A failure is a `problem`, and stops nothing.
+        """
+        from workbench.background.model import background_model
+        from workbench.background.watching import Change, HandMadeRuns, Watcher
+
+        if not settle >= 0:
+            raise UsageError("--settle cannot be negative")
+        settings = self.settings._replace(background_model=model or self.settings.background_model)
+        compiler = background_model(
+            settings._replace(backend=backend, background_backend=backend) if backend else settings
+        )
+        watcher, runs = Watcher(self.index), HandMadeRuns(self.index, settle, for_model=bool(compiler))
+        told: set[Change] | None = None
+        for changed in watcher.ticks(stop):
+            if changed:
+                try:
+                    changes = watcher.refresh()
+                    runs.look()
+                    changes += self._sync_again()
+                    self.refresh_notes()
+                except (WorkbenchError, OSError) as error:
+                    changes = [Change("problem", detail=str(error))]
+                yield from (change for change in changes if change not in (told or ()))
+                if told is None:
+                    yield Change("ready", detail=f"compiling with {compiler or 'the offline back end'}")
+                told = {change for change in changes if change.event == "problem"}
+            yield from self._compile_ready(runs, compiler)
+            self.close()  # Another process may delete the index, as erasing a run does.
+
+    def _converse(self, talk: Exchange, backend: str) -> None:
+        try:
+            if backend == "api":
+                from workbench.runner import through_api
+
+                through_api.converse(talk)
+            else:
+                from workbench.runner import through_claude
+
+                through_claude.converse(talk, self.cwd)
+        finally:
+            talk.end_line()
+        if not talk.began:
+            raise ModelError("the model's answer is empty; try again, or use another model")
+
+    def _archive_talk(self, talk: Exchange, outcome: str) -> Run:
+        answer, errors = talk.for_archive()
+        return self.archive(
+            talk.plan.skill,
+            talk.plan.request,
+            answer,
+            outcome=outcome,
+            origin="run",
+            errors=errors,
+            files_read=talk.files_read,
+            files_written=talk.files_written,
+            injected=talk.plan.injected,
+        )
+
+    def _sync_again(self) -> Iterator[Change]:
+        from workbench.background.watching import Change
+        from workbench.views.targets import choose_sources
+
+        for target in self.synced_targets():
+            try:
+                result = self._sync(target, choose_sources([], False, target, self.cwd))
+            except (WorkbenchError, OSError) as error:
+                yield Change("problem", detail=str(error))
+                continue
+            if result.changes:
+                yield Change("synced", detail=f"{target}: {result.changes}")
+            yield from (Change("problem", detail=problem) for problem in result.problems)
+
+    def _compile_ready(self, runs: HandMadeRuns, compiler: Model | None) -> Iterator[Change]:
+        from workbench.background.watching import Change
+
+        for (skill, again), ready in runs.ready().items():
+            try:
+                result = self.compile_wiki(skill, compiler or "offline", rebuild=again, only=ready)
+            except (WorkbenchError, OSError) as error:
+                runs.failed(skill, ready)
+                yield Change("problem", skill, str(error))
+                continue
+            runs.done(skill, ready)
+            if result.runs:
+                yield Change("compiled", skill, f"{count(result.runs, 'run')}, {count(result.added, 'new lesson')}")
+
+    def catalogue(self, style: Style = "xml", view: str | None = None) -> str:
+        """The skills that a model may start here, for a system prompt; with `view`, only that view's.
+
+        `style` is xml, for `<available_skills>`, or markdown. With no such skill the text is empty.
+        """
+        from workbench.views.levels import catalogue, heads
+
+        if style not in ("xml", "markdown"):
+            raise UsageError(f"there is no style {style!r}; choose xml or markdown")
+        skills = heads(self.index)
+        members = None if view is None else set(self.view(view))
+        return catalogue([head for head in skills if members is None or head.place.id in members], style)
+
+    def costs(self, skill: str | None = None) -> dict[str, Cost]:
+        """What the catalogue entry and the bundled files cost in context, by id, for every skill or the one named."""
+        from workbench.views.levels import cost, heads
+
+        return {head.place.id: cost(head) for head in heads(self.index, skill)}
+
+    def categories(self, skill: str | None = None) -> dict[str, Category]:
+        """The category of every skill that is in one, or of the one named, by the skill's id."""
+        places = [self.index.resolve(skill)] if skill else self.index.all_places()
+        folders = {place.id: os.path.dirname(place.folder) for place in places if place.category}
+        if not folders:
+            return {}
+        from workbench.skills.category import read_category
+
+        read = {folder: read_category(Path(folder)) for folder in set(folders.values())}
+        return {skill_id: read[folder] for skill_id, folder in folders.items()}
+
+    def compiled(self, skill: str, normalize: bool | None = None) -> Resolved:
+        """A skill's whole SKILL.md as it applies on this machine. `normalize` defaults to `normalize_commands`."""
+        from workbench.views.levels import compiled, heads
+
+        return compiled(heads(self.index, skill)[0], self.index, normalize)
+
+    def files(self, skill: str) -> dict[str, int]:
+        """The size of each of a skill's bundled files, by its path in the skill's folder."""
+        from workbench.views.bundle import bundled_files
+
+        return bundled_files(self.index.resolve(skill).folder)
+
+    def read_file(self, skill: str, name: str) -> bytes:
+        """One file of a skill. A name that leads out of its folder, also through a link, is refused."""
+        from workbench.views.bundle import read_file
+
+        return read_file(self.index.resolve(skill).folder, name)
+
+    def views(self) -> Arrangement:
+        """The views of the first library that has a views file, or else of the first that has skills."""
+        from workbench.views.arrange import arrangement
+
+        views, skills = self._views()
+        return arrangement(views, skills, self._listing_room([str(views.path.parent)]))
+
+    def view(self, name: str) -> builtins.list[str]:
+        """The skills in one view."""
+        views, skills = self._views()
+        return views.members(views.named(name), skills)
+
+    def add_view(self, name: str, skills: Sequence[str] = (), *, description: str = "", default: bool = False) -> Path:
+        """Add a view, move `skills` into it, and return the views file. A new default view takes over from the old."""
+        from workbench.skills.views import add_view
+        from workbench.views.arrange import editing
+
+        root, ids = self._library_of(skills)
+        with editing(root, self.settings):
+            return add_view(root, name, description=description, default=default, skills=ids).path
+
+    def move_to_view(self, skills: Sequence[str], view: str) -> Path:
+        """List `skills` in `view` and in no other, and return the views file."""
+        from workbench.skills.views import move_skills
+        from workbench.views.arrange import editing
+
+        root, ids = self._library_of(skills)
+        with editing(root, self.settings):
+            return move_skills(root, ids, view).path
+
+    def classify_views(
+        self,
+        *,
+        primary_count: int | None = None,
+        budget: int | None = None,
+        dry_run: bool = False,
+        approve: Callable[[Classification], None] | None = None,
+    ) -> Classification:
+        """Make the default view the most used skills that all keep their description in Claude Code's listing.
+
+        `primary_count` is the most to take. `budget` is the whole listing's size in columns, by default what the
+        client's settings make it. `approve` sees the result before it is saved, and may raise.
+        """
+        from workbench.views.arrange import apply, classify, editing
+        from workbench.views.listing import usage
+
+        if min(primary_count or 0, budget or 0) < 0:
+            raise UsageError("--primary-count and --budget cannot be negative")
+        views, skills = self._views()
+        root = str(views.path.parent)
+        result = classify(views, skills, usage(self.runs()), self._listing_room([root], budget), primary_count)
+        if not dry_run:
+            if approve:
+                approve(result)
+            with editing(root, self.settings):
+                apply(result)
+        return result
+
+    def sync_view(self, target: StrPath, *, dry_run: bool = False) -> Synced:
+        """Fill `target`, a folder that an agent reads, with the default view and the skill-discover skill.
+
+        The sources are the libraries that were named, or else those that `target` was last filled from. One that an
+        agent already reads is refused. Nothing that sync did not write is changed or deleted.
+        """
+        from workbench.views.targets import choose_sources
+
+        folder = self._target(target)
+        return self._sync(folder, choose_sources(self.roots, bool(self.named), folder, self.cwd), dry_run)
+
+    def unsync_view(self, target: StrPath, *, dry_run: bool = False) -> Synced:
+        """Take out of `target` all that `sync_view` put there."""
+        from workbench.views.sync import unsync
+
+        return unsync(self.index, self._target(target), dry_run)
+
+    def synced_targets(self) -> builtins.list[Path]:
+        """The folders that have been filled from these libraries."""
+        from workbench.views.targets import synced_targets
+
+        return synced_targets(self.settings, self.roots)
+
+    def _sync(self, target: Path, sources: builtins.list[str], dry_run: bool = False) -> Synced:
+        from contextlib import closing
+
+        from workbench.index import Index
+        from workbench.views.sync import sync
+
+        with closing(Index([Root(source) for source in sources], self.settings, self.cwd, self.remark)) as index:
+            return sync(index, target, self._read_by_agent(target), self._listing_room(sources, None, target), dry_run)
+
+    def _target(self, target: StrPath) -> Path:
+        folder = Path(os.path.abspath(self.cwd / os.path.expanduser(target)))
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise WorkbenchError(f"{folder}: is not a folder; name the one that the agent reads its skills from")
+        return folder
+
+    def _views(self) -> tuple[Views, dict[str, Head]]:
+        from workbench.skills.views import read_views
+        from workbench.views.arrange import views_root
+        from workbench.views.levels import heads
+
+        skills = heads(self.index)
+        root = views_root(skills, [root.path for root in self.roots])
+        views = read_views(root)
+        for diagnostic in views.diagnostics:
+            self.remark(str(diagnostic))
+        return views, {head.place.id: head for head in skills if head.place.root == root}
+
+    def _library_of(self, skills: Sequence[str]) -> tuple[str, builtins.list[str]]:
+        """The library whose views are meant, and the ids of `skills`, which must be in it."""
+        views, known = self._views()
+        root = str(views.path.parent)
+        places = [known[skill].place if skill in known else self.index.resolve(skill) for skill in skills]
+        for place in places:
+            if place.root != root:
+                raise WorkbenchError(f"{place.id} is not in {root}, whose views these are; pass --library {place.root}")
+        return root, [place.id for place in places]
+
+    def _read_by_agent(self, target: Path | None) -> builtins.list[Root]:
+        """The folders whose skills Claude Code lists, and the target."""
+        roots = [root for root in agent_roots(self.cwd) if Path(root.path).parent.name != ".agents"]
+        return list(dict.fromkeys([*roots, *([Root(str(target))] if target else [])]))
+
+    def _listing_room(self, sources: builtins.list[str], budget: int | None = None, target: Path | None = None) -> int:
+        """What the listing has left for the skills of `sources`, after skill-discover and everyone else's."""
+        from workbench.skills.client import listing_budget_in
+        from workbench.views.discover_skill import LISTING_RESERVE
+        from workbench.views.listing import taken_by_others
+
+        budget = listing_budget_in(self.cwd, self.remark) if budget is None else budget
+        return max(budget - LISTING_RESERVE - taken_by_others(self._read_by_agent(target), sources), 0)
+
+    def eval_triggers(
+        self,
+        skill: str | Path,
+        eval_set: StrPath | None = None,
+        method: Method | None = None,
+        *,
+        description: str | None = None,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Measured:
+        """Measure through Claude Code which queries trigger the skill, with its own description or another.
+
+        Trials that fail are counted, not raised; if all do, the result's `has_signal` is false.
+        """
+        from workbench.evals.triggers.scores import measure
+
+        if description is not None and not description.strip():
+            raise UsageError("--description is empty")
+        probe, cases = self._probe(self._skill_on_trial(skill), eval_set, method)
+        return measure(probe, cases, description, progress, approve)
+
+    def draft_cases(
+        self,
+        skill: str | Path,
+        eval_set: StrPath | None = None,
+        count: int = 20,
+        backend: str | None = None,
+        model: str | None = None,
+        *,
+        share: bool = False,
+        approve: Approve | None = None,
+    ) -> Drafted:
+        """Fill a trigger set up to `count` cases, keeping those that it has.
+
+        Archived requests go into a private file that git ignores, unless `share` or the `share_runs` setting is on.
+        """
+        from workbench.evals.triggers.drafting import Source, draft
+        from workbench.models import choose_model
+        from workbench.skills.parse import parse_skill
+
+        place = self._skill_on_trial(skill)
+        parsed = parse_skill(place.path, self.settings.max_skill_bytes)
+        # A copy from outside has the history of the library's skill of that name, and is no neighbour of it.
+        known = [place] if place.root else (self.index.find(place.id) or self.index.find(parsed.name))[:1]
+        if known:
+            own, near = Source(known[0], parsed, self.runs(known[0].id)), [n.skill for n in self.discover(known[0].id)]
+        else:
+            own, near = Source(place, parsed, []), [match.skill for match in self.match(parsed.description, 10)]
+        neighbours = [Source(self.place(name), self.skill(name), self.runs(name)) for name in near]
+        path, writer = self._editable_set(place, eval_set), choose_model(self.settings, backend, model)
+        return draft(path, own, neighbours, count, writer, share or self.settings.share_runs, approve)
+
+    def cases_editor(self, skill: str | Path, eval_set: StrPath | None = None, port: int = 0) -> LocalServer:
+        """A loopback server for the page that edits a trigger set. Use it in a `with` block, and call `run`."""
+        from workbench.evals.triggers.editor import editor
+
+        place = self._skill_on_trial(skill)
+        return editor(place.id, self._editable_set(place, eval_set), port)
+
+    def optimize_description(
+        self,
+        skill: str | Path,
+        eval_set: StrPath | None = None,
+        method: Method | None = None,
+        plan: SearchBudget | None = None,
+        *,
+        backend: str | None = None,
+        rewriter_model: str | None = None,
+        report: StrPath | None = None,
+        apply: bool = False,
+        fresh: bool = False,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Optimized:
+        """Search for a description that triggers better, and write an HTML report.
+
+        Trials and rewrites from an earlier call are used again, unless `fresh`. With `apply` the winner goes into
+        SKILL.md, unless it did worse than the original on the holdout; the result's `applied` says which.
+        """
+        from workbench.evals.triggers.optimize import apply_winner, optimize, work_folder
+        from workbench.evals.triggers.report import write_report
+        from workbench.evals.triggers.search import SearchBudget
+        from workbench.models import choose_model
+
+        place = self._skill_on_trial(skill)
+        if apply and (place.plugin or not os.access(place.folder, os.W_OK)):
+            raise WorkbenchError(f"{place.folder}: is read-only or a plugin's; leave out --apply, or work on a copy")
+        probe, cases = self._probe(place, eval_set, method)
+        if not (model := choose_model(self.settings, backend, rewriter_model)):
+            raise WorkbenchError("rewriting needs a model; log in to `claude`, or set ANTHROPIC_API_KEY")
+        folder = work_folder(self.settings, probe.lineup)
+        result = optimize(
+            probe,
+            cases,
+            plan or SearchBudget(),
+            model,
+            folder,
+            fresh=fresh,
+            remark=self.remark,
+            progress=progress,
+            approve=approve,
+        )
+        path = self.cwd / report if report else folder / "report.html"
+        write_report(result := result._replace(report=path), path)
+        return apply_winner(result, place.path, self.settings.max_skill_bytes) if apply else result
+
+    def _skill_on_trial(self, skill: str | Path) -> Place:
+        """A folder that is in no library gets a place with no `root`."""
+        from workbench.skills.parse import parse_skill, skill_file
+
+        if isinstance(skill, str):
+            place = self.place(skill)
+        else:
+            folder = Path(os.path.abspath(self.cwd / skill.expanduser()))
+            folder = folder.parent if folder.name.lower() == "skill.md" else folder
+            if not skill_file(folder).is_file():
+                raise WorkbenchError(f"{folder}: has no SKILL.md; give --skill-path a skill's folder")
+            known = (p for p in self.index.all_places() if os.path.realpath(p.folder) == os.path.realpath(folder))
+            place = next(known, Place(folder.name, str(folder), str(folder), "", ""))
+        parsed = parse_skill(place.path, self.settings.max_skill_bytes)
+        if parsed.status == "error" and not parsed.description:
+            raise WorkbenchError(str(parsed.diagnostics[0]))
+        return place
+
+    def _probe(
+        self, place: Place, eval_set: StrPath | None, method: Method | None
+    ) -> tuple[Probe, builtins.list[Case]]:
+        from workbench.evals.triggers.eval_set import default_path, measurable_cases
+        from workbench.evals.triggers.lineup import line_up
+        from workbench.evals.triggers.probe import Method, Probe
+
+        method = method or Method()
+        method.check()
+        cases = measurable_cases(self.cwd / eval_set if eval_set else default_path(place))
+        return Probe(line_up(self.index, place, bool(self.named)), method, self.cwd), cases
+
+    def _editable_set(self, place: Place, eval_set: StrPath | None) -> Path:
+        from workbench.evals.triggers.eval_set import own_path
+
+        return self.cwd / eval_set if eval_set else own_path(place)
+
+    def task_evals(self, skill: str) -> builtins.list[TaskEval]:
+        """The evals in the skill's evals/evals.json that can be graded. Empty if there is nothing to benchmark."""
+        from workbench.evals.tasks.eval_set import default_path, read_eval_set
+
+        folder = self.place(skill).path
+        return [task for task in read_eval_set(default_path(folder), folder) if task.expectations]
+
+    def eval_bench(
+        self,
+        skill: str | None = None,
+        baseline: StrPath | None = None,
+        *,
+        skill_path: StrPath | None = None,
+        candidate: StrPath | None = None,
+        candidate_text: str | None = None,
+        eval_set: StrPath | None = None,
+        workspace: StrPath | None = None,
+        runs_per_query: int = 3,
+        num_workers: int = 4,
+        timeout: float = 600,
+        allowed_tools: Sequence[str] = (),
+        model: str | None = None,
+        backend: str | Model | None = None,
+        grader_model: str | None = None,
+        analyze: bool = True,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Benchmark:
+        """Run the task evals of `skill` (or of the folder `skill_path`) through Claude Code, and grade them.
+
+        The candidate is the skill as it is, unless `candidate` (a folder or a SKILL.md) or `candidate_text` (the text
+        of a SKILL.md) stands in for it. `baseline` is `none`, `no-lessons`, `current`, `previous`, `git:REVISION`, or
+        a folder or SKILL.md; by default `current` if there is a stand-in, else `none`. Except under `none` and
+        `no-lessons`, both sides get the lessons that `context` gives for each prompt. The skill is never changed.
+
+        `model` does the tasks, by default the client's own. `backend` and `grader_model` choose the grader, and the
+        analyst if `analyze` is on. `approve` is told the number of calls first, and may decline. The runs and
+        benchmark.json go into a new iteration of `workspace`, by default `SKILL-workspace` beside the skill.
+
+        A trial or grader that fails is counted in `errors`, and is neither a pass nor a fail. If no eval was graded
+        on both sides, WorkbenchError is raised. To gate a change, require `complete and not regression`.
+        """
+        from workbench.evals.tasks.bench import Bench, choose_evals
+        from workbench.evals.tasks.eval_set import default_path
+        from workbench.evals.tasks.execution import Conditions, trial_settings
+        from workbench.evals.tasks.versions import Subject
+
+        with self._subject(skill, skill_path) as (library, place):
+            path = self._optional_path(eval_set) or default_path(place.path)
+            tasks = choose_evals(place.path, path)
+            lessons = {task.prompt: library.context(place.id, task=task.prompt).text for task in tasks}
+        subject = Subject(place, path, lessons, self.cwd, self.settings, self._optional_path(workspace))
+        conditions = Conditions(trial_settings(self.cwd, allowed_tools), model, timeout)
+        bench = Bench(subject, tasks, conditions, runs_per_query, num_workers, self.remark)
+        with subject.sides(candidate, candidate_text, baseline) as sides:
+            return bench.run(sides, self._judge(backend, grader_model), analyze, progress, approve)
+
+    def eval_aggregate(
+        self,
+        workspace: StrPath,
+        baseline: str | None = None,
+        *,
+        candidate: str | None = None,
+        grade: bool = False,
+        analyze: bool = True,
+        num_workers: int = 4,
+        backend: str | Model | None = None,
+        grader_model: str | None = None,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Benchmark:
+        """Add up an iteration that an agent filled in, or a workspace's newest, and write its benchmark.json.
+
+        `candidate` and `baseline` name configuration folders, where their names do not tell. No model is called,
+        unless `grade` asks for the runs without grades to be graded first (and, with `analyze`, for fresh notes).
+        """
+        from workbench.evals.tasks.bench import aggregate, grade_missing
+        from workbench.evals.tasks.benchmark import choose_sides
+        from workbench.evals.tasks.workspace import read_iteration
+
+        iteration = read_iteration(self._workspace(workspace))
+        sides = choose_sides(iteration, candidate, baseline)
+        judge = self._judge(backend, grader_model) if grade else None
+        if judge:
+            grade_missing(iteration, judge, analyze, num_workers, progress, approve)
+        return aggregate(iteration.path, sides, judge if analyze else None, self.remark)
+
+    def eval_compare(
+        self,
+        first: StrPath,
+        second: StrPath | None = None,
+        *,
+        task: str = "",
+        expectations: Sequence[str] = (),
+        candidate: str | None = None,
+        baseline: str | None = None,
+        num_workers: int = 4,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        progress: Progress | None = None,
+        approve: Approve | None = None,
+    ) -> Comparisons:
+        """Judge outputs blind, in both orders. A side wins only if it wins in both.
+
+        With `second`, the two files or folders are A and B, and `task` is what was asked; run folders know it.
+        Alone, `first` is a workspace or iteration: A is the candidate, and each eval gets a comparison.json.
+        """
+        from workbench.evals.tasks import comparison
+
+        if second is None and (task or expectations):
+            raise UsageError("--task and --expect go with two outputs; a workspace has its own")
+        if second is not None and (candidate or baseline):
+            raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
+        if second is None:
+            pairs = comparison.pairs_in(self._workspace(first), candidate, baseline)
+        else:
+            pairs = [comparison.pair_of(self._path(first), self._path(second), task, expectations)]
+        return comparison.compare_all(pairs, self._judge(backend, model), num_workers, progress, approve)
+
+    def eval_view(
+        self,
+        workspace: StrPath,
+        previous_workspace: StrPath | None = None,
+        *,
+        skill_name: str = "",
+        candidate: str | None = None,
+        baseline: str | None = None,
+    ) -> Review:
+        """The review of an iteration, or of a workspace's newest: call its `server()` or `write_static(path)`.
+
+        `previous_workspace` is shown beside it, and defaults to the iteration before.
+        """
+        from workbench.evals.viewer.review import Review
+
+        previous = self._workspace(previous_workspace) if previous_workspace else None
+        return Review(self._workspace(workspace), previous, skill_name, candidate, baseline)
+
+    @contextmanager
+    def _subject(self, skill: str | None, skill_path: StrPath | None) -> Iterator[tuple[Library, Place]]:
+        """The skill, with the library that knows its lessons. A folder outside every library is one of its own."""
+        if bool(skill) == bool(skill_path):
+            raise UsageError("name one skill, or give its folder with --skill-path")
+        place = self._skill_on_trial(skill or Path(skill_path or ""))
+        if place.root:
+            yield self, place
+        else:
+            with type(self)(place.folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
+                yield own, own.index.resolve(place.folder)
+
+    def _judge(self, backend: str | Model | None, name: str | None) -> Model:
+        from workbench.models import Model, choose_model
+
+        if model := backend if isinstance(backend, Model) else choose_model(self.settings, backend, name):
+            return model
+        raise ModelError("judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto")
+
+    def _workspace(self, name: StrPath) -> Path:
+        """A folder; or, where there is none, `SKILL` or `SKILL-workspace/…` for that skill's own workspace."""
+        from workbench.evals.tasks.versions import default_workspace
+
+        first, *rest = Path(name).parts or (".",)
+        if self._path(name).exists() or Path(name).is_absolute():
+            return self._path(name)
+        found = self.index.find(first.removesuffix("-workspace"))
+        return default_workspace(found[0], self.settings).joinpath(*rest) if len(found) == 1 else self._path(name)
+
+    def _path(self, path: StrPath) -> Path:
+        return Path(os.path.abspath(self.cwd / os.path.expanduser(path)))
+
+    def _optional_path(self, path: StrPath | None) -> Path | None:
+        return self._path(path) if path else None
+
+
+def _not_negative(name: str, value: int) -> int:
+    if value < 0:
+        raise UsageError(f"the {name} cannot be negative")
+    return value

@@ -1,0 +1,68 @@
+"""The wording of notes, in the language of their skill."""
+
+from workbench.graph.related import REASONS
+
+ENGLISH = REASONS | {
+    "neighbours": "Neighbours",
+    "no neighbours": "None yet. `wb init` drafts the meta.md that links a skill to others.",
+    "more neighbours": "These are the nearest; `wb discover SKILL --all` lists all.",
+    "score": "score {n}",
+    **{f"basis {basis}": basis for basis in ("declared", "linked", "observed", "similar")},
+    "lessons": "Lessons",
+    "seen": "evidence: {n}",
+    "more lessons": "{n} more are not shown, being another project's or over the limit: `wb show --lessons`.",
+    "runs": "Runs",
+    "more runs": "And {n} earlier.",
+    "outside": "Obsidian cannot see this skill's files from this vault.",
+    "library": "Skill library",
+    "count": "Skills: {n}",
+    "flow": "Data flow",
+    "no flow": "No data flow yet. It appears when one skill's `data_produces` meets another's `data_consumes`.",
+    "cycle": "feed each other: {what}",
+    "more arrows": "{n} weaker arrows are left out. `wb graph --format json` has more.",
+    "table": "All skills",
+    "central": "Central skills",
+    "clusters": "Clusters",
+    "alone": "Without neighbours",
+}
+CHINESE = {
+    "data_consumes": "上游：{other} 产出 {what}，供 {this} 使用",
+    "data_produces": "下游：{this} 产出 {what}，供 {other} 使用",
+    "product_scope": "同一产品：{what}",
+    "topics": "同一主题：{what}",
+    "meta out": "{this} 的 meta.md 链接了 {other}",
+    "meta in": "{other} 的 meta.md 链接了 {this}",
+    "text out": "{this} 的 SKILL.md 提到了 {other}",
+    "text in": "{other} 的 SKILL.md 提到了 {this}",
+    "read": "上游：{other} 执行时写过 {what}，{this} 执行时读过",
+    "wrote": "下游：{this} 执行时写过 {what}，{other} 执行时读过",
+    "similar": "内容相似：{what}",
+    "neighbours": "关联 Skill",
+    "no neighbours": "暂无。`wb init` 可以起草 meta.md，把它和其他 skill 连起来。",
+    "more neighbours": "这里只列出关联最紧密的，全部见 `wb discover SKILL --all`。",
+    "score": "得分 {n}",
+    "basis declared": "声明",
+    "basis linked": "链接",
+    "basis observed": "观察",
+    "basis similar": "相似",
+    "lessons": "经验",
+    "seen": "出现 {n} 次",
+    "more lessons": "另有 {n} 条属于其他项目或超出上限，未列出：`wb show --lessons`。",
+    "runs": "执行记录",
+    "more runs": "另有 {n} 次更早的执行。",
+    "outside": "在这个仓库里，Obsidian 看不到该 skill 的文件。",
+    "library": "Skill 库",
+    "count": "共 {n} 个 skill",
+    "flow": "数据流",
+    "no flow": "还没有数据流。一个 skill 的 `data_produces` 与另一个的 `data_consumes` 对上后就会出现。",
+    "cycle": "互为上下游：{what}",
+    "more arrows": "省略了 {n} 条较弱的箭头，更多见 `wb graph --format json`。",
+    "table": "全部 skill",
+    "central": "核心 skill",
+    "clusters": "分组",
+    "alone": "没有关联的 skill",
+}
+
+
+def words_for(chinese: bool) -> dict[str, str]:
+    return CHINESE if chinese else ENGLISH

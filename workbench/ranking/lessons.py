@@ -1,0 +1,149 @@
+"""How well each lesson fits a text. A lesson is known by its own words and by those of the runs that taught it."""
+
+import sqlite3
+from collections import Counter
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
+
+from workbench.ranking.postings import Postings, all_of, leaders, rarity
+from workbench.ranking.words import PATH_MARK, ends, path_terms, telling, terms, weight, words
+
+MAX_TEXT, MAX_ORIGIN_TERMS = 8000, 200
+# Up to READ_WHOLE lessons are all scored. Of more, the text's rarer terms pick the CANDIDATES that are.
+READ_WHOLE, CANDIDATES, MAX_LOOKED_UP, BUDGET = 400, 150, 80, 10_000
+MAX_GLANCE, RARE = 300, 100
+IN_ORIGIN, IN_BOTH, IN_PATH = 0.8, 1.3, 1.25
+
+
+class Fit(NamedTuple):
+    """`shared` counts the text's telling terms that were met; `close` says that they are too many to be chance."""
+
+    score: float
+    shared: int
+    close: bool
+
+
+class Met(NamedTuple):
+    """The wanted terms in a lesson's text and in its origin, and how many terms it has in all."""
+
+    text: set[str]
+    origin: set[str]
+    size: int
+
+
+def put(db: sqlite3.Connection, number: int, skill: int, text: str, origin: str) -> None:
+    """`origin` is the input and the file paths of the runs that taught the lesson."""
+    row = (number, " ".join(_terms(text)), f"{_owner(skill)} {_origin_terms(origin)}")
+    db.execute("INSERT INTO lesson_terms (rowid, text, origin) VALUES (?, ?, ?)", row)
+
+
+def drop(db: sqlite3.Connection, number: int) -> None:
+    Postings(db, "lesson_terms").drop(number)
+
+
+def fit(db: sqlite3.Connection, text: str, skills: list[int] | None, limit: int) -> dict[int, float]:
+    """The best lessons of these skills, or of all, by number and best first. Those that fit nothing are left out."""
+    fits = _everywhere(db, text, limit) if skills is None else among(db, text, skills)
+    scores = {number: fit.score for number, fit in fits.items() if fit.shared}
+    return {number: scores[number] for number in leaders(scores, limit)}
+
+
+def among(db: sqlite3.Connection, text: str, skills: list[int]) -> dict[int, Fit]:
+    """These skills' lessons, the first skill's before all. Terms weigh by their rarity among just these."""
+    text = ends(text, MAX_TEXT)
+    wanted = _terms(text)
+    met = _met(db, _worth_reading(db, wanted, skills), set(wanted)) if wanted else {}
+    holders = Counter(chain.from_iterable(lesson.text | lesson.origin for lesson in met.values()))
+    return _scored(met, {term: _weight(term) * rarity(n, len(met)) ** 0.5 for term, n in holders.items()}, text)
+
+
+def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[int]:
+    """Which of these skills have a lesson with the text's rare terms, best first. It reads no lesson."""
+    postings, votes = Postings(db, "lesson_terms"), dict[int, float]()
+    wanted = sorted(telling(words(ends(text, MAX_GLANCE))))
+    postings.tally(votes, {term: 1 / n for term in wanted if 0 < (n := postings.count(term)) <= RARE}, 10 * RARE)
+    query = f"""SELECT number, skill FROM lessons WHERE number IN ({",".join(map(str, votes))})
+        AND +skill IN ({",".join(map(str, skills))})"""
+    owners = dict(db.execute(query))
+    return list(dict.fromkeys(owners[number] for number in leaders(votes) if number in owners))
+
+
+def _worth_reading(db: sqlite3.Connection, wanted: list[str], skills: list[int]) -> list[int]:
+    numbers: list[int] = []
+    crowded = []
+    for skill in skills:
+        room = READ_WHOLE - len(numbers)
+        rows = db.execute("SELECT number FROM lessons WHERE skill = ? LIMIT ?", (skill, room + 1)).fetchall()
+        if len(rows) <= room:
+            numbers += [number for (number,) in rows]
+        else:
+            crowded.append(skill)
+    for group in ([skill for skill in crowded if skill == skills[0]], [s for s in crowded if s != skills[0]]):
+        if group:
+            postings = Postings(db, "lesson_terms", within=[_owner(skill) for skill in group])
+            numbers += _voted(postings, _rarities(db, postings, wanted[: MAX_LOOKED_UP // 2]), CANDIDATES)
+    return numbers
+
+
+def _everywhere(db: sqlite3.Connection, text: str, limit: int) -> dict[int, Fit]:
+    text, postings = ends(text, MAX_TEXT), Postings(db, "lesson_terms")
+    weights = _rarities(db, postings, _terms(text)[:MAX_LOOKED_UP])
+    return _scored(_met(db, _voted(postings, weights, max(limit, CANDIDATES)), set(weights)), weights, text)
+
+
+def _rarities(db: sqlite3.Connection, postings: Postings, wanted: list[str]) -> dict[str, float]:
+    size = db.execute("SELECT count(*) FROM lessons").fetchone()[0]
+    return {term: _weight(term) * rarity(postings.count(term), size) for term in wanted if postings.count(term)}
+
+
+def _voted(postings: Postings, weights: dict[str, float], limit: int) -> list[int]:
+    """Those with most votes, and those whose own text has every term: votes cannot tell text from origin."""
+    votes: dict[int, float] = {}
+    postings.tally(votes, weights, BUDGET)
+    return leaders(votes, limit) + (postings.holders(f"text: ({all_of(weights)})", limit) if weights else [])
+
+
+def _met(db: sqlite3.Connection, numbers: list[int], wanted: set[str]) -> dict[int, Met]:
+    met = {}
+    query = f"SELECT rowid, text, origin FROM lesson_terms WHERE rowid IN ({','.join(map(str, numbers))})"
+    for number, text, origin in db.execute(query):
+        own, others = text.split(), origin.split()
+        met[number] = Met(wanted.intersection(own), wanted.intersection(others), len(own) + len(others))
+    return {number: met[number] for number in numbers}
+
+
+def _scored(met: dict[int, Met], weights: dict[str, float], text: str) -> dict[int, Fit]:
+    """A term counts once, however often it stands. A lesson that itself says most of the text goes far ahead."""
+    sizes = [lesson.size for lesson in islice(met.values(), CANDIDATES)]
+    usual = sum(sizes) / len(sizes) if sizes else 1
+    about = telling(words(text))
+    fits = {}
+    for number, (own, origin, size) in met.items():
+        if own or origin:
+            score = sum(weights[term] * (IN_BOTH if term in origin else 1) for term in own)
+            score += IN_ORIGIN * sum(weights[term] for term in origin - own)
+            score *= 1 + 2 * (len(own & about) / (len(about) or 1)) ** 2
+            shared = len((own | origin) & about)
+            fits[number] = Fit(round(score / (1 + size / usual), 9), shared, shared > 0.6 * len(about) ** 0.5)
+    return fits
+
+
+def _weight(term: str) -> float:
+    return IN_PATH if term.startswith(PATH_MARK) else weight(term)
+
+
+def _owner(skill: int) -> str:
+    """A term that no text gives."""
+    return f"#{skill}"
+
+
+def _terms(text: str) -> list[str]:
+    """Those of paths first, then those of the opening and the close, so that a cut spares them."""
+    opening = terms(words(ends(text, 300))) if len(text) > 600 else []
+    return list(dict.fromkeys(path_terms(text)[:30] + opening + terms(words(text))))
+
+
+@lru_cache(maxsize=32)
+def _origin_terms(origin: str) -> str:
+    return " ".join(_terms(origin)[:MAX_ORIGIN_TERMS])

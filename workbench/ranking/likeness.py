@@ -1,0 +1,120 @@
+"""Which skills read alike, judged by a short gist of each: its head, its commonest terms and its commonest pairs."""
+
+import marshal
+import math
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice, pairwise
+from sys import intern
+from typing import NamedTuple
+
+from workbench.ranking.postings import Postings, leaders, rarity
+from workbench.ranking.words import is_unspaced, spellings, terms, weight, words
+from workbench.skills.locate import Place
+
+GIST_TERMS, GIST_PAIRS = 150, 120
+# A skill is listed under its commonest terms, and looks for others by fewer of them.
+LISTED_TERMS, ASKED_TERMS, HEAD_TERMS = 80, 32, 64
+HEAD_COUNTS_AS = 3
+HEAD, TERMS, PAIRS = 0.3, 0.3, 0.4
+BUDGET, CANDIDATES = 1000, 20
+LEAST = 0.1
+# Vectors have this length and whole numbers, so that thousands of them are light in memory.
+_LENGTH = 250
+# The file table and the labels that `wb new` gives every skill, which would make all of them alike.
+_FRAME = r"(?m)^## (?:(?:Files|目录文件说明)\n(?:\n|\|.*)*+|(?:Triggers|Steps|触发条件|步骤)$)|^- (?:English:|中文：)"
+_FRAMED_TEXT = 20_000
+
+Vector = dict[str, int]
+
+
+class Gist(NamedTuple):
+    name: str
+    head: Vector
+    terms: Vector
+    pairs: Vector
+
+
+def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[str], body_text: str) -> None:
+    if "[[" in body_text:
+        body_words = words(re.sub(_FRAME, "", body_text[:_FRAMED_TEXT]))
+    head = _topical(words(head_text))
+    whole = head * HEAD_COUNTS_AS + _topical(body_words)
+    pairs = [(" ".join(pair), count) for pair, count in Counter(pairwise(whole)).most_common(GIST_PAIRS)]
+    gist = Gist(
+        place.id,
+        _vector(Counter(head).most_common(GIST_TERMS)),
+        _vector(Counter(whole).most_common(GIST_TERMS)),
+        _vector(pairs),
+    )
+    asked = list(islice(gist.terms, ASKED_TERMS))
+    Postings(db, "gist_terms").put(place.number, dict.fromkeys([*gist.head, *islice(gist.terms, LISTED_TERMS)]))
+    written = spellings(f"{head_text} {body_text[:1500]}")
+    shown = {term: written.get(term, term) for term in asked if term in written or is_unspaced(term)}
+    db.execute("REPLACE INTO gists VALUES (?, ?, ?)", (place.number, marshal.dumps(tuple(gist)), marshal.dumps(shown)))
+
+
+class Likeness:
+    """Keep one of these to ask about many skills: it remembers what it has read."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db, self.postings = db, Postings(db, "gist_terms")
+        self.size = db.execute("SELECT count(*) FROM skills").fetchone()[0]
+        self._gists: dict[int, Gist] = {}
+
+    def similar(self, skill: int, limit: int) -> list[tuple[int, float, list[str]]]:
+        """Best first: each one's number, its likeness from 0 to 1, and telling words that the two share."""
+        row = self.db.execute("SELECT spellings FROM gists WHERE skill = ?", (skill,)).fetchone()
+        if not row:
+            return []
+        gist, shown = self._gist(skill), marshal.loads(row[0])
+        marks, head = self._by_rarity(gist.terms, ASKED_TERMS), self._by_rarity(gist.head, HEAD_TERMS)
+        votes: dict[int, float] = {}
+        self.postings.tally(votes, marks, BUDGET)
+        votes.pop(skill, None)
+        scores = {}
+        for other in self._most_voted(votes, max(CANDIDATES, limit)):
+            its = self._gist(other)
+            text = TERMS * _dot(gist.terms, its.terms) + PAIRS * _dot(gist.pairs, its.pairs)
+            scores[other] = round(min(HEAD * _dot(head, its.head) + text, 1), 6)
+        telling = [term for term in leaders(marks) if term in shown]
+        return [
+            (other, scores[other], [shown[t] for t in telling if t in self._gist(other).terms][:4])
+            for other in sorted(scores, key=lambda other: (-scores[other], self._gist(other).name))[:limit]
+            if scores[other] >= LEAST
+        ]
+
+    def _most_voted(self, votes: dict[int, float], limit: int) -> list[int]:
+        """Equal votes go by id, since numbers differ from one index to the next."""
+        least = min(sorted(votes.values(), reverse=True)[:limit], default=0)
+        numbers = ",".join(str(other) for other, vote in votes.items() if vote >= least)
+        by_id = self.db.execute(f"SELECT number FROM skills WHERE number IN ({numbers}) ORDER BY key, id")
+        return leaders({other: votes[other] for (other,) in by_id}, limit)
+
+    def _by_rarity(self, vector: Vector, limit: int) -> dict[str, float]:
+        weights = {term: vector[term] * rarity(self.postings.count(term), self.size) for term in islice(vector, limit)}
+        scale = _LENGTH / (math.hypot(*weights.values()) or 1)
+        return {term: scale * value for term, value in weights.items()}
+
+    def _gist(self, skill: int) -> Gist:
+        if skill not in self._gists:
+            (blob,) = self.db.execute("SELECT gist FROM gists WHERE skill = ?", (skill,)).fetchone()
+            self._gists[skill] = Gist(*marshal.loads(blob))
+        return self._gists[skill]
+
+
+def _dot(one: Mapping[str, float], other: Vector) -> float:
+    return sum([one[term] * other[term] for term in one.keys() & other.keys()]) / _LENGTH**2
+
+
+def _vector(kept: list[tuple[str, int]]) -> Vector:
+    scale = _LENGTH / math.sqrt(sum(count for _, count in kept) or 1)
+    return {intern(term): round(scale * math.sqrt(count)) for term, count in kept}
+
+
+def _topical(found: list[str]) -> list[str]:
+    every = terms(found)
+    kept = {term for term in set(every) if len(term) > 1 and weight(term) == 1 and not term.isdigit()}
+    return list(filter(kept.__contains__, every))

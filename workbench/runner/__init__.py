@@ -1,0 +1,1 @@
+"""`wb run`: running a skill with no other agent."""

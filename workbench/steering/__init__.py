@@ -1,0 +1,1 @@
+"""What a person does with lessons: looking into them, taking them back and restoring them."""

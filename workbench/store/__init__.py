@@ -1,0 +1,1 @@
+"""The files that hold what was learned: runs, wikis and their safety copies."""

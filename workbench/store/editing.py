@@ -1,0 +1,84 @@
+"""The one way that a wiki is changed: lock, read afresh, edit, replace whole."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_exact, write_atomic
+from workbench.base.settings import Settings
+from workbench.base.text import digest
+from workbench.index import Index, healing
+from workbench.skills.locate import Place
+from workbench.store.safety import SafetyCopy
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.page import read_page, shipped_wiki
+
+T = TypeVar("T")
+
+
+@healing
+def in_chinese(index: Index, skill: str) -> bool:
+    """Whether what wb writes for this skill should be in Chinese."""
+    number = index.resolve(skill).number
+    index.refresh("text", only=[number])
+    return bool(index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (number,)).fetchone()[0])
+
+
+def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]:
+    return locked(settings.folder("locks") / f"{digest(os.path.realpath(place.wiki), 16)}.lock")
+
+
+def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
+    """The wiki as it is now. Retractions hold even if the page that recorded them has been replaced."""
+    base = place.rel if place.store == place.folder else ""
+    draft = Draft(read_page(place.wiki, place.root), shipped_wiki(place), base, place.path.name, chinese)
+    for stone in sorted(SafetyCopy(place, settings).tombstones()):
+        draft.bury(stone)
+    return draft
+
+
+def edit_wiki(index: Index, place: Place, change: Callable[[Draft], T]) -> T:
+    """Apply `change` and save. An editor holds no lock, so if it saves meanwhile, `change` is applied again."""
+    chinese = in_chinese(index, place.id)
+    copy = SafetyCopy(place, index.settings)
+    with skill_lock(place, index.settings):
+        lost = copy.keep()
+        while True:
+            draft = open_draft(place, index.settings, chinese)
+            draft.tidy()
+            result = change(draft)
+            text = draft.text()
+            if read_page(place.wiki, place.root) == draft.original:
+                break
+        if text != draft.original:
+            save_wiki(place, text)
+            with suppress(FileFault):
+                copy.remember(draft.tombstones)
+                if "wiki.md" not in lost:
+                    copy.save("wiki.md", text)
+    return result
+
+
+def save_wiki(place: Place, text: str) -> None:
+    """The caller holds the skill's lock."""
+    if len(text.encode()) > MAX_WIKI:
+        raise FileFault(place.wiki, "would pass the limit of 32 MiB; move old rows to another file")
+    for leftover in Path(os.path.realpath(place.wiki)).parent.glob(".*.wb-tmp"):
+        if leftover.name.startswith((".wiki.md.", "..gitattributes.")):
+            leftover.unlink(missing_ok=True)
+    if place.store == place.folder:
+        set_merge_attribute(place.wiki)
+    write_atomic(place.wiki, text)
+
+
+def set_merge_attribute(wiki: Path) -> None:
+    """Have git keep both sides' lines, which is always right for a wiki. A rule of the user's own stands."""
+    path = wiki.with_name(".gitattributes")
+    with suppress(FileFault):
+        rules = read_exact(path) if path.exists() else ""
+        if not path.is_symlink() and not any(wiki.name in rule and "merge" in rule for rule in rules.splitlines()):
+            ending = newline_of(rules)
+            rules += ending if rules and not rules.endswith("\n") else ""
+            write_atomic(path, f"{rules}/{wiki.name} merge=union{ending}")

@@ -1,0 +1,44 @@
+"""Telling a page that an installer replaced from one that a person edited."""
+
+from pathlib import Path
+
+from workbench.base.files import plain
+from workbench.base.text import fold
+from workbench.skills.roots import project_root
+from workbench.store.wiki.page import Wiki
+
+SAME_MOMENT_SECONDS = 2
+
+
+def came_with_update(page: Path, copy: Path) -> bool:
+    """Whether the page and SKILL.md were both written at one moment since the copy was made. In a git repository
+    that is how a teammate's edits arrive, and git has the earlier text."""
+    if not copy.exists() or (project_root(page.parent) / ".git").exists():
+        return False
+    from workbench.skills.parse import skill_file
+
+    written = skill_file(page.parent).stat().st_ctime
+    return written >= copy.stat().st_mtime and abs(page.stat().st_ctime - written) < SAME_MOMENT_SECONDS
+
+
+def lacks_knowledge(before: str, now: str, retractions: str, suspect: bool) -> bool:
+    """People reword and delete lines of a wiki. They do not lose the whole run index, or every one of its lessons."""
+    if not set(before.splitlines()) - set(now.splitlines()):
+        return False
+    old, new = (Wiki(text, Wiki(retractions)) for text in (before, now))
+    rows = {run for run in old.rows if not old.is_retracted(run)}
+    if suspect:
+        return bool(rows - new.rows.keys() or old.lessons.keys() - new.lessons.keys())
+    return (bool(rows) and rows.isdisjoint(new.rows)) or (len(old.lessons) > 1 and not new.lessons)
+
+
+def lacks_terms(before: str, now: str) -> bool:
+    """Whether a meta.md has lost a term or a link, or is gone."""
+    from workbench.skills.meta import parse_meta
+
+    def declared(text: str) -> set[tuple[str, str]]:
+        meta = parse_meta(plain(text), Path("meta.md"))
+        terms = {(field, fold(term)) for field, terms in meta.terms.items() for term in terms}
+        return terms | {("link", target) for _, target in meta.links}
+
+    return bool(before.strip()) and (not now.strip() or bool(declared(before) - declared(now)))

@@ -1,0 +1,100 @@
+"""Copying and deleting runs' folders, so that none is ever seen half made or half gone."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.base.files import MIB, is_inside
+from workbench.store.attachments import MAX_ATTACHMENTS, without_secrets
+from workbench.store.runs import is_run_name, runs_under
+
+_DRAFT = ".wb-draft-"
+
+
+def copy_run(run_id: str, source: Path, raw: Path) -> None:
+    """Copy a run into another raw/, whole, or add the files that the copy lacks. Symlinks are left behind."""
+    target, draft = raw / run_id, draft_in(raw)
+    if "/" in run_id and _modified(target) >= _modified(source):
+        return
+    import shutil
+
+    files = [path.relative_to(source) for path in source.rglob("*") if path.is_file() and is_inside(path, source)]
+    if "/" not in run_id:  # A date folder may hold other runs, and its own files may be edited.
+        files = [name for name in files if not is_run_name(name.parts[0]) or len(name.parts) == 1]
+    whole = not target.exists()
+    files = [name for name in files if whole or _modified(target / name) < _modified(source / name)]
+    if not files or sum((source / name).stat().st_size for name in files) > MAX_ATTACHMENTS + 16 * MIB:
+        return
+    try:
+        for name in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            if "/" in run_id:
+                shutil.copyfile(source / name, draft / name)
+            else:
+                (draft / name).write_bytes(without_secrets((source / name).read_bytes()))
+        for name in [Path()] if whole else files:
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).replace(target / name)
+    finally:
+        remove_tree(draft)
+
+
+def erase_run(raw: Path, run: str) -> None:
+    if run not in runs_under(str(raw)):
+        return
+    folder = raw / run
+    if "/" in run or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
+        _discard(folder, raw)
+    else:  # A date folder that is a run may hold other runs too.
+        for path in folder.iterdir():
+            if path.is_symlink() or not path.is_dir():
+                path.unlink()
+            elif not is_run_name(path.name):
+                _discard(path, raw)
+    with suppress(OSError):
+        if "/" in run:
+            folder.parent.rmdir()
+    sweep_drafts(raw)
+
+
+def _modified(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except FileNotFoundError:
+        return -1
+
+
+def draft_in(raw: Path) -> Path:
+    """A name under which to build a run out of sight, before one rename publishes it."""
+    return raw / f"{_DRAFT}{os.getpid()}-{os.urandom(4).hex()}"
+
+
+def sweep_drafts(raw: Path) -> None:
+    """Remove what killed writers left behind."""
+    with suppress(OSError):
+        for name in os.listdir(raw):
+            if name.startswith(_DRAFT) and _is_abandoned(raw / name):
+                _discard(raw / name, raw)
+
+
+def _discard(folder: Path, raw: Path) -> None:
+    """Delete a folder under `raw` without its ever being seen, or published, half deleted."""
+    remove_tree(folder.rename(draft_in(raw)))
+
+
+def remove_tree(folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_abandoned(draft: Path) -> bool:
+    if os.name == "posix":
+        try:
+            os.kill(int(draft.name.removeprefix(_DRAFT).partition("-")[0]), 0)
+        except ProcessLookupError:
+            return True
+        except (PermissionError, ValueError):
+            pass
+    return time.time() - draft.stat().st_mtime > 3600

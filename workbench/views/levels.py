@@ -1,0 +1,96 @@
+"""A skill in three levels: its line in the catalogue, its instructions, and its files. Each is read when asked for."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from workbench.base.files import FileFault, read_exact
+from workbench.index import Index, healing
+from workbench.index.availability import why_unavailable
+from workbench.skills.catalogue import Row, as_markdown, as_xml, estimate_tokens
+from workbench.skills.locate import Place
+from workbench.views.bundle import bundled_files
+
+if TYPE_CHECKING:
+    from workbench.skills.conditions import Resolved
+
+Style = Literal["xml", "markdown"]
+# An agent does not read these as text, so their size says nothing of their cost.
+_BINARY = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".mp3", ".mp4", ".wav", ".mov", ".ttf", ".otf", ".woff"),
+    *(".woff2", ".pdf", ".docx", ".xlsx", ".pptx", ".zip", ".gz", ".tar", ".skill", ".sqlite", ".db", ".wasm"),
+)
+
+
+class Head(NamedTuple):
+    """The first level of one skill. `unavailable` says why it cannot be used on this machine."""
+
+    place: Place
+    name: str
+    description: str
+    status: str
+    model_invocable: bool
+    chinese: bool
+    unavailable: list[str]
+
+    @property
+    def listed(self) -> bool:
+        return self.model_invocable and not self.unavailable
+
+    @property
+    def file(self) -> str:
+        """Its SKILL.md, whose name can be spelt otherwise only if something is wrong with the skill."""
+        if self.status == "ok":
+            return os.path.join(self.place.folder, "SKILL.md")
+        from workbench.skills.parse import skill_file
+
+        return str(skill_file(self.place.path))
+
+
+class Cost(NamedTuple):
+    """Estimated tokens: the skill's entry in the catalogue, and all its bundled text files together."""
+
+    catalogue_tokens: int
+    file_tokens: int
+
+
+@healing
+def heads(index: Index, skill: str | None = None) -> list[Head]:
+    """Every skill by id, or the one named. Only a SKILL.md that has changed is opened."""
+    places = [index.resolve(skill)] if skill else index.all_places()
+    index.refresh("text", only=[places[0].number] if skill else None)
+    only = f" WHERE skill = {places[0].number}" if skill else ""
+    query = f"SELECT skill, name, description, status, model_invocable, chinese FROM heads{only}"
+    rows = {row[0]: row[1:] for row in index.db.execute(query)}
+    found = []
+    for place in places:
+        name, description, status, invocable, chinese = rows[place.number]
+        unavailable = why_unavailable(index, place.number)
+        found.append(Head(place, name, description, status, bool(invocable), bool(chinese), unavailable))
+    return found
+
+
+def catalogue(skills: list[Head], style: Style) -> str:
+    """The block for a system prompt, with those of `skills` that a model may start here."""
+    rows = [Row(head.place.id, head.description, head.file) for head in skills if head.listed]
+    return as_xml(rows) if style == "xml" else as_markdown(rows)
+
+
+def cost(head: Head) -> Cost:
+    entry = f"<skill> <name>{head.place.id}</name> <description></description> <location></location> </skill>"
+    sizes = bundled_files(head.place.folder)
+    text_bytes = sum(size for name, size in sizes.items() if not name.lower().endswith(_BINARY))
+    return Cost(estimate_tokens(entry + head.description + head.file) if head.listed else 0, -(-text_bytes // 4))
+
+
+def compiled(head: Head, index: Index, normalize: bool | None = None) -> "Resolved":
+    """The whole SKILL.md as it applies on this machine. `normalize` defaults to the `normalize_commands` setting."""
+    from workbench.skills.conditions import compile_text
+
+    path = Path(head.file)
+    try:
+        exact = read_exact(path, index.settings.max_skill_bytes)
+    except FileNotFoundError:
+        raise FileFault(path, "is missing; restore it or mend its link") from None
+    normalize = index.settings.normalize_commands if normalize is None else normalize
+    return compile_text(exact, normalize=normalize, path=path, project=index.cwd)

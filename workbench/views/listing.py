@@ -1,0 +1,68 @@
+"""What skills take of Claude Code's listing, and which of them have earned a place in it."""
+
+import json
+import os
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from workbench.base.files import MIB, FileFault, is_inside, read_text
+from workbench.index.listing import RunFacts
+from workbench.skills.catalogue import BUNDLED_COST, listed_as, listing_cost
+from workbench.skills.locate import list_folder
+from workbench.skills.roots import Root
+from workbench.views.levels import Head
+
+HALF_LIFE_DAYS = 90
+# The client's own entries differ a little from one set-up and version to the next.
+SPARE = 500
+
+
+def cost_in_listing(head: Head) -> int:
+    """Nothing, for a skill that is not listed."""
+    if not head.listed:
+        return 0
+    with suppress(OSError, FileFault):
+        text = read_text(head.file)
+        if head.status != "ok" or "when_to_use" in text or "[REDACTED]" in head.description:
+            return listing_cost(*listed_as(os.path.basename(head.place.folder), text))
+    return listing_cost(head.place.id, head.description)
+
+
+def taken_by_others(folders: Iterable[Root], sources: Sequence[str]) -> int:
+    """What the client's own skills take, and those in the `folders` it reads that do not come from `sources`."""
+    taken = BUNDLED_COST + SPARE
+    for root in folders:
+        prefix = root.plugin and root.plugin.partition("@")[0] + ":"
+        for name in list_folder(root.path).children:
+            folder = os.path.join(root.path, name)
+            if list_folder(folder).is_skill and not any(is_inside(folder, source) for source in sources):
+                with suppress(OSError, FileFault):
+                    taken += listing_cost(*listed_as(prefix + name, read_text(os.path.join(folder, "SKILL.md"))))
+    return taken
+
+
+def usage(runs: Iterable[RunFacts]) -> Counter[str]:
+    """How much each skill is used, in thousandths of a use today: by its runs, or by Claude Code's count if higher."""
+    archived: Counter[str] = Counter()
+    for run in runs:
+        with suppress(ValueError, OverflowError, OSError):
+            archived[run.skill] += _weight(datetime.fromisoformat(run.time).timestamp())
+    return archived | _counted_by_client()
+
+
+def _weight(moment: float) -> int:
+    days = max(time.time() - moment, 0) / 86400
+    return 1 + int(999 * 0.5 ** (days / HALF_LIFE_DAYS))
+
+
+def _counted_by_client() -> Counter[str]:
+    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+    try:
+        counts = json.loads(read_text(path, 64 * MIB))["skillUsage"]
+        return Counter({name: int(n["usageCount"]) * _weight(n["lastUsedAt"] / 1000) for name, n in counts.items()})
+    except (OSError, FileFault, ValueError, LookupError, TypeError, AttributeError):
+        return Counter()  # The file is Claude Code's. Without it, the archived runs decide alone.
