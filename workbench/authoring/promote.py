@@ -100,7 +100,7 @@ class Promoter:
             for lesson in current:
                 draft.put(lesson._replace(promoted=True))
 
-        edit_wiki(self.index, self.place, mark)
+        edit_wiki(self.place, self.index.settings, mark)
 
     def _page(self) -> Page:
         return open_instructions(self.place, self.index.settings.max_skill_bytes)

@@ -63,7 +63,7 @@ class Compilation:
     ) -> None:
         self.index, self.place, self.model, self.rebuild, self.only = index, place, model, rebuild, only
         self.backend = model.backend if model else "offline"
-        self.chinese = in_chinese(index, place.id)
+        self.chinese = in_chinese(place, index.settings)
         self._lessons_of = cache(self._read_lessons)
 
     def plan(self) -> Compiled:
@@ -171,7 +171,7 @@ class Compilation:
 
         runs = [(row.run.id, row.run.path) for reply in replies for row in reply.runs]
         SafetyCopy(self.place, self.index.settings).keep_runs(runs)
-        return edit_wiki(self.index, self.place, change)
+        return edit_wiki(self.place, self.index.settings, change)
 
     def _draft(self) -> Draft:
         return self._refuse_conflicts(open_draft(self.place, self.index.settings, self.chinese))

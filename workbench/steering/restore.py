@@ -30,7 +30,7 @@ def restore(index: Index, place: Place, discard: bool) -> Restored | None:
     copy = SafetyCopy(place, index.settings)
     if not copy.keep(deep=True):
         return None
-    chinese = in_chinese(index, place.id)
+    chinese = in_chinese(place, index.settings)
     with skill_lock(place, index.settings):
         lost, runs = copy.keep(deep=True), copy.missing_runs()
         if discard:

@@ -58,7 +58,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
     def withdraw(draft: Draft) -> tuple[list[Lesson], list[Lesson]]:
         return _retract_run(draft, target, erase) if kind == "run" else (_retract_lesson(draft, target, erase), [])
 
-    gone, back = edit_wiki(index, place, withdraw)
+    gone, back = edit_wiki(place, index.settings, withdraw)
     for lesson in (lesson for lesson in gone if lesson.promoted):
         index.remark(f"{lesson.id} was promoted into {place.id}'s SKILL.md; delete the line that ends in that id")
     with skill_lock(place, index.settings):

@@ -8,8 +8,7 @@ from typing import TypeVar
 
 from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_exact, write_atomic
 from workbench.base.settings import Settings
-from workbench.base.text import digest
-from workbench.index import Index, healing
+from workbench.base.text import digest, is_chinese
 from workbench.skills.locate import Place
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.draft import Draft
@@ -18,12 +17,13 @@ from workbench.store.wiki.page import read_page, shipped_wiki
 T = TypeVar("T")
 
 
-@healing
-def in_chinese(index: Index, skill: str) -> bool:
+def in_chinese(place: Place, settings: Settings) -> bool:
     """Whether what wb writes for this skill should be in Chinese."""
-    number = index.resolve(skill).number
-    index.refresh("text", only=[number])
-    return bool(index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (number,)).fetchone()[0])
+    from workbench.skills.parse import parse_skill
+    from workbench.skills.steps import without_steps
+
+    skill = parse_skill(place.path, settings.max_skill_bytes)
+    return is_chinese(f"{skill.description}\n{without_steps(skill.body)}")
 
 
 def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]:
@@ -39,14 +39,14 @@ def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
     return draft
 
 
-def edit_wiki(index: Index, place: Place, change: Callable[[Draft], T]) -> T:
+def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T]) -> T:
     """Apply `change` and save. An editor holds no lock, so if it saves meanwhile, `change` is applied again."""
-    chinese = in_chinese(index, place.id)
-    copy = SafetyCopy(place, index.settings)
-    with skill_lock(place, index.settings):
+    chinese = in_chinese(place, settings)
+    copy = SafetyCopy(place, settings)
+    with skill_lock(place, settings):
         lost = copy.keep()
         while True:
-            draft = open_draft(place, index.settings, chinese)
+            draft = open_draft(place, settings, chinese)
             draft.tidy()
             result = change(draft)
             text = draft.text()

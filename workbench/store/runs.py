@@ -7,6 +7,7 @@ Text comes back with secrets removed, and symlinks inside raw/ are never followe
 import os
 import re
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,41 @@ OUTCOMES = ("success", "partial", "failure", "interrupted")
 MAX_TEXT = MIB
 # Room in summary.md for the frontmatter, and in any file for redaction marks longer than what they replace.
 _MAX_FILE = 3 * MIB
+
+
+class RunId(str):
+    """A run's path from raw/. Cited as evidence on another skill's page, it is `RUN|skill`."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, run: str, skill: str) -> "RunId":
+        """`run` as a run of `skill`; with no skill, as a run of the page's own."""
+        local = cls(run).local
+        return cls(f"{local}|{skill}") if skill else local
+
+    @property
+    def local(self) -> "RunId":
+        """Without the skill."""
+        return RunId(self.rpartition("|")[0]) if "|" in self else self
+
+    @property
+    def skill(self) -> str:
+        return self.rpartition("|")[2] if "|" in self else ""
+
+    @property
+    def day(self) -> str:
+        return self[:10]
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether it is a date folder that a person made, and may still edit."""
+        return "/" not in self.local
+
+    @property
+    def key(self) -> str:
+        """A name for the run that holds none of its text, for tombstones."""
+        return digest(self.local) if self.by_hand else self.local.rpartition("-")[2]
 
 
 class FollowUp(NamedTuple):
@@ -56,10 +92,17 @@ class Run(NamedTuple):
     def captured(self) -> bool:
         return self.origin not in ("archive", "hand")
 
+    @property
+    def instant(self) -> datetime:
+        """When it was, comparable across time zones. With no usable `time`, the start of its day on this machine."""
+        for written in (self.time, RunId(self.id).day):
+            with suppress(ValueError, OverflowError, OSError):
+                return datetime.fromisoformat(written).astimezone(UTC)
+        return datetime.min.replace(tzinfo=UTC)
+
 
 def run_key(run_id: str) -> str:
-    """A name for a run that holds none of its text, for tombstones."""
-    return run_id.rpartition("-")[2] if "/" in run_id else digest(run_id)
+    return RunId(run_id).key
 
 
 def raw_folders(place: Place) -> list[str]:
@@ -79,7 +122,7 @@ def runs_under(raw: str) -> dict[str, str]:
 
 def runs_of(day: os.DirEntry[str]) -> dict[str, str]:
     """A date folder may be a run, hold runs, or both."""
-    runs = {}
+    runs: dict[str, str] = {}
     with suppress(OSError), os.scandir(day) as entries:
         for entry in entries:
             if is_run_name(entry.name) and entry.is_dir(follow_symlinks=False):
@@ -107,7 +150,11 @@ def _names_a_secret(day: os.DirEntry[str]) -> bool:
         return False
     from workbench.base.secrets import find_secrets
 
-    return bool(find_secrets(day.name[11:]))
+    return bool(find_secrets(_topic_of(day.name)))
+
+
+def _topic_of(folder: str) -> str:
+    return folder[len("YYYY-MM-DD_") :]
 
 
 def _dated(raw: str) -> list[os.DirEntry[str]]:
@@ -143,11 +190,14 @@ def read_run(run_id: str, folder: str | Path) -> Run:
     except OSError as error:
         raise FileFault(folder, f"cannot be read ({error.strerror})") from None
 
+    run_id = RunId(run_id)
+    by_hand = run_id.by_hand
+
     def text(name: str) -> str:
-        return read_text(files[name], _MAX_FILE if "/" in run_id else MAX_TEXT) if name in files else ""
+        return read_text(files[name], MAX_TEXT if by_hand else _MAX_FILE) if name in files else ""
 
     fields, summary = _split_summary(text("summary.md"))
-    if str(fields.get("format", FORMAT)) != str(FORMAT) and "/" in run_id:
+    if str(fields.get("format", FORMAT)) != str(FORMAT) and not by_hand:
         raise FileFault(files["summary.md"], f"is in format {fields['format']}; upgrade wb to read it")
 
     def word(key: str, default: str = "") -> str:
@@ -160,8 +210,8 @@ def read_run(run_id: str, folder: str | Path) -> Run:
     return Run(
         id=run_id,
         path=Path(folder),
-        time=word("time", run_id[:10]),
-        topic=redact(word("topic", "" if "/" in run_id else run_id[11:])),
+        time=word("time", run_id.day),
+        topic=redact(word("topic", _topic_of(run_id) if by_hand else "")),
         outcome=word("outcome"),
         project=word("project"),
         origin=word("origin", "hand"),

@@ -82,4 +82,4 @@ def _fix(index: Index, place: Place, findings: list[Finding]) -> None:
             draft.put(lesson._replace(promoted=False))
 
     if "stale-promotion" in rules:
-        edit_wiki(index, place, serve_again)
+        edit_wiki(place, index.settings, serve_again)
