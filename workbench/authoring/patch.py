@@ -4,7 +4,7 @@ import json
 import re
 from difflib import unified_diff
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.authoring.instructions import Page, as_instruction
 from workbench.authoring.steps import end_of_instructions
@@ -19,19 +19,6 @@ from workbench.store.wiki.lines import Lesson
 MAX_EDITS = 5
 MAX_LINES_SHOWN = 1000
 _HEADINGS = ("Learned from use", "经验要点")
-_EDIT = {
-    "lesson": {"type": "string"},
-    "op": {"type": "string", "enum": ["add", "replace"]},
-    "line": {"type": "integer"},
-    "text": {"type": "string"},
-}
-_ITEMS = {"type": "object", "properties": _EDIT, "required": list(_EDIT), "additionalProperties": False}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"edits": {"type": "array", "items": _ITEMS}},
-    "required": ["edits"],
-    "additionalProperties": False,
-}
 
 
 class Edit(NamedTuple):
@@ -55,6 +42,8 @@ def verbatim_edits(lessons: list[Lesson]) -> list[Edit]:
 
 def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[Edit]:
     """The model words each lesson and chooses its place. It may leave any out."""
+    from workbench.authoring.replies import Placements
+
     anchors = _anchors(page)
     shown = [
         {"line": line.number, "text": redact(page.line(line.number))[:2000], "open": line.number in anchors}
@@ -64,7 +53,11 @@ def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[Edit]:
     offered = [{"lesson": lesson.id, "text": lesson.text, "runs": len(lesson.runs)} for lesson in lessons]
     prompt = json.dumps({"instructions": shown, "lessons": offered}, ensure_ascii=False)
     system = render(__file__, "promote.md.j2", most=MAX_EDITS)
-    return model.ask(system, prompt, _SCHEMA, lambda reply: _checked(reply, anchors, lessons))
+
+    def check(reply: Placements) -> list[Edit]:
+        return _checked([Edit(**edit.model_dump()) for edit in reply.edits], anchors, lessons)
+
+    return model.ask(system, prompt, Placements, check)
 
 
 def patched(page: Page, edits: list[Edit]) -> str:
@@ -136,24 +129,20 @@ def _in_own_section(page: Page, items: list[str]) -> str:
     return page.spliced({end: page.apart(end, items if heading else [f"## {_HEADINGS[page.chinese]}", "", *items])})
 
 
-def _checked(reply: Any, anchors: dict[int, Line], lessons: list[Lesson]) -> list[Edit]:
-    entries = reply.get("edits") if isinstance(reply, dict) else None
-    if not isinstance(entries, list) or len(entries) > MAX_EDITS:
+def _checked(proposed: list[Edit], anchors: dict[int, Line], lessons: list[Lesson]) -> list[Edit]:
+    if len(proposed) > MAX_EDITS:
         raise BadReply(f'"edits" must be a list of at most {MAX_EDITS}')
     unused = {lesson.id: lesson.text for lesson in lessons}
     edits: list[Edit] = []
-    for entry in entries:
-        if not isinstance(entry, dict) or [type(entry.get(key)) for key in _EDIT] != [str, str, int, str]:
-            raise BadReply(f"each edit needs {', '.join(_EDIT)}")
-        edit = Edit(*(entry[key] for key in _EDIT))
+    for edit in proposed:
         if edit.lesson not in unused:
             raise BadReply(f"{clip(edit.lesson, 40)!r} is not an offered lesson, or is used twice")
-        if edit.op not in ("add", "replace") or not (edit.line in anchors or (edit.op, edit.line) == ("add", 0)):
+        if edit.line not in anchors and (edit.op, edit.line) != ("add", 0):
             raise BadReply(f"the edit for {edit.lesson} must add at line 0, or add to or replace an open line")
         if edit.op == "replace" and any((other.op, other.line) == ("replace", edit.line) for other in edits):
             raise BadReply(f"line {edit.line} is replaced twice")
         room = 200 + 2 * len(unused.pop(edit.lesson)) + (len(anchors[edit.line].text) if edit.op == "replace" else 0)
-        text = list_item(edit.text) or edit.text.strip()
+        text = list_item(edit.text) or edit.text
         if not 0 < len(text) <= room or find_secrets(text) or find_personal_data(text):
             raise BadReply(f"the text for {edit.lesson} must have 1 to {room} characters and no private data")
         edits.append(edit._replace(text=text))

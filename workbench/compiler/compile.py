@@ -14,11 +14,10 @@ from workbench.base.text import count, digest
 from workbench.compiler.edits import apply_reply, forget_runs, rebuildable
 from workbench.compiler.offline import offline_reply
 from workbench.compiler.prompt import Prompt, batches, build_prompt
-from workbench.compiler.reply import SCHEMA, Reply, check_reply
+from workbench.compiler.reply import Reply
 from workbench.index import Index
 from workbench.index.listing import pending_runs, run_facts
 from workbench.models import BadReply, Model
-from workbench.models.model import parse_json
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki, in_chinese, open_draft
 from workbench.store.runs import Run, find_run
@@ -110,11 +109,14 @@ class Compilation:
 
     def apply(self, data: Any) -> Compiled:
         """Take a reply that was written elsewhere. It may cover any of the pending runs."""
+        from workbench.compiler.checking import Proposed, check_reply
+        from workbench.models.replies import read_reply
+
         try:
-            data = parse_json(data) if isinstance(data, str) else data
-            named = html.unescape(json.dumps(data, ensure_ascii=False).replace('\\"', '"'))
+            proposed = read_reply(data, Proposed)
+            named = html.unescape(proposed.model_dump_json().replace('\\"', '"'))
             runs = {run.id: run for run in self._read([run for run in self._due(for_model=True) if run in named])}
-            reply = check_reply(data, runs, self._draft(), whole_batch=False)
+            reply = check_reply(proposed, runs, self._draft(), whole_batch=False)
         except BadReply as problem:
             raise BadReply(f"{self.place.id}: the reply was rejected and the wiki is unchanged: {problem}") from None
         # A follow-up that came after the prompt was printed has not been read, so its run stays pending.
@@ -155,12 +157,14 @@ class Compilation:
         if not self.model:
             is_second_look = scratch or any(run.follow_ups for run in batch)
             return offline_reply(batch, (scratch or self._draft()).rows if is_second_look else {}, self.chinese)
+        from workbench.compiler.checking import Proposed, check_reply
+
         wiki = scratch or self._draft()
         batch = [run for run in batch if wiki.is_pending(run.id, len(run.follow_ups), for_model=True)]
         if not batch:  # Another process has compiled them since the work was planned.
             return Reply([], [])
         check = partial(check_reply, runs={run.id: run for run in batch}, wiki=wiki, whole_batch=True)
-        return self.model.ask(*build_prompt(self.index, self.place, wiki, batch, self), SCHEMA, check)
+        return self.model.ask(*build_prompt(self.index, self.place, wiki, batch, self), Proposed, check)
 
     def _save(self, replies: list[Reply], forget: set[str] | None = None) -> Counter[str]:
         def change(draft: Draft) -> Counter[str]:

@@ -13,10 +13,12 @@ def has_api_key() -> bool:
     return bool(os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"))
 
 
-def choose_model(settings: Settings, backend: str | None = None, model: str | None = None) -> Model | None:
+def choose_model(settings: Settings, backend: str | Model | None = None, model: str | None = None) -> Model | None:
     """The model to call, or None for `offline`. `auto` takes the first that is set up: api, claude, offline."""
     from workbench.models import api, claude_cli
 
+    if isinstance(backend, Model):
+        return backend
     backend, name = backend or settings.backend, model or settings.model
     if backend not in BACKENDS:
         raise UsageError(f"there is no back end {backend!r}; choose one of {', '.join(BACKENDS)}")

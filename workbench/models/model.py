@@ -1,15 +1,17 @@
 """What the back ends share: counting calls, checking a reply, and one round of repair."""
 
 import json
-import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
 from workbench.base.errors import ModelError
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
-from workbench.base.text import clip, shorten
+from workbench.base.text import shorten
 from workbench.models import usage
+
+if TYPE_CHECKING:
+    from workbench.models.replies import Shape
 
 T = TypeVar("T")
 
@@ -45,11 +47,26 @@ class Model:
     def __str__(self) -> str:
         return f"{self.name} through the {self.backend} back end"
 
-    def ask(self, system: str, prompt: str, schema: dict[str, Any], check: Callable[[Any], T]) -> T:
-        """The reply's JSON as `check` accepts it. `check` raises BadReply, which earns one more try."""
+    @overload
+    def ask(self, system: str, prompt: str, shape: "type[Shape]") -> "Shape": ...
+    @overload
+    def ask(self, system: str, prompt: str, shape: "type[Shape]", check: "Callable[[Shape], T]") -> T: ...
+    @overload
+    def ask(self, system: str, prompt: str, shape: dict[str, Any], check: Callable[[Any], T]) -> T: ...
+    def ask(self, system: str, prompt: str, shape: Any, check: Callable[[Any], Any] = lambda reply: reply) -> Any:
+        """The reply as the pydantic class `shape`, or what `check` makes of that.
+
+        A reply of another shape, or one for which `check` raises BadReply, earns one more try.
+        """
+        from workbench.models.replies import find_json, read_reply, schema_of
+
+        def read(text: str) -> Any:
+            return find_json(text, shape["properties"]) if isinstance(shape, dict) else read_reply(text, shape)
+
+        schema = shape if isinstance(shape, dict) else schema_of(shape)
         text = self._call(system, prompt, schema)
         try:
-            return check(parse_json(text))
+            return check(read(text))
         except BadReply as problem:
             repair = (
                 f"{prompt}\n\nYour earlier reply was rejected: {problem}\n"
@@ -57,7 +74,7 @@ class Model:
                 "Give the whole reply again, mended. Leave out whatever you cannot mend."
             )
         try:
-            return check(parse_json(self._call(system, repair, schema)))
+            return check(read(self._call(system, repair, schema)))
         except BadReply as problem:
             raise BadReply(f"the model's reply was rejected, also after a repair round: {problem}") from None
 
@@ -69,12 +86,3 @@ class Model:
         self.output_tokens += answer.output_tokens
         usage.add_tokens(self._settings, answer.input_tokens, answer.output_tokens)
         return answer.text
-
-
-def parse_json(text: str) -> Any:
-    """JSON, bare or in one code fence."""
-    fenced = re.fullmatch(r"```\w*\n(.*)\n```", text.strip(), re.DOTALL)
-    try:
-        return json.loads(fenced[1] if fenced else text)
-    except (ValueError, RecursionError) as error:
-        raise BadReply(f"it is not JSON ({error}); it begins {clip(redact(text), 60)!r}") from None

@@ -1,27 +1,22 @@
 """A draft of meta.md by a model, which is shown the library's terms so that it can reuse them."""
 
 import json
-from typing import Any
 
 from workbench.authoring.adopt.source import Source
-from workbench.authoring.terms import MAX_TERM, Vocabulary
+from workbench.authoring.terms import Vocabulary
 from workbench.base.secrets import redact
 from workbench.base.templates import render
 from workbench.base.text import clip, fold, shorten
-from workbench.models import BadReply, Model
+from workbench.models import Model
 from workbench.skills.meta import FIELDS
 
 MAX_TERMS = 5
 TERMS_SHOWN = 80
-_SCHEMA = {
-    "type": "object",
-    "properties": {field: {"type": "array", "items": {"type": "string"}} for field in FIELDS},
-    "required": list(FIELDS),
-    "additionalProperties": False,
-}
 
 
 def ask(model: Model, source: Source, declared: dict[str, list[str]], vocabulary: Vocabulary) -> dict[str, list[str]]:
+    from workbench.authoring.replies import MetaTerms
+
     text = shorten(redact(source.body), 12_000)
     material = {
         "name": source.place.path.name,
@@ -34,7 +29,8 @@ def ask(model: Model, source: Source, declared: dict[str, list[str]], vocabulary
         "library": {field: _nearest(vocabulary, field, fold(f"{source.description} {text}")) for field in FIELDS},
     }
     system = render(__file__, "init.md.j2", most=MAX_TERMS)
-    return model.ask(system, json.dumps(material, ensure_ascii=False), _SCHEMA, _checked)
+    reply = model.ask(system, json.dumps(material, ensure_ascii=False), MetaTerms)
+    return {field: terms[:MAX_TERMS] for field, terms in reply}
 
 
 def _nearest(vocabulary: Vocabulary, field: str, text: str) -> list[str]:
@@ -47,11 +43,3 @@ def _nearest(vocabulary: Vocabulary, field: str, text: str) -> list[str]:
         return sum(piece in pieces for piece in own) / len(own), vocabulary.uses[field][term]
 
     return sorted(vocabulary.uses[field], key=nearness, reverse=True)[:TERMS_SHOWN]
-
-
-def _checked(reply: Any) -> dict[str, list[str]]:
-    for field in FIELDS:
-        terms = reply.get(field) if isinstance(reply, dict) else None
-        if not isinstance(terms, list) or not all(isinstance(term, str) and len(term) <= MAX_TERM for term in terms):
-            raise BadReply(f'"{field}" must be a list of terms, each of up to {MAX_TERM} characters')
-    return {field: reply[field][:MAX_TERMS] for field in FIELDS}

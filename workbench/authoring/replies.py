@@ -1,0 +1,28 @@
+"""What a model answers to `wb init` and `wb promote`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictInt
+
+from workbench.authoring.terms import MAX_TERM
+from workbench.models.replies import ModelReply
+
+Term = Annotated[str, Field(max_length=MAX_TERM, strict=True)]
+
+
+class MetaTerms(ModelReply):
+    topics: list[Term]
+    product_scope: list[Term]
+    data_produces: list[Term]
+    data_consumes: list[Term]
+
+
+class Placement(ModelReply):
+    lesson: str
+    op: Literal["add", "replace"]
+    line: StrictInt
+    text: str
+
+
+class Placements(ModelReply):
+    edits: list[Placement]
