@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,6 +35,7 @@ def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
     """The wiki as it is now. Retractions hold even if the page that recorded them has been replaced."""
     base = place.rel if place.store == place.folder else ""
     draft = Draft(read_page(place.wiki, place.root), shipped_wiki(place), base, place.path.name, chinese)
+    draft.base_of = cache(partial(_link_base, place))
     for stone in sorted(SafetyCopy(place, settings).tombstones()):
         draft.bury(stone)
     return draft
@@ -59,6 +61,15 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T]) ->
                 if "wiki.md" not in lost:
                     copy.save("wiki.md", text)
     return result
+
+
+def _link_base(place: Place, skill: str) -> str:
+    """Where links to another skill's runs start: its path if it is a sibling, or else its id.
+
+    Obsidian follows a link that gives only the end of a path, so the id will do anywhere in the vault.
+    """
+    sibling = os.path.dirname(place.rel)
+    return f"{sibling}/{skill}" if sibling and os.path.isdir(os.path.join(place.root, sibling, skill)) else skill
 
 
 def save_wiki(place: Place, text: str) -> None:

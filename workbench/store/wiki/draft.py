@@ -16,6 +16,7 @@ from workbench.store.wiki.lines import (
     format_lesson,
     format_row,
     format_tombstone,
+    lesson_fields,
     lesson_id,
     parse_row,
     row_cells,
@@ -38,12 +39,14 @@ def blank_page(title: str, chinese: bool) -> str:
 class Draft(Wiki):
     """A wiki being edited. Its `lessons`, `rows` and `tombstones` follow the edits, and `text()` is the new page.
 
-    `base` is the skill's path from the library root, for links. `title` and `chinese` shape what is missing.
+    `base` is the skill's path from the library root, for links, and `base_of` gives another skill's.
+    `title` and `chinese` shape what is missing.
     """
 
     def __init__(self, text: str, shipped: Wiki | None, base: str, title: str, chinese: bool) -> None:
         super().__init__(text if text.strip(BOM + " \r\n") else blank_page(title, chinese), shipped)
         self.original, self.base, self.chinese = text, base, chinese
+        self.base_of: Callable[[str], str] = str
         # A lesson becomes a line only at the end, however often it changes before that.
         self._replaced: dict[int, str | Lesson | None] = {}
         self._new_lessons: dict[str, str | Lesson] = {}
@@ -76,7 +79,7 @@ class Draft(Wiki):
             self._by_wording.setdefault(wording_key(lesson.text), []).append(lesson.id)
         self.lessons[lesson.id] = self.written[lesson.id] = lesson
         # An untouched note needs no line of ours.
-        needed = not lesson.note or lesson.runs or lesson.retired or lesson.promoted
+        needed = not lesson.note or lesson.runs or lesson.retired or lesson_fields(lesson)
         self._set(self.lesson_lines.get(lesson.id, []), self._new_lessons, lesson.id, lesson if needed else None)
 
     def drop(self, name: str) -> None:
@@ -147,7 +150,7 @@ class Draft(Wiki):
         return (BOM if self.source.startswith(BOM) else "") + self.separator.join(kept)
 
     def _line(self, line: str | Lesson) -> str:
-        return line if isinstance(line, str) else format_lesson(line, self.base, self.chinese)
+        return line if isinstance(line, str) else format_lesson(line, self.base, self.chinese, self.base_of)
 
     def _set(self, numbers: list[int], new: dict[str, str | Lesson], key: str, line: str | Lesson | None) -> None:
         """The first of `numbers` becomes `line` and the rest go. With no line to replace, it is added."""

@@ -62,8 +62,8 @@ class Wiki:
         """Whether `text` repeats a retracted lesson."""
         return bool(self.tombstones) and f"key {wording_key(text)}" in self.retracted
 
-    def is_pending(self, run_id: str, follow_ups: int, for_model: bool) -> bool:
-        return needs_compiling(self.rows.get(run_id), follow_ups, for_model) and not self.is_retracted(run_id)
+    def is_pending(self, run_id: str, follow_ups: int, for_model: bool, content: str = "") -> bool:
+        return needs_compiling(self.rows.get(run_id), follow_ups, for_model, content) and not self.is_retracted(run_id)
 
     def diagnostics(self, path: Path) -> list[Diagnostic]:
         message = "has git conflict markers; keep the lines of both sides and delete the markers"
@@ -142,12 +142,16 @@ def _note_id(text: str) -> str:
     return "n" + digest(normalize("NFC", text), 7)
 
 
-def needs_compiling(row: Row | None, follow_ups: int, for_model: bool) -> bool:
-    return row is None or row.follow_ups < follow_ups or (for_model and row.offline)
+def needs_compiling(row: Row | None, follow_ups: int, for_model: bool, content: str = "") -> bool:
+    """`content` is the digest of a hand-written run as it is now. A row that has none cannot tell of an edit."""
+    if row is None:
+        return True
+    edited = bool(content and row.content) and content != row.content
+    return edited or row.follow_ups < follow_ups or (for_model and row.offline)
 
 
 def _furthest(one: Row, other: Row) -> Row:
-    return max(one, other, key=lambda row: (row.follow_ups, not row.offline))
+    return max(other, one, key=lambda row: (row.follow_ups, not row.offline, bool(row.content)))
 
 
 def read_page(path: Path, library: str) -> str:
