@@ -8,6 +8,7 @@ from workbench.base.secrets import redact
 from workbench.base.text import clip, shorten
 from workbench.compiler.edits import Background
 from workbench.index import Index, healing
+from workbench.index.served import lesson_ids
 from workbench.ranking import lessons as ranking
 from workbench.skills.locate import Place
 from workbench.store.runs import FollowUp, Run
@@ -99,7 +100,7 @@ def _ranks(index: Index, skill: str, runs: list[Run]) -> dict[str, int]:
     """Each lesson's best place for any part of any run, so that every run brings its own nearest."""
     number = index.resolve(skill).number
     index.refresh("wiki", only=[number])
-    names = dict(index.db.execute("SELECT number, id FROM lessons WHERE skill = ?", (number,)))
+    names = lesson_ids(index, number)
     rank: dict[str, int] = {}
     for run in map(_abridged, runs):
         for text in filter(None, (run.summary, run.input, " ".join(turn.user for turn in run.follow_ups))):

@@ -7,7 +7,8 @@ from workbench.base.text import utf16_length
 from workbench.context.frame import Frame
 from workbench.graph.related import Relation, refresh_observed, relations
 from workbench.index import Index, healing
-from workbench.index.served import Served, served
+from workbench.index.served import LessonFacts, Served, best_attested, has_lessons, lesson_facts, served
+from workbench.index.skills import skill_facts
 from workbench.ranking import lessons
 from workbench.skills.locate import Place
 
@@ -17,7 +18,6 @@ FURTHER_HEARD = 3
 UPSTREAM_SHARE = 0.25
 SIMILAR_FIT = 0.3
 SHORTEST_LINE, SHORTEST_MARKS = 25, 10
-_SERVABLE = "project IN ('', ?)"
 
 
 class Context(NamedTuple):
@@ -31,12 +31,11 @@ class Candidate(NamedTuple):
     """A lesson that may be served. `relation` is None for the skill's own."""
 
     score: float
-    number: int
+    lesson: LessonFacts
     relation: Relation | None
-    text: str
-    seen: int
-    heading: str
-    id: str
+
+    def line(self, frame: Frame) -> str:
+        return frame.line(self.lesson.text, self.lesson.seen, self.lesson.heading, self.lesson.id)
 
 
 @healing
@@ -45,11 +44,11 @@ def context(index: Index, skill: str, task: str, budget: int) -> Context:
     place = index.resolve(skill)
     neighbours = _neighbours(index, place, task)
     names = {other.number: other.id for other in index.places(neighbours)}
-    head = index.db.execute("SELECT chinese FROM heads WHERE skill = ?", (place.number,)).fetchone()
-    frame = Frame(place.id, names, chinese=bool(head and head[0]))
+    facts = skill_facts(index, [place.number]).get(place.number)
+    frame = Frame(place.id, names, chinese=bool(facts and facts.chinese))
     chosen = _fill(_ranked(index, place, neighbours, task, budget), frame, budget)
-    text = frame.render([(c.relation, frame.line(c.text, c.seen, c.heading, c.id)) for c in chosen])
-    return Context(text, served(index, [candidate.number for candidate in chosen]))
+    text = frame.render([(candidate.relation, candidate.line(frame)) for candidate in chosen])
+    return Context(text, served(index, [candidate.lesson.number for candidate in chosen]))
 
 
 def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
@@ -72,13 +71,12 @@ def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
 def _heard(index: Index, near: list[Relation], task: str) -> dict[int, Relation]:
     """The nearest that have lessons, upstream ones first, and a few more whose lessons have the task's rare words."""
     index.refresh("wiki", only=[relation.number for relation in near])
-    query = f"SELECT 1 FROM lessons WHERE skill = ? AND {_SERVABLE}"
     heard: dict[int, Relation] = {}
     further: dict[int, Relation] = {}
     for relation in sorted(near, key=lambda relation: not relation.upstream):
         if len(heard) == NEIGHBOURS_HEARD:
             further[relation.number] = relation
-        elif index.db.execute(query, (relation.number, index.project)).fetchone():
+        elif has_lessons(index, relation.number):
             heard[relation.number] = relation
     apt = lessons.aptest_skills(index.db, task, list(further)) if further else []
     return heard | {number: further[number] for number in apt[:FURTHER_HEARD]}
@@ -89,31 +87,24 @@ def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: s
     owners = [place.number, *neighbours]
     fits = lessons.among(index.db, task, owners)
     best = max((fit.score for fit in fits.values()), default=1)
-    numbers = {*fits, *(number for owner in owners for number in _best_attested(index, owner, neighbours, budget))}
-    query = f"""SELECT number, skill, text, seen, heading, id, project, note, julianday('now') - julianday(last_seen)
-        FROM lessons WHERE number IN ({",".join(map(str, numbers))}) AND {_SERVABLE}
-        AND NOT (promoted AND skill = {place.number})"""  # Its SKILL.md has those, which its neighbours do not load.
+    numbers = set(fits)
+    for owner in owners:
+        if owner not in neighbours or neighbours[owner].basis != "similar":
+            # As many as could fill the budget if nothing fitted the task, so that a huge wiki is not read whole.
+            numbers.update(best_attested(index, owner, index.project, budget // SHORTEST_LINE))
     candidates = []
-    for number, owner, text, seen, heading, name, project, note, age in index.db.execute(query, (index.project,)):
-        relation, fit = neighbours.get(owner), fits[number].score / best if number in fits else 0
-        if relation and relation.basis == "similar" and not (fit >= SIMILAR_FIT and fits[number].close):
+    for lesson in lesson_facts(index, numbers, index.project):
+        relation = neighbours.get(lesson.skill)
+        fit = fits[lesson.number].score / best if lesson.number in fits else 0
+        if lesson.promoted and not relation:  # Its SKILL.md has it, which its neighbours do not load.
+            continue
+        if relation and relation.basis == "similar" and not (fit >= SIMILAR_FIT and fits[lesson.number].close):
             continue
         nearness = 1 if not relation else 0.3 + 0.2 * relation.upstream + 0.3 * min(relation.score, 12) / 12
-        evidence = min(math.log2(max(seen + 2 * note, 1)), 3) / 3
-        standing = 0.1 * evidence + 0.04 * bool(project) + 0.04 * 0.5 ** (max(age or 0, 0) / 180)
-        candidates.append(Candidate(nearness * (fit + 0.05 + standing), number, relation, text, seen, heading, name))
-    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.number))
-
-
-def _best_attested(index: Index, owner: int, neighbours: dict[int, Relation], budget: int) -> list[int]:
-    """As many as could fill the budget if nothing fitted the task, so that a huge wiki is not read whole."""
-    if owner in neighbours and neighbours[owner].basis == "similar":
-        return []
-    query = f"""SELECT number FROM lessons WHERE skill = ? AND {_SERVABLE}
-        ORDER BY min(seen + 2 * note, 8) DESC, project != '' DESC, last_seen DESC, number LIMIT ?"""
-    return [
-        number for (number,) in index.db.execute(query, (owner, index.project, min(budget // SHORTEST_LINE, 10**9)))
-    ]
+        evidence = min(math.log2(max(lesson.seen + 2 * lesson.note, 1)), 3) / 3
+        standing = 0.1 * evidence + 0.04 * bool(lesson.project) + 0.04 * 0.5 ** (max(lesson.age or 0, 0) / 180)
+        candidates.append(Candidate(nearness * (fit + 0.05 + standing), lesson, relation))
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.lesson.number))
 
 
 def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candidate]:
@@ -128,18 +119,19 @@ def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candid
         for candidate in offered:
             if share <= 0:
                 return
-            if len(candidate.text) + SHORTEST_MARKS >= room or (candidate.heading, candidate.text) in said:
+            lesson = candidate.lesson
+            if len(lesson.text) + SHORTEST_MARKS >= room or (lesson.heading, lesson.text) in said:
                 continue
             source = candidate.relation.number if candidate.relation else None
-            cost = utf16_length(frame.line(candidate.text, candidate.seen, candidate.heading, candidate.id))
+            cost = utf16_length(candidate.line(frame))
             cost += 0 if source in opened else utf16_length(frame.heading(candidate.relation))
             if cost <= room:
                 room, share = room - cost, share - cost
-                chosen[candidate.number] = candidate
-                said.add((candidate.heading, candidate.text))
+                chosen[lesson.number] = candidate
+                said.add((lesson.heading, lesson.text))
                 opened.add(source)
 
     take([candidate for candidate in candidates if not candidate.relation], budget / 2)
     take([c for c in candidates if c.relation and c.relation.upstream], budget * UPSTREAM_SHARE)
     take(candidates, budget)
-    return [candidate for candidate in candidates if candidate.number in chosen]
+    return [candidate for candidate in candidates if candidate.lesson.number in chosen]

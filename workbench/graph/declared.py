@@ -10,12 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from workbench.graph.related import MEETINGS, Tie
+from workbench.index.ties import DeclaredTerm
 from workbench.skills.meta import FIELDS
 
 Term = tuple[str, str]  # A field and a folded term.
 
 
-class Declared(NamedTuple):
+class Overlap(NamedTuple):
     """What two skills' terms amount to. `pull` is the score with common terms counting for less."""
 
     score: int
@@ -24,9 +25,9 @@ class Declared(NamedTuple):
 
 
 class Declarations:
-    """`rows` are a skill's position, a field, a folded term and that term as written."""
+    """In `rows`, a skill is its position."""
 
-    def __init__(self, skills: int, rows: Iterable[tuple[int, str, str, str]]) -> None:
+    def __init__(self, skills: int, rows: Iterable[DeclaredTerm]) -> None:
         self.terms: list[dict[Term, str]] = [{} for _ in range(skills)]
         self.holders: dict[Term, list[int]] = {}
         for skill, field, term, written in sorted(rows):
@@ -45,7 +46,7 @@ class Declarations:
         self._mask = lru_cache(4096)(lambda term: sum(1 << skill for skill in self.holders[term]))
         self._sum = lru_cache(4096)(self._summed)
 
-    def between(self, this: int, other: int) -> Declared:
+    def between(self, this: int, other: int) -> Overlap:
         """As `this` sees it."""
         theirs = self.terms[other]
         return self._sum(tuple([(term, met) for term, met in self.meets[this].items() if term in theirs]))
@@ -87,14 +88,14 @@ class Declarations:
         del levels[0]
         return levels
 
-    def _summed(self, shared: tuple[tuple[Term, tuple[str, str, int]], ...]) -> Declared:
+    def _summed(self, shared: tuple[tuple[Term, tuple[str, str, int]], ...]) -> Overlap:
         written: dict[str, list[str]] = {}
         score, pull = 0, 0.0
         for term, (field, text, weight) in shared:
             written.setdefault(field, []).append(text)
             score += weight
             pull += weight / math.sqrt(max(len(self.holders[term]), len(self.holders[field, term[1]])) / 2)
-        return Declared(score, pull, tuple(Tie("declared", field, what) for field, what in written.items()))
+        return Overlap(score, pull, tuple(Tie("declared", field, what) for field, what in written.items()))
 
 
 def _members(mask: int) -> Iterator[int]:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import networkx as nx
 
 from workbench.graph.declared import Declarations
-from workbench.graph.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Basis, Tie, links, observed, reason
+from workbench.graph.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Basis, Tie, observed, reason, resolved
 from workbench.index import Index, healing
+from workbench.index.ties import all_links, declared_terms, file_writers
 from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place
 
@@ -120,8 +121,7 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     index.report_errors("meta")
     places = index.places()
     position = {place.number: at for at, place in enumerate(places)}
-    rows = index.db.execute("SELECT skill, field, term, written FROM terms")
-    terms = ((position[number], field, term, written) for number, field, term, written in rows)
+    terms = (term._replace(skill=position[term.skill]) for term in declared_terms(index))
     graph = SkillGraph(places, Declarations(len(places), terms))
     whole = graph.scored_pairs <= max_edges
     for skill in range(len(places)):
@@ -143,11 +143,10 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
 
 
 def _undeclared(index: Index, position: dict[int, int]) -> Iterator[tuple[int, int, Tie]]:
-    found = links(index, index.db.execute("SELECT * FROM links").fetchall())
+    found = resolved(index, all_links(index))
     for aspect, source, target in sorted((aspect, position[one], position[other]) for one, other, aspect in found):
         yield source, target, Tie("linked", f"{aspect} out", [])
-    writers = [number for (number,) in index.db.execute("SELECT DISTINCT skill FROM run_files WHERE wrote")]
-    for writer in sorted(writers, key=position.__getitem__):
+    for writer in sorted(file_writers(index), key=position.__getitem__):
         yield from ((position[writer], position[n], tie) for n, tie in observed(index, writer) if tie.kind == "wrote")
 
 
@@ -155,8 +154,8 @@ def _add_similar(index: Index, graph: SkillGraph, position: dict[int, int]) -> N
     likeness, for_all = Likeness(index.db), len(graph.places) <= SIMILAR_FOR_ALL
     for skill, place in enumerate(graph.places):
         if for_all or not graph.network[skill]:
-            for rank, (other, _, words) in enumerate(likeness.similar(place.number, MAX_SIMILAR)):
-                graph.join(skill, position[other], Tie("similar", "similar", words), 1 / (rank + 1))
+            for rank, alike in enumerate(likeness.similar(place.number, MAX_SIMILAR)):
+                graph.join(skill, position[alike.skill], Tie("similar", "similar", alike.words), 1 / (rank + 1))
     if not for_all:
         graph.left_out.append(
             f"Most `similar` edges are left out: past {SIMILAR_FOR_ALL:,} skills, only a lone skill looks for them."

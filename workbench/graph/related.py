@@ -1,12 +1,22 @@
 """A skill's neighbours, straight from the index: declared ones by score, then linked, observed and similar ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from workbench.base.text import fold
 from workbench.index import Index, healing
-from workbench.ranking import skills
+from workbench.index.ties import (
+    Link,
+    files_passed_on,
+    has_touched_files,
+    in_id_order,
+    links_around,
+    skills_called,
+    term_sharers,
+    users_of,
+)
+from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place, page_in
 
 Basis = Literal["declared", "linked", "observed", "similar"]
@@ -124,7 +134,7 @@ def discover(index: Index, skill: str, limit: int | None) -> Related:
 def refresh_observed(index: Index, place: Place) -> None:
     """Other skills' runs matter only to a skill whose own have read or written a file."""
     index.refresh("runs", only=[place.number])
-    if index.db.execute("SELECT 1 FROM run_files WHERE skill = ?", (place.number,)).fetchone():
+    if has_touched_files(index, place.number):
         index.refresh("runs")
 
 
@@ -137,7 +147,7 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
         for other in others:
             scores[other] = scores.get(other, 0) + weight
             rarity[other] = rarity.get(other, 0) + weight / len(others)
-    ranked = sorted(_by_id(index, scores), key=lambda other: (-scores[other], -rarity[other]))[:limit]
+    ranked = sorted(in_id_order(index, scores), key=lambda other: (-scores[other], -rarity[other]))[:limit]
     ties: dict[int, list[Tie]] = {other: [] for other in ranked}
     for field, term, _, others in shared:
         for other in others & ties.keys():
@@ -151,32 +161,17 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
     for other, tie in (*_linked(index, place, limit), *observed(index, place.number)):
         if other != place.number and (other in ties or has_room()):
             ties.setdefault(other, []).append(tie)
-    for other, _, words in skills.similar(index.db, place.number, MAX_SIMILAR) if similar and has_room() else []:
-        if other not in ties and has_room():
-            ties[other] = [Tie("similar", "similar", words)]
+    if similar and has_room():
+        for alike in Likeness(index.db).similar(place.number, MAX_SIMILAR):
+            if alike.skill not in ties and has_room():
+                ties[alike.skill] = [Tie("similar", "similar", alike.words)]
     return [Relation(other, scores.get(other, 0), its_ties) for other, its_ties in ties.items()]
 
 
-def _by_id(index: Index, numbers: Iterable[int]) -> list[int]:
-    """Numbers differ from one index to the next, so they must not decide an order."""
-    query = f"SELECT number FROM skills WHERE number IN ({','.join(map(str, numbers))}) ORDER BY key, id"
-    return [number for (number,) in index.db.execute(query)]
-
-
 def _shared_terms(index: Index, place: Place) -> Iterator[tuple[str, str, int, set[int]]]:
-    query = """SELECT mine.written, group_concat(theirs.skill) FROM terms AS mine
-        JOIN terms AS theirs ON theirs.field = ? AND theirs.term = mine.term AND theirs.skill != mine.skill
-        WHERE mine.skill = ? AND mine.field = ? GROUP BY mine.term"""
     for mine, theirs, weight in MEETINGS:
-        for term, others in index.db.execute(query, (theirs, place.number, mine)).fetchall():
-            yield mine, term, weight, set(map(int, others.split(",")))
-
-
-def _named(index: Index, base: str) -> list[Place]:
-    """The skills in a folder of this name, or else those that declare it as their name."""
-    rows = index.db.execute("SELECT number FROM skills WHERE base = ?", (base,)).fetchall()
-    rows = rows or index.db.execute("SELECT skill FROM heads WHERE alias = ?", (base,)).fetchall()
-    return index.places(number for (number,) in rows) if rows else []
+        for term, others in term_sharers(index, place.number, mine, theirs).items():
+            yield mine, term, weight, others
 
 
 def _meant(named: list[Place], source: Place, target: str) -> int | None:
@@ -205,53 +200,43 @@ def _nearness(place: Place, source: Place) -> int:
     return len({place.path, *place.path.parents} & {source.path, *source.path.parents})
 
 
-def links(index: Index, rows: list[tuple[int, str, str, str]]) -> list[tuple[int, int, str]]:
-    """Rows of the `links` table as source, target and aspect, less those that mean no one other skill."""
-    named = {base: _named(index, base) for base in {row[3] for row in rows}}
-    sources = {source.number: source for source in index.places({row[0] for row in rows if named[row[3]]})}
-    found = (
-        (skill, _meant(named[base], sources[skill], target), aspect)
-        for skill, aspect, target, base in rows
-        if named[base]
-    )
+def resolved(index: Index, links: list[Link]) -> list[tuple[int, int, str]]:
+    """Each link's source, target and aspect, less the links that mean no one other skill."""
+    named = {base: skills_called(index, base) for base in {link.base for link in links}}
+    sources = {source.number: source for source in index.places({link.skill for link in links})}
+    found = ((link.skill, _meant(named[link.base], sources[link.skill], link.target), link.aspect) for link in links)
     return list(dict.fromkeys((skill, meant, aspect) for skill, meant, aspect in found if meant and meant != skill))
 
 
 def _linked(index: Index, place: Place, limit: int | None) -> list[tuple[int, Tie]]:
     """Links in meta.md before mentions, and the skill's own before those to it."""
-    own = """SELECT * FROM links WHERE skill = ? AND (EXISTS (SELECT 1 FROM skills WHERE base = links.base)
-        OR EXISTS (SELECT 1 FROM heads WHERE alias = links.base)) ORDER BY aspect, target"""
-    incoming = """SELECT links.* FROM links JOIN skills ON number = skill
-        WHERE links.base IN (?, (SELECT alias FROM heads WHERE skill = ?)) ORDER BY aspect, key LIMIT ?"""
-    asked = (fold(place.path.name), place.number, -1 if limit is None else limit + MAX_INCOMING)
-    rows = [*index.db.execute(own, (place.number,)), *index.db.execute(incoming, asked)]
+    links = links_around(index, place, None if limit is None else limit + MAX_INCOMING)
     return [
         (target, Tie("linked", f"{aspect} out", []))
         if source == place.number
         else (source, Tie("linked", f"{aspect} in", []))
-        for source, target, aspect in sorted(links(index, rows), key=lambda link: link[2])
+        for source, target, aspect in sorted(resolved(index, links), key=lambda link: link[2])
         if place.number in (source, target)
     ]
 
 
 def observed(index: Index, skill: int) -> Iterator[tuple[int, Tie]]:
     """The skills whose runs read what this one's wrote, or wrote what they read. Most files first."""
-    query = """SELECT path, wrote FROM (SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?1) AS own
-        WHERE EXISTS (SELECT 1 FROM run_files WHERE path = own.path AND wrote = 1 - own.wrote AND skill != ?1)"""
-    files: dict[tuple[int, int], set[str]] = {}
-    for path, wrote in index.db.execute(query, (skill,)).fetchall():
-        name = path.replace("\\", "/").rpartition("/")[2]
-        for other in [] if name.lower() in _HOUSEKEEPING else _counterparts(index, path, wrote):
-            files.setdefault((other, wrote), set()).add(name)
-    pairs = [(other, wrote) for other in _by_id(index, {pair[0] for pair in files} - {skill}) for wrote in (0, 1)]
+    files: dict[tuple[int, bool], set[str]] = {}
+    for wrote in (False, True):
+        for path in files_passed_on(index, skill, wrote):
+            name = path.replace("\\", "/").rpartition("/")[2]
+            for other in [] if name.lower() in _HOUSEKEEPING else _counterparts(index, path, wrote):
+                files.setdefault((other, wrote), set()).add(name)
+    others = in_id_order(index, {other for other, _ in files} - {skill})
+    pairs = [(other, wrote) for other in others for wrote in (False, True)]
     for other, wrote in sorted(filter(files.__contains__, pairs), key=lambda pair: -len(files[pair])):
         yield other, Tie("observed", "wrote" if wrote else "read", sorted(files[other, wrote])[:3])
 
 
-def _counterparts(index: Index, path: str, wrote: int) -> list[int]:
+def _counterparts(index: Index, path: str, wrote: bool) -> list[int]:
     """The readers of a file for its writer, or the writers for its reader. None for a file that many use."""
-    query = "SELECT DISTINCT skill, wrote FROM run_files WHERE path = ? LIMIT ?"
-    uses = index.db.execute(query, (path, 2 * MAX_USERS + 1)).fetchall()
-    if len({skill for skill, _ in uses}) > MAX_USERS or sum(wrote for _, wrote in uses) > MAX_WRITERS:
+    readers, writers = (users_of(index, path, writing, MAX_USERS + 1) for writing in (False, True))
+    if len({*readers, *writers}) > MAX_USERS or len(writers) > MAX_WRITERS:
         return []
-    return [skill for skill, theirs in uses if theirs != wrote]
+    return readers if wrote else writers

@@ -3,13 +3,14 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 from zlib import crc32
 
 from workbench import ranking
+from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
@@ -49,6 +50,15 @@ CREATE INDEX lessons_by_skill ON lessons (skill);
 # The tables with a `skill` column, which lose their rows when a skill goes.
 SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "days", "run_facts", "run_files", "wikis", "lessons")
 
+# SQLite's errors for a file that cannot be used just now, and those that it also gives for a faulty statement.
+_UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANT")
+_REFUSED = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOBIG")
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """What follows `IN`. There may be more numbers than a statement can have parameters."""
+    return f"({','.join(map(str, numbers))})"
+
 
 class Database:
     """One connection, opened on first use. `identity` is whatever makes one index differ from another."""
@@ -67,6 +77,9 @@ class Database:
         assert self._connection is not None
         return self._connection
 
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self.db.execute(query, values)]
+
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         db = self.db
@@ -80,13 +93,27 @@ class Database:
         self._connection = None
 
     def recover(self, error: sqlite3.Error) -> None:
-        """A damaged file is thrown away. One that is busy or cannot be written is left, and memory stands in."""
+        """A damaged file is thrown away. One that is busy or cannot be written is left, and memory stands in.
+
+        A statement that fails on a sound index is wb's own mistake, which no rebuild would mend: it is raised.
+        """
+        name = getattr(error, "sqlite_errorname", "")
+        misused = isinstance(error, sqlite3.ProgrammingError | sqlite3.InterfaceError)
+        if misused or (name.startswith(_REFUSED) and self._is_sound()):
+            raise error
         self.close()
-        unavailable = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANT")
-        if self.file and not getattr(error, "sqlite_errorname", "").startswith(unavailable):
+        if self.file and not name.startswith(_UNAVAILABLE):
             _remove(self.file)
         else:
             self.file = None
+
+    def _is_sound(self) -> bool:
+        query = "SELECT sql FROM sqlite_master ORDER BY name"
+        with closing(sqlite3.connect(":memory:")) as model, suppress(sqlite3.Error):
+            _create_tables(model)
+            has_every_table = self.db.execute(query).fetchall() == model.execute(query).fetchall()
+            return has_every_table and self.column("PRAGMA integrity_check(1)") == ["ok"]
+        return False
 
     def purge(self) -> None:
         """Delete every index in the home, so that no erased text lingers in a free page."""
@@ -109,8 +136,7 @@ class Database:
             db.execute("PRAGMA journal_mode = WAL")
             with self.writing():
                 if not db.execute("PRAGMA user_version").fetchone()[0]:
-                    for statement in (SCHEMA + ranking.SCHEMA).split(";\n"):
-                        db.execute(statement)
+                    _create_tables(db)
                     db.execute(f"PRAGMA user_version = {version}")
 
     def _make_room(self) -> None:
@@ -121,6 +147,19 @@ class Database:
                         _remove(str(path))
         except OSError:
             self.file = None
+
+
+def _create_tables(db: sqlite3.Connection) -> None:
+    try:
+        for statement in (SCHEMA + ranking.SCHEMA).split(";\n"):
+            db.execute(statement)
+    except sqlite3.OperationalError as error:
+        if "no such module" not in str(error):
+            raise
+        raise WorkbenchError(
+            f"this Python's SQLite ({sqlite3.sqlite_version}) was built without FTS5, which wb's index needs; "
+            "install wb with another Python, such as one from python.org or `uv python install`"
+        ) from None
 
 
 def _remove(file: str) -> None:

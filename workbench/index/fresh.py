@@ -10,7 +10,7 @@ from typing import Literal
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold, one_line
-from workbench.index.database import Database, healing
+from workbench.index.database import Database, healing, listed
 from workbench.index.stamps import changed, watch
 from workbench.skills.locate import Place, list_folder
 from workbench.skills.roots import Root, project_name
@@ -72,7 +72,7 @@ class Index(Database):
 
     def places(self, numbers: Iterable[int] | None = None) -> list[Place]:
         """The skills as last refreshed, by id."""
-        only = "" if numbers is None else f" WHERE number IN ({','.join(map(str, numbers))})"
+        only = "" if numbers is None else f" WHERE number IN {listed(numbers)}"
         return [Place(*row) for row in self.db.execute(f"{_PLACE}{only} ORDER BY key, id")]
 
     @healing
@@ -119,7 +119,7 @@ class Index(Database):
 
     def problems(self, *aspects: Aspect, only: Iterable[int] | None = None) -> list[Diagnostic]:
         """What was wrong with these files when they were last refreshed."""
-        skills = "" if only is None else f" AND skill IN ({','.join(map(str, only))})"
+        skills = "" if only is None else f" AND skill IN {listed(only)}"
         query = f"SELECT path, line, severity, message FROM problems WHERE aspect = ?{skills} ORDER BY path, line"
         return [Diagnostic(*row) for aspect in aspects for row in self.db.execute(query, (aspect,))]
 

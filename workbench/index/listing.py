@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.index import Index, healing
+from workbench.index.database import listed
+from workbench.index.served import lesson_counts
+from workbench.index.skills import skill_facts
 from workbench.store.wiki.lines import Row
 from workbench.store.wiki.page import needs_compiling
 
@@ -37,25 +40,21 @@ class Entry(NamedTuple):
 @healing
 def entries(index: Index, skill: str | None = None) -> list[Entry]:
     """Every skill by id, or the one named."""
-    from workbench.index.availability import why_unavailable
-
     places = [index.resolve(skill)] if skill else index.all_places()
     only = [places[0].number] if skill else None
     index.refresh("text", "meta", "wiki", only=only)
     index.refresh("runs", only=only, deep=True)
     index.report_errors("meta", "wiki", "runs", only=only)
-    db, found = index.db, []
+    skills, lessons, found = skill_facts(index, only), lesson_counts(index, only), []
     for place in places:
-        key = (place.number,)
-        query = "SELECT name, description, status, model_invocable, tokens FROM heads WHERE skill = ?"
-        name, description, status, invocable, tokens = db.execute(query, key).fetchone()
-        runs, last = db.execute("SELECT count(*), max(id) FROM runs WHERE skill = ?", key).fetchone()
+        key, facts = (place.number,), skills[place.number]
+        runs, last = index.db.execute("SELECT count(*), max(id) FROM runs WHERE skill = ?", key).fetchone()
         pending, for_model = (len(_pending(index, place.number, model)) if runs else 0 for model in (False, True))
-        (lessons,) = db.execute("SELECT count(*) FROM lessons WHERE skill = ?", key).fetchone()
-        reasons = [problem.message for problem in index.problems("text", only=key)] if status != "ok" else []
-        counts = (runs, pending, for_model - pending, lessons, (last or "")[:10])
-        state = (reasons, why_unavailable(index, place.number), bool(invocable), tokens)
-        found.append(Entry(place.id, name, description, status, place.path, *counts, place.category, *state))
+        reasons = [problem.message for problem in index.problems("text", only=key)] if facts.status != "ok" else []
+        about = (place.id, facts.name, facts.description, facts.status, place.path)
+        counts = (runs, pending, for_model - pending, lessons.get(place.number, 0), (last or "")[:10])
+        state = (reasons, facts.why_unavailable(index.settings), facts.model_invocable, facts.tokens)
+        found.append(Entry(*about, *counts, place.category, *state))
     return found
 
 
@@ -93,10 +92,15 @@ class RunFacts(NamedTuple):
 @healing
 def run_facts(index: Index, skill: str | None = None) -> list[RunFacts]:
     """The runs of every skill, or of the one named, oldest first. Retracted runs are left out."""
-    only = _refresh_runs(index, skill)
+    return known_runs(index, _refresh_runs(index, skill))
+
+
+def known_runs(index: Index, only: list[int] | None = None, origin: str | None = None) -> list[RunFacts]:
+    """As last refreshed, oldest first: those of every skill or `only` of these, and of any origin or of one."""
+    skills = "" if only is None else f"AND skill IN {listed(only)}"
     query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request
-        FROM run_facts JOIN skills ON number = skill {f"WHERE skill = {only[0]}" if only else ""} ORDER BY 2"""
-    return [RunFacts._make((*row[:6], json.loads(row[6]), row[7])) for row in index.db.execute(query)]
+        FROM run_facts JOIN skills ON number = skill WHERE origin = coalesce(?, origin) {skills} ORDER BY 2"""
+    return [RunFacts._make((*row[:6], json.loads(row[6]), row[7])) for row in index.db.execute(query, (origin,))]
 
 
 def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from workbench.base.text import one_line
 from workbench.index import Index, healing
-from workbench.index.availability import why_unavailable
+from workbench.index.skills import skill_facts
 from workbench.ranking import routing
 from workbench.ranking.request import Request
 
@@ -25,9 +25,11 @@ def match(index: Index, request: str, limit: int) -> list[Match]:
     """The available skills that fit, best first. Only the first can be confident."""
     index.refresh("tree", "text", "runs")
     asked = Request(index.db, request)
-    fits = routing.fit(
-        index.db, asked, min(limit, index.settings.max_skills), usable=lambda number: not why_unavailable(index, number)
-    )
+
+    def usable(skill: int) -> bool:
+        return not skill_facts(index, [skill])[skill].why_unavailable(index.settings)
+
+    fits = routing.fit(index.db, asked, min(limit, index.settings.max_skills), usable)
     best = list(fits)[:limit]
     ids = {place.number: place.id for place in index.places(best)}
     sure = best[0] if best and routing.is_confident(asked, list(fits.values())) else None

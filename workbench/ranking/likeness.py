@@ -37,6 +37,14 @@ class Gist(NamedTuple):
     pairs: Vector
 
 
+class Alike(NamedTuple):
+    """A skill that reads like another. `likeness` is from 0 to 1, and `words` are telling ones that the two share."""
+
+    skill: int
+    likeness: float
+    words: list[str]
+
+
 def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[str], body_text: str) -> None:
     if "[[" in body_text:
         body_words = words(re.sub(_FRAME, "", body_text[:_FRAMED_TEXT]))
@@ -64,8 +72,8 @@ class Likeness:
         self.size = db.execute("SELECT count(*) FROM skills").fetchone()[0]
         self._gists: dict[int, Gist] = {}
 
-    def similar(self, skill: int, limit: int) -> list[tuple[int, float, list[str]]]:
-        """Best first: each one's number, its likeness from 0 to 1, and telling words that the two share."""
+    def similar(self, skill: int, limit: int) -> list[Alike]:
+        """Best first."""
         row = self.db.execute("SELECT spellings FROM gists WHERE skill = ?", (skill,)).fetchone()
         if not row:
             return []
@@ -81,7 +89,7 @@ class Likeness:
             scores[other] = round(min(HEAD * _dot(head, its.head) + text, 1), 6)
         telling = [term for term in leaders(marks) if term in shown]
         return [
-            (other, scores[other], [shown[t] for t in telling if t in self._gist(other).terms][:4])
+            Alike(other, scores[other], [shown[t] for t in telling if t in self._gist(other).terms][:4])
             for other in sorted(scores, key=lambda other: (-scores[other], self._gist(other).name))[:limit]
             if scores[other] >= LEAST
         ]

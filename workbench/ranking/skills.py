@@ -106,11 +106,6 @@ def read_profile(db: sqlite3.Connection, skill: int) -> Profile:
     return Profile._make((*marshal.loads(facts), text, History(*marshal.loads(history))))
 
 
-def similar(db: sqlite3.Connection, skill: int, limit: int) -> list[tuple[int, float, list[str]]]:
-    """The skills that read most like this one, best first: number, likeness from 0 to 1, and telling shared words."""
-    return likeness.Likeness(db).similar(skill, limit)
-
-
 def merged(head: dict[str, int], asked: dict[str, int], term: str) -> int:
     """A term's count in the head and the requests together. The author's word is worth two requests."""
     return 2 * head.get(term, 0) + asked.get(term, 0).bit_count()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from workbench.base.files import FileFault, read_exact
 from workbench.index import Index, healing
-from workbench.index.availability import why_unavailable
+from workbench.index.skills import skill_facts
 from workbench.skills.catalogue import Row, as_markdown, as_xml, estimate_tokens
 from workbench.skills.locate import Place
 from workbench.views.bundle import bundled_files
@@ -58,15 +58,13 @@ class Cost(NamedTuple):
 def heads(index: Index, skill: str | None = None) -> list[Head]:
     """Every skill by id, or the one named. Only a SKILL.md that has changed is opened."""
     places = [index.resolve(skill)] if skill else index.all_places()
-    index.refresh("text", only=[places[0].number] if skill else None)
-    only = f" WHERE skill = {places[0].number}" if skill else ""
-    query = f"SELECT skill, name, description, status, model_invocable, chinese FROM heads{only}"
-    rows = {row[0]: row[1:] for row in index.db.execute(query)}
-    found = []
+    only = [places[0].number] if skill else None
+    index.refresh("text", only=only)
+    skills, found = skill_facts(index, only), []
     for place in places:
-        name, description, status, invocable, chinese = rows[place.number]
-        unavailable = why_unavailable(index, place.number)
-        found.append(Head(place, name, description, status, bool(invocable), bool(chinese), unavailable))
+        facts = skills[place.number]
+        about = (facts.name, facts.description, facts.status, facts.model_invocable, facts.chinese)
+        found.append(Head(place, *about, facts.why_unavailable(index.settings)))
     return found
 
 

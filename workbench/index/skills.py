@@ -1,0 +1,63 @@
+"""What each SKILL.md says of its skill, as last refreshed, and which skills may be offered."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from workbench.base.settings import Settings
+from workbench.index import Index, healing
+from workbench.index.database import listed
+
+
+class SkillFacts(NamedTuple):
+    """`fork` says that it runs in a subagent, and `tokens` is the cost of its instructions. `requires` is JSON."""
+
+    name: str
+    description: str
+    status: str
+    enabled: bool
+    model_invocable: bool
+    fork: bool
+    chinese: bool
+    requires: str
+    tokens: int
+
+    def unmet_needs(self) -> list[str]:
+        if not any(needs := json.loads(self.requires)):
+            return []
+        from workbench.skills.environment import unmet
+        from workbench.skills.records import Requires
+
+        return unmet(Requires(*map(tuple, needs)))
+
+    def why_unavailable(self, settings: Settings) -> list[str]:
+        """Nothing, for a skill that can be used here. The catalogue and matching leave the others out."""
+        reasons = [] if self.enabled else ["disabled by `enabled: false`"]
+        if self.status == "error" and not self.description:
+            reasons.append("its SKILL.md cannot be read")
+        elif self.status != "ok" and settings.strict:
+            reasons.append(f"its status is {self.status}, and `strict` is set")
+        return reasons + self.unmet_needs()
+
+
+def skill_facts(index: Index, only: Iterable[int] | None = None) -> dict[int, SkillFacts]:
+    """By number, for every skill whose `text` has been read or `only` for these."""
+    condition = "" if only is None else f"WHERE skill IN {listed(only)}"
+    rows = index.db.execute(f"SELECT skill, {', '.join(SkillFacts._fields)} FROM heads {condition}")
+    return {
+        skill: SkillFacts(name, description, status, bool(enabled), bool(invocable), bool(fork), bool(chinese), *rest)
+        for skill, name, description, status, enabled, invocable, fork, chinese, *rest in rows
+    }
+
+
+@healing
+def fresh_facts(index: Index, skill: str) -> SkillFacts:
+    """Of the skill named, as its SKILL.md is now."""
+    number = index.resolve(skill).number
+    index.refresh("text", only=[number])
+    return skill_facts(index, [number])[number]
+
+
+def shadowed_folders(index: Index) -> list[tuple[str, str]]:
+    """The id and folder of each skill that an earlier one of its name hides."""
+    return index.db.execute("SELECT id, folder FROM shadowed").fetchall()
