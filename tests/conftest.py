@@ -16,6 +16,7 @@ from tests.scripted_api import ScriptedApi
 from tests.support import BIN, Wb
 from workbench import Library
 
+pytest_plugins = ["tests.other_agents"]
 OUTSIDE = dict(os.environ)
 CHROMIUM = OUTSIDE.get("WB_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 PROGRAMS = ("sh", "bash", "env", "git", "cat", "ls", "head", "grep", "mkdir", "sleep", "true", "uname", "dirname")

@@ -1,4 +1,4 @@
-"""A scripted stand-in for the Anthropic Messages API, on loopback.
+"""A scripted stand-in for the Anthropic Messages API, on loopback. By a request's path, it is also OpenAI or Gemini.
 
 The first rule whose
 "when" regex matches the newest turn (everything after the last assistant
@@ -20,6 +20,8 @@ import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.scripted_dialects import DIALECTS, choose_rule
 
 ERRORS = {
     400: "invalid_request_error",
@@ -117,15 +119,25 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         if "count_tokens" in self.path:
             return self.send(200, '{"input_tokens": 10}')
+        if "countTokens" in self.path:
+            return self.send(200, '{"totalTokens": 10}')
         self.server.requests.append(body)
+        self.server.heads.append({"path": self.path, **{key.lower(): value for key, value in self.headers.items()}})
+        dialect = next((reply for part, reply in DIALECTS.items() if part in self.path.lower()), None)
         rules = self.server.rules
-        rule = rules(body) if callable(rules) else choose(rules, body)
+        rule = rules(body) if callable(rules) else (choose_rule if dialect else choose)(rules, body)
         time.sleep(rule.get("delay", 0))
         if "status" in rule:
             error = {"type": ERRORS.get(rule["status"], "api_error"), "message": rule.get("message", "scripted")}
+            error |= {"code": rule["status"]} if dialect else {}
             return self.send(
                 rule["status"], json.dumps({"type": "error", "error": error}), headers=rule.get("headers", {})
             )
+        if dialect:
+            reply, parts = dialect(rule if "tool" in rule else {"text": "done", **rule}, body)
+            if body.get("stream") or "streamGenerateContent" in self.path:
+                return self.send(200, "".join(f"{part}\n\n" for part in parts), "text/event-stream")
+            return self.send(200, json.dumps(reply))
         message = build(rule, body)
         if not body.get("stream"):
             return self.send(200, json.dumps(message))
@@ -148,6 +160,7 @@ class ScriptedApi(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.rules, self.requests = [], []
+        self.heads = []  # Each request's path and headers.
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
