@@ -22,6 +22,8 @@ class Place(NamedTuple):
     `store` holds its runs and wiki: the skill's own `folder`, or one under `WB_HOME` when that is read-only or
     a plugin's. `rel` is the folder's path from its library `root`, with forward slashes. `shadowed` is true when
     an earlier library has the same id. `number` is its row in the index.
+
+    A private page is a place too, with no skill in it. Its `scope` is `me` or `project`, and its id `@` and that.
     """
 
     id: str
@@ -32,6 +34,12 @@ class Place(NamedTuple):
     plugin: str = ""
     shadowed: bool = False
     number: int = 0
+    scope: str = ""
+
+    @property
+    def in_library(self) -> bool:
+        """Whether its wiki and runs are in a library, where git and installers reach them, and not in wb's home."""
+        return self.store == self.folder and not self.scope
 
     @property
     def path(self) -> Path:
