@@ -9,23 +9,19 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
-from workbench.base.files import StrPath
+from workbench.base.files import StrPath, absolute
 from workbench.base.settings import load_settings
-from workbench.base.text import count
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.skills.roots import Root, agent_roots, choose_roots, named_in_environment
+from workbench.skills.roots import Root, choose_roots, named_in_environment
 
 if TYPE_CHECKING:
-    from datetime import date
-    from pathlib import Path
     from threading import Event
 
     import networkx as nx
@@ -35,8 +31,7 @@ if TYPE_CHECKING:
     from workbench.authoring.pack import Packed
     from workbench.authoring.promote import Promotion, Proposal
     from workbench.authoring.scaffold import Created
-    from workbench.background.watching import Change, HandMadeRuns
-    from workbench.base.files import StrPath
+    from workbench.background.watching import Change
     from workbench.capture.client_settings import Scope
     from workbench.capture.connecting import Connection
     from workbench.capture.importing import Imported
@@ -47,11 +42,6 @@ if TYPE_CHECKING:
     from workbench.evals.tasks.benchmark import Benchmark
     from workbench.evals.tasks.comparison import Comparisons
     from workbench.evals.tasks.eval_set import TaskEval
-    from workbench.evals.triggers.drafting import Drafted
-    from workbench.evals.triggers.eval_set import Case
-    from workbench.evals.triggers.probe import Method, Probe
-    from workbench.evals.triggers.scores import Measured
-    from workbench.evals.triggers.search import Optimized, SearchBudget
     from workbench.evals.viewer.review import Review
     from workbench.graph.related import Related
     from workbench.graph.structure import Overview, Stage, Step
@@ -62,18 +52,15 @@ if TYPE_CHECKING:
     from workbench.obsidian import Vault
     from workbench.runner.exchange import Exchange, Ran
     from workbench.runner.plan import Plan
-    from workbench.skills.category import Category
     from workbench.skills.conditions import Resolved
     from workbench.skills.records import Skill
-    from workbench.skills.views import Views
     from workbench.steering.history import History, LessonRecord
     from workbench.steering.restore import Restored
     from workbench.steering.retraction import Retraction
     from workbench.store.runs import FollowUp, Run
     from workbench.views.arrange import Arrangement, Classification
-    from workbench.views.levels import Cost, Head, Style
+    from workbench.views.levels import Style
     from workbench.views.sync import Synced
-    from workbench.web.server import LocalServer
 
 RUN_TIMEOUT = 1800.0
 SETTLE = 10.0
@@ -229,18 +216,8 @@ class Library:
         from workbench.compiler.compile import Compilation
 
         compiled = Compilation(self.index, self.place(skill), None).apply(reply)
-        self.refresh_notes()
+        self._refresh_notes()
         return compiled
-
-    def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> builtins.list[Compiled]:
-        from workbench.compiler.job import compile_skills
-        from workbench.models import Model, choose_model
-
-        model = backend if isinstance(backend, Model) else choose_model(self.settings, backend, name)
-        results = compile_skills(self.index, model, job)
-        if any(result.runs for result in results):
-            self.refresh_notes()
-        return results
 
     def context(self, skill: str, task: str = "", budget: int | None = None) -> Context:
         """The lessons to read before running `skill` on `task`: its own and its neighbours'.
@@ -320,7 +297,7 @@ class Library:
 
             if forget_run(self.index.all_places(), f"{retraction.skill}/{retraction.id}"):
                 forget_searches(self.settings)
-        self.refresh_notes()
+        self._refresh_notes()
         return retraction
 
     def losses(self) -> dict[str, builtins.list[str]]:
@@ -339,8 +316,7 @@ class Library:
 
         places = [self.index.resolve(skill)] if skill else self.index.all_places()
         restored = [result for place in places if (result := restore(self.index, place, discard))]
-        if restored:
-            self.refresh_notes()
+        self._refresh_notes(bool(restored))
         return restored
 
     def connect(self, scope: Scope = "user", backend: str | None = None, model: str | None = None) -> Connection:
@@ -458,16 +434,9 @@ class Library:
 
     def export_graph(self, format: Literal["json", "graphml", "mermaid"]) -> Iterator[str]:
         """The graph as a file's text, piece by piece. Remarks on whatever the file leaves out."""
-        from workbench.graph.formats import FORMATS
-        from workbench.graph.network import skill_graph
+        from workbench.graph.formats import export
 
-        if format not in FORMATS:
-            raise UsageError(f"{format!r} is not a graph format; choose one of {', '.join(FORMATS)}")
-        write, max_edges = FORMATS[format]
-        graph = skill_graph(self.index, max_edges)
-        yield from write(graph)
-        for line in graph.left_out:
-            self.remark(line)
+        return export(self.index, format)
 
     def overview(self) -> Overview:
         """The clusters, the central skills and the stages of the data flow."""
@@ -482,8 +451,6 @@ class Library:
         from workbench.graph.structure import path
 
         ends = self.place(start).id, self.place(end).id
-        if ends[0] == ends[1]:
-            raise UsageError(f"both ends of the path are {ends[0]}; name two skills")
         graph = skill_graph(self.index)
         return path(graph, *(graph.position[skill] for skill in ends))
 
@@ -510,18 +477,6 @@ class Library:
 
         return write_dashboard(self.index, None if output is None else self.cwd / os.path.expanduser(output))
 
-    def refresh_notes(self) -> None:
-        """Bring up to date every vault that shows these libraries. A failure is a remark, never an error."""
-        signs = (
-            os.path.join(self.settings.home, "vaults"),
-            *(os.path.join(root.path, "_graph") for root in self.roots),
-        )
-        if not any(map(os.path.isdir, signs)):
-            return
-        from workbench.obsidian import refresh_vaults
-
-        refresh_vaults(self.index)
-
     def new(self, name: str, description: str, *, triggers: Sequence[str] = (), chinese: bool | None = None) -> Created:
         """Scaffold a skill in the first writable library, or in ~/.claude/skills if there is no library yet.
 
@@ -547,15 +502,11 @@ class Library:
         A lesson that belongs to one project is never taken.
         """
         from workbench.authoring.promote import Promoter
-        from workbench.models import Model, choose_model
 
         if min_runs < 1:
             raise UsageError("--min-runs must be 1 or more")
-
-        def choose() -> Model | None:
-            return backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)
-
-        return Promoter(self.index, self.place(skill)).propose(min_runs, lessons, choose, approve or (lambda _: True))
+        promoter = Promoter(self.index, self.place(skill))
+        return promoter.propose(min_runs, lessons, lambda: self._model(backend, model), approve or (lambda _: True))
 
     def reject(self, proposal: Proposal) -> Promotion:
         """Turn a proposal down. Its lessons are still served, and are not proposed again."""
@@ -580,44 +531,15 @@ class Library:
         Where the skill has evals and Claude Code is logged in, it is benchmarked first, and a lower pass rate rejects
         it. Then `consent` is asked, if given: False rejects it too, and None leaves it open.
         """
-        from workbench.authoring.promote import Promoter, Promotion
+        from workbench.authoring.gate import decide
+        from workbench.evals.tasks.bench import Trials
+        from workbench.evals.tasks.roles import Judging
 
-        result = Promotion(proposal.skill, "proposed", proposal.lessons, proposal.diff)
-        if not proposal.lessons:
-            return result._replace(status="nothing")
-
-        def run_benchmark() -> float:
-            found = self.eval_bench(
-                proposal.skill,
-                candidate_text=proposal.after,
-                runs_per_query=runs_per_query,
-                allowed_tools=allowed_tools,
-                backend="auto",
-                analyze=False,
-                progress=progress,
-                approve=approve,
-            )
-            self.remark(f"The benchmark is in {found.path}.")
-            if not found.complete or found.gain is None:
-                raise WorkbenchError(f"{found.path}: some evals were not graded; try again, or pass --no-bench")
-            return found.gain
-
-        promoter = Promoter(self.index, self.place(proposal.skill))
-        if unmeasured := self._why_no_benchmark(proposal.skill) if bench else "the benchmark was turned off":
-            result = result._replace(unmeasured=unmeasured)
-        else:
-            evals = repr((self.task_evals(proposal.skill), runs_per_query, allowed_tools))
-            result = result._replace(gain=promoter.measure(proposal, evals, run_benchmark))
-        regressed = (result.gain or 0) < 0
-        agreed = False if regressed else consent(result) if consent else True
-        if agreed:
-            promoter.apply(proposal)
-            self.refresh_notes()
-            return result._replace(status="applied")
-        if agreed is None:
-            return result
-        promoter.reject(proposal)
-        return result._replace(status="regression" if regressed else "rejected")
+        trials = Trials(runs_per_query, allowed_tools=allowed_tools) if bench else None
+        judging = Judging("auto", analyze=False, progress=progress, approve=approve)
+        result = decide(self.index, proposal, consent, trials, judging)
+        self._refresh_notes(result.status == "applied")
+        return result
 
     def pack(
         self,
@@ -637,27 +559,10 @@ class Library:
         to pack although they seem to hold a secret. `github` also creates the private repository `repo`, by default
         named after the skill, unless `consent`, told that name and the number of files, declines.
         """
-        from workbench.authoring.github import publish, require_ready
-        from workbench.authoring.pack import checked_contents, write_package
+        from workbench.authoring.pack import Selection, pack
 
-        if repo and not github:
-            raise UsageError("--repo goes with --github")
-        with self._holding(skill) as (_, place):
-            repo = repo or place.path.name
-            if github:
-                require_ready(repo)
-            contents = checked_contents(place, self.settings, with_wiki, exclude, allow, self._path(output))
-        packed = write_package(contents, self._path(output))
-        if github and (not consent or consent(repo, len(packed.files))):
-            return packed._replace(repository=publish(repo, place.path.name, contents.files))
-        return packed
-
-    def _why_no_benchmark(self, skill: str) -> str:
-        from workbench.models.claude_cli import is_logged_in
-
-        if not self.task_evals(skill):
-            return "the skill has no evals"
-        return "" if is_logged_in() else "its evals need Claude Code, installed and logged in"
+        selection = Selection(with_wiki, exclude, allow)
+        return pack(self.index, skill, absolute(output, self.cwd), selection, github, repo, consent)
 
     def lint(self, *skills: str, rules: Sequence[str] = (), ignore: Sequence[str] = (), fix: bool = False) -> Report:
         """Every problem of the skills named, or of the whole library. One skill may be a folder outside it.
@@ -665,13 +570,8 @@ class Library:
         `rules` keeps only those rules, and `ignore` drops some. `fix` first mends the findings marked `fixable`.
         """
         from workbench.authoring.lint import lint
-        from workbench.skills.client import listing_budget_in
 
-        if len(skills) != 1:
-            budget = None if skills else listing_budget_in(self.cwd, self.remark)
-            return lint(self.index, [*skills], [*rules], [*ignore], fix, budget)
-        with self._holding(skills[0]) as (index, place):
-            return lint(index, [place.id], [*rules], [*ignore], fix)
+        return lint(self.index, skills, rules, ignore, fix)
 
     def init(
         self,
@@ -690,25 +590,11 @@ class Library:
         nothing. `approve` is told the number of model calls first. Among all skills, one that fails has `error` set.
         """
         from workbench.authoring.adopt import Adoption
-        from workbench.models import Model, choose_model
 
-        chosen = backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)
+        chosen = self._model(backend, model)
         results = Adoption(self.index, skill and self.place(skill).id, chosen, steps, dry_run).run(progress, approve)
-        if not dry_run and any(result.added for result in results):
-            self.refresh_notes()
+        self._refresh_notes(not dry_run and any(result.added for result in results))
         return results
-
-    @contextmanager
-    def _holding(self, skill: str) -> Iterator[tuple[Index, Place]]:
-        """The skill and its index, however broken it is. A skill's folder outside the library is one of its own."""
-        from workbench.skills.parse import skill_file
-
-        folder = Path(os.path.abspath(self.cwd / os.path.expanduser(skill)))
-        if self.index.find(skill) or not skill_file(folder).exists():
-            yield self.index, self.place(skill)
-        else:
-            with type(self)(folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
-                yield own.index, own.index.resolve(str(folder))
 
     def plan_run(self, request: str, skill: str | None = None, *, budget: int | None = None) -> Plan:
         """Choose the skill for a request, unless it is named, and build the prompt. No model is called.
@@ -779,32 +665,9 @@ class Library:
         Runs written by hand are compiled once they have been still for `settle` seconds, with the back end and
         model of background work by default, and within its daily cap. A failure is a `problem`, and stops nothing.
         """
-        from workbench.background.model import background_model
-        from workbench.background.watching import Change, HandMadeRuns, Watcher
+        from workbench.background.watch_loop import watch
 
-        if not settle >= 0:
-            raise UsageError("--settle cannot be negative")
-        settings = self.settings._replace(background_model=model or self.settings.background_model)
-        compiler = background_model(
-            settings._replace(backend=backend, background_backend=backend) if backend else settings
-        )
-        watcher, runs = Watcher(self.index), HandMadeRuns(self.index, settle, for_model=bool(compiler))
-        told: set[Change] | None = None
-        for changed in watcher.ticks(stop):
-            if changed:
-                try:
-                    changes = watcher.refresh()
-                    runs.look()
-                    changes += self._sync_again()
-                    self.refresh_notes()
-                except (WorkbenchError, OSError) as error:
-                    changes = [Change("problem", detail=str(error))]
-                yield from (change for change in changes if change not in (told or ()))
-                if told is None:
-                    yield Change("ready", detail=f"compiling with {compiler or 'the offline back end'}")
-                told = {change for change in changes if change.event == "problem"}
-            yield from self._compile_ready(runs, compiler)
-            self.close()  # Another process may delete the index, as erasing a run does.
+        return watch(self.index, backend, model, settle, stop)
 
     def _converse(self, talk: Exchange, backend: str) -> None:
         try:
@@ -835,34 +698,6 @@ class Library:
             injected=talk.plan.injected,
         )
 
-    def _sync_again(self) -> Iterator[Change]:
-        from workbench.background.watching import Change
-        from workbench.views.targets import choose_sources
-
-        for target in self.synced_targets():
-            try:
-                result = self._sync(target, choose_sources([], False, target, self.cwd))
-            except (WorkbenchError, OSError) as error:
-                yield Change("problem", detail=str(error))
-                continue
-            if result.changes:
-                yield Change("synced", detail=f"{target}: {result.changes}")
-            yield from (Change("problem", detail=problem) for problem in result.problems)
-
-    def _compile_ready(self, runs: HandMadeRuns, compiler: Model | None) -> Iterator[Change]:
-        from workbench.background.watching import Change
-
-        for (skill, again), ready in runs.ready().items():
-            try:
-                result = self.compile_wiki(skill, compiler or "offline", rebuild=again, only=ready)
-            except (WorkbenchError, OSError) as error:
-                runs.failed(skill, ready)
-                yield Change("problem", skill, str(error))
-                continue
-            runs.done(skill, ready)
-            if result.runs:
-                yield Change("compiled", skill, f"{count(result.runs, 'run')}, {count(result.added, 'new lesson')}")
-
     def catalogue(self, style: Style = "xml", view: str | None = None) -> str:
         """The skills that a model may start here, for a system prompt; with `view`, only that view's.
 
@@ -872,38 +707,14 @@ class Library:
 
         if style not in ("xml", "markdown"):
             raise UsageError(f"there is no style {style!r}; choose xml or markdown")
-        skills = heads(self.index)
         members = None if view is None else set(self.view(view))
-        return catalogue([head for head in skills if members is None or head.place.id in members], style)
-
-    def costs(self, skill: str | None = None) -> dict[str, Cost]:
-        """What the catalogue entry and the bundled files cost in context, by id, for every skill or the one named."""
-        from workbench.views.levels import cost, heads
-
-        return {head.place.id: cost(head) for head in heads(self.index, skill)}
-
-    def categories(self, skill: str | None = None) -> dict[str, Category]:
-        """The category of every skill that is in one, or of the one named, by the skill's id."""
-        places = [self.index.resolve(skill)] if skill else self.index.all_places()
-        folders = {place.id: os.path.dirname(place.folder) for place in places if place.category}
-        if not folders:
-            return {}
-        from workbench.skills.category import read_category
-
-        read = {folder: read_category(Path(folder)) for folder in set(folders.values())}
-        return {skill_id: read[folder] for skill_id, folder in folders.items()}
+        return catalogue([head for head in heads(self.index) if members is None or head.place.id in members], style)
 
     def compiled(self, skill: str, normalize: bool | None = None) -> Resolved:
         """A skill's whole SKILL.md as it applies on this machine. `normalize` defaults to `normalize_commands`."""
         from workbench.views.levels import compiled, heads
 
         return compiled(heads(self.index, skill)[0], self.index, normalize)
-
-    def files(self, skill: str) -> dict[str, int]:
-        """The size of each of a skill's bundled files, by its path in the skill's folder."""
-        from workbench.views.bundle import bundled_files
-
-        return bundled_files(self.index.resolve(skill).folder)
 
     def read_file(self, skill: str, name: str) -> bytes:
         """One file of a skill. A name that leads out of its folder, also through a link, is refused."""
@@ -913,33 +724,27 @@ class Library:
 
     def views(self) -> Arrangement:
         """The views of the first library that has a views file, or else of the first that has skills."""
-        from workbench.views.arrange import arrangement
+        from workbench.views.managing import arranged
 
-        views, skills = self._views()
-        return arrangement(views, skills, self._listing_room([str(views.path.parent)]))
+        return arranged(self.index)
 
     def view(self, name: str) -> builtins.list[str]:
         """The skills in one view."""
-        views, skills = self._views()
-        return views.members(views.named(name), skills)
+        from workbench.views.managing import members
+
+        return members(self.index, name)
 
     def add_view(self, name: str, skills: Sequence[str] = (), *, description: str = "", default: bool = False) -> Path:
         """Add a view, move `skills` into it, and return the views file. A new default view takes over from the old."""
-        from workbench.skills.views import add_view
-        from workbench.views.arrange import editing
+        from workbench.views.managing import add
 
-        root, ids = self._library_of(skills)
-        with editing(root, self.settings):
-            return add_view(root, name, description=description, default=default, skills=ids).path
+        return add(self.index, name, skills, description, default)
 
     def move_to_view(self, skills: Sequence[str], view: str) -> Path:
         """List `skills` in `view` and in no other, and return the views file."""
-        from workbench.skills.views import move_skills
-        from workbench.views.arrange import editing
+        from workbench.views.managing import move
 
-        root, ids = self._library_of(skills)
-        with editing(root, self.settings):
-            return move_skills(root, ids, view).path
+        return move(self.index, skills, view)
 
     def classify_views(
         self,
@@ -954,20 +759,9 @@ class Library:
         `primary_count` is the most to take. `budget` is the whole listing's size in columns, by default what the
         client's settings make it. `approve` sees the result before it is saved, and may raise.
         """
-        from workbench.views.arrange import apply, classify, editing
-        from workbench.views.listing import usage
+        from workbench.views.managing import classify_by_use
 
-        if min(primary_count or 0, budget or 0) < 0:
-            raise UsageError("--primary-count and --budget cannot be negative")
-        views, skills = self._views()
-        root = str(views.path.parent)
-        result = classify(views, skills, usage(self.runs()), self._listing_room([root], budget), primary_count)
-        if not dry_run:
-            if approve:
-                approve(result)
-            with editing(root, self.settings):
-                apply(result)
-        return result
+        return classify_by_use(self.index, primary_count, budget, dry_run, approve)
 
     def sync_view(self, target: StrPath, *, dry_run: bool = False) -> Synced:
         """Fill `target`, a folder that an agent reads, with the default view and the skill-discover skill.
@@ -975,221 +769,21 @@ class Library:
         The sources are the libraries that were named, or else those that `target` was last filled from. One that an
         agent already reads is refused. Nothing that sync did not write is changed or deleted.
         """
-        from workbench.views.targets import choose_sources
+        from workbench.views.managing import fill
 
-        folder = self._target(target)
-        return self._sync(folder, choose_sources(self.roots, bool(self.named), folder, self.cwd), dry_run)
+        return fill(self.index, target, bool(self.named), dry_run)
 
     def unsync_view(self, target: StrPath, *, dry_run: bool = False) -> Synced:
         """Take out of `target` all that `sync_view` put there."""
-        from workbench.views.sync import unsync
+        from workbench.views.managing import empty
 
-        return unsync(self.index, self._target(target), dry_run)
-
-    def synced_targets(self) -> builtins.list[Path]:
-        """The folders that have been filled from these libraries."""
-        from workbench.views.targets import synced_targets
-
-        return synced_targets(self.settings, self.roots)
-
-    def _sync(self, target: Path, sources: builtins.list[str], dry_run: bool = False) -> Synced:
-        from contextlib import closing
-
-        from workbench.index import Index
-        from workbench.views.sync import sync
-
-        with closing(Index([Root(source) for source in sources], self.settings, self.cwd, self.remark)) as index:
-            return sync(index, target, self._read_by_agent(target), self._listing_room(sources, None, target), dry_run)
-
-    def _target(self, target: StrPath) -> Path:
-        folder = Path(os.path.abspath(self.cwd / os.path.expanduser(target)))
-        if os.path.lexists(folder) and not folder.is_dir():
-            raise WorkbenchError(f"{folder}: is not a folder; name the one that the agent reads its skills from")
-        return folder
-
-    def _views(self) -> tuple[Views, dict[str, Head]]:
-        from workbench.skills.views import read_views
-        from workbench.views.arrange import views_root
-        from workbench.views.levels import heads
-
-        skills = heads(self.index)
-        root = views_root(skills, [root.path for root in self.roots])
-        views = read_views(root)
-        for diagnostic in views.diagnostics:
-            self.remark(str(diagnostic))
-        return views, {head.place.id: head for head in skills if head.place.root == root}
-
-    def _library_of(self, skills: Sequence[str]) -> tuple[str, builtins.list[str]]:
-        """The library whose views are meant, and the ids of `skills`, which must be in it."""
-        views, known = self._views()
-        root = str(views.path.parent)
-        places = [known[skill].place if skill in known else self.index.resolve(skill) for skill in skills]
-        for place in places:
-            if place.root != root:
-                raise WorkbenchError(f"{place.id} is not in {root}, whose views these are; pass --library {place.root}")
-        return root, [place.id for place in places]
-
-    def _read_by_agent(self, target: Path | None) -> builtins.list[Root]:
-        """The folders whose skills Claude Code lists, and the target."""
-        roots = [root for root in agent_roots(self.cwd) if Path(root.path).parent.name != ".agents"]
-        return list(dict.fromkeys([*roots, *([Root(str(target))] if target else [])]))
-
-    def _listing_room(self, sources: builtins.list[str], budget: int | None = None, target: Path | None = None) -> int:
-        """What the listing has left for the skills of `sources`, after skill-discover and everyone else's."""
-        from workbench.skills.client import listing_budget_in
-        from workbench.views.discover_skill import LISTING_RESERVE
-        from workbench.views.listing import taken_by_others
-
-        budget = listing_budget_in(self.cwd, self.remark) if budget is None else budget
-        return max(budget - LISTING_RESERVE - taken_by_others(self._read_by_agent(target), sources), 0)
-
-    def eval_triggers(
-        self,
-        skill: str | Path,
-        eval_set: StrPath | None = None,
-        method: Method | None = None,
-        *,
-        description: str | None = None,
-        progress: Progress | None = None,
-        approve: Approve | None = None,
-    ) -> Measured:
-        """Measure through Claude Code which queries trigger the skill, with its own description or another.
-
-        Trials that fail are counted, not raised; if all do, the result's `has_signal` is false.
-        """
-        from workbench.evals.triggers.scores import measure
-
-        if description is not None and not description.strip():
-            raise UsageError("--description is empty")
-        probe, cases = self._probe(self._skill_on_trial(skill), eval_set, method)
-        return measure(probe, cases, description, progress, approve)
-
-    def draft_cases(
-        self,
-        skill: str | Path,
-        eval_set: StrPath | None = None,
-        count: int = 20,
-        backend: str | None = None,
-        model: str | None = None,
-        *,
-        share: bool = False,
-        approve: Approve | None = None,
-    ) -> Drafted:
-        """Fill a trigger set up to `count` cases, keeping those that it has.
-
-        Archived requests go into a private file that git ignores, unless `share` or the `share_runs` setting is on.
-        """
-        from workbench.evals.triggers.drafting import Source, draft
-        from workbench.models import choose_model
-        from workbench.skills.parse import parse_skill
-
-        place = self._skill_on_trial(skill)
-        parsed = parse_skill(place.path, self.settings.max_skill_bytes)
-        # A copy from outside has the history of the library's skill of that name, and is no neighbour of it.
-        known = [place] if place.root else (self.index.find(place.id) or self.index.find(parsed.name))[:1]
-        if known:
-            own, near = Source(known[0], parsed, self.runs(known[0].id)), [n.skill for n in self.discover(known[0].id)]
-        else:
-            own, near = Source(place, parsed, []), [match.skill for match in self.match(parsed.description, 10)]
-        neighbours = [Source(self.place(name), self.skill(name), self.runs(name)) for name in near]
-        path, writer = self._editable_set(place, eval_set), choose_model(self.settings, backend, model)
-        return draft(path, own, neighbours, count, writer, share or self.settings.share_runs, approve)
-
-    def cases_editor(self, skill: str | Path, eval_set: StrPath | None = None, port: int = 0) -> LocalServer:
-        """A loopback server for the page that edits a trigger set. Use it in a `with` block, and call `run`."""
-        from workbench.evals.triggers.editor import editor
-
-        place = self._skill_on_trial(skill)
-        return editor(place.id, self._editable_set(place, eval_set), port)
-
-    def optimize_description(
-        self,
-        skill: str | Path,
-        eval_set: StrPath | None = None,
-        method: Method | None = None,
-        plan: SearchBudget | None = None,
-        *,
-        backend: str | None = None,
-        rewriter_model: str | None = None,
-        report: StrPath | None = None,
-        apply: bool = False,
-        fresh: bool = False,
-        progress: Progress | None = None,
-        approve: Approve | None = None,
-    ) -> Optimized:
-        """Search for a description that triggers better, and write an HTML report.
-
-        Trials and rewrites from an earlier call are used again, unless `fresh`. With `apply` the winner goes into
-        SKILL.md, unless it did worse than the original on the holdout; the result's `applied` says which.
-        """
-        from workbench.evals.triggers.optimize import apply_winner, optimize, work_folder
-        from workbench.evals.triggers.report import write_report
-        from workbench.evals.triggers.search import SearchBudget
-        from workbench.models import choose_model
-
-        place = self._skill_on_trial(skill)
-        if apply and (place.plugin or not os.access(place.folder, os.W_OK)):
-            raise WorkbenchError(f"{place.folder}: is read-only or a plugin's; leave out --apply, or work on a copy")
-        probe, cases = self._probe(place, eval_set, method)
-        if not (model := choose_model(self.settings, backend, rewriter_model)):
-            raise WorkbenchError("rewriting needs a model; log in to `claude`, or set ANTHROPIC_API_KEY")
-        folder = work_folder(self.settings, probe.lineup)
-        result = optimize(
-            probe,
-            cases,
-            plan or SearchBudget(),
-            model,
-            folder,
-            fresh=fresh,
-            remark=self.remark,
-            progress=progress,
-            approve=approve,
-        )
-        path = self.cwd / report if report else folder / "report.html"
-        write_report(result := result._replace(report=path), path)
-        return apply_winner(result, place.path, self.settings.max_skill_bytes) if apply else result
-
-    def _skill_on_trial(self, skill: str | Path) -> Place:
-        """A folder that is in no library gets a place with no `root`."""
-        from workbench.skills.parse import parse_skill, skill_file
-
-        if isinstance(skill, str):
-            place = self.place(skill)
-        else:
-            folder = Path(os.path.abspath(self.cwd / skill.expanduser()))
-            folder = folder.parent if folder.name.lower() == "skill.md" else folder
-            if not skill_file(folder).is_file():
-                raise WorkbenchError(f"{folder}: has no SKILL.md; give --skill-path a skill's folder")
-            known = (p for p in self.index.all_places() if os.path.realpath(p.folder) == os.path.realpath(folder))
-            place = next(known, Place(folder.name, str(folder), str(folder), "", ""))
-        parsed = parse_skill(place.path, self.settings.max_skill_bytes)
-        if parsed.status == "error" and not parsed.description:
-            raise WorkbenchError(str(parsed.diagnostics[0]))
-        return place
-
-    def _probe(
-        self, place: Place, eval_set: StrPath | None, method: Method | None
-    ) -> tuple[Probe, builtins.list[Case]]:
-        from workbench.evals.triggers.eval_set import default_path, measurable_cases
-        from workbench.evals.triggers.lineup import line_up
-        from workbench.evals.triggers.probe import Method, Probe
-
-        method = method or Method()
-        method.check()
-        cases = measurable_cases(self.cwd / eval_set if eval_set else default_path(place))
-        return Probe(line_up(self.index, place, bool(self.named)), method, self.cwd), cases
-
-    def _editable_set(self, place: Place, eval_set: StrPath | None) -> Path:
-        from workbench.evals.triggers.eval_set import own_path
-
-        return self.cwd / eval_set if eval_set else own_path(place)
+        return empty(self.index, target, dry_run)
 
     def task_evals(self, skill: str) -> builtins.list[TaskEval]:
         """The evals in the skill's evals/evals.json that can be graded. Empty if there is nothing to benchmark."""
-        from workbench.evals.tasks.eval_set import default_path, read_eval_set
+        from workbench.evals.tasks.bench import gradable_evals
 
-        folder = self.place(skill).path
-        return [task for task in read_eval_set(default_path(folder), folder) if task.expectations]
+        return gradable_evals(self.place(skill))
 
     def eval_bench(
         self,
@@ -1226,20 +820,13 @@ class Library:
         A trial or grader that fails is counted in `errors`, and is neither a pass nor a fail. If no eval was graded
         on both sides, WorkbenchError is raised. To gate a change, require `complete and not regression`.
         """
-        from workbench.evals.tasks.bench import Bench, choose_evals
-        from workbench.evals.tasks.eval_set import default_path
-        from workbench.evals.tasks.execution import Conditions, trial_settings
-        from workbench.evals.tasks.versions import Subject
+        from workbench.evals.tasks.bench import Trials, benchmark
+        from workbench.evals.tasks.roles import Judging
+        from workbench.evals.tasks.versions import Versions
 
-        with self._subject(skill, skill_path) as (library, place):
-            path = self._optional_path(eval_set) or default_path(place.path)
-            tasks = choose_evals(place.path, path)
-            lessons = {task.prompt: library.context(place.id, task=task.prompt).text for task in tasks}
-        subject = Subject(place, path, lessons, self.cwd, self.settings, self._optional_path(workspace))
-        conditions = Conditions(trial_settings(self.cwd, allowed_tools), model, timeout)
-        bench = Bench(subject, tasks, conditions, runs_per_query, num_workers, self.remark)
-        with subject.sides(candidate, candidate_text, baseline) as sides:
-            return bench.run(sides, self._judge(backend, grader_model), analyze, progress, approve)
+        versions = Versions(skill, skill_path, baseline, candidate, candidate_text, eval_set, workspace)
+        judging = Judging(backend, grader_model, analyze, num_workers, progress, approve)
+        return benchmark(self.index, versions, Trials(runs_per_query, timeout, allowed_tools, model), judging)
 
     def eval_aggregate(
         self,
@@ -1260,16 +847,11 @@ class Library:
         `candidate` and `baseline` name configuration folders, where their names do not tell. No model is called,
         unless `grade` asks for the runs without grades to be graded first (and, with `analyze`, for fresh notes).
         """
-        from workbench.evals.tasks.bench import aggregate, grade_missing
-        from workbench.evals.tasks.benchmark import choose_sides
-        from workbench.evals.tasks.workspace import read_iteration
+        from workbench.evals.tasks.bench import add_up_workspace
+        from workbench.evals.tasks.roles import Judging
 
-        iteration = read_iteration(self._workspace(workspace))
-        sides = choose_sides(iteration, candidate, baseline)
-        judge = self._judge(backend, grader_model) if grade else None
-        if judge:
-            grade_missing(iteration, judge, analyze, num_workers, progress, approve)
-        return aggregate(iteration.path, sides, judge if analyze else None, self.remark)
+        judging = Judging(backend, grader_model, analyze, num_workers, progress, approve) if grade else None
+        return add_up_workspace(self.index, workspace, candidate, baseline, judging)
 
     def eval_compare(
         self,
@@ -1291,17 +873,11 @@ class Library:
         With `second`, the two files or folders are A and B, and `task` is what was asked; run folders know it.
         Alone, `first` is a workspace or iteration: A is the candidate, and each eval gets a comparison.json.
         """
-        from workbench.evals.tasks import comparison
+        from workbench.evals.tasks.comparison import choose_pairs, compare_all
+        from workbench.evals.tasks.roles import Judging
 
-        if second is None and (task or expectations):
-            raise UsageError("--task and --expect go with two outputs; a workspace has its own")
-        if second is not None and (candidate or baseline):
-            raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
-        if second is None:
-            pairs = comparison.pairs_in(self._workspace(first), candidate, baseline)
-        else:
-            pairs = [comparison.pair_of(self._path(first), self._path(second), task, expectations)]
-        return comparison.compare_all(pairs, self._judge(backend, model), num_workers, progress, approve)
+        pairs = choose_pairs(self.index, first, second, task, expectations, candidate, baseline)
+        return compare_all(pairs, Judging(backend, model).judge(self.settings), num_workers, progress, approve)
 
     def eval_view(
         self,
@@ -1316,45 +892,31 @@ class Library:
 
         `previous_workspace` is shown beside it, and defaults to the iteration before.
         """
+        from workbench.evals.tasks.versions import find_workspace
         from workbench.evals.viewer.review import Review
 
-        previous = self._workspace(previous_workspace) if previous_workspace else None
-        return Review(self._workspace(workspace), previous, skill_name, candidate, baseline)
+        previous = find_workspace(self.index, previous_workspace) if previous_workspace else None
+        return Review(find_workspace(self.index, workspace), previous, skill_name, candidate, baseline)
 
-    @contextmanager
-    def _subject(self, skill: str | None, skill_path: StrPath | None) -> Iterator[tuple[Library, Place]]:
-        """The skill, with the library that knows its lessons. A folder outside every library is one of its own."""
-        if bool(skill) == bool(skill_path):
-            raise UsageError("name one skill, or give its folder with --skill-path")
-        place = self._skill_on_trial(skill or Path(skill_path or ""))
-        if place.root:
-            yield self, place
-        else:
-            with type(self)(place.folder, home=self.settings.home, cwd=self.cwd, remark=self.remark) as own:
-                yield own, own.index.resolve(place.folder)
-
-    def _judge(self, backend: str | Model | None, name: str | None) -> Model:
+    def _model(self, backend: str | Model | None, name: str | None) -> Model | None:
         from workbench.models import Model, choose_model
 
-        if model := backend if isinstance(backend, Model) else choose_model(self.settings, backend, name):
-            return model
-        raise ModelError("judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto")
+        return backend if isinstance(backend, Model) else choose_model(self.settings, backend, name)
 
-    def _workspace(self, name: StrPath) -> Path:
-        """A folder; or, where there is none, `SKILL` or `SKILL-workspace/…` for that skill's own workspace."""
-        from workbench.evals.tasks.versions import default_workspace
+    def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> builtins.list[Compiled]:
+        from workbench.compiler.job import compile_skills
 
-        first, *rest = Path(name).parts or (".",)
-        if self._path(name).exists() or Path(name).is_absolute():
-            return self._path(name)
-        found = self.index.find(first.removesuffix("-workspace"))
-        return default_workspace(found[0], self.settings).joinpath(*rest) if len(found) == 1 else self._path(name)
+        results = compile_skills(self.index, self._model(backend, name), job)
+        self._refresh_notes(any(result.runs for result in results))
+        return results
 
-    def _path(self, path: StrPath) -> Path:
-        return Path(os.path.abspath(self.cwd / os.path.expanduser(path)))
+    def _refresh_notes(self, changed: bool = True) -> None:
+        """Bring up to date every vault that shows these libraries. Most have none, and are spared the import."""
+        signs = [self.settings.home / "vaults", *(Path(root.path, "_graph") for root in self.roots)]
+        if changed and any(map(os.path.isdir, signs)):
+            from workbench.obsidian import refresh_vaults
 
-    def _optional_path(self, path: StrPath | None) -> Path | None:
-        return self._path(path) if path else None
+            refresh_vaults(self.index)
 
 
 def _not_negative(name: str, value: int) -> int:

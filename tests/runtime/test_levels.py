@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import BIN, make_skill, snapshot, write
 from workbench import Library, WorkbenchError
+from workbench.views.bundle import bundled_files
+from workbench.views.rows import skill_rows
 
 CONDITIONAL = "<!-- @if has_env(ROBOT) -->\nRobot.\n<!-- @else -->\nHuman.\n<!-- @endif -->\n"
 
@@ -71,7 +73,7 @@ def test_a_level_is_read_only_when_asked_for(library, skills, monkeypatch):
     monkeypatch.setattr("builtins.open", None)
     monkeypatch.setattr("io.open", None)
     assert "<name>a</name>" in library.catalogue()
-    assert library.costs()["a"].file_tokens == 1
+    assert skill_rows(library.index, "a")[0]["file_tokens"] == 1
 
 
 def test_categories(wb, skills):
@@ -103,7 +105,7 @@ def test_no_name_leaves_the_folder(library, skills, name):
     (folder / "up").symlink_to(skills)
     with pytest.raises(WorkbenchError, match="is outside"):
         library.read_file("a", name.format(outside=outside))
-    assert library.files("a") == {}
+    assert bundled_files(library.place("a").folder) == {}
 
 
 def test_what_counts_as_bundled(skills, home):
@@ -113,7 +115,11 @@ def test_what_counts_as_bundled(skills, home):
     for name, target in {"loop": ".", "gone": "nothing", "notes.md": "wiki.md", "alias": "assets"}.items():
         (folder / name).symlink_to(target)
     (skills / "a").symlink_to(folder)
-    assert list(Library().files("a")) == ["alias/.editorconfig", "assets/.editorconfig", "part/SKILL.md"]
+    assert list(bundled_files(Library().place("a").folder)) == [
+        "alias/.editorconfig",
+        "assets/.editorconfig",
+        "part/SKILL.md",
+    ]
 
 
 def test_compiled_follows_this_machine(wb, skills, monkeypatch):

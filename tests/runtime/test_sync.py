@@ -14,6 +14,7 @@ from tests.support import BIN, make_skill, read, snapshot, write
 from workbench import Library, WorkbenchError
 from workbench.skills.catalogue import listing_cost
 from workbench.skills.parse import parse_skill
+from workbench.views.targets import synced_targets
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_the_target_follows_the_source_and_can_be_emptied(wb, skills, source):
     assert library.sync_view(skills).changes == "1 added, 1 updated, 1 removed"
     assert names(skills) == ["hidden", "own", "skill-discover"]
     wb("views", "sync", skills, "--remove")
-    assert (snapshot(skills), names(skills), library.synced_targets()) == (own, ["own"], [])
+    assert (snapshot(skills), names(skills), synced_targets(library.settings, library.roots)) == (own, ["own"], [])
 
 
 @pytest.mark.parametrize("where", [".claude/skills", ".claude/skills/more", ".agents/skills", "p/.cursor/skills"])

@@ -4,17 +4,20 @@ import glob
 import io
 import stat
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.authoring.contents import Contents, File
+from workbench.authoring.github import publish, require_ready
 from workbench.authoring.instructions import Page
 from workbench.authoring.lint.specification import field_findings, parser_findings
-from workbench.base.errors import WorkbenchError
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import read_exact, write_atomic
 from workbench.base.settings import Settings
+from workbench.index import Index
+from workbench.index.outside import holding
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
 
@@ -29,15 +32,45 @@ class Packed(NamedTuple):
     repository: str = ""
 
 
-def checked_contents(
-    place: Place, settings: Settings, with_wiki: bool, exclude: Sequence[str], allow: Sequence[str], output: Path
-) -> Contents:
+class Selection(NamedTuple):
+    """What goes into a package. `allow` names files to pack although they seem to hold a secret."""
+
+    with_wiki: bool
+    exclude: Sequence[str]
+    allow: Sequence[str]
+
+
+def pack(
+    index: Index,
+    skill: str,
+    output: Path,
+    selection: Selection,
+    github: bool,
+    repo: str | None,
+    consent: Callable[[str, int], bool] | None,
+) -> Packed:
+    """Write the package; with `github`, also create the private repository `repo`, unless `consent` declines."""
+    if repo and not github:
+        raise UsageError("--repo goes with --github")
+    with holding(index, skill) as (_, place):
+        repo = repo or place.path.name
+        if github:
+            require_ready(repo)
+        contents = _checked_contents(place, index.settings, selection, output)
+    packed = _write_package(contents, output)
+    if github and (not consent or consent(repo, len(packed.files))):
+        return packed._replace(repository=publish(repo, place.path.name, contents.files))
+    return packed
+
+
+def _checked_contents(place: Place, settings: Settings, selection: Selection, output: Path) -> Contents:
     """Raises WorkbenchError, with every fault, if the skill breaks the specification or would leak a secret."""
     path, skill = skill_file(place.path), parse_skill(place.path, settings.max_skill_bytes)
     page = Page("" if skill.status == "error" else read_exact(path, settings.max_skill_bytes))
     findings = [*parser_findings(place, list(skill.diagnostics), page if page.exact else None)]
     if errors := [str(one) for one in (*findings, *field_findings(place, path, page)) if one.severity == "error"]:
         raise WorkbenchError("\n  ".join(["nothing was packed, because the skill is not valid:", *errors]))
+    with_wiki, exclude, allow = selection
     if output.is_file() and output.resolve().is_relative_to(top := place.path.resolve()):  # The last package.
         exclude = [*exclude, glob.escape(output.resolve().relative_to(top).as_posix())]
     contents = Contents(place, exclude)
@@ -47,7 +80,7 @@ def checked_contents(
     return contents
 
 
-def write_package(contents: Contents, output: Path) -> Packed:
+def _write_package(contents: Contents, output: Path) -> Packed:
     """`output` is the file if it ends in .skill or .zip, and otherwise its folder."""
     name = contents.place.path.name
     path = output if output.suffix.lower() in (".skill", ".zip") and not output.is_dir() else output / f"{name}.skill"

@@ -108,6 +108,11 @@ def write_if_changed(path: StrPath, content: str) -> bool:
     return True
 
 
+def absolute(path: StrPath, cwd: Path) -> Path:
+    """A path as the user gave it, perhaps with `~`, seen from `cwd`. Links stay as they are."""
+    return Path(os.path.abspath(cwd / os.path.expanduser(path)))
+
+
 def is_inside(path: StrPath, folder: StrPath) -> bool:
     """Whether `path` is `folder` or lies under it, once symlinks are followed."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

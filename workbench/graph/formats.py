@@ -10,9 +10,11 @@ from typing import Any
 
 import networkx as nx
 
+from workbench.base.errors import UsageError
 from workbench.base.text import clip, one_line
-from workbench.graph.network import MAX_EDGES, OVERVIEW_EDGES, Edge, SkillGraph
+from workbench.graph.network import MAX_EDGES, OVERVIEW_EDGES, Edge, SkillGraph, skill_graph
 from workbench.graph.related import BASES
+from workbench.index import Index
 
 # networkx builds GraphML in memory, at several kilobytes an edge.
 GRAPHML_EDGES = 50_000
@@ -127,3 +129,14 @@ FORMATS = {
     "graphml": (as_graphml, GRAPHML_EDGES),
     "mermaid": (as_mermaid, OVERVIEW_EDGES),
 }
+
+
+def export(index: Index, format: str) -> Iterator[str]:
+    """The graph as a file's text, piece by piece. Remarks on whatever the file leaves out."""
+    if format not in FORMATS:
+        raise UsageError(f"{format!r} is not a graph format; choose one of {', '.join(FORMATS)}")
+    write, max_edges = FORMATS[format]
+    graph = skill_graph(index, max_edges)
+    yield from write(graph)
+    for line in graph.left_out:
+        index.remark(line)

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 import networkx as nx
 
+from workbench.base.errors import UsageError
 from workbench.base.text import fold
 from workbench.graph.network import SkillGraph
 from workbench.graph.related import BASES, Basis
@@ -115,6 +116,8 @@ def _name(within: Counter[str], overall: Counter[str], size: int) -> str:
 
 def path(graph: SkillGraph, start: int, end: int) -> list[Step]:
     """The fewest steps, and of those the ones with the firmest bases. Empty when nothing joins the two."""
+    if start == end:
+        raise UsageError(f"both ends of the path are {graph.places[start].id}; name two skills")
     ways: nx.DiGraph[_Node] = nx.DiGraph()
     ways.add_nodes_from((start, end))
     for skill, meets in enumerate(graph.declarations.meets):

@@ -1,6 +1,7 @@
 """Checking a library, and mending what can be mended in only one way."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.authoring.file_list import read_file_list, refreshed
@@ -13,6 +14,8 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
 from workbench.index import Index
+from workbench.index.outside import holding
+from workbench.skills.client import listing_budget_in
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
 from workbench.store.editing import edit_wiki
@@ -30,15 +33,21 @@ class Report(NamedTuple):
     fixed: list[Finding]
 
 
-def lint(
-    index: Index, skills: list[str], rules: list[str], ignore: list[str], fix: bool, budget: int | None = None
-) -> Report:
-    """With no `skills`, all are checked. `budget` is the size of the client's listing, if that is to be checked."""
+def lint(index: Index, skills: Sequence[str], rules: Sequence[str], ignore: Sequence[str], fix: bool) -> Report:
+    """With no `skills`, all are checked, and so is their listing. One skill may be a folder outside the library."""
     for rule in (*rules, *ignore):
         if rule not in RULES:
             hint = did_you_mean(rule, list(RULES)) or f" The rules are {', '.join(RULES)}."
             raise UsageError(f"there is no rule {rule!r}.{hint}")
     chosen = set(rules or RULES) - set(ignore)
+    if len(skills) != 1:
+        return _report(index, [*skills], chosen, fix)
+    with holding(index, skills[0]) as (own, place):
+        return _report(own, [place.id], chosen, fix)
+
+
+def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Report:
+    budget = None if skills else listing_budget_in(index.cwd, index.remark)
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)

@@ -4,11 +4,15 @@ from typing import Annotated
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.text import count
-from workbench.cli.commands.eval_triggers import EvalSet, Named, SkillPath, _one_of
+from workbench.cli.commands.eval_triggers import EvalSet, Named, SkillPath
 from workbench.cli.output import call_approver, emit, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option
-from workbench.evals.triggers.drafting import Drafted
+from workbench.evals.subject import skill_on_trial
+from workbench.evals.triggers.drafting import Drafted, draft, sources_for
+from workbench.evals.triggers.editor import editor
+from workbench.evals.triggers.eval_set import own_path
 from workbench.library import Library
+from workbench.models import choose_model
 
 
 def eval_cases_command(
@@ -31,16 +35,20 @@ def eval_cases_command(
     wb eval cases weekly-report
     wb eval cases weekly-report --count 30 --no-edit
     """
-    target, editing = _one_of(skill, skill_path), not (no_edit or as_json)
+    place = skill_on_trial(library.index, skill, skill_path)
+    path = library.cwd / eval_set if eval_set else own_path(place)
+    editing = not (no_edit or as_json)
     if size or not editing:
-        drafted = library.draft_cases(target, eval_set, size, backend, model, share=share, approve=call_approver(True))
+        own, neighbours = sources_for(library.index, place)
+        writer = choose_model(library.settings, backend, model)
+        drafted = draft(path, own, neighbours, size, writer, share or library.settings.share_runs, call_approver(True))
         if not (drafted.cases or editing):
             raise WorkbenchError(
                 "there is no usable archived request and no model to draft from; write cases in the editor"
             )
         (emit if as_json else _print_drafted)(drafted)
     if editing:
-        with library.cases_editor(target, eval_set, port) as server:
+        with editor(place.id, path, port) as server:
             say(server.url)
             remark("Edit the cases at that address. Done on the page, or Ctrl-C here, ends the editor.")
             server.run(open_browser=not no_browser)

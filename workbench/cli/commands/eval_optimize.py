@@ -17,14 +17,17 @@ from workbench.cli.commands.eval_triggers import (
     TrialModel,
     Turns,
     Workers,
-    _one_of,
 )
 from workbench.cli.output import call_approver, emit, progress_bar, say, table
 from workbench.cli.spec import Backend, Json, Option, Yes
+from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers import report as wording
+from workbench.evals.triggers.optimize import apply_winner, optimize, require_editable, work_folder
 from workbench.evals.triggers.probe import Method
 from workbench.evals.triggers.search import Optimized, SearchBudget
+from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
+from workbench.models import choose_model
 
 
 def eval_optimize_command(
@@ -55,20 +58,21 @@ def eval_optimize_command(
     wb eval optimize weekly-report
     wb eval optimize weekly-report --apply
     """
+    place = skill_on_trial(library.index, skill, skill_path)
+    if apply:
+        require_editable(place)
+    method = Method(runs_per_query, num_workers, trigger_threshold, timeout, max_turns, model)
+    probe, cases = set_up(library.index, place, eval_set, method, bool(library.named))
+    if not (rewriter := choose_model(library.settings, backend, rewriter_model)):
+        raise WorkbenchError("rewriting needs a model; log in to `claude`, or set ANTHROPIC_API_KEY")
+    budget, folder = SearchBudget(max_iterations, holdout, seed), work_folder(library.settings, probe.lineup)
     with progress_bar("Trials") as progress:
-        result = library.optimize_description(
-            _one_of(skill, skill_path),
-            eval_set,
-            Method(runs_per_query, num_workers, trigger_threshold, timeout, max_turns, model),
-            SearchBudget(max_iterations, holdout, seed),
-            backend=backend,
-            rewriter_model=rewriter_model,
-            report=report,
-            apply=apply,
-            fresh=fresh,
-            progress=progress,
-            approve=call_approver(yes),
-        )
+        result = optimize(probe, cases, budget, rewriter, folder, fresh, library.remark, progress, call_approver(yes))
+    path = library.cwd / report if report else folder / "report.html"
+    result = result._replace(report=path)
+    wording.write_report(result, path)
+    if apply:
+        result = apply_winner(result, place.path, library.settings.max_skill_bytes)
     (emit if as_json else _print_optimized)(result)
     if apply and result.holdout_check == "worse":
         raise WorkbenchError(

@@ -8,9 +8,11 @@ from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, table
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.evals.statistics import Interval
+from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers.probe import NAME_ONLY, Method
-from workbench.evals.triggers.scores import Measured, Result
+from workbench.evals.triggers.scores import Measured, Result, measure
 from workbench.evals.triggers.search import SearchBudget
+from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
 
 Named = Annotated[str | None, Argument("A skill's id, declared name or folder.", "[SKILL]")]
@@ -56,15 +58,12 @@ def eval_triggers_command(
     wb eval triggers --skill-path drafts/weekly-report --eval-set cases.json --json
     """
     method = Method(runs_per_query, num_workers, trigger_threshold, timeout, max_turns, model)
+    if description is not None and not description.strip():
+        raise UsageError("--description is empty")
+    place = skill_on_trial(library.index, skill, skill_path)
+    probe, cases = set_up(library.index, place, eval_set, method, bool(library.named))
     with progress_bar("Trials") as progress:
-        measured = library.eval_triggers(
-            _one_of(skill, skill_path),
-            eval_set,
-            method,
-            description=description,
-            progress=progress,
-            approve=call_approver(yes),
-        )
+        measured = measure(probe, cases, description, progress, call_approver(yes))
     if as_json:
         emit(measured)
     elif measured.has_signal:
@@ -75,12 +74,6 @@ def eval_triggers_command(
         remark(f"{NAME_ONLY}.")
     if not measured.has_signal:
         raise WorkbenchError("every trial failed, so nothing was measured")
-
-
-def _one_of(skill: str | None, skill_path: Path | None) -> str | Path:
-    if not (target := skill or skill_path) or (skill and skill_path):
-        raise UsageError("name one skill, or pass --skill-path")
-    return target
 
 
 def _print_measured(measured: Measured) -> None:

@@ -6,6 +6,7 @@ from workbench.base.text import count, one_line
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Json, Option
 from workbench.library import Library
+from workbench.views.rows import skill_rows
 
 
 def list_command(
@@ -43,21 +44,9 @@ def list_command(
         )
 
 
-def _rows(library: Library, view: str | None = None, skill: str | None = None) -> list[dict[str, Any]]:
-    """Each entry of the list, with its costs and what its category says of itself."""
-    entries = [library.entry(skill)] if skill else library.list()
+def _rows(library: Library, view: str | None) -> list[dict[str, Any]]:
     members = None if view is None else set(library.view(view))
-    costs = library.costs(skill)
-    categories = library.categories(skill) if any(entry.category for entry in entries) else {}
-    for problem in dict.fromkeys(d for category in categories.values() for d in category.diagnostics):
-        remark(str(problem))
-    rows = []
-    for entry in entries:
-        if entry.id in costs and (members is None or entry.id in members):
-            name, description, _ = categories.get(entry.id, ("", "", ()))
-            category = {"category_name": name, "category_description": description}
-            rows.append(entry._asdict() | costs[entry.id]._asdict() | category)
-    return rows
+    return [row for row in skill_rows(library.index) if members is None or row["id"] in members]
 
 
 def _print_list(rows: list[dict[str, Any]]) -> None:

@@ -7,11 +7,13 @@ from typing import Annotated
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import decode
 from workbench.base.text import count
-from workbench.cli.commands.list import _left_out, _rows
+from workbench.cli.commands.list import _left_out
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Argument, Json, Option, Skill
 from workbench.library import Library
 from workbench.steering.history import History
+from workbench.views.bundle import bundled_files
+from workbench.views.rows import skill_rows
 
 
 def show_command(
@@ -42,7 +44,7 @@ def show_command(
     elif compiled or normalize:
         _print_compiled(library, skill, normalize or None, as_json)
     elif files:
-        _print_files(library.place(skill).path, library.files(skill), as_json)
+        _print_files(library.place(skill).path, bundled_files(library.place(skill).folder), as_json)
     elif lesson:
         (emit if as_json else _print_history)(library.lesson(skill, lesson))
     elif lessons and as_json:
@@ -58,7 +60,9 @@ def show_command(
     elif runs:
         table(("RUN", "OUTCOME", "REQUEST"), [(run.id, run.outcome, run.request[:200]) for run in library.runs(skill)])
     elif as_json:
-        emit(library.skill(skill)._asdict() | _rows(library, skill=skill)[0] | {"files": list(library.files(skill))})
+        place = library.place(skill)
+        row = skill_rows(library.index, place.id)[0]
+        emit(library.skill(skill)._asdict() | row | {"files": list(bundled_files(place.folder))})
     else:
         _print_instructions(library, skill)
 
@@ -72,7 +76,7 @@ def _print_instructions(library: Library, skill: str) -> None:
         remark(str(diagnostic))
     if why := _left_out(entry.unavailable, entry.model_invocable):
         remark(f"{entry.id} is {why}")
-    if files := library.files(skill):
+    if files := bundled_files(library.place(skill).folder):
         remark(f"It has {count(len(files), 'bundled file')} in {entry.path}; --files lists them.")
 
 

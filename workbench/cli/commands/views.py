@@ -1,4 +1,4 @@
-"""Commands that choose which skills an agent sees at once."""
+"""`wb views`: choosing which skills an agent sees at once."""
 
 import shlex
 from pathlib import Path
@@ -10,6 +10,7 @@ from workbench.cli.output import emit, remark, require_consent, say, table
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
 from workbench.views.arrange import Arrangement, Classification
+from workbench.views.targets import synced_targets
 
 DryRun = Annotated[bool, Option("Only say what would change.")]
 NAMES_SHOWN = 8
@@ -172,5 +173,6 @@ def _report_edit(library: Library, message: str, as_json: bool) -> None:
 
 
 def _next_step(library: Library) -> str:
-    target = next((shlex.quote(str(target)) for target in library.synced_targets()), "TARGET")
+    targets = synced_targets(library.settings, library.roots)
+    target = shlex.quote(str(targets[0])) if targets else "TARGET"
     return f"`wb views sync {target}` shows this to the agent."

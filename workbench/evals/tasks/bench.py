@@ -3,39 +3,87 @@
 import math
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
-from workbench.base.files import FileFault, write_atomic
+from workbench.base.files import FileFault, StrPath, absolute, write_atomic
+from workbench.context.choosing import context
 from workbench.evals.documents import write_json
+from workbench.evals.subject import skill_on_trial
 from workbench.evals.tasks import report
 from workbench.evals.tasks.analyst import analyze
-from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up
-from workbench.evals.tasks.eval_set import TaskEval, read_eval_set
-from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
+from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up, choose_sides
+from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
+from workbench.evals.tasks.execution import Conditions, execute, keep_inputs, trial_settings
 from workbench.evals.tasks.grader import grade
-from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, are_alike
+from workbench.evals.tasks.roles import Judging
+from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, Versions, are_alike, find_workspace
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
 from workbench.evals.trial import run_all
+from workbench.index import Index
+from workbench.index.outside import alone
 from workbench.models import Model
 from workbench.models.claude_cli import program
+from workbench.skills.locate import Place
 
 MAX_RUNS_PER_QUERY = 100
 # When this many runs have failed and none has worked, the cause is the login or the set-up, not chance.
 GIVE_UP_AFTER = 6
 
 
-class Job(NamedTuple):
+class Trials(NamedTuple):
+    """How the tasks are run. `model` is by default the client's own."""
+
+    runs_per_query: int = 3
+    timeout: float = 600
+    allowed_tools: Sequence[str] = ()
+    model: str | None = None
+
+
+class Attempt(NamedTuple):
     task: TaskEval
     side: Side
     folder: Path
 
 
-def choose_evals(skill: Path, path: Path) -> list[TaskEval]:
+def benchmark(index: Index, versions: Versions, trials: Trials, judging: Judging) -> Benchmark:
+    """Run the evals on both versions, grade them, and write a new iteration."""
+    place = skill_on_trial(index, versions.skill, versions.skill_path)
+    with nullcontext((index, place)) if place.root else alone(index, place.folder) as (own, place):
+        eval_set = absolute(versions.eval_set, index.cwd) if versions.eval_set else default_path(place.path)
+        tasks = _choose_evals(place.path, eval_set)
+        lessons = {task.prompt: context(own, place.id, task.prompt, index.settings.budget).text for task in tasks}
+    workspace = absolute(versions.workspace, index.cwd) if versions.workspace else None
+    subject = Subject(place, eval_set, lessons, index.cwd, index.settings, workspace)
+    conditions = Conditions(trial_settings(index.cwd, trials.allowed_tools), trials.model, trials.timeout)
+    bench = Bench(subject, tasks, conditions, trials.runs_per_query, judging.workers, index.remark)
+    with subject.sides(versions.candidate, versions.candidate_text, versions.baseline) as sides:
+        return bench.run(sides, judging.judge(index.settings), judging.analyze, judging.progress, judging.approve)
+
+
+def add_up_workspace(
+    index: Index, workspace: StrPath, candidate: str | None, baseline: str | None, judging: Judging | None
+) -> Benchmark:
+    """With `judging`, the runs that have no grades are graded first."""
+    iteration = read_iteration(find_workspace(index, workspace))
+    sides, analyst = choose_sides(iteration, candidate, baseline), None
+    if judging:
+        judge = judging.judge(index.settings)
+        _grade_missing(iteration, judge, judging)
+        analyst = judge if judging.analyze else None
+    return aggregate(iteration.path, sides, analyst, index.remark)
+
+
+def gradable_evals(place: Place) -> list[TaskEval]:
+    return [task for task in read_eval_set(default_path(place.path), place.path) if task.expectations]
+
+
+def _choose_evals(skill: Path, path: Path) -> list[TaskEval]:
     if not (tasks := read_eval_set(path, skill)):
         fault = "has no evals" if path.exists() else "no such file"
         raise FileFault(path, f'{fault}; write {{"evals": [{{"prompt": "…", "expectations": ["…"]}}]}} there')
@@ -73,14 +121,14 @@ class Bench:
         get_approval(approve, calls)
         iteration = self._prepare(sides, judge)
         # The sides take turns, so that a slow hour or an interruption falls on both alike.
-        jobs = [
-            Job(task, side, iteration / task.folder / side.configuration / f"run-{number}")
+        attempts = [
+            Attempt(task, side, iteration / task.folder / side.configuration / f"run-{number}")
             for number in range(1, self.runs + 1)
             for task in self.tasks
             for side in (sides if number % 2 else sides[::-1])
         ]
         try:
-            run_all(lambda job: self._attempt(job, judge), jobs, self.workers, progress)
+            run_all(lambda attempt: self._attempt(attempt, judge), attempts, self.workers, progress)
         except KeyboardInterrupt:
             self.remark(f"The finished runs are kept; `wb eval bench --aggregate {iteration}` adds them up.")
             raise
@@ -104,30 +152,30 @@ class Bench:
             keep_inputs(task, iteration / task.folder / "inputs")
         return iteration
 
-    def _attempt(self, job: Job, judge: Model) -> None:
+    def _attempt(self, attempt: Attempt, judge: Model) -> None:
         if len(self._failures) >= GIVE_UP_AFTER and not self._worked.is_set():
-            record_failure(job.folder, "trial", f"not started, since the first runs all failed: {self._failures[0]}")
-        elif failure := self._run_and_grade(job, judge):
+            record_failure(
+                attempt.folder, "trial", f"not started, since the first runs all failed: {self._failures[0]}"
+            )
+        elif failure := self._run_and_grade(attempt, judge):
             self._failures.append(failure)
-        elif job.task.expectations:
+        elif attempt.task.expectations:
             self._worked.set()
 
-    def _run_and_grade(self, job: Job, judge: Model) -> str:
+    def _run_and_grade(self, attempt: Attempt, judge: Model) -> str:
         """Gives the error, if there was one."""
-        inputs = job.folder.parent.parent / "inputs"
+        inputs = attempt.folder.parent.parent / "inputs"
         # Written first, so that a trial which is cut off cannot be taken for one that produced nothing.
-        record_failure(job.folder, "trial", "the trial did not finish")
+        record_failure(attempt.folder, "trial", "the trial did not finish")
         try:
-            execute(job.task, inputs, job.side, self.subject.name, self.conditions, job.folder)
+            execute(attempt.task, inputs, attempt.side, self.subject.name, self.conditions, attempt.folder)
         except (WorkbenchError, OSError) as error:
-            return record_failure(job.folder, "trial", str(error))
-        clear_failure(job.folder)
-        return grade(judge, job.task, inputs, job.folder) if job.task.expectations else ""
+            return record_failure(attempt.folder, "trial", str(error))
+        clear_failure(attempt.folder)
+        return grade(judge, attempt.task, inputs, attempt.folder) if attempt.task.expectations else ""
 
 
-def grade_missing(
-    iteration: Iteration, judge: Model, analyze: bool, workers: int, progress: Progress | None, approve: Approve | None
-) -> None:
+def _grade_missing(iteration: Iteration, judge: Model, judging: Judging) -> None:
     """Grade the runs that have outputs but no grading.json, also where a grader failed before."""
     waiting = [
         (task, task.path / "inputs", run.path)
@@ -135,8 +183,8 @@ def grade_missing(
         for run in task.runs
         if task.expectations and not run.grades and run.failed_at in ("", "grading") and (run.path / "outputs").is_dir()
     ]
-    get_approval(approve, len(waiting) + analyze)
-    run_all(lambda job: grade(judge, *job), waiting, workers, progress)
+    get_approval(judging.approve, len(waiting) + judging.analyze)
+    run_all(lambda waits: grade(judge, *waits), waiting, judging.workers, judging.progress)
 
 
 def aggregate(folder: Path, sides: Sides, analyst: Model | None, remark: Callable[[str], None]) -> Benchmark:

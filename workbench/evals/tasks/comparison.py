@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.files import StrPath, absolute
 from workbench.base.text import is_chinese
 from workbench.evals.documents import fields, read_json, text_of, texts_of, write_json
 from workbench.evals.tasks.benchmark import choose_sides
@@ -20,8 +21,10 @@ from workbench.evals.tasks.eval_set import expectations_of
 from workbench.evals.tasks.grader import INPUT_BUDGET, VERDICT, checked_verdicts
 from workbench.evals.tasks.grades import Grades, Verdict
 from workbench.evals.tasks.roles import TEXT, array, consult, record
+from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
 from workbench.evals.trial import run_all
+from workbench.index import Index
 from workbench.models import BadReply, Model
 
 OUTPUT_BUDGET = 80_000
@@ -214,3 +217,22 @@ def _agreed(one: Assessment, other: Assessment) -> dict[str, Any]:
     both = zip(one.verdicts, other.verdicts, strict=True)
     grades = Grades.counted([a if a.passed == b.passed else a._replace(passed=None) for a, b in both])
     return grades.summary() | {"details": grades.listed()}
+
+
+def choose_pairs(
+    index: Index,
+    first: StrPath,
+    second: StrPath | None,
+    task: str,
+    expectations: Sequence[str],
+    candidate: str | None,
+    baseline: str | None,
+) -> list[Pair]:
+    """The two outputs named; or, if `first` is alone, the pairs of that workspace."""
+    if second is None:
+        if task or expectations:
+            raise UsageError("--task and --expect go with two outputs; a workspace has its own")
+        return pairs_in(find_workspace(index, first), candidate, baseline)
+    if candidate or baseline:
+        raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
+    return [pair_of(absolute(first, index.cwd), absolute(second, index.cwd), task, expectations)]

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from workbench.base.callbacks import Approve, Progress
+from workbench.base.errors import ModelError
 from workbench.base.files import read_text, shipped
+from workbench.base.settings import Settings
 from workbench.base.templates import render
-from workbench.models import Model
+from workbench.models import Model, choose_model
 
 T = TypeVar("T")
 TEXT = {"type": "string"}
@@ -26,3 +29,22 @@ def consult(model: Model, role: str, material: dict[str, Any], schema: dict[str,
     instructions = read_text(shipped("skill-creator") / "agents" / f"{role}.md")
     written = json.dumps(material, ensure_ascii=False, indent=1).encode("utf-8", "replace").decode()
     return model.ask(instructions, render(__file__, "request.md.j2", role=role, material=written), schema, check)
+
+
+class Judging(NamedTuple):
+    """Which model judges, how many calls are made at once, and whether the analyst is asked for notes."""
+
+    backend: str | Model | None = None
+    model: str | None = None
+    analyze: bool = True
+    workers: int = 4
+    progress: Progress | None = None
+    approve: Approve | None = None
+
+    def judge(self, settings: Settings) -> Model:
+        chosen = self.backend if isinstance(self.backend, Model) else choose_model(settings, self.backend, self.model)
+        if not chosen:
+            raise ModelError(
+                "judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto"
+            )
+        return chosen

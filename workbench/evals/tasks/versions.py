@@ -16,18 +16,31 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import StrPath, read_exact, write_atomic
+from workbench.base.files import StrPath, absolute, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import clip, fold
 from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.workspace import iterations
 from workbench.evals.trial import Installed, trial
+from workbench.index import Index
 from workbench.skills.header import read_header, replace_value
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import parse_skill, skill_file
 
 # In each iteration: the candidate as it was run. Nothing looks for skills in a dot-folder.
 SNAPSHOT = ".snapshot"
+
+
+class Versions(NamedTuple):
+    """What the user asked to have compared, on which evals, and where. `Library.eval_bench` explains each."""
+
+    skill: str | None
+    skill_path: StrPath | None = None
+    baseline: StrPath | None = None
+    candidate: StrPath | None = None
+    candidate_text: str | None = None
+    eval_set: StrPath | None = None
+    workspace: StrPath | None = None
 
 
 class Side(NamedTuple):
@@ -131,6 +144,16 @@ def default_workspace(place: Place, settings: Settings) -> Path:
     if place.store == place.folder and os.access(place.path.parent, os.W_OK):
         return place.path.with_name(name)
     return settings.folder("workspaces") / home_key(place.folder, place.plugin, place.id) / name
+
+
+def find_workspace(index: Index, name: StrPath) -> Path:
+    """A folder; or, where there is none, `SKILL` or `SKILL-workspace/…` for that skill's own workspace."""
+    folder = absolute(name, index.cwd)
+    if folder.exists() or Path(name).is_absolute():
+        return folder
+    first, *rest = Path(name).parts
+    found = index.find(first.removesuffix("-workspace"))
+    return default_workspace(found[0], index.settings).joinpath(*rest) if len(found) == 1 else folder
 
 
 def _from_git(skill: Path, revision: str, target: Path) -> Path:

@@ -18,15 +18,20 @@ from workbench.base.secrets import REDACTED, find_personal_data
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
 from workbench.evals.triggers.prompts import invent_cases
-from workbench.index.listing import RunFacts
+from workbench.graph.related import discover
+from workbench.index import Index
+from workbench.index.listing import RunFacts, run_facts
+from workbench.index.match import match
 from workbench.index.run_reader import MAX_REQUEST
 from workbench.models import Model
 from workbench.skills.locate import Place
+from workbench.skills.parse import parse_skill
 from workbench.skills.records import Skill
 from workbench.store.wiki.page import read_retractions
 
 # Anything shorter, such as "go ahead" or "继续", means nothing outside its conversation.
 MIN_REQUEST_BYTES = 12
+NEIGHBOURS = 10
 # The key of a case that names where it came from, as `skill/run`.
 RUN = "run"
 _TYPED_COMMAND = r"/[^\s/]+(?:\s|$)"
@@ -50,6 +55,23 @@ class Drafted(NamedTuple):
     from_model: int
     missing: int
     cases: list[dict[str, str | bool]]
+
+
+def sources_for(index: Index, place: Place) -> tuple[Source, list[Source]]:
+    """The skill and its neighbours. A copy from outside has the history of the library's skill of that name."""
+
+    def source(known: Place) -> Source:
+        return Source(known, parse_skill(known.path, index.settings.max_skill_bytes), run_facts(index, known.id))
+
+    parsed = parse_skill(place.path, index.settings.max_skill_bytes)
+    namesakes = [place] if place.root else index.find(place.id) or index.find(parsed.name)
+    if namesakes:
+        own = source(namesakes[0])._replace(skill=parsed)
+        near = [neighbour.skill for neighbour in discover(index, own.place.id, NEIGHBOURS)]
+    else:
+        own = Source(place, parsed, [])
+        near = [found.skill for found in match(index, parsed.description, NEIGHBOURS)]
+    return own, [source(index.resolve(name)) for name in near]
 
 
 def draft(

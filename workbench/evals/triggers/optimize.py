@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -22,6 +23,7 @@ from workbench.evals.triggers.scores import Result
 from workbench.evals.triggers.search import Optimized, SearchBudget, Split, search, split
 from workbench.models import Model
 from workbench.skills.header import replace_value
+from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
 
 
@@ -37,29 +39,28 @@ def forget_searches(settings: Settings) -> None:
 def optimize(
     probe: Probe,
     cases: Sequence[Case],
-    plan: SearchBudget,
+    budget: SearchBudget,
     model: Model,
     folder: Path,
-    *,
     fresh: bool,
     remark: Callable[[str], None],
     progress: Progress | None,
     approve: Approve | None,
 ) -> Optimized:
     """Goes on from the journal in `folder`, unless it is to start `fresh`."""
-    plan.check()
-    original, sides = probe.lineup.skill.description, split(cases, plan)
+    budget.check()
+    original, sides = probe.lineup.skill.description, split(cases, budget)
     if repeats := len(cases) - len(sides.train) - len(sides.test):
         remark(f"Leaving out {count(repeats, 'repeated case')}.")
     if min(sum(case.should_trigger == label for case in sides.train) for label in (True, False)) < 3:
         remark("With under three cases of each kind to train on, a winner means little; `wb eval cases` drafts more.")
     if probe.lists_name_only():
         raise WorkbenchError(NAME_ONLY)
-    most = _expected_trials(sides, plan, probe.method)
+    most = _expected_trials(sides, budget, probe.method)
 
     @cache
     def before_spending() -> None:
-        get_approval(approve, max(most - journal.size, len(sides.train)) + plan.max_iterations - 1)
+        get_approval(approve, max(most - journal.size, len(sides.train)) + budget.max_iterations - 1)
 
     def attempt(query: str, description: str) -> Outcome:
         # The original is tried in its own bytes, which the client may read differently from wb.
@@ -81,7 +82,12 @@ def optimize(
         if journal.size:
             remark(f"Going on from {count(journal.size, 'earlier trial')}; --fresh starts again.")
         race = Race(attempt, probe.method, journal, tick)
-        return search(probe.lineup.name, original, sides, plan, race, journal, rewriter)
+        return search(probe.lineup.name, original, sides, budget, race, journal, rewriter)
+
+
+def require_editable(place: Place) -> None:
+    if place.plugin or not os.access(place.folder, os.W_OK):
+        raise WorkbenchError(f"{place.folder}: is read-only or a plugin's; leave out --apply, or work on a copy")
 
 
 def apply_winner(result: Optimized, folder: Path, limit: int) -> Optimized:
@@ -97,10 +103,10 @@ def apply_winner(result: Optimized, folder: Path, limit: int) -> Optimized:
     return result._replace(applied=True)
 
 
-def _expected_trials(sides: Split, plan: SearchBudget, method: Method) -> int:
+def _expected_trials(sides: Split, budget: SearchBudget, method: Method) -> int:
     """Where trials agree: the original and the winner settled on both sides, and the other rounds looked over."""
     needed = math.ceil(method.runs_per_query * method.threshold)
     settling = max(needed, method.runs_per_query - needed + 1)
-    in_full = min(plan.max_iterations, 2)
+    in_full = min(budget.max_iterations, 2)
     glance = math.ceil(len(sides.train) * (1 + settling) / 2)
-    return in_full * settling * (len(sides.train) + len(sides.test)) + (plan.max_iterations - in_full) * glance
+    return in_full * settling * (len(sides.train) + len(sides.test)) + (budget.max_iterations - in_full) * glance
