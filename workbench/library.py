@@ -899,9 +899,9 @@ class Library:
         return Review(find_workspace(self.index, workspace), previous, skill_name, candidate, baseline)
 
     def _model(self, backend: str | Model | None, name: str | None) -> Model | None:
-        from workbench.models import Model, choose_model
+        from workbench.models import choose_model
 
-        return backend if isinstance(backend, Model) else choose_model(self.settings, backend, name)
+        return choose_model(self.settings, backend, name)
 
     def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> builtins.list[Compiled]:
         from workbench.compiler.job import compile_skills

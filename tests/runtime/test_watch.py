@@ -12,6 +12,7 @@ import pytest
 from tests.support import BIN, make_skill, read, served, write
 from workbench import Library
 from workbench.models import usage
+from workbench.obsidian import refresh_vaults
 
 
 @pytest.fixture
@@ -135,8 +136,10 @@ def test_model_calls_count_against_the_cap_and_a_failure_is_not_hammered(source,
 def test_the_notes_stay_fresh_and_its_own_writes_come_to_rest(wb, source, monkeypatch):
     Library(source).sync_view(source / ".claude" / "skills")
     wb("graph", "--obsidian", "--library", source)
-    passes, refresh = [], Library.refresh_notes
-    monkeypatch.setattr(Library, "refresh_notes", lambda self: passes.append(refresh(self)))
+    passes = []
+    monkeypatch.setattr(
+        "workbench.background.watch_loop.refresh_vaults", lambda index: passes.append(refresh_vaults(index))
+    )
     with watching(source, settle=0) as until:
         make_skill(source, "second")
         by_hand(source, "second", "- A lesson.")

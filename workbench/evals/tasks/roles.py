@@ -42,7 +42,7 @@ class Judging(NamedTuple):
     approve: Approve | None = None
 
     def judge(self, settings: Settings) -> Model:
-        chosen = self.backend if isinstance(self.backend, Model) else choose_model(settings, self.backend, self.model)
+        chosen = choose_model(settings, self.backend, self.model)
         if not chosen:
             raise ModelError(
                 "judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto"
