@@ -25,7 +25,7 @@ def reinstall(folder, **files):
 
 def test_the_next_command_says_so_and_restore_brings_back_every_byte(wb, folder):
     write(folder / "wiki.md", read(folder / "wiki.md") + "\r\nA late edit.\r\n")
-    wb("list")
+    wb("doctor", code=None)
     before = snapshot(folder)
     reinstall(folder)
     assert "meta.md and runs and wiki.md vanished" in wb("context", "a").stderr
@@ -84,7 +84,7 @@ def test_a_plugin_skill_keeps_its_knowledge_across_versions(home):
 
 def test_an_update_that_ships_its_own_pages_is_noticed_without_any_run(wb, skills, library):
     folder = make_skill(skills, "b", topics=["mine"], wiki="- The author's tip.\n- My note.\n")
-    wb("context", "b")
+    wb("doctor", code=None)
     reinstall(folder, topics=["theirs"], wiki="- The author's tip.\n")
     assert wb.json("restore", "b") == [{"skill": "b", "runs": 0, "wiki": True, "meta": True}]
     assert served(library, "b") == ["The author's tip.", "My note."]
@@ -94,7 +94,7 @@ def test_the_copy_follows_a_move_and_is_the_same_through_a_link(wb, skills, fold
     (skills / "category").mkdir()
     moved = folder.rename(skills / "category/a")
     write(moved / "raw/2026-02-02/summary.md", "Never compiled.")
-    wb("context", "a")
+    wb("doctor", code=None)
     reinstall(moved)
     (tmp_path / "link").symlink_to(skills)
     assert wb.json("restore", "--library", tmp_path / "link")[0]["runs"] == 3
@@ -102,7 +102,14 @@ def test_the_copy_follows_a_move_and_is_the_same_through_a_link(wb, skills, fold
 
 def test_rewording_every_note_or_renaming_a_run_is_no_loss(wb, skills, folder):
     other = make_skill(skills, "b", wiki="- One.\n- Two.\n")
-    wb("context", "b")
+    wb("doctor", code=None)
     write(other / "wiki.md", "- Uno.\n- Dos.\n")
     (folder / "raw/2026-01-01_old").rename(folder / "raw/2026-01-01_renamed")
     assert wb.json("restore") == []
+
+
+def test_saving_the_skill_and_its_wiki_together_is_no_loss(wb, folder):
+    lines = read(folder / "wiki.md").splitlines(keepends=True)
+    write(folder / "wiki.md", "".join(line for line in lines if "Compiled." not in line))
+    write(folder / "SKILL.md", read(folder / "SKILL.md") + "Compiled.\n")
+    assert (wb("context", "a").stderr, wb.json("restore")) == ("", [])

@@ -1,8 +1,10 @@
 """Dates as users give them."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from workbench.base.errors import UsageError
+
+_CLOCK_SKEW = timedelta(minutes=10)
 
 
 def moment(when: date | str | None) -> datetime:
@@ -16,3 +18,11 @@ def moment(when: date | str | None) -> datetime:
         return datetime.combine(when, now.time()).astimezone() if when else now
     except (ValueError, OverflowError):
         raise UsageError(f"{when!r} is not a date; write it as 2027-01-31 or 2027-01-31T09:30") from None
+
+
+def past_moment(when: date | str | None) -> datetime:
+    """When a run took place. One dated in the future would outrank every correction until that day."""
+    given = moment(when)
+    if given > moment(None) + _CLOCK_SKEW:
+        raise UsageError(f"{when} is in the future; give the date on which the run took place, or none for now")
+    return given

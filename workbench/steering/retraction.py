@@ -12,7 +12,7 @@ from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki, skill_lock
 from workbench.store.run_folders import erase_run, remove_tree
-from workbench.store.runs import list_runs, run_key, runs_under
+from workbench.store.runs import RunId, list_runs, runs_under
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson, Tombstone
@@ -43,7 +43,7 @@ def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "les
     wanted = (
         f"/{name}".replace("\\", "/").rpartition("/raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
     )
-    found = [wanted] if wanted in runs else [run for run in runs if wanted in (run.rpartition("/")[2], run_key(run))]
+    found = [wanted] if wanted in runs else [run for run in runs if wanted in (run.rpartition("/")[2], RunId(run).key)]
     if len(found) > 1:
         raise WorkbenchError(f"{name!r} names several runs of {place.id}; use one of {', '.join(sorted(found))}")
     if found or wiki.is_retracted(wanted):
@@ -119,7 +119,7 @@ def _retract_run(draft: Draft, run: str, erase: bool) -> tuple[list[Lesson], lis
         elif run in lesson.runs:
             draft.put(lesson._replace(runs=tuple(other for other in lesson.runs if other != run)))
     draft.drop_row(run, everyones=erase)
-    draft.bury(Tombstone("run", run_key(run)))
+    draft.bury(Tombstone("run", RunId(run).key))
 
     restored = []
     for lesson in [lesson for lesson in draft.lessons.values() if run in lesson.retired_by]:

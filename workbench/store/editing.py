@@ -60,6 +60,8 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T]) ->
                 copy.remember(draft.tombstones)
                 if "wiki.md" not in lost:
                     copy.save("wiki.md", text)
+                if not lost:
+                    copy.note_sighting()
     return result
 
 

@@ -4,21 +4,7 @@ from pathlib import Path
 
 from workbench.base.files import plain
 from workbench.base.text import fold
-from workbench.skills.roots import project_root
 from workbench.store.wiki.page import Wiki
-
-SAME_MOMENT_SECONDS = 2
-
-
-def came_with_update(page: Path, copy: Path) -> bool:
-    """Whether the page and SKILL.md were both written at one moment since the copy was made. In a git repository
-    that is how a teammate's edits arrive, and git has the earlier text."""
-    if not copy.exists() or (project_root(page.parent) / ".git").exists():
-        return False
-    from workbench.skills.parse import skill_file
-
-    written = skill_file(page.parent).stat().st_ctime
-    return written >= copy.stat().st_mtime and abs(page.stat().st_ctime - written) < SAME_MOMENT_SECONDS
 
 
 def lacks_knowledge(before: str, now: str, retractions: str, suspect: bool) -> bool:

@@ -9,7 +9,7 @@ from workbench.base.files import FileFault, StrPath, is_inside
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key, write_follow_up, write_run
-from workbench.store.runs import FollowUp, Run, find_run, list_runs, read_run, run_key, runs_under
+from workbench.store.runs import FollowUp, Run, RunId, find_run, list_runs, read_run, runs_under
 from workbench.store.safety import SafetyCopy
 
 
@@ -31,6 +31,7 @@ def record(place: Place, settings: Settings, run: Run, when: datetime, attach: S
     else:
         run = write_run(place, settings, run, when, attach)
     copy.keep_runs([(run.id, run.path)])
+    copy.keep()
     return run
 
 
@@ -38,7 +39,7 @@ def record_follow_up(place: Place, settings: Settings, run_id: str, turn: Follow
     from workbench.store.editing import skill_lock
 
     with skill_lock(place, settings):
-        if run_key(run_id) in retracted_sources(place, settings):
+        if RunId(run_id).key in retracted_sources(place, settings):
             return False
         run = find_run(place, run_id)
         if not is_inside(run.path, place.store):
@@ -52,7 +53,7 @@ def recorded_sources(place: Place, settings: Settings) -> dict[str, tuple[str, s
     """The id and folder of each standing run by its `source_key`, counting those that wait to be restored."""
     runs = runs_under(str(SafetyCopy(place, settings).raw)) | list_runs(place)
     retracted = retracted_sources(place, settings)
-    return {key: (run, folder) for run, folder in runs.items() if (key := run_key(run)) not in retracted}
+    return {key: (run, folder) for run, folder in runs.items() if (key := RunId(run).key) not in retracted}
 
 
 def retracted_sources(place: Place, settings: Settings) -> set[str]:

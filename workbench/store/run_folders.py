@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.base.files import MIB, is_inside
 from workbench.store.attachments import MAX_ATTACHMENTS, without_secrets
-from workbench.store.runs import is_run_name, runs_under
+from workbench.store.runs import RunId, is_run_name, runs_under
 
 _DRAFT = ".wb-draft-"
 
@@ -15,12 +15,13 @@ _DRAFT = ".wb-draft-"
 def copy_run(run_id: str, source: Path, raw: Path) -> None:
     """Copy a run into another raw/, whole, or add the files that the copy lacks. Symlinks are left behind."""
     target, draft = raw / run_id, draft_in(raw)
-    if "/" in run_id and _modified(target) >= _modified(source):
+    by_hand = RunId(run_id).by_hand
+    if not by_hand and _modified(target) >= _modified(source):
         return
     import shutil
 
     files = [path.relative_to(source) for path in source.rglob("*") if path.is_file() and is_inside(path, source)]
-    if "/" not in run_id:  # A date folder may hold other runs, and its own files may be edited.
+    if by_hand:  # A date folder may hold other runs, and its own files may be edited.
         files = [name for name in files if not is_run_name(name.parts[0]) or len(name.parts) == 1]
     whole = not target.exists()
     files = [name for name in files if whole or _modified(target / name) < _modified(source / name)]
@@ -29,10 +30,10 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
     try:
         for name in files:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            if "/" in run_id:
-                shutil.copyfile(source / name, draft / name)
-            else:
+            if by_hand:
                 (draft / name).write_bytes(without_secrets((source / name).read_bytes()))
+            else:
+                shutil.copyfile(source / name, draft / name)
         for name in [Path()] if whole else files:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(target / name)
@@ -43,8 +44,8 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
 def erase_run(raw: Path, run: str) -> None:
     if run not in runs_under(str(raw)):
         return
-    folder = raw / run
-    if "/" in run or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
+    folder, by_hand = raw / run, RunId(run).by_hand
+    if not by_hand or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
         _discard(folder, raw)
     else:  # A date folder that is a run may hold other runs too.
         for path in folder.iterdir():
@@ -53,7 +54,7 @@ def erase_run(raw: Path, run: str) -> None:
             elif not is_run_name(path.name):
                 _discard(path, raw)
     with suppress(OSError):
-        if "/" in run:
+        if not by_hand:
             folder.parent.rmdir()
     sweep_drafts(raw)
 

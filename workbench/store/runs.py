@@ -56,7 +56,7 @@ class RunId(str):
     @property
     def key(self) -> str:
         """A name for the run that holds none of its text, for tombstones."""
-        return digest(self.local) if self.by_hand else self.local.rpartition("-")[2]
+        return digest(self) if self.by_hand else self.local.rpartition("-")[2]
 
 
 class FollowUp(NamedTuple):

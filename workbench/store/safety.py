@@ -6,21 +6,30 @@ remembers what went, until the user restores or discards it. Retractions are rem
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MAX_WIKI, FileFault, holds, read_exact, write_if_changed
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place, home_key, page_in
-from workbench.store.runs import dated_folders, list_runs, raw_folders, read_run, runs_of, runs_under
+from workbench.store.runs import RunId, dated_folders, list_runs, raw_folders, read_run, runs_of, runs_under
+from workbench.store.sighting import Sighting, read_sighting, sight, skill_page
 
 if TYPE_CHECKING:
     from workbench.store.wiki.lines import Tombstone
     from workbench.store.wiki.page import Wiki
+
+
+class _Change(NamedTuple):
+    name: str
+    before: str
+    now: str
+    is_loss: bool
 
 
 class SafetyCopy:
@@ -31,7 +40,8 @@ class SafetyCopy:
         self.needed = place.store == place.folder
         # An installer may point the skill's own folder elsewhere, but a library is the same by any path.
         self.source = os.path.join(os.path.realpath(os.path.dirname(place.folder)), os.path.basename(place.folder))
-        self.folder = settings.home / "safety" / home_key(self.source, "", place.id)
+        key = home_key(self.source, "", place.id) if self.needed else os.path.basename(place.store)
+        self.folder = settings.home / "safety" / key
         self.raw = self.folder / "raw"
 
     def page(self, name: str) -> str:
@@ -43,30 +53,43 @@ class SafetyCopy:
             self._prepare()
             write_if_changed(self.folder / name, text)
 
-    def keep(self, deep: bool = False, new_runs: bool = False) -> list[str]:
-        """Bring the copy up to date, and return what has vanished: `runs`, `wiki.md`, `meta.md`.
+    def seen(self) -> Sighting:
+        """The skill as it was when the copy last matched it."""
+        return read_sighting(self.folder / "seen.json")
 
-        `new_runs` copies the days that it lacks, and `deep` looks at every run. A copy that cannot be written never
-        stops the work in hand.
-        """
-        if not self.needed:
-            return []
-        before = set(self.page("lost").split())
-        lost = set(before)
+    def vanished(self) -> list[str]:
+        """What only the copy has, at a quick look: `runs`, `wiki.md`, `meta.md`. It writes nothing."""
         with suppress(OSError, WorkbenchError):
-            copied = {day.name for day in dated_folders(str(self.raw))}
-            days = {day.name: day for raw in raw_folders(self.place) for day in dated_folders(raw)}
-            if deep or "runs" in lost or (copied and self._runs_seem_gone(copied, days.keys())):
-                lost = lost | {"runs"} if self.missing_runs() else lost - {"runs"}
-            for name in ("wiki.md", "meta.md"):
-                with suppress(FileFault):
-                    is_lost = self._keep_page(name, name in lost or (name == "wiki.md" and "runs" in lost - before))
-                    lost = lost | {name} if is_lost else lost - {name}
-            self.save("lost", " ".join(sorted(lost)))
-            # A folder with a topic in its name is a person's run, which may be unfinished or edited.
-            due = [day for name, day in days.items() if deep or (new_runs and (name not in copied or name[10:]))]
-            self.keep_runs(run for day in due for run in runs_of(day).items())
-        return sorted(lost)
+            if self.needed and self.folder.exists():
+                return self._compare(deep=False)[0]
+        return []
+
+    def keep(self, deep: bool = False, new_runs: bool = True) -> list[str]:
+        """Bring the copy up to date, and return what has vanished. `deep` looks at every run, not only at new days.
+
+        A copy that cannot be written never stops the work in hand.
+        """
+        lost: list[str] = []
+        with suppress(OSError, WorkbenchError):
+            if self.needed:
+                lost, changes = self._compare(deep)
+                for change in changes:
+                    self._keep_page(change)
+                self.save("lost", " ".join(lost))
+                self._keep_days(deep)
+            if not lost:
+                self.note_sighting()
+        return lost
+
+    def note_sighting(self) -> None:
+        """Remember what the skill is now, if there is any knowledge to find again."""
+        if self.needed and not self.folder.exists():
+            return
+        if (now := sight(self.place)) != self.seen():
+            self._prepare()
+            write_if_changed(self.folder / "source", self.source)
+            write_if_changed(self.folder / "skill.txt", _text_of(skill_page(self.place)))
+            write_if_changed(self.folder / "seen.json", json.dumps(now._asdict()))
 
     def notice(self, lost: list[str]) -> str:
         skill = self.place.id
@@ -85,21 +108,10 @@ class SafetyCopy:
                 copy_run(run_id, Path(folder), self.raw)
 
     def missing_runs(self) -> dict[str, str]:
-        """Those that only the copy has. It drops one that a teammate has erased, or that a person has renamed."""
-        copied, present = runs_under(str(self.raw)), list_runs(self.place)
-        missing = {run: folder for run, folder in copied.items() if run not in present}
-        if missing:
-            from workbench.store.run_folders import erase_run
-            from workbench.store.wiki.page import read_retractions
-
-            with suppress(FileFault):
-                wiki = read_retractions(self.place)
-                by_hand = {_content(run, folder) for run, folder in present.items() if "/" not in run}
-                for run, folder in list(missing.items()):
-                    if wiki.is_retracted(run) or ("/" not in run and _content(run, folder) in by_hand):
-                        erase_run(self.raw, run)
-                        del missing[run]
-        return missing
+        """Those that only the copy has, and that nobody meant to remove."""
+        absent = self._absent_runs()
+        obsolete = self._obsolete(absent)
+        return {run: folder for run, folder in absent.items() if run not in obsolete}
 
     def underlay(self) -> str:
         """What is read beneath the skill's own wiki: the one that it ships with, or its retractions."""
@@ -128,14 +140,15 @@ class SafetyCopy:
 
     def earlier_copies(self, run: str) -> Iterator[Path]:
         """Copies made when the skill had another name or path. With `run`, only those that have that very run."""
+        by_wb = not RunId(run).by_hand
         mine = runs_under(str(self.raw)).get(run) or list_runs(self.place).get(run)
         for copy in self.folder.parent.iterdir() if self.folder.parent.is_dir() else ():
             source = _text_of(copy / "source")
             may_be_mine = not os.path.exists(source) or os.path.samefile(source, self.place.folder)
-            if copy == self.folder or not (may_be_mine or "/" in run):
+            if copy == self.folder or not (may_be_mine or by_wb):
                 continue
             theirs = copy / "raw" / run
-            if "/" in run:
+            if by_wb:
                 is_mine = theirs.is_dir() or (may_be_mine and run in _text_of(copy / "wiki.md"))
             else:
                 is_mine = not run or bool(mine and theirs.is_dir() and _content(run, theirs) == _content(run, mine))
@@ -147,37 +160,90 @@ class SafetyCopy:
             self.settings.folder()
             write_if_changed(self.folder / "source", self.source)
 
-    def _runs_seem_gone(self, copied: set[str], days: Iterable[str]) -> bool:
-        """A quick look: a day is missing, or a run of the last day."""
-        last = max(copied)
-        return bool(
-            copied.difference(days) or set(os.listdir(self.raw / last)) - set(os.listdir(self.place.raw / last))
-        )
+    def _compare(self, deep: bool) -> tuple[list[str], list[_Change]]:
+        """What has vanished, and the pages that differ from their copies."""
+        known = self.page("lost").split()
+        runs_gone = (deep or "runs" in known or self._runs_seem_gone()) and bool(self.missing_runs())
+        runs_just_went = runs_gone and "runs" not in known
+        changes = []
+        for name in ("meta.md", "wiki.md"):
+            with suppress(FileFault):
+                if change := self._change(name, suspect=name in known or (name == "wiki.md" and runs_just_went)):
+                    changes.append(change)
+        return sorted(["runs"] * runs_gone + [change.name for change in changes if change.is_loss]), changes
 
-    def _keep_page(self, name: str, suspect: bool) -> bool:
-        """Says whether something is lost. A change is a person's edit, unless there is reason to `suspect` it."""
+    def _change(self, name: str, suspect: bool) -> _Change | None:
+        """A change is a person's edit, unless there is reason to `suspect` it."""
         path = page_in(self.place.folder, name)
         with suppress(FileNotFoundError):
             if holds(path, (self.folder / name).read_bytes()):
-                return False
+                return None
         if not os.path.lexists(path) and not (self.folder / name).exists():
-            return False
+            return None
         from workbench.store import losses
-        from workbench.store.wiki.merge import merge
-        from workbench.store.wiki.page import read_page, retractions_in
+        from workbench.store.wiki.page import read_page
 
         # The copy is written second and read first, so another process's save never looks like a loss.
         before, now = self.page(name), read_page(path, self.place.root)
-        if name == "wiki.md" and "<!-- wb retracted" in now:
-            self.remember(retractions_in(now).tombstones)
-        suspect = suspect or not now.strip() or losses.came_with_update(path, self.folder / name)
+        suspect = suspect or not now.strip() or self._was_replaced_outside_git()
         if name == "meta.md":
-            is_lost = suspect and losses.lacks_terms(before, now)
-            self.save(name, before if is_lost else now)
-        else:
-            is_lost = losses.lacks_knowledge(before, now, self.underlay(), suspect)
-            self.save(name, merge(before, now, self.place.rel, chinese=False) if is_lost else now)
-        return is_lost
+            return _Change(name, before, now, suspect and losses.lacks_terms(before, now))
+        return _Change(name, before, now, losses.lacks_knowledge(before, now, self.underlay(), suspect))
+
+    def _was_replaced_outside_git(self) -> bool:
+        """In a repository a new folder is how another branch arrives, and git has the earlier text."""
+        seen, now = self.seen(), sight(self.place)
+        return bool(seen.folder) and seen.folder != now.folder and not now.repository
+
+    def _keep_page(self, change: _Change) -> None:
+        from workbench.store.wiki.merge import merge
+        from workbench.store.wiki.page import retractions_in
+
+        if change.name == "wiki.md":
+            self.remember(retractions_in(change.now).tombstones)
+        if not change.is_loss:
+            self.save(change.name, change.now)
+        elif change.name == "wiki.md":
+            self.save(change.name, merge(change.before, change.now, self.place.rel, chinese=False))
+
+    def _keep_days(self, deep: bool) -> None:
+        from workbench.store.run_folders import erase_run
+
+        copied = {day.name for day in dated_folders(str(self.raw))}
+        for day in (day for raw in raw_folders(self.place) for day in dated_folders(raw)):
+            # A folder with a topic in its name is a person's run, which may be unfinished or edited.
+            has_topic = day.name != RunId(day.name).day
+            if deep or has_topic or day.name not in copied:
+                self.keep_runs(runs_of(day).items())
+        for run in self._obsolete(self._absent_runs()) if deep or self._runs_seem_gone() else ():
+            erase_run(self.raw, run)
+
+    def _runs_seem_gone(self) -> bool:
+        """A quick look: a day is missing, or a run of the last day."""
+        copied = {day.name for day in dated_folders(str(self.raw))}
+        if copied - {day.name for raw in raw_folders(self.place) for day in dated_folders(raw)}:
+            return True
+        last = max(copied, default="")
+        return bool(last and set(os.listdir(self.raw / last)) - set(os.listdir(self.place.raw / last)))
+
+    def _absent_runs(self) -> dict[str, str]:
+        present = list_runs(self.place)
+        return {run: folder for run, folder in runs_under(str(self.raw)).items() if run not in present}
+
+    def _obsolete(self, absent: dict[str, str]) -> set[str]:
+        """Of the absent runs, those that a teammate has erased or that a person has renamed."""
+        if not absent:
+            return set()
+        from workbench.store.wiki.page import read_retractions
+
+        obsolete = set()
+        with suppress(FileFault):
+            wiki = read_retractions(self.place)
+            by_hand = {_content(run, at) for run, at in list_runs(self.place).items() if RunId(run).by_hand}
+            for run, folder in absent.items():
+                if wiki.is_retracted(run) or (RunId(run).by_hand and _content(run, folder) in by_hand):
+                    obsolete.add(run)
+        return obsolete
 
 
 def _text_of(path: Path) -> str:
