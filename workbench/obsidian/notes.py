@@ -10,6 +10,7 @@ from workbench.obsidian.facts import Facts
 from workbench.obsidian.folder import FOLDER
 from workbench.obsidian.markup import inert, is_linkable, link, properties
 from workbench.obsidian.words import words_for
+from workbench.store.runs import RunId
 
 SKILL_TAG = "wb/skill"
 
@@ -44,7 +45,7 @@ def skill_note(skill: Facts, placing: Placing, vault: Path) -> str:
             "cluster": placing.cluster,
             "runs": skill.runs,
             "lessons": skill.lessons,
-            "last_run": skill.latest[0][0][:10] if skill.latest else "",
+            "last_run": RunId(skill.latest[0][0]).day if skill.latest else "",
             **placing.terms,
             "tags": [SKILL_TAG, *([group_tag(placing.group)] if placing.group else [])],
         },
@@ -78,7 +79,7 @@ def _runs(skill: Facts, words: dict[str, str], vault: Path) -> Iterator[str]:
     for run, outcome in skill.latest:
         folder = _join(skill.place.rel, f"raw/{run}")
         files = _links(vault, folder, "summary.md", "input.md") if skill.linkable and is_linkable(run) else []
-        yield f"- {link(files[0], run) if files else run[:10]} {inert(clip(outcome, 20))}".rstrip()
+        yield f"- {link(files[0], run) if files else RunId(run).day} {inert(clip(outcome, 20))}".rstrip()
     if more := skill.runs - len(skill.latest):
         yield "\n" + words["more runs"].format(n=more)
 

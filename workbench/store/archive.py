@@ -43,7 +43,7 @@ def write_run(
     files |= {f"follow-up-{n}.md": _follow_up_text(turn) for n, turn in enumerate(run.follow_ups, 1)}
     draft = draft_in(place.raw)
     try:
-        if place.store != place.folder:
+        if not place.in_library:
             settings.folder()
         draft.mkdir(parents=True)
         for name, text in files.items():
@@ -105,6 +105,7 @@ def _text(what: str, text: str) -> str:
 def _frontmatter(run: Run) -> str:
     keys = ("time", "topic", "outcome", "project", "origin", "files_read", "files_written", "injected")
     fields = {"format": FORMAT} | {key: getattr(run, key) for key in keys}
+    fields |= {"project_key": run.project_key} if run.project_key else {}
     # JSON values are YAML too, and writing them needs no YAML library at start-up.
     return "---\n" + "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items()) + "---\n\n"
 

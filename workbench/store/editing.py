@@ -23,6 +23,8 @@ def in_chinese(place: Place, settings: Settings) -> bool:
     from workbench.skills.parse import parse_skill
     from workbench.skills.steps import without_steps
 
+    if place.scope:
+        return False
     skill = parse_skill(place.path, settings.max_skill_bytes)
     return is_chinese(f"{skill.description}\n{without_steps(skill.body)}")
 
@@ -33,7 +35,7 @@ def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]
 
 def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
     """The wiki as it is now. Retractions hold even if the page that recorded them has been replaced."""
-    base = place.rel if place.store == place.folder else ""
+    base = place.rel if place.in_library else ""
     draft = Draft(read_page(place.wiki, place.root), shipped_wiki(place), base, place.path.name, chinese)
     draft.base_of = cache(partial(_link_base, place))
     for stone in sorted(SafetyCopy(place, settings).tombstones()):
@@ -81,7 +83,7 @@ def save_wiki(place: Place, text: str) -> None:
     for leftover in Path(os.path.realpath(place.wiki)).parent.glob(".*.wb-tmp"):
         if leftover.name.startswith((".wiki.md.", "..gitattributes.")):
             leftover.unlink(missing_ok=True)
-    if place.store == place.folder:
+    if place.in_library:
         set_merge_attribute(place.wiki)
     write_atomic(place.wiki, text)
 

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from workbench.base.files import plain
 from workbench.base.text import fold
-from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.page import Wiki, retractions_in
 
 
 def lacks_knowledge(before: str, now: str, retractions: str, suspect: bool) -> bool:
     """People reword and delete lines of a wiki. They do not lose the whole run index, or every one of its lessons."""
     if not set(before.splitlines()) - set(now.splitlines()):
         return False
-    old, new = (Wiki(text, Wiki(retractions)) for text in (before, now))
+    retracted = Wiki(f"{retractions}\n{retractions_in(now).source}")
+    old, new = (Wiki(text, retracted) for text in (before, now))
     rows = {run for run in old.rows if not old.is_retracted(run)}
     if suspect:
         return bool(rows - new.rows.keys() or old.lessons.keys() - new.lessons.keys())

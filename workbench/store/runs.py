@@ -87,6 +87,7 @@ class Run(NamedTuple):
     files_read: tuple[str, ...] = ()
     files_written: tuple[str, ...] = ()
     injected: tuple[str, ...] = ()
+    project_key: str = ""
 
     @property
     def captured(self) -> bool:
@@ -222,6 +223,7 @@ def read_run(run_id: str, folder: str | Path) -> Run:
         files_read=words("files_read"),
         files_written=words("files_written"),
         injected=words("injected"),
+        project_key=word("project_key"),
     )
 
 

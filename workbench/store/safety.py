@@ -37,7 +37,7 @@ class SafetyCopy:
 
     def __init__(self, place: Place, settings: Settings) -> None:
         self.place, self.settings = place, settings
-        self.needed = place.store == place.folder
+        self.needed = place.in_library
         # An installer may point the skill's own folder elsewhere, but a library is the same by any path.
         self.source = os.path.join(os.path.realpath(os.path.dirname(place.folder)), os.path.basename(place.folder))
         key = home_key(self.source, "", place.id) if self.needed else os.path.basename(place.store)
@@ -83,7 +83,7 @@ class SafetyCopy:
 
     def note_sighting(self) -> None:
         """Remember what the skill is now, if there is any knowledge to find again."""
-        if self.needed and not self.folder.exists():
+        if self.place.scope or (self.needed and not self.folder.exists()):
             return
         if (now := sight(self.place)) != self.seen():
             self._prepare()
@@ -117,9 +117,9 @@ class SafetyCopy:
         """What is read beneath the skill's own wiki: the one that it ships with, or its retractions."""
         from workbench.store.wiki.page import read_page
 
-        return (
-            self.page("retracted") if self.needed else read_page(page_in(self.place.folder, "wiki.md"), self.place.root)
-        )
+        if self.place.store == self.place.folder:
+            return self.page("retracted")
+        return read_page(page_in(self.place.folder, "wiki.md"), self.place.root)
 
     def wiki(self) -> Wiki:
         """The skill's wiki as it is served. An older page that comes back brings no retracted lesson with it."""

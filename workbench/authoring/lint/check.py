@@ -22,6 +22,7 @@ from workbench.index.listing import pending_runs
 from workbench.skills.catalogue import listed_as
 from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
+from workbench.store.runs import RunId
 from workbench.store.wiki.page import read_wiki
 
 Problems = dict[tuple[int, str], list[Diagnostic]]
@@ -112,5 +113,5 @@ def _in_wiki(place: Place, path: Path, page: Page | None, links: Links) -> Itera
 def _pending(place: Place, runs: list[str]) -> list[Finding]:
     if not runs:
         return []
-    message = f"{count(len(runs), 'run')} not compiled, from {runs[0][:10]} on; run `wb compile-wiki {place.id}`"
+    message = f"{count(len(runs), 'run')} not compiled, from {RunId(runs[0]).day} on; run `wb compile-wiki {place.id}`"
     return [finding("pending-runs", place.id, place.raw, 0, message)]
