@@ -48,7 +48,8 @@ function startWriting() {
 
 function askToFinish() {
   const written = review.evals.flatMap((task) => task.runs).filter(hasComment).length;
-  byId("confirm-text").textContent = words.finishText(written, review.evals.length - state.seen.size);
+  const unseen = review.evals.length - state.seen.size;
+  byId("confirm-text").textContent = `${word("written", written)} ${unseen ? word("unseen", unseen) : ""}`;
   byId("confirm").showModal();
   byId("confirm-finish").focus();
 }
@@ -59,7 +60,7 @@ async function finish() {
   if (!(await save(true))) return;
   state.done = true;
   document.body.dataset.tab = "done";
-  byId("main").replaceChildren(el("div.notice", el("h2", words.finished), el("p.quiet", words.finishedText)));
+  byId("main").replaceChildren(el("div.notice", el("h2", word("finished")), el("p.dim", word("finishedText"))));
 }
 
 const KEYS = [
@@ -90,19 +91,19 @@ function onKey(event) {
   action();
 }
 
-function fillInWords() {
-  document.documentElement.lang = words === CHINESE ? "zh" : "en";
-  document.title = `${review.skill} · ${review.iteration}`;
-  byId("skill").textContent = review.skill;
-  byId("iteration").textContent = review.iteration;
-  for (const node of document.querySelectorAll("[data-word]")) node.textContent = words[node.dataset.word];
-  for (const id of ["finish", "confirm-finish"]) byId(id).textContent = isStatic ? words.downloadFeedback : words.finish;
+function listKeys() {
   const keyCap = (key) => el("kbd", { ArrowRight: "→", ArrowLeft: "←" }[key] ?? key);
-  for (const [name, keys] of KEYS) byId("key-list").append(el("dt", keys.map(keyCap)), el("dd", words.actions[name]));
+  for (const [name, keys] of KEYS) {
+    const meaning = el("dd");
+    say(meaning, `key ${name}`);
+    byId("key-list").append(el("dt", keys.map(keyCap)), meaning);
+  }
 }
 
 function start() {
-  fillInWords();
+  listKeys();
+  for (const id of ["finish", "confirm-finish"]) say(byId(id), isStatic ? "downloadFeedback" : "finish");
+  addEventListener("wb-language", () => go({}));
   for (const tab of ["outputs", "benchmark"]) byId(`tab-${tab}`).onclick = () => go({ tab });
   for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
   byId("show-keys").onclick = () => byId("keys").showModal();

@@ -2,18 +2,18 @@
 
 function benchmarkView(go) {
   const { benchmark } = review;
-  if (!benchmark) return el("div.notice", el("h2", words.noBenchmark), el("p.quiet", review.problem));
+  if (!benchmark) return el("div.notice", el("h2", word("noBenchmark")), el("p.dim", review.problem));
   const sides = [review.candidate, review.baseline].filter(Boolean);
   const list = (title, items) => items.length > 0 && [el("h3", title), el("ul.card.findings", items.map((text) => el("li", text)))];
   return el(
     "div.benchmark",
-    review.baseline ? verdictCard(benchmark) : el("h2", words.alone(review.candidate)),
+    review.baseline ? verdictCard(benchmark) : el("h2", word("alone", review.candidate)),
     summaryTable(benchmark, sides),
-    el("p.quiet.caption", words.spreadNote),
-    list(words.notes, benchmark.notes),
-    el("h3", words.byEval),
+    el("p.dim.caption", word("spreadNote")),
+    list(word("notes"), benchmark.notes),
+    el("h3", word("byEval")),
     evalTable(benchmark, sides, go),
-    list(words.observations, benchmark.observations),
+    list(word("observations"), benchmark.observations),
   );
 }
 
@@ -21,16 +21,16 @@ function verdictCard({ verdict, complete, paired: { pass_rate: gain } }) {
   const tone = { better: "good", worse: "bad", unclear: "neutral" }[verdict];
   const points = (value) => number(value * 100, 1, true);
   const certainty = [
-    gain.interval && words.interval(words.range(...gain.interval.map(points)), gain.evals),
-    verdict === "unclear" && gain.evals < 3 && words.fewEvals,
-    !complete && words.incomplete,
+    gain.interval && word("interval", word("range", ...gain.interval.map(points)), gain.evals),
+    verdict === "unclear" && gain.evals < 3 && word("fewEvals"),
+    !complete && word("incomplete"),
   ];
   return el(
     `section.card.verdict.${tone}`,
-    el("h2", words.headline[verdict](review.candidate, review.baseline)),
-    el("p", el("strong", points(gain.mean)), " ", words.points),
+    el("h2", word(verdict, review.candidate, review.baseline)),
+    el("p", el("strong", points(gain.mean)), " ", word("points")),
     intervalPlot(gain),
-    el("p.quiet", certainty.filter(Boolean).join(" ")),
+    el("p.dim", certainty.filter(Boolean).join(" ")),
   );
 }
 
@@ -49,17 +49,18 @@ function dataTable(headings, rows) {
 }
 
 function summaryTable({ run_summary: summary, paired }, sides) {
-  const spread = ({ n, mean, stddev }, format) => (n ? [format(mean), n > 1 && el("span.quiet", ` ± ${format(stddev)}`)] : "–");
+  const spread = ({ n, mean, stddev }, format) => (n ? [format(mean), n > 1 && el("span.dim", ` ± ${format(stddev)}`)] : "–");
   const difference = ({ mean, interval }, format) => {
-    const range = interval && el("span.quiet", ` (${words.range(...interval.map((end) => format(end, true)))})`);
+    const range = interval && el("span.dim", ` (${word("range", ...interval.map((end) => format(end, true)))})`);
     return mean === null ? "–" : [format(mean, true), range];
   };
   const row = (label, cell, last) =>
     el("tr", el("th", label), sides.map((side) => el("td", cell(summary[side]))), review.baseline && el("td", last));
+  const runCounts = (side) => ["graded", "ungraded", "errors"].map((kind) => (kind === "graded" || side[kind]) && word(`runs ${kind}`, side[kind]));
   const rows = Object.entries(FORMATS).map(([metric, format]) =>
-    row(words[metric], (side) => spread(side[metric], format), difference(paired[metric], format)),
+    row(word(metric), (side) => spread(side[metric], format), difference(paired[metric], format)),
   );
-  return dataTable(["", ...sides, review.baseline && words.difference], [rows, row(words.runs, words.runCounts)]);
+  return dataTable(["", ...sides, review.baseline && word("difference")], [rows, row(word("runs"), runCounts)]);
 }
 
 function evalTable(benchmark, sides, go) {
@@ -81,5 +82,5 @@ function evalTable(benchmark, sides, go) {
       review.baseline && el("td", gainLabel(row.gain) || "–"),
     );
   });
-  return dataTable(["", ...sides, review.baseline && words.gain], rows);
+  return dataTable(["", ...sides, review.baseline && word("gain")], rows);
 }

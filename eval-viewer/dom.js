@@ -1,25 +1,14 @@
-// The page's data, and the helpers that turn it into elements. Strings always become text, never markup.
+// The page's data, and the small parts and formats that both tabs use.
 
-const byId = (id) => document.getElementById(id);
-const review = JSON.parse(byId("data").textContent);
+const review = pageData;
 const isStatic = "previews" in review;
-
-/** `el("p.quiet", { title }, "text", child)`. The properties are optional, and empty children are dropped. */
-function el(selector, ...rest) {
-  const [tag, ...classes] = selector.split(".");
-  const node = document.createElement(tag);
-  node.classList.add(...classes);
-  if (rest[0]?.constructor === Object) Object.assign(node, rest.shift());
-  node.append(...rest.flat(Infinity).filter(Boolean));
-  return node;
-}
 
 /** A row of buttons of which one is chosen. Each option is `[value, label]`. */
 function choice(label, options, chosen, choose) {
   const buttons = options.map(([value, text]) =>
     el("button", { ariaPressed: String(value === chosen), onclick: () => choose(value) }, text),
   );
-  return el("div.choice", { role: "group", ariaLabel: label }, el("span.quiet", label), el("div", buttons));
+  return el("div.choice", { role: "group", ariaLabel: label }, el("span.dim", label), el("div", buttons));
 }
 
 function download(name, content) {
@@ -27,14 +16,6 @@ function download(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** The server's JSON answer. A failure is thrown with a message fit to show. */
-async function ask(path, options) {
-  const response = await fetch(path, options).catch(() => Promise.reject(new Error(words.serverGone)));
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
 }
 
 function number(value, digits = 0, signed = false) {
@@ -63,5 +44,5 @@ function toneOfRun({ error, grades }) {
 }
 
 const scoreOfRun = ({ error, grades }) =>
-  error ? words.error : grades?.total ? `${grades.passed}/${grades.total}` : words.ungraded;
+  error ? word("error") : grades?.total ? `${grades.passed}/${grades.total}` : word("ungraded");
 const runsOf = (task, configuration) => task.runs.filter((run) => run.configuration === configuration);

@@ -30,7 +30,7 @@ function storeDrafts() {
 
 function showSaving(text, failed = false) {
   byId("saving").textContent = text;
-  byId("saving").classList.toggle("failed", failed);
+  byId("saving").classList.toggle("bad", failed);
 }
 
 const hasComment = (run) => Boolean(comments.get(run.id)?.trim());
@@ -39,8 +39,8 @@ function setComment(run, text) {
   comments.set(run.id, text);
   unsaved.set(run.id, text);
   const kept = storeDrafts();
-  if (isStatic) return showSaving(kept ? words.keptHere : words.notSaved(words.downloadFeedback), !kept);
-  showSaving(words.saving);
+  if (isStatic) return showSaving(kept ? word("keptHere") : word("notSaved", word("downloadFeedback")), !kept);
+  showSaving(word("saving"));
   saveTimer ??= setTimeout(save, SAVE_AFTER_MS);
 }
 
@@ -54,18 +54,16 @@ function save(complete = false) {
 
 async function send(complete) {
   const sent = new Map(unsaved);
-  const body = JSON.stringify({ comments: Object.fromEntries(sent), complete });
   try {
-    // `keepalive` lets a save outlive the tab, but browsers allow it only for small requests.
-    await ask("feedback", { method: "POST", body, keepalive: body.length < 16_000 });
+    await ask("feedback", { comments: Object.fromEntries(sent), complete });
   } catch (error) {
-    showSaving(words.notSaved(error.message), true);
+    showSaving(word("notSaved", error.message), true);
     saveTimer ??= setTimeout(save, RETRY_AFTER_MS);
     return false;
   }
   for (const [id, text] of sent) if (unsaved.get(id) === text) unsaved.delete(id);
   storeDrafts();
-  if (!unsaved.size) showSaving(words.saved);
+  if (!unsaved.size) showSaving(word("saved"));
   return true;
 }
 
@@ -74,7 +72,7 @@ function downloadFeedback() {
   const ids = new Set([...review.evals.flatMap((task) => task.runs.map((run) => run.id)), ...comments.keys()]);
   const reviews = [...ids].map((id) => ({ run_id: id, feedback: comments.get(id) ?? "", timestamp }));
   download("feedback.json", `${JSON.stringify({ reviews, status: "complete" }, null, 2)}\n`);
-  showSaving(words.downloaded(review.iteration));
+  showSaving(word("downloaded", review.iteration));
 }
 
 if (!isStatic) {

@@ -72,14 +72,14 @@ function sheetView({ name, rows, cut }) {
   const lines = rows.map((row, index) =>
     el("tr", el("th", String(index + 1)), cells(row).map((text) => el(isNumber(text) ? "td.figure" : "td", text))),
   );
-  return [name && el("h4.sheet-name", name), el("div.sheet", el("table", lines)), cut && el("p.empty", words.cut)];
+  return [name && el("h4.sheet-name", name), el("div.sheet", el("table", lines)), cut && el("p.empty", word("cut"))];
 }
 
 /** A folding card for one file, which is fetched when the card is first opened. */
 function fileCard(file, { open = false, siblings = [], label = file.name } = {}) {
   const tools = el("span.tools");
   const body = el("div.contents");
-  const heading = el("summary", el("span.name", label), el("span.quiet", fileSize(file.size)), tools);
+  const heading = el("summary", el("span.name", label), el("span.dim", fileSize(file.size)), tools);
   const card = el("details.card.file", { open }, heading, body);
 
   async function load() {
@@ -87,7 +87,7 @@ function fileCard(file, { open = false, siblings = [], label = file.name } = {})
     const show = (kind) => body.replaceChildren(VIEWS[kind](preview, file, siblings));
     show(preview.kind);
     if (preview.text && preview.kind !== "text") {
-      const toggle = el("button.plain", { ariaPressed: "false" }, words.source);
+      const toggle = el("button.plain", { ariaPressed: "false" }, word("source"));
       toggle.onclick = () => {
         toggle.ariaPressed = String(toggle.ariaPressed === "false");
         show(toggle.ariaPressed === "true" ? "text" : preview.kind);
@@ -95,7 +95,7 @@ function fileCard(file, { open = false, siblings = [], label = file.name } = {})
       tools.append(toggle);
     }
     const save = () => download(file.name.split("/").pop(), bytesOf(preview));
-    if ("data" in preview) tools.append(el("button.plain", { onclick: save }, words.download));
+    if ("data" in preview) tools.append(el("button.plain", { onclick: save }, word("download")));
   }
 
   card.addEventListener("toggle", load, { once: true });

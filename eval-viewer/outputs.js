@@ -6,7 +6,7 @@ const NOTHING = "/nothing";
 
 function besideOptions(task) {
   const others = review.configurations.filter((name) => name !== review.candidate).map((name) => [name, name]);
-  return [...others, ...(task.previous.length ? [[PREVIOUS, review.previous]] : []), [NOTHING, words.nothing]];
+  return [...others, ...(task.previous.length ? [[PREVIOUS, review.previous]] : []), [NOTHING, word("nothing")]];
 }
 
 /** The choice stays as it is from eval to eval, where that eval has it. */
@@ -19,7 +19,7 @@ const runNumbers = (task) => [...new Set(task.runs.map((run) => run.number))].so
 const dots = (runs) => el("span.dots", runs.map((run) => el(`i.${toneOfRun(run)}`, { title: scoreOfRun(run) })));
 
 function gainLabel(gain) {
-  return gain != null && el(`span.gain.${toneOfGain(gain)}`, { title: words.gain }, `${number(gain * 100, 0, true)}%`);
+  return gain != null && el(`span.gain.${toneOfGain(gain)}`, { title: word("gain") }, `${number(gain * 100, 0, true)}%`);
 }
 
 function evalList(state, go) {
@@ -31,7 +31,7 @@ function evalList(state, go) {
       gainLabel(review.benchmark?.evals[index].gain),
       el("span.excerpt", task.prompt.slice(0, 200)),
       dots(runsOf(task, review.candidate)),
-      task.runs.some(hasComment) && el("span.commented", { title: words.hasComment }, "✎"),
+      task.runs.some(hasComment) && el("span.commented", { title: word("hasComment") }, "✎"),
     ),
   );
 }
@@ -41,18 +41,18 @@ function outputsView(state, go) {
   const beside = shownBeside(task, state);
   const numbered = (runs) => runs.find((run) => run.number === state.run);
   const ours = numbered(runsOf(task, review.candidate));
-  const columns = [runColumn(ours, review.candidate, words.candidate, state, feedbackBox)];
+  const columns = [runColumn(ours, review.candidate, word("candidate"), state, feedbackBox)];
   if (beside === PREVIOUS) {
     const run = numbered(task.previous) ?? task.previous[0];
-    columns.push(runColumn(run, review.previous, words.previous, state, () => earlierFeedback(task)));
+    columns.push(runColumn(run, review.previous, word("previous"), state, () => earlierFeedback(task)));
   } else if (beside !== NOTHING) {
-    const role = beside === review.baseline && words.baseline;
+    const role = beside === review.baseline && word("baseline");
     columns.push(runColumn(numbered(runsOf(task, beside)), beside, role, state, feedbackBox));
   }
   const runs = runNumbers(task).map((n) => [n, String(n)]);
   const controls = [
-    runs.length > 1 && choice(words.run, runs, state.run, (run) => go({ run })),
-    besideOptions(task).length > 1 && choice(words.beside, besideOptions(task), beside, (value) => go({ beside: value })),
+    runs.length > 1 && choice(word("run"), runs, state.run, (run) => go({ run })),
+    besideOptions(task).length > 1 && choice(word("beside"), besideOptions(task), beside, (value) => go({ beside: value })),
   ];
   return [
     el("div.heading", el("h2", task.name), controls),
@@ -67,35 +67,35 @@ function promptCard(task) {
   const inputs = task.inputs.map((file) => fileCard(file));
   return el(
     "section.card.prompt",
-    el(task.prompt ? "p.request" : "p.quiet", task.prompt || words.noPrompt),
-    task.expected && el("p.expected", el("b", words.expected), " ", task.expected),
-    inputs.length > 0 && el("details.inputs", el("summary", `${words.inputs} (${inputs.length})`), inputs),
+    el(task.prompt ? "p.request" : "p.dim", task.prompt || word("noPrompt")),
+    task.expected && el("p.expected", el("b", word("expected")), " ", task.expected),
+    inputs.length > 0 && el("details.inputs", el("summary", `${word("inputs")} (${inputs.length})`), inputs),
   );
 }
 
 function comparisonNote({ winner, reasoning }) {
-  const outcome = winner === "TIE" ? words.tie : winner && words.wins(winner);
-  return el("p.note", el("b", words.blind), " ", outcome, " ", reasoning);
+  const outcome = winner === "TIE" ? word("tie") : winner && word("wins", winner);
+  return el("p.note", el("b", word("blind")), " ", outcome, " ", reasoning);
 }
 
 /** A column has four rows, which line up with those of the column beside it. */
 function runColumn(run, name, role, state, footer) {
   const title = el("h3", name, role && el("span.role", role));
-  if (!run) return el("section.run", el("header", title), el("p.empty", words.noRun));
+  if (!run) return el("section.run", el("header", title), el("p.empty", word("noRun")));
   const costs = [
     run.seconds != null && FORMATS.time_seconds(run.seconds),
-    run.tokens != null && words.tokenCount(FORMATS.tokens(run.tokens)),
+    run.tokens != null && `${FORMATS.tokens(run.tokens)} tokens`,
   ];
   const score = el(`span.score.${toneOfRun(run)}`, scoreOfRun(run));
   const files = [
     fileCards(run.files),
-    !run.files.length && !run.error && el("p.empty", words.noFiles),
-    run.unlisted && el("p.empty", words.moreFiles(run.unlisted)),
-    run.transcript && fileCard(run.transcript, { label: words.transcript }),
+    !run.files.length && !run.error && el("p.empty", word("noFiles")),
+    run.unlisted && el("p.empty", word("moreFiles", run.unlisted)),
+    run.transcript && fileCard(run.transcript, { label: word("transcript") }),
   ];
   return el(
     "section.run",
-    el("header", title, el("span.quiet", costs.filter(Boolean).join(" · ")), score),
+    el("header", title, el("span.dim", costs.filter(Boolean).join(" · ")), score),
     el("div.stack", gradesOf(run, state)),
     el("div.stack", files),
     el("footer", footer(run)),
@@ -105,25 +105,25 @@ function runColumn(run, name, role, state, footer) {
 function gradesOf(run, state) {
   const verdicts = (run.grades?.expectations ?? []).map(({ text, passed, evidence }) => {
     const [tone, sign] = passed === null ? ["neutral", "?"] : passed ? ["good", "✓"] : ["bad", "✕"];
-    const label = words.verdicts[passed];
+    const label = word(`passed ${passed}`);
     const mark = el(`span.mark.${tone}`, { role: "img", title: label, ariaLabel: label }, sign);
     return el("li", mark, el("div", el("p", text), el("p.evidence", evidence)));
   });
   return [
-    run.error && el("p.note.broken", el("b", words.errorText), " ", run.error),
-    run.denied.length > 0 && el("p.note.mixed", words.denied(run.denied.join(", "))),
+    run.error && el("p.note.broken", el("b", word("errorText")), " ", run.error),
+    run.denied.length > 0 && el("p.note.mixed", word("denied", run.denied.join(", "))),
     state.grades && verdicts.length > 0 && el("ul.card.grades", verdicts),
     state.grades && run.notes.map((note) => el("p.note", note)),
   ];
 }
 
 function feedbackBox(run) {
-  const box = el("textarea", { value: comments.get(run.id) ?? "", placeholder: words.feedbackHint, rows: 2 });
+  const box = el("textarea", { value: comments.get(run.id) ?? "", placeholder: word("feedbackHint"), rows: 2 });
   box.addEventListener("input", () => setComment(run, box.value));
-  return el("label", el("b", words.feedback), box);
+  return el("label", el("b", word("feedback")), box);
 }
 
 function earlierFeedback(task) {
   const said = task.previous.map((run) => run.comment).filter(Boolean);
-  return said.length > 0 && el("p.note.earlier", el("b", words.earlierFeedback), " ", said.join("\n"));
+  return said.length > 0 && el("p.note.earlier", el("b", word("earlierFeedback")), " ", said.join("\n"));
 }

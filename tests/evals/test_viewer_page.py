@@ -176,5 +176,3 @@ def test_the_page_speaks_chinese_and_fits_a_phone(page, show):
     for tab in ("输出", "基准测试"):
         page.get_by_role("button", name=tab).click()
         assert page.locator("main").evaluate("main => main.scrollWidth <= innerWidth")
-    names = "(words) => [...Object.keys(words), ...Object.keys(words.actions)]"
-    assert page.evaluate(f"({names})(CHINESE)") == page.evaluate(f"({names})(ENGLISH)")

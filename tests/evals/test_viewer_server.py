@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 
@@ -32,12 +33,14 @@ def server(library, iteration):
         running.shutdown()
 
 
-def request(port, path="/", body=None, **headers):
+def request(url, path="", body=None, **headers):
+    address = urlsplit(urljoin(url, path))
     if body is not None:
-        headers = {"Origin": f"http://127.0.0.1:{port}"} | headers
+        headers = {"Origin": f"http://{address.netloc}"} | headers
     sent = {name.replace("_", "-"): value for name, value in headers.items() if value}
-    with closing(HTTPConnection("127.0.0.1", port, timeout=20)) as connection:
-        connection.request("GET" if body is None else "POST", path, body and json.dumps(body), sent)
+    with closing(HTTPConnection(address.netloc, timeout=20)) as connection:
+        target = f"{address.path}?{address.query}"
+        connection.request("GET" if body is None else "POST", target, body and json.dumps(body), sent)
         response = connection.getresponse()
         return response.status, response.read().decode(), response.headers
 
@@ -52,9 +55,10 @@ def comments(iteration):
 
 def test_looking_writes_nothing_and_the_page_may_load_nothing(server, iteration):
     before = snapshot(iteration)
-    status, html, headers = request(server.port)
+    status, html, headers = request(server.url)
     assert (status, server.server_address[0]) == (200, "127.0.0.1")
-    assert re.match(r"default-src 'none'; script-src 'sha256-[^ ]+';", headers["Content-Security-Policy"])
+    assert re.search(r"content=\"default-src 'none'; script-src 'sha256-[^ ]+';", html.partition("<body>")[0])
+    assert "frame-ancestors 'none'" in headers["Content-Security-Policy"]
     assert data_of(html)["benchmark"]["run_summary"]["delta"]["pass_rate"] == "+0.75"
     assert snapshot(iteration) == before
 
@@ -72,22 +76,22 @@ def test_looking_writes_nothing_and_the_page_may_load_nothing(server, iteration)
     ],
 )
 def test_only_its_own_page_can_save(server, iteration, headers, status):
-    assert request(server.port, "/feedback", {"comments": {RUN: "x"}}, **headers)[0] == status
+    assert request(server.url, "feedback", {"comments": {RUN: "x"}}, **headers)[0] == status
     assert not (iteration / "feedback.json").exists()
 
 
 def test_only_listed_outputs_can_be_read(server, iteration, home):
     (iteration / "eval-1/with_skill/run-1/outputs/link.md").symlink_to(write(home / "private.md", "private"))
-    (file,) = data_of(request(server.port)[1])["evals"][0]["runs"][0]["files"]
-    assert json.loads(request(server.port, f"/preview?key={file['key']}")[1])["text"] == "Done."
-    assert request(server.port, f"/preview?key={file['key']}", Host="other.example")[0] == 403
-    assert request(server.port, f"/preview?key={home}/private.md")[0] == 400
-    assert request(server.port, "/eval-1/eval_metadata.json")[0] == 404
+    (file,) = data_of(request(server.url)[1])["evals"][0]["runs"][0]["files"]
+    assert json.loads(request(server.url, f"preview?key={file['key']}")[1])["text"] == "Done."
+    assert request(server.url, f"preview?key={file['key']}", Host="other.example")[0] == 403
+    assert request(server.url, f"preview?key={home}/private.md")[0] == 400
+    assert request(server.url, "eval-1/eval_metadata.json")[0] == 404
 
 
 @pytest.mark.parametrize("body", [[1], {"comments": {RUN: 3}}, {"comments": {"no-such-run": "x"}}])
 def test_a_bad_save_changes_nothing(server, iteration, body):
-    assert request(server.port, "/feedback", body)[0] == 400
+    assert request(server.url, "feedback", body)[0] == 400
     assert not (iteration / "feedback.json").exists()
 
 
@@ -95,7 +99,7 @@ def test_saves_at_once_are_all_kept_with_what_was_there(server, iteration):
     write_json(iteration / "feedback.json", {"reviews": [{"run_id": "gone", "feedback": "Keep"}], "by": "an editor"})
     runs = [f"eval-{number}-{side}-run-1" for number in (1, 2) for side in ("with_skill", "without_skill")]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda run: request(server.port, "/feedback", {"comments": {run: f"改 {run}\n"}}), runs))
+        list(pool.map(lambda run: request(server.url, "feedback", {"comments": {run: f"改 {run}\n"}}), runs))
     assert comments(iteration) == {"gone": "Keep"} | {run: f"改 {run}\n" for run in runs}
     assert [read_json(iteration / "feedback.json")[key] for key in ("by", "status")] == ["an editor", "in_progress"]
 
@@ -112,7 +116,7 @@ def test_flat_feedback_is_read_and_written_in_the_usual_form(library, iteration)
 @pytest.mark.parametrize("text", ['{"reviews": [', '{"reviews": "fine"}', '"fine"'])
 def test_feedback_that_cannot_be_read_is_never_replaced(wb, server, iteration, text):
     path = write(iteration / "feedback.json", text)
-    assert str(path) in request(server.port, "/feedback", {"comments": {RUN: "x"}})[1]
+    assert str(path) in request(server.url, "feedback", {"comments": {RUN: "x"}})[1]
     assert str(path) in wb("eval", "view", iteration, "--static", "page.html", code=1).stderr
     assert read(path) == text
 
@@ -122,9 +126,9 @@ def test_a_busy_port_is_left_to_its_owner_and_the_command_ends_cleanly(server, i
     command = [BIN / "wb", "eval", "view", iteration.parent, "--no-browser", "--port", str(server.port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
-            port = int(re.fullmatch(r"http://127.0.0.1:(\d+)/\n", process.stdout.readline())[1])
-            assert port != server.port and request(server.port)[0] == request(port)[0] == 200
-            assert request(port, "/feedback", {"comments": {RUN: "x"}, "complete": ending == "finish"})[0] == 200
+            url = process.stdout.readline().strip()
+            assert urlsplit(url).port != server.port and request(server.url)[0] == request(url)[0] == 200
+            assert request(url, "feedback", {"comments": {RUN: "x"}, "complete": ending == "finish"})[0] == 200
             if ending == "interrupt":
                 process.send_signal(signal.SIGINT)
             assert process.wait(20) == 0

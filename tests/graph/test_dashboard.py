@@ -71,7 +71,7 @@ def test_eight_skills(page, examples):
     expect(page.locator("h2")).to_have_text("Overview")
 
 
-def test_pan_zoom_and_search(page, examples):
+def test_pan_and_zoom(page, examples):
     before = visit(page, examples.dashboard())
     page.mouse.move(30, 100)
     page.mouse.down()
@@ -83,12 +83,23 @@ def test_pan_zoom_and_search(page, examples):
     after = names(page)
     spread = [shown["weekly-report"]["x"] - shown["user-behavior"]["x"] for shown in (before, after)]
     assert spread[1] < 0.8 * spread[0]
-    page.keyboard.press("/")
-    page.keyboard.type("ＷＥＥＫＬＹ-r")
+
+
+def test_searching_from_the_keyboard(page, examples):
+    visit(page, examples.dashboard())
+    page.keyboard.type("/Weekly-rx")
+    page.keyboard.press("Backspace")
+    expect(page.locator("#search")).to_have_value("Weekly-r")
     page.keyboard.press("Enter")
     expect(page.locator("h2")).to_have_text("weekly-report")
-    page.fill("#search", examples.lessons("competitor-analysis")[0].text)
+    page.keyboard.type(examples.lessons("competitor-analysis")[0].text)
     expect(page.locator(".lesson a")).to_have_text(["competitor-analysis"])
+    page.keyboard.press("Escape")
+    # Full-width letters come from an input method, which sends no keys.
+    page.keyboard.insert_text("ＷＥＥＫＬＹ－Ｒ")
+    expect(page.locator("a.row b").first).to_have_text("weekly-report")
+    page.keyboard.press("Tab")
+    expect(page.locator("#language")).to_be_focused()
 
 
 def test_themes_languages_and_a_phone(page, examples):
@@ -98,8 +109,11 @@ def test_themes_languages_and_a_phone(page, examples):
     expect(page.locator("body")).to_have_css("background-color", "rgb(14, 17, 25)")
     page.click("#theme")
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 251)")
-    page.click("#language")
+    page.press("#language", "Enter")
     expect(page.locator("h2")).to_have_text("总览")
+    page.reload()
+    expect(page.locator("h2")).to_have_text("总览")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 251)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from workbench.base.files import FileFault, write_atomic
-from workbench.base.templates import render
 from workbench.base.text import clip, digest
 from workbench.graph.labels import short_labels
 from workbench.graph.network import SkillGraph, skill_graph
@@ -16,19 +15,17 @@ from workbench.graph.structure import overview
 from workbench.index import Index, healing
 from workbench.skills.locate import Place
 from workbench.steering.history import lesson_records
+from workbench.web.page import Page
 
 NEIGHBOURS = 24
 SIMILAR = 5
-SCRIPTS = ("words.js", "layout.js", "painting.js", "map.js", "timeline.js", "panel.js", "main.js")
+SCRIPTS = ("layout.js", "painting.js", "map.js", "timeline.js", "panel.js", "main.js")
+PAGE = Page(Path(__file__).parent, "page.html.j2", "words.toml", "page.css", SCRIPTS)
 
 
 def write_dashboard(index: Index, output: Path | None) -> Path:
     """Without `output`, in the private home, where `retract --erase` deletes it."""
-    data = json.dumps(_library(index, private=output is None), ensure_ascii=False, separators=(",", ":"))
-    here = Path(__file__).parent
-    script = "\n".join((here / name).read_text("utf-8") for name in SCRIPTS)
-    styles = (here / "page.css").read_text("utf-8")
-    page = render(__file__, "page.html.j2", data=data.replace("<", "\\u003c"), script=script, styles=styles)
+    page = PAGE.html(["title"], _library(index, private=output is None))
     output = output or index.settings.folder("pages") / f"dashboard-{digest(repr(index.roots))}.html"
     write_atomic(output, page, durable=False)
     return output

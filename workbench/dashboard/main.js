@@ -3,11 +3,9 @@
 const HUES = [258, 165, 335, 40, 205, 300, 135, 15, 230, 100];
 const LINES_PER_SKILL = 3;
 
-const byId = (id) => document.getElementById(id);
 const folded = (text) => text.normalize("NFKC").toLowerCase();
 
-function readLibrary() {
-  const data = JSON.parse(byId("library").textContent);
+function readLibrary(data) {
   const { skills } = data;
   const groups = [...data.groups, null].map((name, number) => {
     const hue = HUES[number % HUES.length] + 11 * Math.floor(number / HUES.length);
@@ -51,7 +49,7 @@ function edgesOf(skills) {
   return [...edges.values()];
 }
 
-const library = readLibrary();
+const library = readLibrary(pageData);
 const search = byId("search");
 const map = new SkillMap(byId("map"), library, choose, showTip);
 
@@ -96,7 +94,7 @@ function showTip(skill) {
   const tip = byId("tip");
   tip.hidden = !skill;
   if (!skill) return;
-  tip.replaceChildren(element("b", skill.label), element("p", excerpt(skill.description, 150)));
+  tip.replaceChildren(el("b", skill.label), el("p", excerpt(skill.description, 150)));
   const { x, y, radius } = skill.spot;
   const above = y - radius - tip.offsetHeight - 16;
   tip.style.left = `${Math.max(8, Math.min(x - tip.offsetWidth / 2, map.width - tip.offsetWidth - 8))}px`;
@@ -106,7 +104,7 @@ function showTip(skill) {
 function showLegend() {
   const kinds = Object.keys(DASHES).filter((kind) => library.edges.some((edge) => edge.kind === kind));
   const switches = kinds.map((kind) => {
-    const button = element("button", element(`span.key.${kind}`), word(kind));
+    const button = el("button", el(`span.key.${kind}`), word(kind));
     const mark = () => button.setAttribute("aria-pressed", !map.hiddenKinds.has(kind));
     button.onclick = () => {
       if (!map.hiddenKinds.delete(kind)) map.hiddenKinds.add(kind);
@@ -116,35 +114,24 @@ function showLegend() {
     mark();
     return button;
   });
-  const keys = ["size", "ring"].map((kind) => element("span", element(`span.key.${kind}`), word(kind)));
+  const keys = ["size", "ring"].map((kind) => el("span", el(`span.key.${kind}`), word(kind)));
   byId("legend").replaceChildren(...switches, ...keys);
 }
 
-function speak(inChinese) {
-  chinese = inChinese;
-  document.documentElement.lang = chinese ? "zh-CN" : "en";
-  document.title = word("title");
-  for (const node of document.querySelectorAll("[data-word]")) node.textContent = word(node.dataset.word);
-  for (const node of document.querySelectorAll("[data-label]")) node.setAttribute("aria-label", word(node.dataset.label));
-  search.placeholder = word("search");
+function showAll() {
   showLegend();
   show();
 }
 
-function darken(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  map.redraw();
-}
-
-const systemTheme = matchMedia("(prefers-color-scheme: dark)");
-systemTheme.onchange = () => darken(systemTheme.matches);
-byId("theme").onclick = () => darken(document.documentElement.dataset.theme !== "dark");
-byId("language").onclick = () => speak(!chinese);
+addEventListener("wb-language", showAll);
+addEventListener("wb-theme", () => map.redraw());
 byId("zoom-in").onclick = () => map.flyTo(map.zoomed(1.7));
 byId("zoom-out").onclick = () => map.flyTo(map.zoomed(1 / 1.7));
 byId("zoom-fit").onclick = () => map.flyTo(map.viewOf(library.skills));
 search.oninput = show;
-search.onkeydown = (event) => event.key === "Enter" && !event.isComposing && search.value && byId("panel").querySelector("a")?.click();
+search.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.isComposing && search.value) byId("panel").querySelector("a")?.click();
+});
 addEventListener("hashchange", show);
 addEventListener("click", ({ target }) => {
   const followed = target.closest("a");
@@ -158,5 +145,4 @@ addEventListener("keydown", (event) => {
     search.focus();
   }
 });
-darken(systemTheme.matches);
-speak(chinese);
+showAll();

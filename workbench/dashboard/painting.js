@@ -7,7 +7,7 @@ const MAX_LINES = 7000;
 class Painting {
   constructor(map) {
     const style = getComputedStyle(map.canvas);
-    const colours = ["page", "card", "ink", "dim", "edge", "flow", "ring", "line", "tone"];
+    const colours = ["page", "card", "ink", "dim", "edge", "flow", "ring", "line", "lightness"];
     this.colours = Object.fromEntries(colours.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
     Object.assign(this, { map, pen: map.pen, font: style.fontFamily, taken: new Grid(60), zoom: map.view.zoom });
     this.focus = map.chosen ?? map.pointed;
@@ -41,8 +41,8 @@ class Painting {
     return !this.map.lit || this.map.lit.has(skill) || skill === this.focus || this.near.has(skill);
   }
 
-  colourOf(group, tone = this.colours.tone) {
-    return `oklch(${tone} ${group.chroma} ${group.hue})`;
+  colourOf(group, lightness = this.colours.lightness) {
+    return `oklch(${lightness} ${group.chroma} ${group.hue})`;
   }
 
   circle({ x, y }, radius) {
@@ -175,7 +175,7 @@ class Painting {
     const { x, y, radius } = group.spot;
     if (radius < 9) return;
     const [text, width] = this.measure(group.name ?? word("alone"), 600, radius > 55 ? 12 : 11, 26);
-    const colour = this.colourOf(group, this.colours.tone > 0.7 ? 0.82 : 0.46);
+    const colour = this.colourOf(group, this.colours.lightness > 0.7 ? 0.82 : 0.46);
     this.pen.globalAlpha = atTop && !this.map.lit?.has(group.skills[0]) ? 0.7 : 1;
     const spot = [[x, y - radius - 4], [x, y + radius + 4]].find((at) => this.claim(...at, width + 16, 21));
     if (spot) this.pill(text, width, ...spot, colour);

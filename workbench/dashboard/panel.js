@@ -1,33 +1,29 @@
 // What the side panel shows. Text from the library only ever goes into text nodes.
 
-/** An element from "tag.class.class", with children that may be lists or missing. */
-function element(name, ...children) {
-  const [tag, ...classes] = name.split(".");
-  const node = document.createElement(tag);
-  node.classList.add(...classes);
-  node.append(...children.flat().filter(Boolean));
-  return node;
+function excerpt(text, limit) {
+  const letters = [...text];
+  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : text;
 }
 
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", part) : part));
-const hint = (text) => element("p.dim.small", withCode(text));
-const link = (href, name, ...children) => Object.assign(element(name, ...children), { href });
-const section = (title, ...children) => element("section", element("h3", word(title)), ...children);
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", part) : part));
+const hint = (text) => el("p.dim.small", withCode(text));
+const link = (href, name, ...children) => Object.assign(el(name, ...children), { href });
+const section = (title, ...children) => el("section", el("h3", word(title)), ...children);
 const addressOf = (thing) => (thing.skills ? `#cluster=${thing.number}` : `#skill=${encodeURIComponent(thing.id)}`);
 const isLive = (lesson) => lesson.state !== "retired";
 const byUse = (a, b) => isLive(b) - isLive(a) || b.injected - a.injected || b.runs.length - a.runs.length;
 
 function dot(group) {
-  const node = element("span.dot");
+  const node = el("span.dot");
   node.style.cssText = `--hue: ${group.hue}; --chroma: ${group.chroma}`;
   return node;
 }
 
 /** The first few items, with a button for more. */
 function listOf(items, first, show) {
-  const list = element("div", items.slice(0, first).map(show));
+  const list = el("div", items.slice(0, first).map(show));
   if (items.length > first) {
-    const more = element("button.more", word("more", items.length - first));
+    const more = el("button.link.more", word("more", items.length - first));
     more.onclick = () => more.replaceWith(listOf(items.slice(first), 100, show));
     list.append(more);
   }
@@ -37,7 +33,7 @@ function listOf(items, first, show) {
 function tiles(runs, lessons, skills) {
   const injections = lessons.reduce((sum, lesson) => sum + lesson.injected, 0);
   const counts = { ...(skills && { skills: skills.length }), runs: runs.length, lessons: lessons.filter(isLive).length, injections };
-  return element("div.tiles", Object.entries(counts).map(([name, n]) => element("div.tile", element("b", n.toLocaleString()), word(name))));
+  return el("div.tiles", Object.entries(counts).map(([name, n]) => el("div.tile", el("b", n.toLocaleString()), word(name))));
 }
 
 function activity(runs, lessons) {
@@ -45,24 +41,24 @@ function activity(runs, lessons) {
 }
 
 function skillRow(skill, badge, why) {
-  return link(addressOf(skill), "a.row", dot(skill.group), element("b", skill.label), badge ?? element("span"), why && element("span.why", why));
+  return link(addressOf(skill), "a.row", dot(skill.group), el("b", skill.label), badge ?? el("span"), why && el("span.why", why));
 }
 
 function countedRow(skill) {
   const counts = `${word("runs")} ${skill.runs.length} · ${word("lessons")} ${skill.live}`;
-  return skillRow(skill, skill.runs.length + skill.live ? element("span.dim.small", counts) : null);
+  return skillRow(skill, skill.runs.length + skill.live ? el("span.dim.small", counts) : null);
 }
 
 function neighbourRow({ skill, score, ties }) {
   const basis = ties[0][0];
-  const badge = element(`span.badge.${basis}`, score ? word("score", score) : word(basis));
+  const badge = el(`span.badge.${basis}`, score ? word("score", score) : word(basis));
   return skillRow(skill, badge, ties.map(([, kind, what]) => word(`tie ${kind}`, what)).join(" · "));
 }
 
 function runRow([id, outcome]) {
   const topic = id.includes("/") ? id.slice(18).replace(/-?\w+$/, "") || `${id.slice(11, 13)}:${id.slice(13, 15)}` : id.slice(11);
   const kind = ["success", "failure"].includes(outcome) ? `.${outcome}` : "";
-  const row = element("div.run", element("time", id.slice(0, 10)), element("span", topic), element(`span.outcome${kind}`, word(outcome)));
+  const row = el("div.run", el("time", id.slice(0, 10)), el("span", topic), el(`span.outcome${kind}`, word(outcome)));
   return Object.assign(row, { title: id });
 }
 
@@ -70,31 +66,31 @@ function lessonCard(lesson, named) {
   const { skill, runs, injected, project, state } = lesson;
   const facts = [
     named && link(addressOf(skill), "a", skill.label),
-    element("span", runs.length > 1 ? word("seen", runs.length) : word(runs.length ? "seenOnce" : "byHand")),
-    injected ? element("span.given", word("injected", injected)) : isLive(lesson) && element("span", word("notInjected")),
-    project && element("span", word("only", project)),
-    state !== "live" && element("span", word(state)),
+    el("span", word(runs.length ? "seen" : "byHand", runs.length)),
+    injected ? el("span.given", word("injected", injected)) : isLive(lesson) && el("span", word("notInjected")),
+    project && el("span", word("only", project)),
+    state !== "live" && el("span", word(state)),
   ];
-  const details = runs.length ? element("details", element("summary", facts)) : element("div.facts", facts);
+  const details = runs.length ? el("details", el("summary", facts)) : el("div.facts", facts);
   details.addEventListener("toggle", () => {
     const outcomes = new Map(skill.runs);
     const evidence = runs.map((id) => [id, outcomes.get(id) ?? "elsewhere"]).reverse();
-    details.append(listOf(evidence, 8, runRow), element("div.dim.small", `^${lesson.id}`));
+    details.append(listOf(evidence, 8, runRow), el("div.dim.small", `^${lesson.id}`));
   }, { once: true });
-  return element(`div.lesson.${state}`, element("div.text", withCode(lesson.text)), details);
+  return el(`div.lesson.${state}`, el("div.text", withCode(lesson.text)), details);
 }
 
 function skillPanel(skill) {
   const chips = Object.entries(skill.terms).flatMap(([field, terms]) =>
-    terms.map((term) => element("span.chip", element("span.dim", word(`field ${field}`)), term)),
+    terms.map((term) => el("span.chip", el("span.dim", word(`field ${field}`)), term)),
   );
   const lessons = [...skill.lessons].sort(byUse);
   return [
     link("#", "a.back", word("back")),
-    element("h2", dot(skill.group), skill.label),
-    skill.id !== skill.label && element("p.dim.small", skill.id),
-    element("p.dim", skill.description),
-    chips.length && element("div.chips", chips),
+    el("h2", dot(skill.group), skill.label),
+    skill.id !== skill.label && el("p.dim.small", skill.id),
+    el("p.dim", skill.description),
+    chips.length && el("div.chips", chips),
     tiles(skill.runs, lessons),
     activity(skill.runs, lessons),
     section(
@@ -125,12 +121,12 @@ function skillList(skills, first) {
 }
 
 function groupRow(group) {
-  const size = element("span.dim.small", group.skills.length.toLocaleString());
-  return link(addressOf(group), "a.row", dot(group), element("b", group.name ?? word("alone")), size);
+  const size = el("span.dim.small", group.skills.length.toLocaleString());
+  return link(addressOf(group), "a.row", dot(group), el("b", group.name ?? word("alone")), size);
 }
 
 function groupPanel(group) {
-  const title = element("h2", dot(group), group.name ?? word("alone"));
+  const title = el("h2", dot(group), group.name ?? word("alone"));
   return [link("#", "a.back", word("back")), title, ...totals(group.skills), skillList(group.skills, 40)];
 }
 
@@ -138,7 +134,7 @@ function libraryPanel({ skills, groups, made, leftOut }) {
   if (!skills.length) return [hint(word("empty"))];
   const lists = [skillList(skills, 12), section("clusters", listOf(groups, 12, groupRow))];
   return [
-    element("h2", word("overview")),
+    el("h2", word("overview")),
     hint(word("made", made)),
     ...totals(skills),
     ...(skills.length > DIAGRAM_SKILLS ? lists.reverse() : lists),
@@ -149,7 +145,7 @@ function libraryPanel({ skills, groups, made, leftOut }) {
 function resultsPanel(skills, lessons) {
   const described = (skill) => skillRow(skill, null, excerpt(skill.description, 110));
   return [
-    element("h2", word("results")),
+    el("h2", word("results")),
     !skills.length && !lessons.length && hint(word("nothing")),
     skills.length && section("skills", listOf(skills, 12, described)),
     lessons.length && section("lessons", listOf(lessons, 12, (lesson) => lessonCard(lesson, true))),

@@ -1,7 +1,8 @@
 """A server for one local page, which only that page can talk to.
 
-It listens on loopback, answers only to its own Host, takes changes only from its own Origin, bounds what it reads,
-and sends everything under a policy that loads nothing from elsewhere. A busy port is left to its owner.
+Its address holds a token that is new at each start, so neither another account nor a tab left open from an earlier
+start gets an answer. It listens on loopback, answers only to its own Host, takes changes only from its own Origin, and
+bounds what it reads. A busy port is left to its owner. Routes lie under the token, so a page asks by relative paths.
 
     def save(request: Request) -> Response:
         write(request.json())                       # A WorkbenchError is answered with 400 and {"error": message}.
@@ -14,15 +15,16 @@ and sends everything under a policy that loads nothing from elsewhere. A busy po
 
 import json
 import os
+import secrets
 import sys
 import threading
-from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from hashlib import sha256
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from socketserver import TCPServer
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -60,34 +62,13 @@ class Response(NamedTuple):
 Routes = Mapping[str, Callable[[Request], Response]]
 
 
-def page_policy(scripts: Sequence[str] = (), styles: Sequence[str] = (), any_style: bool = False) -> str:
-    """A content security policy that admits inline blocks with exactly these texts, or else the server's own files.
-
-    `any_style` is for a page that shows other documents in sandboxed frames, which inherit its policy.
-    """
-
-    def sources(blocks: Sequence[str]) -> str:
-        return " ".join(f"'sha256-{b64encode(sha256(b.encode()).digest()).decode()}'" for b in blocks) or "'self'"
-
-    style = "'unsafe-inline'" if any_style else sources(styles)
-    return (
-        f"default-src 'none'; script-src {sources(scripts)}; style-src {style}; img-src data: blob:; "
-        "frame-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
-    )
-
-
-def page_response(html: str, policy: str = "") -> Response:
-    """A page. By default its script and styles have to come from routes of their own; see `page_policy`."""
-    return Response(html.encode(), "text/html; charset=utf-8", policy=policy or page_policy())
+def page_response(html: str) -> Response:
+    """For what `Page.html` gives, which states its own policy."""
+    return Response(html.encode(), "text/html; charset=utf-8", policy="base-uri 'none'")
 
 
 def json_response(value: Any, status: int = HTTPStatus.OK, last: bool = False) -> Response:
     return Response(json.dumps(value).encode(), "application/json", status, last=last)
-
-
-def embedded_json(value: Any) -> str:
-    """JSON for a `<script type="application/json">` block, which no text inside it can end."""
-    return json.dumps(value).replace("<", "\\u003c")
 
 
 class LocalServer(ThreadingHTTPServer):
@@ -105,7 +86,8 @@ class LocalServer(ThreadingHTTPServer):
             super().__init__(("127.0.0.1", 0), _Handler)
         self.routes, self.turn = routes, threading.Lock()
         self.port = int(self.server_address[1])
-        self.url = f"http://127.0.0.1:{self.port}/"
+        self.root = f"/{secrets.token_urlsafe(24)}/"
+        self.url = f"http://127.0.0.1:{self.port}{self.root}"
 
     def server_bind(self) -> None:
         # HTTPServer would also look up this machine's name, which can take many seconds.
@@ -113,9 +95,12 @@ class LocalServer(ThreadingHTTPServer):
 
     def run(self, open_browser: bool = False) -> None:
         """Serve until Ctrl-C or `stop`."""
-        if open_browser:
-            open_in_browser(self.url)
-        with suppress(KeyboardInterrupt):
+        with ExitStack() as cleanup, suppress(KeyboardInterrupt):
+            if open_browser:
+                # Every account can read a command line, so the browser is given a private file that leads here.
+                opener = Path(cleanup.enter_context(TemporaryDirectory(prefix="wb-")), "open.html")
+                opener.write_text(f'<meta http-equiv="refresh" content="0;url={self.url}">', "utf-8")
+                open_in_browser(opener.as_uri())
             self.serve_forever(poll_interval=0.1)
 
     def stop(self) -> None:
@@ -155,32 +140,36 @@ class _Handler(BaseHTTPRequestHandler):
     def _refusal(self) -> Response | None:
         host, origin = self.headers.get("Host", "").lower(), self.headers.get("Origin")
         if host not in (f"127.0.0.1:{self.server.port}", f"localhost:{self.server.port}"):
-            return _error(HTTPStatus.FORBIDDEN, f"this server answers only at {self.server.url}")
+            return self._error(HTTPStatus.FORBIDDEN, "this server answers only at 127.0.0.1")
+        if not secrets.compare_digest(self.path[: len(self.server.root)].encode(), self.server.root.encode()):
+            return self._error(HTTPStatus.FORBIDDEN, "open the whole address that wb printed; it is new at each start")
         if origin != f"http://{host}" and (origin or self.command != "GET"):
-            return _error(HTTPStatus.FORBIDDEN, "only this server's own page may ask that")
+            return self._error(HTTPStatus.FORBIDDEN, "only this server's own page may ask that")
         length = self.headers.get("Content-Length", "0")
         if not length.isdecimal():
-            return _error(HTTPStatus.LENGTH_REQUIRED, "the request does not give its length")
+            return self._error(HTTPStatus.LENGTH_REQUIRED, "the request does not give its length")
         if len(length) > 12 or int(length) > MAX_BODY:
-            return _error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the request is over {size_text(MAX_BODY)}")
+            return self._error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the request is over {size_text(MAX_BODY)}")
         return None
 
     def _answer(self) -> Response:
-        path, _, query = self.path.partition("?")
+        path, _, query = self.path.removeprefix(self.server.root).partition("?")
         body = self.rfile.read(int(self.headers.get("Content-Length", "0")))
-        if not (route := self.server.routes.get(f"{self.command} {path}")):
-            return _error(HTTPStatus.NOT_FOUND, "there is nothing here")
+        if not (route := self.server.routes.get(f"{self.command} /{path}")):
+            return self._error(HTTPStatus.NOT_FOUND, "there is nothing here")
         try:
             with self.server.turn:
                 return route(Request(dict(parse_qsl(query)), body))
         except WorkbenchError as error:
-            return _error(HTTPStatus.BAD_REQUEST, str(error))
+            return self._error(HTTPStatus.BAD_REQUEST, str(error))
         except OSError as error:
-            return _error(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.filename}: {error.strerror}")
+            return self._error(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.filename}: {error.strerror}")
+
+    def _error(self, status: HTTPStatus, message: str) -> Response:
+        """In plain words where a person will see it instead of the page, and else as JSON."""
+        if "text/html" in self.headers.get("Accept", ""):
+            return Response(f"wb: {message}\n".encode(errors="replace"), "text/plain; charset=utf-8", status)
+        return json_response({"error": message}, status)
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
-
-
-def _error(status: HTTPStatus, message: str) -> Response:
-    return json_response({"error": message}, status)

@@ -1,4 +1,4 @@
-"use strict";
+// The case editor. Cards are kept from one drawing to the next, so that typing in one is never disturbed.
 
 const PAUSE = 300;
 const find = (selector, within = document) => within.querySelector(selector);
@@ -14,18 +14,9 @@ let timer;
 const deleted = [];
 const cards = new Map();
 
-async function call(path, body) {
-  const options = body && { method: "POST", body: JSON.stringify(body) };
-  const response = await fetch(path, options).catch(() => {
-    throw new Error("wb is no longer running; copy what you typed, and run wb eval cases again");
-  });
-  const reply = await response.json();
-  if (!response.ok) throw new Error(reply.error);
-  return reply;
-}
-
-function tell(text, tone = "faint") {
-  Object.assign(find("#status"), { textContent: text, className: tone });
+function tell(tone, name, ...values) {
+  say(byId("status"), name, ...values);
+  byId("status").className = tone;
 }
 
 // One save at a time, because each has to name the revision that the last one made.
@@ -35,11 +26,11 @@ function save() {
     const sending = edits;
     if (sending === savedEdits) return;
     try {
-      ({ revision } = await call("cases", { revision, cases: written() }));
+      ({ revision } = await ask("cases", { revision, cases: written() }));
       savedEdits = sending;
-      if (edits === sending) tell("Saved", "good");
+      if (edits === sending) tell("good", "saved");
     } catch (error) {
-      tell(`Not saved: ${error.message}`, "bad");
+      tell("bad", "notSaved", error.message);
     }
   });
   return saving;
@@ -47,7 +38,7 @@ function save() {
 
 function changed() {
   edits += 1;
-  tell("Saving…");
+  tell("neutral", "saving");
   showCounts();
   clearTimeout(timer);
   timer = setTimeout(save, PAUSE);
@@ -94,6 +85,7 @@ function showCases() {
     const shown = cases.filter((item) => item.should_trigger === label).map((item) => cards.get(item));
     find(".cases", side(label)).replaceChildren(...shown);
   }
+  translate(find("main"));
   showCounts();
 }
 
@@ -119,15 +111,15 @@ function undo() {
 async function finish() {
   await save();
   if (edits !== savedEdits) return;
-  await call("done", {}).catch(() => {}); // All is saved, so it does not matter if wb has gone already.
-  for (const control of document.querySelectorAll("button, textarea, input")) control.disabled = true;
-  tell("Saved. You can close this page.", "good");
+  await ask("done", {}).catch(() => {}); // All is saved, so it does not matter if wb has gone already.
+  for (const control of document.querySelectorAll("button:not(.tool), textarea, input")) control.disabled = true;
+  tell("good", "closed");
 }
 
 async function start() {
-  ({ cases, revision } = await call("cases"));
+  ({ cases, revision } = await ask("cases"));
   showCases();
-  tell("Saved", "good");
+  tell("good", "saved");
   for (const label of [true, false]) find(".add", side(label)).onclick = () => add(label);
   find("#undo").onclick = undo;
   find("#done").onclick = finish;
@@ -138,4 +130,4 @@ async function start() {
   });
 }
 
-start().catch((error) => tell(error.message, "bad"));
+start().catch((error) => tell("bad", error.message));

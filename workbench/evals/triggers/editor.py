@@ -5,29 +5,26 @@ from pathlib import Path
 from typing import Any
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.templates import render
 from workbench.base.text import digest
 from workbench.evals.documents import fields
 from workbench.evals.triggers.eval_set import Case, parse_cases, private_path, read_cases, save_cases
+from workbench.web.page import Page
 from workbench.web.server import LocalServer, Request, Response, json_response, page_response
+
+PAGE = Page(Path(__file__).parent, "editor.html.j2", "words.toml", "page.css", ["editor.js"])
 
 
 def editor(name: str, path: Path, port: int = 0) -> LocalServer:
     """A server that is listening, and stops when the page says that it is done."""
-    page = render(__file__, "editor.html.j2", name=name, path=path, private=private_path(path).relative_to(path.parent))
+    private = private_path(path).relative_to(path.parent)
+    page = PAGE.html(("casesTitle", name), name=name, path=str(path), private=str(private))
     routes = {
         "GET /": lambda _: page_response(page),
-        "GET /editor.js": lambda _: _asset("editor.js", "text/javascript"),
-        "GET /page.css": lambda _: _asset("page.css", "text/css"),
         "GET /cases": lambda _: _load(path),
         "POST /cases": lambda request: _save(path, request),
         "POST /done": lambda _: json_response({}, last=True),
     }
     return LocalServer(routes, port)
-
-
-def _asset(name: str, kind: str) -> Response:
-    return Response(Path(__file__).with_name(name).read_bytes(), f"{kind}; charset=utf-8")
 
 
 def _load(path: Path) -> Response:

@@ -1,25 +1,23 @@
-"""An optimisation in words, and as one HTML file that has no script and loads nothing."""
+"""An optimisation in words, and as one HTML file that loads nothing."""
 
 from pathlib import Path
 from typing import Any
 
 from workbench.base.files import write_atomic
-from workbench.base.templates import render
 from workbench.evals.statistics import wilson
 from workbench.evals.triggers.search import Optimized
+from workbench.web.page import Page
 
-_CONCLUSIONS = {
-    "unchanged": "The original description stays: nothing did better in training.",
-    "better": "Round {round} won in training, and beat the original on the holdout: {after} against {before}.",
-    "same": "Round {round} won in training, but only tied with the original on the holdout, at {after}.",
-    "worse": "Round {round} won in training, but did worse than the original on the holdout: {after} against {before}.",
-    "unchecked": "Round {round} won in training. There was no holdout, so nothing shows that the gain will carry over.",
-}
+PAGE = Page(Path(__file__).parent, "report.html.j2", "words.toml", "page.css")
 
 
 def conclusion(result: Optimized) -> str:
-    facts = {"round": result.best_iteration, "before": result.original_test_score, "after": result.best_test_score}
-    return _CONCLUSIONS[result.holdout_check].format(**facts)
+    return PAGE.english(*_conclusion(result))
+
+
+def _conclusion(result: Optimized) -> tuple[str, int, str | None, str | None]:
+    """The sentence's name, and its values."""
+    return f"check {result.holdout_check}", result.best_iteration, result.best_test_score, result.original_test_score
 
 
 def train_score(entry: dict[str, Any]) -> str:
@@ -32,5 +30,6 @@ def holdout_score(entry: dict[str, Any]) -> str:
 
 
 def write_report(result: Optimized, path: Path) -> None:
-    words = {"conclusion": conclusion(result), "train_score": train_score, "holdout_score": holdout_score}
-    write_atomic(path, render(__file__, "report.html.j2", result=result, wilson=wilson, **words), durable=False)
+    helpers = {"wilson": wilson, "train_score": train_score, "holdout_score": holdout_score}
+    html = PAGE.html(("reportTitle", result.skill_name), result=result, conclusion=_conclusion(result), **helpers)
+    write_atomic(path, html, durable=False)

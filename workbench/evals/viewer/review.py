@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MIB, StrPath, read_text, shipped, write_atomic
-from workbench.base.templates import render
+from workbench.base.files import MIB, StrPath, shipped, write_atomic
 from workbench.base.text import digest
 from workbench.evals.documents import fields, read_json, text_of
 from workbench.evals.tasks.benchmark import Sides, add_up, choose_sides, skill_name_of
@@ -24,17 +23,10 @@ from workbench.evals.tasks.workspace import (
 )
 from workbench.evals.viewer.feedback import Feedback
 from workbench.evals.viewer.previews import not_shown, preview
-from workbench.web.server import (
-    LocalServer,
-    Request,
-    Response,
-    embedded_json,
-    json_response,
-    page_policy,
-    page_response,
-)
+from workbench.web.page import Page
+from workbench.web.server import LocalServer, Request, Response, json_response, page_response
 
-SCRIPTS = ("words.js", "dom.js", "files.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
+SCRIPTS = ("dom.js", "files.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
 MAX_EMBEDDED = 100 * MIB
 MAX_FILES_LISTED = 200
 
@@ -70,10 +62,10 @@ class Review:
         for size, key, file in sorted((file.stat().st_size, key, file) for key, file in self._files.items()):
             room -= size
             previews[key] = preview(file) if room >= 0 else not_shown(file, "did not fit in this page")
-        write_atomic(path, self._page(data | {"previews": previews})[0])
+        write_atomic(path, self._page(data | {"previews": previews}))
 
     def _serve_page(self, _: Request) -> Response:
-        return page_response(*self._page(self._data()))
+        return page_response(self._page(self._data()))
 
     def _serve_preview(self, request: Request) -> Response:
         file = self._files.get(request.query.get("key", ""))
@@ -87,13 +79,11 @@ class Review:
         self.feedback.save(sent.get("comments"), complete)
         return json_response({"saved": True}, last=complete)
 
-    def _page(self, data: dict[str, Any]) -> tuple[str, str]:
-        """The HTML, and the policy under which only its own script runs."""
-        folder = shipped("eval-viewer")
-        script = '"use strict";\n' + "\n".join(read_text(folder / name) for name in SCRIPTS)
-        policy = page_policy([script], any_style=True)
-        parts = {"script": script, "style": read_text(folder / "viewer.css"), "data": embedded_json(data)}
-        return render(str(folder / "viewer.html"), "viewer.html", policy=policy, **parts), policy
+    def _page(self, data: dict[str, Any]) -> str:
+        page = Page(shipped("eval-viewer"), "viewer.html", "words.toml", "viewer.css", SCRIPTS)
+        return page.html(
+            ("title", self.skill_name, self.path.name), data, skill=self.skill_name, iteration=self.path.name
+        )
 
     def _sides(self, iteration: Iteration) -> Sides:
         """Outputs can be reviewed even where it is not clear which side is which."""
@@ -116,7 +106,6 @@ class Review:
             del benchmark["runs"], benchmark["metadata"]["skill_path"]
         return {
             "id": digest(f"{self.path}{[run.path.stat().st_mtime for run in iteration.runs]}", 16),
-            "skill": self.skill_name,
             "iteration": self.path.name,
             "previous": self._previous and self._previous.path.name,
             **sides._asdict(),
