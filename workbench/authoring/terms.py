@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from math import sqrt
-from typing import NamedTuple
 
 from workbench.base.text import fold
-from workbench.index import Index
+from workbench.index.ties import DeclaredTerm
 from workbench.skills.meta import FIELDS
 
 DATA_FIELDS = ("data_produces", "data_consumes")
@@ -20,21 +19,6 @@ tool utility work workflow csv html json markdown md pdf txt xlsx yaml yml
 报告 报表 数据 文档 文件 结果 内容 信息 分析 总结 摘要 结论 输出 输入 资料 材料 工具 任务 项目 系统 流程 管理 通用 其他
 文本 表格 列表 清单 代码 方案 记录 日志 助手 技能 自动化 配置 模板
 """
-
-
-class Declared(NamedTuple):
-    """One term in one field of one skill. `term` is folded."""
-
-    skill: int
-    field: str
-    term: str
-    written: str
-
-
-def declarations(index: Index) -> list[Declared]:
-    """As the index was last refreshed, in an order that does not depend on when it was built."""
-    query = "SELECT skill, field, term, written FROM terms JOIN skills ON number = skill ORDER BY id, field, term"
-    return [Declared(*row) for row in index.db.execute(query)]
 
 
 def kind_of(field: str) -> str:
@@ -104,7 +88,7 @@ def _shortenings(term: str, at_the_ends: bool) -> Iterator[str]:
 class Vocabulary:
     """The terms that a library uses, each in the spelling that it met first."""
 
-    def __init__(self, declared: Iterable[Declared]) -> None:
+    def __init__(self, declared: Iterable[DeclaredTerm]) -> None:
         self.uses: dict[str, Counter[str]] = {field: Counter() for field in FIELDS}
         self._written: dict[tuple[str, str], str] = {}
         for one in declared:

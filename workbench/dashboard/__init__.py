@@ -1,6 +1,5 @@
 """The library as one HTML page that loads nothing. It holds no request, answer or path of any run."""
 
-import json
 from collections import Counter
 from datetime import date
 from pathlib import Path
@@ -13,6 +12,9 @@ from workbench.graph.network import SkillGraph, skill_graph
 from workbench.graph.related import Tie
 from workbench.graph.structure import overview
 from workbench.index import Index, healing
+from workbench.index.listing import known_runs
+from workbench.index.served import lesson_counts
+from workbench.index.skills import skill_facts
 from workbench.skills.locate import Place
 from workbench.steering.history import lesson_records
 from workbench.web.page import Page
@@ -39,21 +41,20 @@ def _library(index: Index, private: bool) -> dict[str, Any]:
     summary = overview(graph)
     groups = {skill: number for number, cluster in enumerate(summary.clusters) for skill in cluster.skills}
     stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}
-    descriptions = dict(index.db.execute("SELECT skill, description FROM heads"))
-    learned = {skill for (skill,) in index.db.execute("SELECT DISTINCT skill FROM lessons")}
+    facts, learned = skill_facts(index), lesson_counts(index)
     runs, injected = _runs(index)
     ties: dict[tuple[Any, ...], int] = {}
     skills = [
         {
             "id": place.id,
             "label": label,
-            "description": clip(descriptions[place.number], 600),
+            "description": clip(facts[place.number].description, 600),
             "group": groups.get(place.id, len(summary.clusters)),
             "stage": stages.get(place.id),
             "terms": {field: terms for field, terms in graph.declarations.written(skill).items() if terms},
             "near": _near(graph, skill, ties),
-            "runs": runs.get(place.number, []),
-            **_lessons(index, place, place.number in learned or place.number in runs, injected, private),
+            "runs": runs.get(place.id, []),
+            **_lessons(index, place, place.number in learned or place.id in runs, injected, private),
         }
         for skill, (place, label) in enumerate(zip(graph.places, short_labels(graph.places), strict=True))
     ]
@@ -75,15 +76,13 @@ def _near(graph: SkillGraph, skill: int, known: dict[tuple[Any, ...], int]) -> l
     return [(edge.target, edge.score, number(edge.ties)) for edge in graph.nearest(skill, NEIGHBOURS, SIMILAR)]
 
 
-def _runs(index: Index) -> tuple[dict[int, list[tuple[str, str]]], Counter[str]]:
+def _runs(index: Index) -> tuple[dict[str, list[tuple[str, str]]], Counter[str]]:
     """Each skill's runs with their outcomes, oldest first, and how many runs were given each lesson."""
-    runs: dict[int, list[tuple[str, str]]] = {}
+    runs: dict[str, list[tuple[str, str]]] = {}
     injected: Counter[str] = Counter()
-    for skill, run, outcome, given in index.db.execute(
-        "SELECT skill, id, outcome, injected FROM run_facts ORDER BY id"
-    ):
-        runs.setdefault(skill, []).append((run, clip(outcome, 20)))
-        injected.update(set(json.loads(given)))
+    for run in known_runs(index):
+        runs.setdefault(run.skill, []).append((run.id, clip(run.outcome, 20)))
+        injected.update(set(run.injected))
     return runs, injected
 
 

@@ -8,6 +8,7 @@ from workbench.base.text import fold
 from workbench.index import Index, healing
 from workbench.index.ties import (
     Link,
+    file_name,
     files_passed_on,
     has_touched_files,
     in_id_order,
@@ -225,7 +226,7 @@ def observed(index: Index, skill: int) -> Iterator[tuple[int, Tie]]:
     files: dict[tuple[int, bool], set[str]] = {}
     for wrote in (False, True):
         for path in files_passed_on(index, skill, wrote):
-            name = path.replace("\\", "/").rpartition("/")[2]
+            name = file_name(path)
             for other in [] if name.lower() in _HOUSEKEEPING else _counterparts(index, path, wrote):
                 files.setdefault((other, wrote), set()).add(name)
     others = in_id_order(index, {other for other, _ in files} - {skill})

@@ -157,7 +157,6 @@ class Index(Database):
                 self.behind = True
                 return
             urgent, before, pause = False, len(waiting), time.monotonic() + _SECONDS_PER_WRITE
-            done: list[Place] = []
             with self.writing() as db:
                 while waiting and (len(waiting) == before or time.monotonic() < min(pause, self.deadline or pause)):
                     for place in self.places([waiting.pop()]):
@@ -166,15 +165,3 @@ class Index(Database):
                         db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
                         rows = [(place.number, aspect, *problem) for problem in problems]
                         db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", rows)
-                        done += [] if stamps.keys() <= set(place.sources) else [place]
-            # The runs of a whole large library, seen for the first time, are left to the background and `doctor`.
-            if not self.hurried and (aspect in ("wiki", "meta") or (aspect == "runs" and len(numbers) <= 100)):
-                self._keep_copies(done, new_runs=aspect == "runs")
-
-    def _keep_copies(self, places: list[Place], new_runs: bool) -> None:
-        """This is where an edit made by hand is first seen, so it is copied to safety here."""
-        if places:
-            from workbench.store.safety import SafetyCopy
-
-            for place in places:
-                SafetyCopy(place, self.settings).keep(new_runs=new_runs)

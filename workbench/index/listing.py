@@ -9,6 +9,7 @@ from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import lesson_counts
 from workbench.index.skills import skill_facts
+from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Row
 from workbench.store.wiki.page import needs_compiling
 
@@ -52,7 +53,7 @@ def entries(index: Index, skill: str | None = None) -> list[Entry]:
         pending, for_model = (len(_pending(index, place.number, model)) if runs else 0 for model in (False, True))
         reasons = [problem.message for problem in index.problems("text", only=key)] if facts.status != "ok" else []
         about = (place.id, facts.name, facts.description, facts.status, place.path)
-        counts = (runs, pending, for_model - pending, lessons.get(place.number, 0), (last or "")[:10])
+        counts = (runs, pending, for_model - pending, lessons.get(place.number, 0), RunId(last or "").day)
         state = (reasons, facts.why_unavailable(index.settings), facts.model_invocable, facts.tokens)
         found.append(Entry(*about, *counts, place.category, *state))
     return found

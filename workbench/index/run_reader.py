@@ -13,11 +13,11 @@ from contextlib import suppress
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
-from workbench.index.database import Database
+from workbench.index.database import Database, listed
 from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
-from workbench.store.runs import Run, dated_folders, raw_folders, read_run, run_key, runs_of, secretly_named
+from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named
 
 MAX_REQUEST = 2000
 _RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
@@ -40,7 +40,7 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     query = "SELECT id, stamp FROM runs WHERE skill = ? AND day = ?"
     again = stale | (before.keys() - now.keys())
     known = {run: value for day in again for run, value in db.execute(query, (place.number, day))}
-    found = {run: at for path in stale for run, at in runs_of(days[path]).items() if run_key(run) not in retracted}
+    found = {run: at for path in stale for run, at in runs_of(days[path]).items() if RunId(run).key not in retracted}
     unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
     gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
     for table, column in (("runs", "id"), ("run_facts", "id"), ("run_files", "run")):
@@ -55,7 +55,8 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     # A day with no run of wb's is a person's, finished or not.
     query = "SELECT id FROM runs WHERE skill = ? AND day = ? ORDER BY id LIMIT 1"
     for path in days:
-        if "/" not in (db.execute(query, (place.number, path)).fetchone() or [""])[0]:
+        (first,) = db.execute(query, (place.number, path)).fetchone() or [""]
+        if RunId(first).by_hand:
             stamps |= {file: settled_stamp(file) for file in (os.path.join(path, name) for name in _HAND_MADE)}
     faults = db.execute("SELECT fault FROM runs WHERE skill = ? AND fault != ''", key)
     problems = [Diagnostic(*json.loads(fault)) for (fault,) in faults]
@@ -70,7 +71,7 @@ def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:
 
     Returns the skills whose runs must be read again.
     """
-    only = "" if numbers is None else f" AND skill IN ({','.join(map(str, numbers))})"
+    only = "" if numbers is None else f" AND skill IN {listed(numbers)}"
     folder = "day || substr(id, instr(id, '/'))"
     latest = "" if numbers is None else f"{only} ORDER BY id DESC LIMIT {_LATEST * len(numbers)}"
     rows = index.db.execute(f"SELECT skill, day, {folder}, stamp FROM runs WHERE instr(id, '/'){latest}")
@@ -92,7 +93,7 @@ def _retracted_keys(place: Place) -> set[str]:
 
 
 def _run_stamp(run_id: str, folder: str, take: Callable[[str], int]) -> int:
-    if "/" in run_id:
+    if not RunId(run_id).by_hand:
         return take(folder)
     parts = tuple(take(os.path.join(folder, name)) for name in _HAND_MADE)
     return UNKNOWN if UNKNOWN in parts else hash(parts)
@@ -103,9 +104,9 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> 
     try:
         run = read_run(run_id, folder)
     except FileFault as error:
-        run, taken = Run(run_id, place.raw / run_id, run_id[:10]), UNKNOWN
+        run, taken = Run(run_id, place.raw / run_id, RunId(run_id).day), UNKNOWN
         fault = json.dumps(Diagnostic(error.path, 0, "error", error.fault))
-    day = os.path.dirname(folder) if "/" in run_id else folder
+    day = folder if RunId(run_id).by_hand else os.path.dirname(folder)
     state = (day, taken, len(run.follow_ups), fault)
     db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", (place.number, run_id, *state))
     facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])

@@ -90,6 +90,11 @@ def files_of(index: Index, skill: int, wrote: bool) -> list[str]:
     return index.column("SELECT DISTINCT path FROM run_files WHERE skill = ? AND wrote = ?", skill, wrote)
 
 
+def file_name(path: str) -> str:
+    """The last part of a run's path, from whichever system."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
 def files_passed_on(index: Index, skill: int, wrote: bool) -> list[str]:
     """Those that it wrote and another skill read, or that it read and another wrote."""
     query = """SELECT path FROM (SELECT DISTINCT path FROM run_files WHERE skill = ?1 AND wrote = ?2) AS own

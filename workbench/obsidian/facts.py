@@ -1,13 +1,18 @@
 """What a note says of a skill itself. No request, answer or path from a run is among it."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workbench.base.text import digest
 from workbench.graph.related import observed
 from workbench.index import Index
+from workbench.index.listing import known_runs
+from workbench.index.served import best_attested, lesson_counts, lesson_facts
+from workbench.index.skills import skill_facts
+from workbench.index.ties import all_links, declared_terms, file_writers, skills_with_meta
 from workbench.obsidian.markup import is_linkable
 from workbench.skills.locate import Place, page_in
 from workbench.skills.roots import project_name
@@ -36,39 +41,30 @@ class Facts(NamedTuple):
 
 
 def facts(index: Index, vault: Path) -> Iterator[Facts]:
-    heads = _by_skill(index, "SELECT skill, description, chinese FROM heads")
-    runs = _by_skill(index, "SELECT skill, id, outcome FROM run_facts ORDER BY id DESC")
-    counts = dict(index.db.execute("SELECT skill, count(*) FROM lessons GROUP BY skill"))
-    query = """SELECT ltrim(heading || ': ', ': ') || text, seen FROM lessons
-        WHERE skill = ? AND project IN ('', ?) ORDER BY seen DESC, last_seen DESC, text LIMIT ?"""
+    skills, counts = skill_facts(index), lesson_counts(index)
+    runs: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for run in reversed(known_runs(index)):
+        runs[run.skill].append((run.id, run.outcome))
     root, project = str(vault), project_name(vault)
     for place in index.places():
-        ((description, chinese),) = heads[place.number]
-        its_runs, lessons = runs.get(place.number, []), counts.get(place.number, 0)
+        skill, its_runs, lessons = skills[place.number], runs[place.id], counts.get(place.number, 0)
         linkable = place.root == root and is_linkable(place.rel)
         wiki = str(page_in(place.folder, "wiki.md"))
         embeds = linkable and place.store == place.folder and os.path.isfile(wiki) and not os.path.islink(wiki)
-        asked = (place.number, project, LESSONS_INLINE)
-        inline = index.db.execute(query, asked).fetchall() if lessons and not embeds else []
+        inline = _inline(index, place, project) if lessons and not embeds else []
         history = (len(its_runs), its_runs[:RUNS_LISTED], lessons, inline)
-        yield Facts(place, description, bool(chinese), linkable, embeds, *history)
+        yield Facts(place, skill.description, skill.chinese, linkable, embeds, *history)
 
 
 def layout_key(index: Index) -> str:
     """Changes when neighbours or clusters may have. Of SKILL.md's body, only its length and mentions are weighed."""
-    queries = (
-        "SELECT number, id, folder, description, chinese, tokens FROM skills JOIN heads ON skill = number ORDER BY 1",
-        "SELECT * FROM terms",
-        "SELECT * FROM links",
-        "SELECT skill FROM watched WHERE aspect = 'meta' AND stamp",
-    )
-    writers = index.db.execute("SELECT DISTINCT skill FROM run_files WHERE wrote ORDER BY 1").fetchall()
-    flows = [(skill, ties) for (skill,) in writers if (ties := list(observed(index, skill)))]
-    return digest(repr([FORM, flows, *(index.db.execute(query).fetchall() for query in queries)]), 16)
+    facts = skill_facts(index)
+    skills = [(place, facts[place.number]) for place in index.places()]
+    flows = [(skill, ties) for skill in file_writers(index) if (ties := list(observed(index, skill)))]
+    return digest(repr([FORM, skills, flows, declared_terms(index), all_links(index), skills_with_meta(index)]), 16)
 
 
-def _by_skill(index: Index, query: str) -> dict[int, list[Any]]:
-    rows: dict[int, list[Any]] = {}
-    for row in index.db.execute(query):
-        rows.setdefault(row[0], []).append(row[1:])
-    return rows
+def _inline(index: Index, place: Place, project: str) -> list[tuple[str, int]]:
+    lessons = lesson_facts(index, best_attested(index, place.number, project, LESSONS_INLINE), project)
+    lessons.sort(key=lambda lesson: (-lesson.seen, lesson.age or 0, lesson.text))
+    return [(": ".join(filter(None, (lesson.heading, lesson.text))), lesson.seen) for lesson in lessons]

@@ -9,6 +9,7 @@ from workbench.graph.network import Edge, SkillGraph, skill_graph
 from workbench.graph.related import reason
 from workbench.graph.structure import Overview, overview
 from workbench.index import Index
+from workbench.index.skills import skill_facts
 from workbench.obsidian.canvas import flow_canvas
 from workbench.obsidian.folder import FOLDER, NotesFolder
 from workbench.obsidian.markup import file_name, inert, link
@@ -45,7 +46,7 @@ def lay_out(index: Index, folder: NotesFolder) -> dict[str, Any]:
     graph = skill_graph(index)
     summary = overview(graph)
     home, *notes = _unique([HOME, *map(file_name, short_labels(graph.places))], folder.users_notes())
-    chinese = dict(index.db.execute("SELECT skill, chinese FROM heads"))
+    chinese = {skill: facts.chinese for skill, facts in skill_facts(index).items()}
     words = words_for(sum(chinese.values()) * 2 > len(chinese))
     groups = {skill: (n, one.name) for n, one in enumerate(summary.clusters, 1) for skill in one.skills}
     placings = {}

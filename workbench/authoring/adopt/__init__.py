@@ -13,13 +13,15 @@ from workbench.authoring.adopt.subjects import Subjects
 from workbench.authoring.instructions import Page, is_editable, open_instructions
 from workbench.authoring.meta_page import filled_meta
 from workbench.authoring.steps import with_steps
-from workbench.authoring.terms import Vocabulary, declarations, is_generic
+from workbench.authoring.terms import Vocabulary, is_generic
 from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
 from workbench.base.text import one_line
 from workbench.index import Index, healing
+from workbench.index.skills import skill_facts
+from workbench.index.ties import declared_terms
 from workbench.models import BadReply, Model
 from workbench.skills.locate import Place, page_in
 from workbench.skills.meta import FIELDS, read_meta
@@ -46,9 +48,9 @@ class Adoption:
         self.index, self.skill, self.model, self.steps, self.dry_run = index, skill, model, steps, dry_run
         self.everyone = _refreshed(index)
         self.places = [index.resolve(skill)] if skill else self.everyone
-        self.declared = declarations(index)
+        self.declared = declared_terms(index)
         self.vocabulary = Vocabulary(self.declared)
-        self.heads = {row[0]: row[1:] for row in index.db.execute("SELECT skill, description, chinese FROM heads")}
+        self.facts = skill_facts(index)
 
     def run(self, progress: Progress | None, approve: Approve | None) -> list[Adopted]:
         """A named skill's failure is raised. Among all it is recorded, unless the model cannot be reached at all."""
@@ -76,13 +78,13 @@ class Adoption:
         return not all(declared) if self.skill else not any(declared)
 
     def _adopt(self, place: Place, draft: bool) -> Adopted:
-        description, chinese = self.heads[place.number]
-        if not description:
+        facts = self.facts[place.number]
+        if not facts.description:
             raise FileFault(skill_file(place.path), "gives nothing to draft from; `wb lint` says what is wrong with it")
-        instructions = self._with_steps(place, bool(chinese)) if self.steps else None
-        added = self._fill_meta(place, bool(chinese)) if draft else {}
+        instructions = self._with_steps(place, facts.chinese) if self.steps else None
+        added = self._fill_meta(place, facts.chinese) if draft else {}
         if instructions and not self.dry_run:
-            write_atomic(skill_file(place.path), self._with_steps(place, bool(chinese)) or instructions)
+            write_atomic(skill_file(place.path), self._with_steps(place, facts.chinese) or instructions)
         return Adopted(place.id, page_in(place.store, "meta.md") if added else place.meta, added, bool(instructions))
 
     def _with_steps(self, place: Place, chinese: bool) -> str | None:
@@ -128,7 +130,9 @@ class Adoption:
 
     @cached_property
     def _subjects(self) -> Subjects:
-        return Subjects([(place.path.name, self.heads[place.number][0]) for place in self.everyone], self.vocabulary)
+        return Subjects(
+            [(place.path.name, self.facts[place.number].description) for place in self.everyone], self.vocabulary
+        )
 
     @cached_property
     def _flow(self) -> Flow:

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 from workbench.authoring.adopt.phrases import chinese_runs, english_runs, is_everyday
 from workbench.authoring.adopt.source import Source
-from workbench.authoring.terms import DATA_FIELDS, Declared, Vocabulary, is_generic, spelling
+from workbench.authoring.terms import DATA_FIELDS, Vocabulary, is_generic, spelling
+from workbench.index.ties import DeclaredTerm
 from workbench.skills.markdown import list_item, outline
 
 PRODUCES, CONSUMES = DATA_FIELDS
@@ -47,7 +48,7 @@ _COMMONPLACE = (
 class Flow:
     """What every skill of a library says that it makes and uses."""
 
-    def __init__(self, sources: list[Source], declared: list[Declared], vocabulary: Vocabulary) -> None:
+    def __init__(self, sources: list[Source], declared: list[DeclaredTerm], vocabulary: Vocabulary) -> None:
         self._declared: dict[tuple[int, str], list[str]] = defaultdict(list)
         for one in declared:
             self._declared[one.skill, one.field].append(one.written)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from workbench.authoring.instructions import Page
 from workbench.authoring.steps import end_of_instructions
 from workbench.index import Index
+from workbench.index.listing import known_runs
+from workbench.index.skills import skill_facts
+from workbench.index.ties import file_name, files_of
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill
 
@@ -27,13 +30,10 @@ class Source(NamedTuple):
 
 def read_source(index: Index, place: Place) -> Source:
     """The index's `text` and `runs` must be fresh."""
-    skill, key = parse_skill(place.path, index.settings.max_skill_bytes), (place.number,)
+    skill = parse_skill(place.path, index.settings.max_skill_bytes)
     page = Page(skill.body[:MAX_BODY])
-    (description,) = index.db.execute("SELECT description FROM heads WHERE skill = ?", key).fetchone()
-    asked = index.db.execute(f"SELECT request FROM run_facts WHERE skill = ? ORDER BY id DESC LIMIT {RUNS_READ}", key)
-    requests = [request for (request,) in asked if request]
-    files: tuple[set[str], set[str]] = (set(), set())
-    for path, wrote in index.db.execute("SELECT DISTINCT path, wrote FROM run_files WHERE skill = ?", key):
-        files[wrote].add(path.replace("\\", "/").rpartition("/")[2])
+    description = skill_facts(index, [place.number])[place.number].description
+    requests = [run.request for run in known_runs(index, [place.number])[::-1][:RUNS_READ] if run.request]
+    files = (set(map(file_name, files_of(index, place.number, wrote))) for wrote in (False, True))
     body = "".join(page.lines[: end_of_instructions(page)])
     return Source(place, description, skill.tags, skill.keywords, body, requests, *files)

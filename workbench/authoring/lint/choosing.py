@@ -11,6 +11,7 @@ from typing import NamedTuple
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import count, fold
 from workbench.index import Index
+from workbench.index.skills import shadowed_folders
 from workbench.skills.catalogue import BUNDLED_COST, described, listing_cost
 from workbench.skills.locate import Place
 
@@ -44,7 +45,7 @@ def name_findings(index: Index, heads: list[Head]) -> Iterator[Finding]:
             message = f"`{name}` is also the name of {others}; rename one, so that the name means one skill"
             yield finding("duplicate-name", head.place.id, head.path, head.lines.get("name", 0), message)
     winners = {head.place.id: head.place.folder for head in heads}
-    for skill, folder in index.db.execute("SELECT id, folder FROM shadowed").fetchall():
+    for skill, folder in shadowed_folders(index):
         message = f"is never used, because {winners[skill]} has its name and comes first; rename or remove one"
         yield finding("shadowed", skill, folder, 0, message)
 

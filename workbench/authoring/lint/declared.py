@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from workbench.authoring.lint.findings import Finding, finding, some
-from workbench.authoring.terms import Declared, declarations, hub_size, is_generic, kind_of, near_pairs
+from workbench.authoring.terms import hub_size, is_generic, kind_of, near_pairs
 from workbench.base.files import read_text
 from workbench.base.text import fold
 from workbench.graph.related import MEETINGS, relations
 from workbench.index import Index
+from workbench.index.ties import DeclaredTerm, declared_terms
 from workbench.skills.locate import Place
 from workbench.skills.meta import read_meta
 
@@ -21,8 +22,8 @@ class Declarations:
     def __init__(self, index: Index, places: list[Place], wanted: list[Place]) -> None:
         self.index, self.places = index, {place.number: place for place in places}
         self.wanted = {place.number for place in wanted}
-        self.all = declarations(index)
-        self.by_kind: dict[str, dict[str, list[Declared]]] = defaultdict(lambda: defaultdict(list))
+        self.all = declared_terms(index)
+        self.by_kind: dict[str, dict[str, list[DeclaredTerm]]] = defaultdict(lambda: defaultdict(list))
         self.by_field: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._pages: dict[int, tuple[dict[str, int], list[str]]] = {}
         for one in self.all:
@@ -88,14 +89,14 @@ class Declarations:
     def _would_feed(self, one: str, other: str) -> bool:
         return self._is_produced(one) != self._is_produced(other)
 
-    def _names(self, uses: list[Declared], but: int) -> str:
+    def _names(self, uses: list[DeclaredTerm], but: int) -> str:
         return some(list(dict.fromkeys(self.places[one.skill].id for one in uses[:4] if one.skill != but))[:3])
 
-    def _at(self, rule: str, one: Declared, message: str) -> Finding:
+    def _at(self, rule: str, one: DeclaredTerm, message: str) -> Finding:
         place = self.places[one.skill]
         return finding(rule, place.id, place.meta, self._line_of(one), f"`{one.written}` {message}")
 
-    def _line_of(self, one: Declared) -> int:
+    def _line_of(self, one: DeclaredTerm) -> int:
         """The field's line, or the term's own in a list of several lines."""
         if one.skill not in self._pages:
             path = self.places[one.skill].meta
