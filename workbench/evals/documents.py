@@ -2,9 +2,12 @@
 
 import json
 import math
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
+
+from pydantic import AliasChoices, BaseModel, Field, PlainValidator, ValidationError, model_validator
 
 from workbench.base.files import MIB, FileFault, read_text, write_atomic
 
@@ -32,11 +35,6 @@ def fields(value: Any) -> dict[str, Any]:
     return {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {}
 
 
-def first(found: dict[str, Any], *names: str) -> Any:
-    """The value under the first of `names` that has one."""
-    return next((found[name] for name in names if found.get(name) not in (None, "", [])), None)
-
-
 def text_of(value: Any) -> str:
     if value is None:
         return ""
@@ -53,17 +51,47 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def amount(found: dict[str, Any], name: str, path: Path) -> float | None:
-    """A count or a duration. One that is not given is unknown, never zero."""
-    value = first(found, name)
-    if value is None:
-        return None
-    try:
+def _amount(value: Any) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
         if not isinstance(value, bool) and math.isfinite(number := float(value)) and number >= 0:
             return int(number) if number.is_integer() else number
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise FileFault(path, f"`{name}` cannot be {value!r}; give a plain number, or null if it is not known")
+    raise ValueError(f"`{{key}}` cannot be {value!r}; give a plain number, or null if it is not known")
+
+
+Text = Annotated[str, PlainValidator(text_of)]
+Texts = Annotated[tuple[str, ...], PlainValidator(texts_of)]
+# A count or a duration. One that is not given is unknown, never zero.
+Amount = Annotated[float | None, PlainValidator(_amount)]
+
+
+class Document(BaseModel):
+    """An object in one of these files. Keys may be in any case, and one that is null or empty counts as left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _given(cls, data: Any) -> dict[str, Any]:
+        return {key: value for key, value in fields(data).items() if value not in (None, "", [])}
+
+    @classmethod
+    def parse(cls, value: Any, path: Path, subject: str = "") -> Self:
+        """Raises FileFault with a validator's own words, after `subject`, such as `case 3`."""
+        try:
+            return cls.model_validate(value)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            words = problem["msg"].removeprefix("Value error, ")
+            words = words.replace("{key}", str(problem["loc"][-1]), 1) if problem["loc"] else words
+            raise FileFault(path, f"{subject} {words}".strip()) from None
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A file that is not there gives no key."""
+        return cls.parse(read_json(path), path)
+
+
+def named(*keys: str, default: Any = "") -> Any:
+    """A field that is the first of `keys` to be given."""
+    return Field(default, validation_alias=AliasChoices(*keys))
 
 
 def now() -> str:

@@ -37,11 +37,12 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
     """The part of its JSON schema that every provider takes: closed objects, written out in place."""
     whole = shape.model_json_schema()
 
-    def plain(node: dict[str, Any]) -> dict[str, Any]:
+    def plain(node: dict[str, Any], required: bool = False) -> dict[str, Any]:
         if "$ref" in node:
             return plain(whole["$defs"][node["$ref"].rpartition("/")[2]])
         if "anyOf" in node:
-            choices = [plain(choice) for choice in node["anyOf"] if choice.get("type") != "null"]
+            # Where a key may be left out, null is not offered as a second way to say so.
+            choices = [plain(choice) for choice in node["anyOf"] if required or choice.get("type") != "null"]
             return choices[0] if len(choices) == 1 else {"anyOf": choices}
         kept = {key: node[key] for key in _KEYWORDS if key in node}
         if "enum" in node:  # The empty string stands for a key that is left out.
@@ -52,7 +53,9 @@ def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
             kept["items"] = plain(node["items"])
         if "properties" in node:
             kept.pop("description", None)  # The class's docstring, which is written for programmers.
-            kept["properties"] = {name: plain(child) for name, child in node["properties"].items()}
+            kept["properties"] = {
+                name: plain(child, name in node.get("required", ())) for name, child in node["properties"].items()
+            }
             kept["additionalProperties"] = False
         return kept
 

@@ -3,14 +3,14 @@
 from typing import Any
 
 from workbench.base.text import clip, one_line
-from workbench.evals.documents import fields, write_json
+from workbench.evals.documents import write_json
+from workbench.evals.replies import AnalystReply
 from workbench.evals.tasks.benchmark import Benchmark
-from workbench.evals.tasks.roles import TEXT, array, consult, record
+from workbench.evals.tasks.roles import consult
 from workbench.evals.tasks.workspace import Eval, Iteration
-from workbench.models import BadReply, Model
+from workbench.models import Model
 
 EVALS_SHOWN = 30
-SCHEMA = record(notes=array(TEXT))
 
 
 def analyze(model: Model, iteration: Iteration, benchmark: Benchmark) -> None:
@@ -21,29 +21,27 @@ def analyze(model: Model, iteration: Iteration, benchmark: Benchmark) -> None:
     material = {key: document[key] for key in ("run_summary", "paired", "verdict", "observations")}
     material |= {"candidate": benchmark.candidate, "baseline": benchmark.baseline}
     material |= {"evals": [_described(task) for _, task in shown]}
-    notes = consult(model, "analyzer", material, SCHEMA, _notes)
+    notes = consult(
+        model, "analyzer", material, AnalystReply, lambda reply: [one_line(note) for note in reply.notes if note]
+    )
     write_json(iteration.path / "notes.json", {"notes": notes, "analyzer_model": model.name})
 
 
 def _described(task: Eval) -> dict[str, Any]:
     """The runs' figures, and for each side one piece of evidence for each way that an expectation failed."""
     failures = {
-        (run.configuration, verdict.text): verdict.evidence
-        for run in task.runs
-        for verdict in (run.grades.expectations if run.grades else ())
+        (trial.configuration, verdict.text): verdict.evidence
+        for trial in task.runs
+        for verdict in (trial.grades.expectations if trial.grades else ())
         if not verdict.passed
     }
     return {
         "name": task.name,
         "prompt": clip(task.prompt, 600),
-        "runs": [f"{r.configuration}: pass rate {r.pass_rate}, {r.seconds} s, {r.tokens} tokens" for r in task.runs],
+        "runs": [
+            f"{trial.configuration}: pass rate {trial.pass_rate}, {trial.seconds} s, {trial.tokens} tokens"
+            for trial in task.runs
+        ],
         "not_passed": [f"{side}: {clip(text, 200)} ({clip(why, 300)})" for (side, text), why in failures.items()][:20],
-        "graders_notes": list(dict.fromkeys(clip(note, 300) for run in task.runs for note in run.notes))[:5],
+        "graders_notes": list(dict.fromkeys(clip(note, 300) for trial in task.runs for note in trial.notes))[:5],
     }
-
-
-def _notes(reply: Any) -> list[str]:
-    notes = fields(reply).get("notes")
-    if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
-        raise BadReply('it must be an object with "notes", a list of sentences')
-    return [one_line(note) for note in notes if note.strip()]

@@ -178,10 +178,13 @@ class Bench:
 def _grade_missing(iteration: Iteration, judge: Model, judging: Judging) -> None:
     """Grade the runs that have outputs but no grading.json, also where a grader failed before."""
     waiting = [
-        (task, task.path / "inputs", run.path)
+        (task, task.path / "inputs", trial.path)
         for task in iteration.evals
-        for run in task.runs
-        if task.expectations and not run.grades and run.failed_at in ("", "grading") and (run.path / "outputs").is_dir()
+        for trial in task.runs
+        if task.expectations
+        and not trial.grades
+        and trial.failed_at in ("", "grading")
+        and (trial.path / "outputs").is_dir()
     ]
     get_approval(judging.approve, len(waiting) + judging.analyze)
     run_all(lambda waits: grade(judge, *waits), waiting, judging.workers, judging.progress)

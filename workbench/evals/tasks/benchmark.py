@@ -17,13 +17,13 @@ from workbench.evals.statistics import Interval, paired_interval, spread
 from workbench.evals.tasks.observations import observations
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, TrialResult, configuration_name
 
-Verdict = Literal["better", "worse", "unclear"]
+Conclusion = Literal["better", "worse", "unclear"]
 # Two evals that happen to agree give an interval of no width.
 EVALS_FOR_A_VERDICT = 3
 METRICS: dict[str, Callable[[TrialResult], float | None]] = {
-    "pass_rate": lambda run: run.pass_rate,
-    "time_seconds": lambda run: run.seconds,
-    "tokens": lambda run: run.tokens,
+    "pass_rate": lambda trial: trial.pass_rate,
+    "time_seconds": lambda trial: trial.seconds,
+    "tokens": lambda trial: trial.tokens,
 }
 _DELTA_FORMATS = {"pass_rate": ".2f", "time_seconds": ".1f", "tokens": ".0f"}
 
@@ -50,7 +50,7 @@ class Benchmark(NamedTuple):
     baseline: str | None
     gain: float | None
     interval: Interval | None
-    verdict: Verdict
+    verdict: Conclusion
     regression: bool
     complete: bool
     errors: int
@@ -99,18 +99,20 @@ def add_up(iteration: Iteration, sides: Sides) -> Benchmark:
     interval = paired["pass_rate"]["interval"] and Interval(*paired["pass_rate"]["interval"])
     verdict = _verdict(interval, paired["pass_rate"]["evals"])
     complete = all(_is_complete(task, sides) for task in iteration.evals)
-    errors = sum(run.status == "error" for run in iteration.runs if run.configuration in sides)
+    errors = sum(trial.status == "error" for trial in iteration.runs if trial.configuration in sides)
     names = [name for name in dict.fromkeys([*sides, *iteration.configurations]) if name]
     delta = {metric: _signed(paired[metric]["mean"], form) for metric, form in _DELTA_FORMATS.items()}
     document = {
         "metadata": _metadata(iteration, sides),
-        "runs": [_run(task, run) for task in iteration.evals for name in names for run in task.runs_of(name)],
+        "runs": [
+            _trial_entry(task, trial) for task in iteration.evals for name in names for trial in task.runs_of(name)
+        ],
         "run_summary": {name: _summary(iteration, name) for name in names} | {"delta": delta},
         "paired": paired,
         "verdict": verdict,
         "complete": complete,
         "errors": errors,
-        "evals": [_eval(task, sides) for task in iteration.evals],
+        "evals": [_eval_entry(task, sides) for task in iteration.evals],
         "observations": observations(iteration, *sides),
         "notes": _analysts_notes(iteration.path),
     }
@@ -118,11 +120,11 @@ def add_up(iteration: Iteration, sides: Sides) -> Benchmark:
 
 
 def _require_signal(iteration: Iteration, sides: Sides, paired: dict[str, Any]) -> None:
-    graded = [run for run in iteration.runs if run.status == "graded" and run.configuration in sides]
+    graded = [trial for trial in iteration.runs if trial.status == "graded" and trial.configuration in sides]
     if graded and (paired["evals"] or not sides.baseline):
         return
     fault = "no eval was graded on both sides" if graded else "no run was graded"
-    if failed := Counter(run.error for run in iteration.runs if run.error):
+    if failed := Counter(trial.error for trial in iteration.runs if trial.error):
         cause = f"{failed.total()} of {len(iteration.runs)} runs failed: {failed.most_common(1)[0][0]}"
     else:
         cause = "give each run a grading.json with verdicts, or grade them with `wb eval bench --aggregate DIR --grade`"
@@ -130,14 +132,16 @@ def _require_signal(iteration: Iteration, sides: Sides, paired: dict[str, Any]) 
 
 
 def _is_complete(task: Eval, sides: Sides) -> bool:
-    judged = {max((run.grades.total for run in task.runs_of(side) if run.grades), default=0) for side in sides if side}
+    judged = {
+        max((trial.grades.total for trial in task.runs_of(side) if trial.grades), default=0) for side in sides if side
+    }
     if judged == {0}:
-        return not task.expectations and not any(run.error for run in task.runs)
+        return not task.expectations and not any(trial.error for trial in task.runs)
     return len(judged) == 1
 
 
-def _values(runs: Sequence[TrialResult], metric: str) -> list[float]:
-    return [value for run in runs if (value := METRICS[metric](run)) is not None]
+def _values(trials: Sequence[TrialResult], metric: str) -> list[float]:
+    return [value for trial in trials if (value := METRICS[metric](trial)) is not None]
 
 
 def _mean(task: Eval, side: str | None, metric: str) -> float | None:
@@ -161,7 +165,7 @@ def _paired(evals: list[Eval], sides: Sides, metric: str) -> dict[str, Any]:
     }
 
 
-def _verdict(interval: Interval | None, evals: int) -> Verdict:
+def _verdict(interval: Interval | None, evals: int) -> Conclusion:
     if interval is None or evals < EVALS_FOR_A_VERDICT or interval.low <= 0 <= interval.high:
         return "unclear"
     return "better" if interval.low > 0 else "worse"
@@ -177,19 +181,19 @@ def _signed(value: float | None, form: str) -> str | None:
 
 
 def _summary(iteration: Iteration, configuration: str) -> dict[str, Any]:
-    runs = [run for run in iteration.runs if run.configuration == configuration]
+    trials = [trial for trial in iteration.runs if trial.configuration == configuration]
     summary: dict[str, Any] = {}
     for metric in METRICS:
-        values = _values(runs, metric)
+        values = _values(trials, metric)
         figures = map(_rounded, spread(values)) if values else [None] * 4
         summary[metric] = dict(zip(("mean", "stddev", "min", "max"), figures, strict=True)) | {"n": len(values)}
-    statuses = Counter(run.status for run in runs)
+    statuses = Counter(trial.status for trial in trials)
     return summary | {"graded": statuses["graded"], "ungraded": statuses["ungraded"], "errors": statuses["error"]}
 
 
 def _metadata(iteration: Iteration, sides: Sides) -> dict[str, Any]:
     known = recorded(iteration.path) | fields(read_json(iteration.path / "notes.json"))
-    if models := sorted({run.model for run in iteration.runs} - {""}):
+    if models := sorted({trial.model for trial in iteration.runs} - {""}):
         known["executor_model"] = ", ".join(models)
     described = {name: known.get(name) for name in ("skill_path", "executor_model", "grader_model", "analyzer_model")}
     return {
@@ -209,24 +213,29 @@ def skill_name_of(iteration: Path) -> str:
     return named or (workspaces[0].removesuffix("-workspace") if workspaces else iteration.parent.name)
 
 
-def _run(task: Eval, run: TrialResult) -> dict[str, Any]:
-    counts = run.grades.summary() if run.grades else dict.fromkeys(("passed", "failed", "total", "pass_rate"))
-    costs = {"time_seconds": run.seconds, "tokens": run.tokens, "tool_calls": run.tool_calls, "errors": run.tool_errors}
+def _trial_entry(task: Eval, trial: TrialResult) -> dict[str, Any]:
+    counts = trial.grades.summary() if trial.grades else dict.fromkeys(("passed", "failed", "total", "pass_rate"))
+    costs = {
+        "time_seconds": trial.seconds,
+        "tokens": trial.tokens,
+        "tool_calls": trial.tool_calls,
+        "errors": trial.tool_errors,
+    }
     return {
         "eval_id": task.id,
         "eval_name": task.name,
-        "configuration": run.configuration,
-        "run_number": run.number,
-        "run_id": run.id,
-        "status": run.status,
-        "error": run.error or None,
+        "configuration": trial.configuration,
+        "run_number": trial.number,
+        "run_id": trial.id,
+        "status": trial.status,
+        "error": trial.error or None,
         "result": counts | costs,
-        "expectations": run.grades.listed() if run.grades else [],
-        "notes": list(run.notes),
+        "expectations": trial.grades.listed() if trial.grades else [],
+        "notes": list(trial.notes),
     }
 
 
-def _eval(task: Eval, sides: Sides) -> dict[str, Any]:
+def _eval_entry(task: Eval, sides: Sides) -> dict[str, Any]:
     rates = {role: _rounded(_mean(task, side, "pass_rate")) for role, side in sides._asdict().items()}
     return {
         "eval_id": task.id,

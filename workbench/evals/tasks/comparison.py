@@ -14,33 +14,21 @@ from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute
 from workbench.base.text import is_chinese
-from workbench.evals.documents import fields, read_json, text_of, texts_of, write_json
+from workbench.evals.documents import write_json
+from workbench.evals.replies import Assessment, ComparatorReply
 from workbench.evals.tasks.benchmark import choose_sides
 from workbench.evals.tasks.contents import files_in, for_judging
-from workbench.evals.tasks.eval_set import expectations_of
-from workbench.evals.tasks.grader import INPUT_BUDGET, VERDICT, checked_verdicts
+from workbench.evals.tasks.eval_set import EvalMetadata
+from workbench.evals.tasks.grader import INPUT_BUDGET, checked_verdicts
 from workbench.evals.tasks.grades import Grades, Verdict
-from workbench.evals.tasks.roles import TEXT, array, consult, record
+from workbench.evals.tasks.roles import consult
 from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
 from workbench.evals.trial import run_all
 from workbench.index import Index
-from workbench.models import BadReply, Model
+from workbench.models import Model
 
 OUTPUT_BUDGET = 80_000
-RUBRIC = {
-    "content": ("correctness", "completeness", "accuracy"),
-    "structure": ("organization", "formatting", "usability"),
-}
-SCORES = (1, 2, 3, 4, 5)
-_SCORE = {"type": "integer", "enum": list(SCORES)}
-_ASSESSMENT = record(
-    expectations=array(VERDICT),
-    strengths=array(TEXT),
-    weaknesses=array(TEXT),
-    **{part: record(**dict.fromkeys(criteria, _SCORE)) for part, criteria in RUBRIC.items()},
-)
-SCHEMA = record(A=_ASSESSMENT, B=_ASSESSMENT, reasoning=TEXT, winner={"type": "string", "enum": ["A", "B", "TIE"]})
 _SWAPPED = {"A": "B", "B": "A", "TIE": "TIE"}
 _SPLIT = (
     "The verdict changed when the order did, so neither is clearly better.",
@@ -72,22 +60,16 @@ class Comparisons(NamedTuple):
     comparisons: list[dict[str, Any]]
 
 
-class Assessment(NamedTuple):
-    scores: dict[str, int]
-    strengths: list[str]
-    weaknesses: list[str]
-    verdicts: list[Verdict]
-
-
 class Judgement(NamedTuple):
-    """`winner` and `sides` are in the pair's own terms. `reasoning` uses the letters as the judge saw them."""
+    """All is in the pair's own terms but `reasoning`, which uses the letters as the judge saw them."""
 
     winner: str
     reasoning: str
     sides: list[Assessment]
+    verdicts: list[list[Verdict]]
 
 
-def pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> list[Pair]:
+def _pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> list[Pair]:
     """For each eval, the first run with outputs on each side."""
     iteration = read_iteration(workspace)
     sides = choose_sides(iteration, candidate, baseline)
@@ -96,7 +78,7 @@ def pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> li
     return [_pair_in(task, (sides.candidate, sides.baseline)) for task in iteration.evals]
 
 
-def pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) -> Pair:
+def _pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) -> Pair:
     """Two files or folders. One that lies in a workspace brings its eval's prompt and expectations."""
     outputs = tuple(path / "outputs" if (path / "outputs").is_dir() else path for path in (first, second))
     if missing := [path for path in outputs if not path.exists()]:
@@ -105,10 +87,10 @@ def pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) -
         raise WorkbenchError(f"{first} and {second} are both empty; there is nothing to compare")
     places = [folder / "eval_metadata.json" for folder in outputs[0].parents[:4]]
     path = next((place for place in places if place.is_file()), None)
-    known = fields(path and read_json(path))
-    if not (prompt := task.strip() or text_of(known.get("prompt"))):
+    known = EvalMetadata.read(path) if path else EvalMetadata()
+    if not (prompt := task.strip() or known.prompt):
         raise UsageError("say with --task what the two outputs were asked to do")
-    listed = expectations_of({"expectations": list(expectations)} if expectations else known)
+    listed = (EvalMetadata(expectations=list(expectations)) if expectations else known).statements
     return Pair(prompt, listed, (str(first), str(second)), outputs)
 
 
@@ -129,7 +111,9 @@ def compare_all(
 
 
 def _pair_in(task: Eval, names: tuple[str, str]) -> Pair:
-    finished = [[run.path / "outputs" for run in task.runs_of(name) if run.failed_at != "trial"] for name in names]
+    finished = [
+        [trial.path / "outputs" for trial in task.runs_of(name) if trial.failed_at != "trial"] for name in names
+    ]
     found = [next((folder for folder in folders if folder.is_dir()), None) for folders in finished]
     outputs = tuple(filter(None, found)) if all(found) else ()
     return Pair(task.prompt, task.expectations, names, outputs, task.name, task.path)
@@ -164,23 +148,13 @@ def _judge(pair: Pair, shown: list[list[dict[str, Any]]], swapped: bool, model: 
     inputs = for_judging(files_in(pair.folder / "inputs"), INPUT_BUDGET) if pair.folder else []
     material = {"prompt": pair.prompt, "expectations": pair.expectations, "inputs": inputs}
     material |= {"A": shown[swapped], "B": shown[not swapped]}
-    found = consult(model, "comparator", material, SCHEMA, lambda reply: _judgement(fields(reply), pair.expectations))
-    return Judgement(_SWAPPED[found.winner], found.reasoning, found.sides[::-1]) if swapped else found
 
+    def check(reply: ComparatorReply) -> Judgement:
+        sides = [reply.b, reply.a] if swapped else [reply.a, reply.b]
+        verdicts = [checked_verdicts(side.expectations, pair.expectations) for side in sides]
+        return Judgement(_SWAPPED[reply.winner] if swapped else reply.winner, reply.reasoning, sides, verdicts)
 
-def _judgement(reply: dict[str, Any], expectations: tuple[str, ...]) -> Judgement:
-    winner, reasoning = text_of(reply.get("winner")).upper(), text_of(reply.get("reasoning"))
-    if winner not in _SWAPPED or not reasoning:
-        raise BadReply("it needs `reasoning`, and a `winner` of A, B or TIE")
-    return Judgement(winner, reasoning, [_assessment(fields(reply.get(side)), expectations) for side in "ab"])
-
-
-def _assessment(found: dict[str, Any], expectations: tuple[str, ...]) -> Assessment:
-    scores: dict[str, Any] = {name: fields(found.get(part)).get(name) for part in RUBRIC for name in RUBRIC[part]}
-    if wrong := [name for name, score in scores.items() if score not in SCORES]:
-        raise BadReply(f"A and B each need a whole score from 1 to 5 for {', '.join(wrong)}")
-    strengths, weaknesses = (list(texts_of(found.get(kind))) for kind in ("strengths", "weaknesses"))
-    return Assessment(scores, strengths, weaknesses, checked_verdicts(found.get("expectations", []), expectations))
+    return consult(model, "comparator", material, ComparatorReply, check)
 
 
 def _joined(straight: Judgement, swapped: Judgement) -> dict[str, Any]:
@@ -201,20 +175,21 @@ def _joined(straight: Judgement, swapped: Judgement) -> dict[str, Any]:
             letter: {"score": rubric[letter]["overall_score"], "strengths": one.strengths, "weaknesses": one.weaknesses}
             for letter, (one, _) in sides.items()
         },
-        "expectation_results": {letter: _agreed(*both) for letter, both in sides.items()},
+        "expectation_results": dict(zip("AB", map(_agreed, straight.verdicts, swapped.verdicts), strict=True)),
         "error": None,
     }
 
 
 def _rubric(both: Sequence[Assessment]) -> dict[str, Any]:
-    parts = {part: {name: fmean(one.scores[name] for one in both) for name in RUBRIC[part]} for part in RUBRIC}
+    one, other = (side.model_dump(include={"content", "structure"}) for side in both)
+    parts = {part: {name: fmean([score, other[part][name]]) for name, score in one[part].items()} for part in one}
     means = {f"{part}_score": fmean(scores.values()) for part, scores in parts.items()}
     return parts | {name: round(mean, 2) for name, mean in (means | {"overall_score": sum(means.values())}).items()}
 
 
-def _agreed(one: Assessment, other: Assessment) -> dict[str, Any]:
+def _agreed(one: list[Verdict], other: list[Verdict]) -> dict[str, Any]:
     """An expectation on which the two orders differ is undecided."""
-    both = zip(one.verdicts, other.verdicts, strict=True)
+    both = zip(one, other, strict=True)
     grades = Grades.counted([a if a.passed == b.passed else a._replace(passed=None) for a, b in both])
     return grades.summary() | {"details": grades.listed()}
 
@@ -232,7 +207,7 @@ def choose_pairs(
     if second is None:
         if task or expectations:
             raise UsageError("--task and --expect go with two outputs; a workspace has its own")
-        return pairs_in(find_workspace(index, first), candidate, baseline)
+        return _pairs_in(find_workspace(index, first), candidate, baseline)
     if candidate or baseline:
         raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
-    return [pair_of(absolute(first, index.cwd), absolute(second, index.cwd), task, expectations)]
+    return [_pair_of(absolute(first, index.cwd), absolute(second, index.cwd), task, expectations)]

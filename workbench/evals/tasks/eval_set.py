@@ -3,11 +3,13 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+from pydantic import model_validator
 
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import slug
-from workbench.evals.documents import as_list, fields, first, read_json, text_of, texts_of
+from workbench.evals.documents import Document, Text, Texts, as_list, fields, named, read_json, text_of, texts_of
 
 MAX_EVALS = 1000
 
@@ -25,6 +27,46 @@ class TaskEval(NamedTuple):
     @property
     def folder(self) -> str:
         return f"eval-{slug(str(self.id), 60)}"
+
+
+class _Statement(Document):
+    text: Text = named("text", "description", "assertion")
+
+
+class EvalMetadata(Document):
+    """An eval as a workspace records it, in eval_metadata.json."""
+
+    id: Any = named("eval_id", "id", default=None)
+    name: Text = named("eval_name", "name")
+    prompt: Text = ""
+    expected_output: Text = ""
+    expectations: Any = None
+    assertions: Any = None
+
+    @property
+    def statements(self) -> tuple[str, ...]:
+        """What is to be graded: the statements under either of their names, or else the expected output.
+
+        An object without a sentence, such as {"type": "contains", "value": "42"}, goes to the grader as it is.
+        """
+        listed = [*as_list(self.expectations), *as_list(self.assertions)]
+        texts = texts_of([_Statement.model_validate(item).text or item for item in listed])
+        return tuple(dict.fromkeys(texts or texts_of(self.expected_output)))
+
+
+class _EvalEntry(EvalMetadata):
+    """An eval as its author writes it, in evals.json."""
+
+    id: Any = named("id", "eval_id", default=None)
+    name: Text = named("name", "eval_name")
+    prompt: Any = named("prompt", "query")
+    files: Texts = ()
+
+    @model_validator(mode="after")
+    def _has_prompt(self) -> Self:
+        if not isinstance(self.prompt, str) or not self.prompt.strip():
+            raise ValueError("has no `prompt`; give it the request that a user would make")
+        return self
 
 
 def default_path(skill: Path) -> Path:
@@ -48,38 +90,18 @@ def read_eval_set(path: Path, skill: Path) -> list[TaskEval]:
     return evals
 
 
-def expectations_of(found: dict[str, Any]) -> tuple[str, ...]:
-    """What is to be graded: the statements under either of their names, or else the expected output."""
-    listed = [item for name in ("expectations", "assertions") for item in as_list(found.get(name))]
-    statements = [text for text in map(_statement, listed) if text] or [text_of(found.get("expected_output"))]
-    return tuple(dict.fromkeys(filter(None, statements)))
-
-
 def eval_id(value: Any) -> int | str:
     text = text_of(value).removesuffix(".0" if isinstance(value, float) else "")
     return int(text) if text.isdecimal() and len(text) < 16 else text
 
 
-def _statement(item: Any) -> str:
-    """An object without a sentence, such as {"type": "contains", "value": "42"}, goes to the grader as it is."""
-    return text_of(first(fields(item), "text", "description", "assertion") or item)
-
-
 def _task(found: dict[str, Any], number: int, path: Path, skill: Path) -> TaskEval:
     if "should_trigger" in found and "prompt" not in found:
         raise FileFault(path, "is a trigger set, not task evals; pass it to `wb eval triggers`")
-    prompt = first(found, "prompt", "query")
-    if not isinstance(prompt, str) or not prompt.strip():
-        raise FileFault(path, f"eval number {number} has no `prompt`; give it the request that a user would make")
-    identity = eval_id(first(found, "id", "eval_id"))
-    return TaskEval(
-        number if identity == "" else identity,
-        text_of(first(found, "name", "eval_name")),
-        text_of(prompt),
-        text_of(found.get("expected_output")),
-        expectations_of(found),
-        _inputs(texts_of(found.get("files")), path, skill),
-    )
+    entry = _EvalEntry.parse(found, path, f"eval number {number}")
+    identity = eval_id(entry.id) if text_of(entry.id) else number
+    inputs = _inputs(entry.files, path, skill)
+    return TaskEval(identity, entry.name, text_of(entry.prompt), entry.expected_output, entry.statements, inputs)
 
 
 def _inputs(names: tuple[str, ...], path: Path, skill: Path) -> dict[str, Path]:

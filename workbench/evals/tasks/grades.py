@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import model_validator
+
 from workbench.base.files import FileFault
 from workbench.base.text import fold
-from workbench.evals.documents import amount, fields, first, text_of
+from workbench.evals.documents import Amount, Document, Text, as_list, fields, named, text_of, texts_of
 
 _VERDICTS = dict.fromkeys(("true", "pass", "passed", "yes", "1", "是", "通过"), True) | dict.fromkeys(
     ("false", "fail", "failed", "no", "0", "否", "未通过", "不通过"), False
@@ -44,24 +46,59 @@ class Grades(NamedTuple):
         return [verdict._asdict() for verdict in self.expectations]
 
 
+class _WrittenVerdict(Document):
+    text: Text = named("text", "assertion", "name", "description")
+    evidence: Text = named("evidence", "details")
+    passed: bool | None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _given(cls, data: Any) -> dict[str, Any]:
+        """Here null is an answer, and no answer is a fault."""
+        found = fields(data)
+        said = next((found[key] for key in ("passed", "pass", "met") if key in found), "")
+        passed = _VERDICTS.get(fold(text_of(said)))
+        if passed is None and said is not None:
+            raise ValueError("has no clear verdict; set its `passed` to true, false or null")
+        return {key: value for key, value in found.items() if value} | {"passed": passed}
+
+
+class _Counts(Document):
+    passed: Amount = None
+    failed: Amount = None
+    total: Amount = None
+
+
+class Grading(Document):
+    """grading.json. Its parts are checked as they are used, so that a fault in one costs no other."""
+
+    verdicts: Any = named("expectations", "assertion_results", "assertions", default=None)
+    summary: Any = None
+    timing: Any = None
+    execution_metrics: Any = None
+    user_notes_summary: Any = None
+    eval_feedback: Any = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the agent was unsure of, and what the grader says of the eval itself."""
+        unsure = [text for listed in fields(self.user_notes_summary).values() for text in texts_of(listed)]
+        advice = [fields(item).get("reason", item) for item in as_list(fields(self.eval_feedback).get("suggestions"))]
+        return (*unsure, *texts_of(advice))
+
+
 def read_grades(document: Any, path: Path) -> Grades:
     found = {"expectations": document} if isinstance(document, list) else fields(document)
-    listed = first(found, "expectations", "assertion_results", "assertions")
-    if isinstance(listed, list):
-        return Grades.counted([_verdict(fields(item), number, path) for number, item in enumerate(listed, 1)])
-    passed, failed, total = (amount(fields(found.get("summary")), name, path) for name in ("passed", "failed", "total"))
-    if listed is None and passed is not None and (total := total if failed is None else passed + failed) is not None:
-        if passed <= total:
-            return Grades((), int(passed), int(total))
-    elif listed is None and [] in (found.get("expectations"), found.get("assertion_results")):
-        return Grades((), 0, 0)
+    grading = Grading.parse(found, path)
+    if isinstance(grading.verdicts, list):
+        written = [_WrittenVerdict.parse(one, path, f"expectation {n}") for n, one in enumerate(grading.verdicts, 1)]
+        return Grades.counted([Verdict(one.text, one.passed, one.evidence) for one in written])
+    if grading.verdicts is None:
+        counts = _Counts.parse(grading.summary, path)
+        total = counts.total if counts.failed is None else (counts.passed or 0) + counts.failed
+        if counts.passed is not None and total is not None:
+            if counts.passed <= total:
+                return Grades((), int(counts.passed), int(total))
+        elif [] in (found.get("expectations"), found.get("assertion_results")):
+            return Grades((), 0, 0)
     raise FileFault(path, "has no verdicts; list them under `expectations`, each with `text`, `passed` and `evidence`")
-
-
-def _verdict(found: dict[str, Any], number: int, path: Path) -> Verdict:
-    key = next((name for name in ("passed", "pass", "met") if name in found), None)
-    passed = _VERDICTS.get(fold(text_of(found[key]))) if key else None
-    if not key or (passed is None and found[key] is not None):
-        raise FileFault(path, f"expectation {number} has no clear verdict; set its `passed` to true, false or null")
-    text = first(found, "text", "assertion", "name", "description")
-    return Verdict(text_of(text), passed, text_of(first(found, "evidence", "details")))

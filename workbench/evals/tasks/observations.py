@@ -36,37 +36,39 @@ _CHINESE = {
     "always": "{eval}：“{what}” 双方总是通过，看不出差别。",
     "more": "……另有 {n} 条同类情况。",
 }
-Finding = tuple[str, dict[str, Any]]
+Observed = tuple[str, dict[str, Any]]
 
 
 def observations(iteration: Iteration, candidate: str, baseline: str | None) -> list[str]:
     """The most serious kinds first, in the language of the prompts."""
     words = _CHINESE if is_chinese(" ".join(task.prompt for task in iteration.evals)) else _ENGLISH
-    findings = list(_of_runs([run for run in iteration.runs if run.configuration in (candidate, baseline)]))
+    observed = list(_of_trials([trial for trial in iteration.runs if trial.configuration in (candidate, baseline)]))
     for task in iteration.evals:
-        findings += [(kind, facts | {"eval": task.name}) for kind, facts in _of_eval(task, candidate, baseline)]
+        observed += [(kind, facts | {"eval": task.name}) for kind, facts in _of_eval(task, candidate, baseline)]
     lines = []
     for kind, sentence in words.items():
-        alike = [sentence.format_map(facts) for found, facts in findings if found == kind]
+        alike = [sentence.format_map(facts) for found, facts in observed if found == kind]
         lines += alike[:MOST_OF_A_KIND]
         lines += [words["more"].format(n=len(alike) - MOST_OF_A_KIND)] if len(alike) > MOST_OF_A_KIND else []
     return lines
 
 
-def _of_runs(runs: list[TrialResult]) -> Iterator[Finding]:
-    for error, number in Counter(run.error for run in runs if run.error).most_common():
-        yield "error", {"n": number, "total": len(runs), "what": error}
-    yield from (("untimed", {"what": run.timing_fault}) for run in runs if run.timing_fault)
-    if ungraded := sum(run.status == "ungraded" for run in runs):
-        yield "ungraded", {"n": ungraded, "total": len(runs)}
-    if denied := [run.denied for run in runs if run.denied]:
+def _of_trials(trials: list[TrialResult]) -> Iterator[Observed]:
+    for error, number in Counter(trial.error for trial in trials if trial.error).most_common():
+        yield "error", {"n": number, "total": len(trials), "what": error}
+    yield from (("untimed", {"what": trial.timing_fault}) for trial in trials if trial.timing_fault)
+    if ungraded := sum(trial.status == "ungraded" for trial in trials):
+        yield "ungraded", {"n": ungraded, "total": len(trials)}
+    if denied := [trial.denied for trial in trials if trial.denied]:
         tools = Counter(tool for tools in denied for tool in tools).most_common(3)
-        yield "denied", {"n": len(denied), "total": len(runs), "what": ", ".join(clip(tool, 60) for tool, _ in tools)}
+        yield "denied", {"n": len(denied), "total": len(trials), "what": ", ".join(clip(tool, 60) for tool, _ in tools)}
 
 
-def _of_eval(task: Eval, candidate: str, baseline: str | None) -> Iterator[Finding]:
+def _of_eval(task: Eval, candidate: str, baseline: str | None) -> Iterator[Observed]:
     ours, theirs = _outcomes(task.runs_of(candidate)), _outcomes(task.runs_of(baseline))
-    totals = [{run.grades.total for run in task.runs_of(side) if run.grades} - {0} for side in (candidate, baseline)]
+    totals = [
+        {trial.grades.total for trial in task.runs_of(side) if trial.grades} - {0} for side in (candidate, baseline)
+    ]
     if baseline and bool(totals[0]) != bool(totals[1]):
         yield "unpaired", {}
     if len(totals[0] | totals[1]) > 1:
@@ -78,9 +80,9 @@ def _of_eval(task: Eval, candidate: str, baseline: str | None) -> Iterator[Findi
             yield kind, {"what": clip(text, 120), "candidate": tallies[0], "baseline": tallies[1]}
 
 
-def _outcomes(runs: list[TrialResult]) -> dict[str, list[bool | None]]:
+def _outcomes(trials: list[TrialResult]) -> dict[str, list[bool | None]]:
     outcomes: dict[str, list[bool | None]] = {}
-    for verdict in (verdict for run in runs if run.grades for verdict in run.grades.expectations):
+    for verdict in (verdict for trial in trials if trial.grades for verdict in trial.grades.expectations):
         outcomes.setdefault(verdict.text, []).append(verdict.passed)
     return outcomes
 

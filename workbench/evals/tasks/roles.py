@@ -10,25 +10,16 @@ from workbench.base.files import read_text, shipped
 from workbench.base.settings import Settings
 from workbench.base.templates import render
 from workbench.models import Model, choose_model
+from workbench.models.replies import Shape
 
 T = TypeVar("T")
-TEXT = {"type": "string"}
 
 
-def record(**properties: dict[str, Any]) -> dict[str, Any]:
-    """The schema of an object that has exactly these fields."""
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def array(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-def consult(model: Model, role: str, material: dict[str, Any], schema: dict[str, Any], check: Callable[[Any], T]) -> T:
+def consult(model: Model, role: str, material: dict[str, Any], shape: type[Shape], check: Callable[[Shape], T]) -> T:
     """The material goes as JSON, so that no output can pass for part of the request."""
     instructions = read_text(shipped("skill-creator") / "agents" / f"{role}.md")
     written = json.dumps(material, ensure_ascii=False, indent=1).encode("utf-8", "replace").decode()
-    return model.ask(instructions, render(__file__, "request.md.j2", role=role, material=written), schema, check)
+    return model.ask(instructions, render(__file__, "request.md.j2", role=role, material=written), shape, check)
 
 
 class Judging(NamedTuple):

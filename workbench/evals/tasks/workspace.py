@@ -7,17 +7,29 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import fold
-from workbench.evals.documents import amount, as_list, fields, first, read_json, text_of, texts_of, write_json
-from workbench.evals.tasks.eval_set import eval_id, expectations_of
-from workbench.evals.tasks.grades import Grades, read_grades
+from workbench.evals.documents import (
+    Amount,
+    Document,
+    Text,
+    Texts,
+    fields,
+    named,
+    read_json,
+    text_of,
+    write_json,
+)
+from workbench.evals.tasks.eval_set import EvalMetadata, eval_id
+from workbench.evals.tasks.grades import Grades, Grading, read_grades
 
 CANDIDATES = ("with_skill", "new_skill", "candidate")
 BASELINES = ("without_skill", "old_skill", "without_lessons", "no_skill", "baseline")
+# A run folder's configuration, its number and its path.
+_Found = tuple[str, int, Path]
 _RUN_FILES = ("outputs", "grading.json", "timing.json", "error.json")
 
 
@@ -59,7 +71,7 @@ class Eval(NamedTuple):
     runs: list[TrialResult]
 
     def runs_of(self, configuration: str | None) -> list[TrialResult]:
-        return [run for run in self.runs if run.configuration == configuration]
+        return [trial for trial in self.runs if trial.configuration == configuration]
 
 
 class Iteration(NamedTuple):
@@ -68,11 +80,32 @@ class Iteration(NamedTuple):
 
     @property
     def runs(self) -> list[TrialResult]:
-        return [run for task in self.evals for run in task.runs]
+        return [trial for task in self.evals for trial in task.runs]
 
     @property
     def configurations(self) -> list[str]:
-        return list(dict.fromkeys(run.configuration for run in self.runs))
+        return list(dict.fromkeys(trial.configuration for trial in self.runs))
+
+
+class _Timing(Document):
+    """The agent's own time comes first: where the grader's is given too, the total includes it."""
+
+    own_seconds: Amount = named("executor_duration_seconds", "total_duration_seconds", default=None)
+    duration_ms: Amount = None
+    total_tokens: Amount = None
+
+    @property
+    def seconds(self) -> float | None:
+        if self.own_seconds is not None:
+            return float(self.own_seconds)
+        return None if self.duration_ms is None else self.duration_ms / 1000
+
+
+class _Metrics(Document):
+    tool_calls: Amount = named("total_tool_calls", default=None)
+    tool_errors: Amount = named("errors_encountered", default=None)
+    model: Text = ""
+    denied: Texts = named("permission_denials", default=())
 
 
 def iterations(workspace: Path) -> dict[int, Path]:
@@ -133,7 +166,7 @@ def _number(folder: Path, word: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _found(iteration: Path) -> dict[Path, list[tuple[str, int, Path]]]:
+def _found(iteration: Path) -> dict[Path, list[_Found]]:
     """Each eval's folder, with the configuration, number and folder of its runs."""
     folders = [*_folders(iteration), *_folders(iteration / "runs")]
     if any(configuration_name(folder.name) in CANDIDATES + BASELINES and _attempts(folder) for folder in folders):
@@ -142,7 +175,7 @@ def _found(iteration: Path) -> dict[Path, list[tuple[str, int, Path]]]:
     return {folder: runs for folder in folders if folder.name not in skipped and (runs := list(_run_folders(folder)))}
 
 
-def _run_folders(task: Path) -> Iterator[tuple[str, int, Path]]:
+def _run_folders(task: Path) -> Iterator[_Found]:
     configurations = [
         folder
         for folder in _folders(task)
@@ -160,70 +193,45 @@ def _attempts(folder: Path) -> list[tuple[int, Path]]:
     return numbered or [(1, folder)] * any((folder / name).exists() for name in _RUN_FILES)
 
 
-def _eval(folder: Path, runs: list[tuple[str, int, Path]], iteration: Path) -> Eval:
-    places = (folder, *(place for *_, run in runs for place in (run, run.parent) if folder in place.parents))
+def _eval(folder: Path, found: list[_Found], iteration: Path) -> Eval:
+    places = (folder, *(place for *_, run in found for place in (run, run.parent) if folder in place.parents))
     path = next((p for place in places if (p := place / "eval_metadata.json").exists()), folder / "eval_metadata.json")
-    found = fields(read_json(path))
-    identity = first(found, "eval_id", "id")
+    about = EvalMetadata.read(path)
+    identity = eval_id(folder.name.removeprefix("eval-") if about.id is None else about.id)
+    unread = [TrialResult("-".join(run.relative_to(iteration).parts), run, name, number) for name, number, run in found]
+    trials = [_graded(trial) for trial in unread]
     return Eval(
-        eval_id(folder.name.removeprefix("eval-") if identity is None else identity),
-        text_of(first(found, "eval_name", "name") or folder.name),
-        folder,
-        text_of(found.get("prompt")),
-        text_of(found.get("expected_output")),
-        expectations_of(found),
-        [
-            _run(TrialResult("-".join(run.relative_to(iteration).parts), run, name, number))
-            for name, number, run in runs
-        ],
+        identity, about.name or folder.name, folder, about.prompt, about.expected_output, about.statements, trials
     )
 
 
-def _run(run: TrialResult) -> TrialResult:
+def _graded(trial: TrialResult) -> TrialResult:
+    grading_path = trial.path / "grading.json"
     try:
-        failure = fields(read_json(run.path / "error.json"))
-        grading = read_json(run.path / "grading.json")
+        failure, document = fields(read_json(trial.path / "error.json")), read_json(grading_path)
         # A grading.json that was written since stands in for the grader that failed.
-        if failure and not (grading and failure.get("stage") == "grading"):
+        if failure and not (document and failure.get("stage") == "grading"):
             stage, error = text_of(failure.get("stage")), text_of(failure.get("error"))
-            return run._replace(failed_at=stage or "trial", error=error or "the trial failed")
-        grades = None if grading is None else read_grades(grading, run.path / "grading.json")
+            return trial._replace(failed_at=stage or "trial", error=error or "the trial failed")
+        grades = None if document is None else read_grades(document, grading_path)
     except FileFault as fault:
-        return run._replace(failed_at="reading", error=str(fault))
-    run = run._replace(grades=grades, notes=_notes(fields(grading)))
+        return trial._replace(failed_at="reading", error=str(fault))
+    grading = Grading.parse(document, grading_path)
+    trial = trial._replace(grades=grades, notes=grading.notes)
     try:
-        return _measured(run, fields(grading))
+        return _measured(trial, grading)
     except FileFault as fault:
-        return run._replace(timing_fault=str(fault))
+        return trial._replace(timing_fault=str(fault))
 
 
-def _measured(run: TrialResult, grading: dict[str, Any]) -> TrialResult:
-    timing_path, grading_path = run.path / "timing.json", run.path / "grading.json"
-    timing, noted = fields(read_json(timing_path)), fields(grading.get("timing"))
-    metrics_path = run.path / "metrics.json"
-    metrics = fields(grading.get("execution_metrics")) | fields(read_json(metrics_path))
-    seconds, tokens = _seconds(timing, timing_path), amount(timing, "total_tokens", timing_path)
-    return run._replace(
-        seconds=_seconds(noted, grading_path) if seconds is None else seconds,
-        tokens=amount(noted, "total_tokens", grading_path) if tokens is None else tokens,
-        tool_calls=amount(metrics, "total_tool_calls", metrics_path),
-        tool_errors=amount(metrics, "errors_encountered", metrics_path),
-        model=text_of(metrics.get("model")),
-        denied=texts_of(metrics.get("permission_denials")),
-    )
-
-
-def _seconds(timing: dict[str, Any], path: Path) -> float | None:
-    """The agent's own time. Where the grader's is given too, the total includes it."""
-    for name, unit in (("executor_duration_seconds", 1), ("total_duration_seconds", 1), ("duration_ms", 1000)):
-        if (value := amount(timing, name, path)) is not None:
-            return value / unit
-    return None
-
-
-def _notes(grading: dict[str, Any]) -> tuple[str, ...]:
-    """What the agent was unsure of, and what the grader says of the eval itself."""
-    unsure = [text for listed in fields(grading.get("user_notes_summary")).values() for text in texts_of(listed)]
-    suggestions = fields(grading.get("eval_feedback")).get("suggestions")
-    advice = [fields(item).get("reason", item) for item in as_list(suggestions)]
-    return (*unsure, *texts_of(advice))
+def _measured(trial: TrialResult, grading: Grading) -> TrialResult:
+    """What timing.json and metrics.json lack, the grader may have noted."""
+    timing = _Timing.read(trial.path / "timing.json")
+    seconds, tokens = timing.seconds, timing.total_tokens
+    if seconds is None or tokens is None:
+        noted = _Timing.parse(grading.timing, trial.path / "grading.json")
+        seconds = noted.seconds if seconds is None else seconds
+        tokens = noted.total_tokens if tokens is None else tokens
+    path = trial.path / "metrics.json"
+    metrics = _Metrics.parse(fields(grading.execution_metrics) | fields(read_json(path)), path)
+    return trial._replace(seconds=seconds, tokens=tokens, **dict(metrics))

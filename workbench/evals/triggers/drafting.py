@@ -37,8 +37,8 @@ RUN = "run"
 _TYPED_COMMAND = r"/[^\s/]+(?:\s|$)"
 
 
-class Source(NamedTuple):
-    """A skill as material for cases."""
+class Material(NamedTuple):
+    """A skill and its runs, from which cases are taken."""
 
     place: Place
     skill: Skill
@@ -57,11 +57,11 @@ class Drafted(NamedTuple):
     cases: list[dict[str, str | bool]]
 
 
-def sources_for(index: Index, place: Place) -> tuple[Source, list[Source]]:
+def sources_for(index: Index, place: Place) -> tuple[Material, list[Material]]:
     """The skill and its neighbours. A copy from outside has the history of the library's skill of that name."""
 
-    def source(known: Place) -> Source:
-        return Source(known, parse_skill(known.path, index.settings.max_skill_bytes), run_facts(index, known.id))
+    def source(known: Place) -> Material:
+        return Material(known, parse_skill(known.path, index.settings.max_skill_bytes), run_facts(index, known.id))
 
     parsed = parse_skill(place.path, index.settings.max_skill_bytes)
     namesakes = [place] if place.root else index.find(place.id) or index.find(parsed.name)
@@ -69,15 +69,15 @@ def sources_for(index: Index, place: Place) -> tuple[Source, list[Source]]:
         own = source(namesakes[0])._replace(skill=parsed)
         near = [neighbour.skill for neighbour in discover(index, own.place.id, NEIGHBOURS)]
     else:
-        own = Source(place, parsed, [])
+        own = Material(place, parsed, [])
         near = [found.skill for found in match(index, parsed.description, NEIGHBOURS)]
     return own, [source(index.resolve(name)) for name in near]
 
 
 def draft(
     path: Path,
-    own: Source,
-    neighbours: Sequence[Source],
+    own: Material,
+    neighbours: Sequence[Material],
     size: int,
     model: Model | None,
     share: bool,
@@ -125,7 +125,7 @@ def _wanted(cases: Sequence[Case], size: int) -> dict[bool, int]:
     return {True: positives, False: room - positives}
 
 
-def _cases_from(source: Source, label: bool, seen: set[str]) -> Iterator[Case]:
+def _cases_from(source: Material, label: bool, seen: set[str]) -> Iterator[Case]:
     """Newest first, each once. A typed `/name` left the model no choice, and a request that was cut is not whole."""
     for run in reversed(source.runs):
         request = _without_personal_data(run.request.strip())
@@ -135,7 +135,7 @@ def _cases_from(source: Source, label: bool, seen: set[str]) -> Iterator[Case]:
             yield Case(request, label, more=((RUN, f"{source.place.id}/{run.id}"),))
 
 
-def _without_retracted(cases: list[Case], sources: Sequence[Source]) -> list[Case]:
+def _without_retracted(cases: list[Case], sources: Sequence[Material]) -> list[Case]:
     retractions = {f"{source.place.id}/": read_retractions(source.place) for source in sources}
 
     def is_retracted(run: str) -> bool:

@@ -6,12 +6,14 @@ that git ignores: `triggers.private/cases.json` for `triggers.json`. The two are
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+from pydantic import model_validator
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, write_if_changed
 from workbench.base.text import clip, fold
-from workbench.evals.documents import fields, read_json, text_of, write_json
+from workbench.evals.documents import Document, read_json, text_of, write_json
 from workbench.skills.locate import Place
 
 MAX_CASES = 1000
@@ -26,6 +28,23 @@ class Case(NamedTuple):
     should_trigger: bool
     private: bool = False
     more: tuple[tuple[str, Any], ...] = ()
+
+
+class _WrittenCase(Document):
+    query: Any = None
+    should_trigger: Any = None
+    prompt: Any = None
+
+    @model_validator(mode="after")
+    def _understood(self) -> Self:
+        if self.prompt and self.query is None:
+            raise ValueError("has a `prompt` and no `query`; task evals are for `wb eval bench`")
+        if not isinstance(self.query, str) or not self.query.strip():
+            raise ValueError("has no `query`; give it the text of a request")
+        self.query, self.should_trigger = text_of(self.query), _LABELS.get(fold(str(self.should_trigger)))
+        if self.should_trigger is None:
+            raise ValueError(f"({clip(self.query, 40)!r}) needs `should_trigger`, either true or false")
+        return self
 
 
 def default_path(place: Place) -> Path:
@@ -100,13 +119,6 @@ def _list_key(document: Any) -> str:
 
 
 def _case(entry: Any, number: int, path: Path) -> Case:
-    found = fields(entry)
-    if "prompt" in found and "query" not in found:
-        raise FileFault(path, f"case {number} has a `prompt` and no `query`; task evals are for `wb eval bench`")
-    if not isinstance(found.get("query"), str) or not (query := text_of(found["query"])):
-        raise FileFault(path, f"case {number} has no `query`; give it the text of a request")
-    label = _LABELS.get(fold(str(found.get("should_trigger"))))
-    if label is None:
-        raise FileFault(path, f"case {number} ({clip(query, 40)!r}) needs `should_trigger`, either true or false")
+    written = _WrittenCase.parse(entry, path, f"case {number}")
     more = tuple(item for item in entry.items() if fold(item[0]) not in ("query", "should_trigger"))
-    return Case(query, label, more=more)
+    return Case(written.query, written.should_trigger, more=more)

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.base.secrets import redact
 from workbench.base.templates import render
 from workbench.base.text import clip, fold, one_line, shorten
-from workbench.evals.documents import text_of
+from workbench.evals.replies import InventedCases, Rewritten
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.lineup import Lineup
 from workbench.evals.triggers.scores import Result
@@ -20,7 +20,6 @@ MAX_EXAMPLES = 60
 MAX_QUERY = 1000
 # A private request shorter than this is a phrase that anyone might use.
 QUOTABLE_BYTES = 40
-_TEXTS = {"type": "array", "items": {"type": "string"}}
 
 
 def rewrite(
@@ -28,10 +27,8 @@ def rewrite(
 ) -> str:
     """A description that should do better than `best`, given how each of the `attempts` did on the training set."""
 
-    def check(reply: Any) -> str:
-        if not isinstance(reply, dict) or not isinstance(reply.get("description"), str):
-            raise BadReply('it has no "description" text')
-        description = one_line(reply["description"])
+    def check(reply: Rewritten) -> str:
+        description = one_line(reply.description)
         if not 0 < len(description) <= MAX_DESCRIPTION:
             raise BadReply(f"the description has {len(description)} characters; it must have 1 to {MAX_DESCRIPTION}")
         if any(bracket in description and bracket not in lineup.skill.description for bracket in "<>"):
@@ -48,7 +45,7 @@ def rewrite(
         "rivals": {name: clip(lineup.description_of(name), MAX_DESCRIPTION) for name in rivals},
     }
     system = render(__file__, "rewrite.md.j2", limit=MAX_DESCRIPTION)
-    return model.ask(system, _as_json(material), _schema(description={"type": "string"}), check)
+    return model.ask(system, _as_json(material), Rewritten, check)
 
 
 def invent_cases(
@@ -62,14 +59,11 @@ def invent_cases(
     """Up to `wanted` new cases of each label. The model is shown no private case, so it cannot reword one."""
     keys = {True: "should_trigger", False: "should_not_trigger"}
 
-    def check(reply: Any) -> list[Case]:
+    def check(reply: InventedCases) -> list[Case]:
         seen, cases = {fold(case.query) for case in known}, []
         for label, key in keys.items():
-            queries = reply.get(key) if isinstance(reply, dict) else None
-            if not isinstance(queries, list) or not all(isinstance(query, str) for query in queries):
-                raise BadReply(f'"{key}" is not a list of texts')
             new: dict[str, str] = {}
-            for query in map(text_of, queries):
+            for query in getattr(reply, key):
                 if query and fold(query) not in seen:
                     new.setdefault(fold(query), query)
             if wanted[label] and not new:
@@ -85,8 +79,7 @@ def invent_cases(
         "existing": [{"query": shorten(c.query, MAX_QUERY), "should_trigger": c.should_trigger} for c in shared],
         "wanted": {key: wanted[label] for label, key in keys.items()},
     }
-    schema = _schema(**dict.fromkeys(keys.values(), _TEXTS))
-    return model.ask(render(__file__, "cases.md.j2"), _as_json(material), schema, check)
+    return model.ask(render(__file__, "cases.md.j2"), _as_json(material), InventedCases, check)
 
 
 def _about(name: str, skill: Skill) -> dict[str, str]:
@@ -108,10 +101,6 @@ def _examples(results: Sequence[Result], passed: bool) -> list[dict[str, Any]]:
         for result in results
         if result["pass"] is passed
     ][:MAX_EXAMPLES]
-
-
-def _schema(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def _as_json(material: dict[str, Any]) -> str:

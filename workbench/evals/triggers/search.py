@@ -68,7 +68,7 @@ class Optimized(NamedTuple):
     applied: bool = False
 
 
-def split(cases: Sequence[Case], plan: SearchBudget) -> Split:
+def split(cases: Sequence[Case], budget: SearchBudget) -> Split:
     """By label, and whatever the order in the file. A label always keeps a case for training.
 
     A query that is there twice is used once, or the rewriter could be shown a query of the holdout.
@@ -77,17 +77,17 @@ def split(cases: Sequence[Case], plan: SearchBudget) -> Split:
     held: set[str] = set()
     for label in (True, False):
         keys = sorted(key for key, case in unique.items() if case.should_trigger == label)
-        size = min(max(round(len(keys) * plan.holdout), 1), len(keys) - 1) if keys and plan.holdout else 0
-        held.update(random.Random(plan.seed).sample(keys, size))
+        size = min(max(round(len(keys) * budget.holdout), 1), len(keys) - 1) if keys and budget.holdout else 0
+        held.update(random.Random(budget.seed).sample(keys, size))
     return Split(*([case for key, case in unique.items() if (key in held) == side] for side in (False, True)))
 
 
 def search(
-    name: str, original: str, cases: Split, plan: SearchBudget, race: Race, journal: Journal, rewriter: Rewriter
+    name: str, original: str, cases: Split, budget: SearchBudget, race: Race, journal: Journal, rewriter: Rewriter
 ) -> Optimized:
-    tried, rewrites = [original, *journal.rewrites][: plan.max_iterations], 0
+    tried, rewrites = [original, *journal.rewrites][: budget.max_iterations], 0
     race.leader([original], cases.train, settle=True)
-    while len(tried) < plan.max_iterations and (best := _imperfect_leader(race, tried, cases.train)) is not None:
+    while len(tried) < budget.max_iterations and (best := _imperfect_leader(race, tried, cases.train)) is not None:
         tried.append(rewriter({description: race.results(description, cases.train) for description in tried}, best))
         journal.add_rewrite(tried[-1])
         rewrites += 1
@@ -111,8 +111,8 @@ def search(
         original_test_score=_score(first, "test") if cases.test else None,
         holdout_check="unchanged" if best == original else _check(first["test_passed"], won["test_passed"]),
         iterations_run=len(tried),
-        holdout=plan.holdout,
-        seed=plan.seed,
+        holdout=budget.holdout,
+        seed=budget.seed,
         train_size=len(cases.train),
         test_size=len(cases.test),
         history=history,
