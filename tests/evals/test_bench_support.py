@@ -5,7 +5,11 @@ import zlib
 
 from tests.scripted_api import strings, structured
 from tests.support import write
-from workbench.evals.tasks.comparison import RUBRIC
+
+RUBRIC = {
+    "content": ("correctness", "completeness", "accuracy"),
+    "structure": ("organization", "formatting", "usability"),
+}
 
 
 def write_json(path, value):
