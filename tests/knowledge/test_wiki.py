@@ -3,10 +3,10 @@ import random
 import pytest
 
 from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson, Row, clean_text
+from workbench.store.wiki.lines import Lesson, Row, clean_text, lesson_id
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki
-from workbench.store.wiki.wording import wording_key
+from workbench.store.wiki.wording import loose_key, wording_key
 
 RUN = "2027-01-02/093015-0a1b2c3d"
 PIECES = [
@@ -81,6 +81,34 @@ HAND_LINES = [
         "\ttab",
     ],
     *["| 日期 | 主题 | 核心结论 | 文件 |", "[placeholder]", "---"],
+]
+
+CORRECTIONS = [
+    ('Read it with sep=",".', 'Read it with sep=";".'),
+    ("Format months as %Y-%M.", "Format months as %Y-%m."),
+    ("Join on userID.", "Join on userId."),
+    ("Join on userID.", "Join on userid."),
+    ("userID is the key", "UserID is the key"),
+    ("The table is Users.", "The table is users."),
+    ("`Users` is the table.", "`users` is the table."),
+    ("Write to ./a", "Write to ../a"),
+    ("Write to /a", "Write to ~/a"),
+    ("Load .env first", "Load env first"),
+    ("Run git add .", "Run git add .."),
+    ("Match *.py", "Match **.py"),
+    ("Call f(x)", "Call f[x]"),
+    ("Call save", "Call save!"),
+    ("Quote it as 'x'", 'Quote it as "x"'),
+    ('Join with ", "', 'Join with ","'),
+    ('Search for "the end"', 'Search for "end"'),
+    ("Split on \\n", "Split on n"),
+    ("Install foo-bar", "Install foo.bar"),
+    ("Rename a to b", "Rename to b"),
+    ("Sizes are in Mb", "Sizes are in MB"),
+    ("Areas are in m²", "Areas are in m2"),
+    ("字段之间用，分隔", "字段之间用；分隔"),
+    ("字段之间用，分隔", "字段之间用,分隔"),
+    ("按 userID 去重。", "按 userId 去重。"),
 ]
 
 
@@ -260,10 +288,54 @@ def test_conflict_markers_are_reported_and_not_served():
         ("✅ Use the cache", "❌ Use the cache", False),
         ("Take a * b", "Take a - b", False),
         ("Keep n > 5", "Keep n < 5", False),
+        *((wrong, right, False) for wrong, right in CORRECTIONS),
     ],
 )
 def test_what_counts_as_a_repeat(one, other, same):
     assert (wording_key(one) == wording_key(other)) is same
+
+
+@pytest.mark.parametrize(("wrong", "right"), CORRECTIONS)
+@pytest.mark.parametrize("project", ["", "acme"])
+def test_a_tombstone_of_either_format_keeps_the_wrong_text_out_and_lets_its_correction_in(wrong, right, project):
+    new = draft()
+    new.retract(Lesson(lesson_id(wrong, project), wrong), seal_runs=False)
+    old = f"<!-- wb retracted lesson={lesson_id(wrong, project)} key={loose_key(wrong)} -->\n"
+    for page in (draft(new.text()), draft(old)):
+        assert (page.forbids(wrong, project), page.forbids(right, project)) == (True, False)
+        page.put(Lesson(page.free_id(right, project), right, (RUN,), project))
+        assert notes(page.text()) == [("", right)]
+
+
+@pytest.mark.parametrize(
+    ("name", "retracted", "again"),
+    [
+        (lesson_id("The export is in UTC."), "The export is in UTC.", "export is in **UTC**"),
+        (lesson_id("Use UTC.") + "-2", "Use UTC.", "use UTC"),
+        ("reworded", "Use gross revenue.", "Please use the gross revenue"),
+        ("reworded", "金额的单位是分。", "金额单位是分"),
+    ],
+)
+def test_a_format_1_tombstone_still_refuses_a_repeat(name, retracted, again):
+    assert Wiki(f"<!-- wb retracted lesson={name} key={loose_key(retracted)} -->").forbids(again)
+
+
+@pytest.mark.parametrize(
+    ("line", "served"),
+    [
+        ("**Logged**: 2026-03-01T09:10:00Z\n**Status**: pending\n**Area**: backend", False),
+        ("- Source: user_feedback\n- Tags: revenue, refunds\n- Related Files: a/b.py", False),
+        ("### Metadata\n- Area: billing", False),
+        ("- 状态：已解决\n- 更新时间：2026年3月1日", False),
+        ("- Status: 3 means refunded", True),
+        ("- 状态：3表示已退款", True),
+        ("- Source: warehouse", True),
+        ("- Tags: always lower case", True),
+        ("**Status**: pending orders are not revenue", True),
+    ],
+)
+def test_bookkeeping_is_no_lesson(line, served):
+    assert bool(notes(line)) is served
 
 
 def test_merging_keeps_both_sides_notes_and_lessons():

@@ -10,7 +10,8 @@ from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.markdown import lines_with_openers, outline
 from workbench.skills.parse import skill_file
-from workbench.store.wiki.lines import clean_text, escape
+from workbench.store.wiki.lines import clean_text
+from workbench.store.wiki.markup import escape
 
 
 class Page:

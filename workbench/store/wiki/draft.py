@@ -7,22 +7,13 @@ from workbench.base.files import BOM, newline_of
 from workbench.base.secrets import redact
 from workbench.base.text import one_line
 from workbench.skills.markdown import heading, lines_with_fences
-from workbench.store.runs import run_key
-from workbench.store.wiki.lines import (
-    Lesson,
-    Row,
-    Tombstone,
-    escape,
-    format_lesson,
-    format_row,
-    format_tombstone,
-    lesson_fields,
-    lesson_id,
-    parse_row,
-    row_cells,
-)
+from workbench.store.runs import RunId
+from workbench.store.wiki.lines import Lesson, Row, Tombstone, format_lesson, format_tombstone, lesson_fields, lesson_id
+from workbench.store.wiki.markup import escape
 from workbench.store.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
 from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.reading import lead_of
+from workbench.store.wiki.rows import format_row, parse_row, row_cells
 from workbench.store.wiki.wording import wording_key
 
 _ENGLISH = ("## Lessons", "## Run index", "| Date | Topic | Conclusion | Run |")
@@ -118,7 +109,7 @@ class Draft(Wiki):
 
     def retract(self, lesson: Lesson, seal_runs: bool) -> None:
         """With `seal_runs`, the lesson's runs may teach nothing more, so it cannot return in other words."""
-        runs = tuple(map(run_key, lesson.runs)) if seal_runs else ()
+        runs = tuple(RunId(run).key for run in lesson.runs) if seal_runs else ()
         self.drop(lesson.id)
         self.bury(Tombstone("lesson", lesson.id, wording_key(lesson.text), runs))
 
@@ -143,7 +134,7 @@ class Draft(Wiki):
         if self.lines[-1] and len(lines) - 1 in after:
             lines[-1:] = [self.lines[-1] + ending, ""]
         for number, line in self._replaced.items():
-            lines[number] = self._line(line) + ending if line else None
+            lines[number] = self._in_place(line, number) + ending if line else None
         for number in sorted(after, reverse=True):
             lines[number + 1 : number + 1] = [line + ending for line in after[number]]
         kept = (line for line in lines if line is not None)
@@ -152,10 +143,17 @@ class Draft(Wiki):
     def _line(self, line: str | Lesson) -> str:
         return line if isinstance(line, str) else format_lesson(line, self.base, self.chinese, self.base_of)
 
+    def _in_place(self, line: str | Lesson, number: int) -> str:
+        """A lesson keeps the indentation, number and check box that a person gave it."""
+        if isinstance(line, str) or not (lead := lead_of(self.lines[number])) or line.text.startswith("["):
+            return self._line(line)
+        return lead + self._line(line).removeprefix("- ")
+
     def _set(self, numbers: list[int], new: dict[str, str | Lesson], key: str, line: str | Lesson | None) -> None:
         """The first of `numbers` becomes `line` and the rest go. With no line to replace, it is added."""
         for position, number in enumerate(numbers):
             self._replaced[number] = None if position else line
+            self._replaced.update(dict.fromkeys(range(number + 1, self.last_lines.get(number, 0) + 1)))
         if line and not numbers:
             new[key] = line
         else:
@@ -195,13 +193,13 @@ class Draft(Wiki):
         """The last of these lines, or of what a person has indented under it."""
         if not numbers:
             return None
-        last = max(numbers)
+        last = self.last_lines.get(max(numbers), max(numbers))
         while last + 1 < len(self.lines) and self.lines[last + 1][:1] in (" ", "\t") and self.lines[last + 1].strip():
             last += 1
         return last
 
     def _end_of_table(self) -> int | None:
-        headers = [n for n, line in enumerate(self.lines) if len(line) < 200 and "raw/" not in line and "|" in line]
+        headers = [n for n, line in enumerate(self.lines) if "raw/" not in line and "|" in line]
         last = next((number for number in reversed(headers) if is_index_header(self.lines[number])), None)
         while last is not None and last + 1 < len(self.lines) and self.lines[last + 1].lstrip()[:1] == "|":
             last += 1

@@ -1,7 +1,6 @@
-"""The three kinds of line that wb writes in a wiki, and how each is read back.
+"""What wb records in a wiki, and how it writes a lesson and a retraction.
 
     - TEXT [[skill/raw/RUN/summary|DATE]] <!-- wb project=acme --> ^ID
-    | DATE | TOPIC | CONCLUSION | [[skill/raw/RUN/summary\\|NAME]] +2 (offline) <!-- wb content=HASH --> |
     <!-- wb retracted lesson=ID key=HASH runs=KEY,KEY -->
 
 A link to another skill's run is labelled `DATE · SKILL`. The label says so, not the path, which a rename outdates.
@@ -10,15 +9,12 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.base.text import digest, one_line
+from workbench.base.text import clip, digest, one_line
+from workbench.store.wiki.markup import escape_fully, needs_full_unescape
 
 MAX_LESSON = 2000
-_CODE = r"(`[^`]*`)"
-_RUN = r"raw/(\d{4}-\d\d-\d\d[^/\]|)`\\\n]*(?:/\d{6}-[^/\]|)`\\\n]+)?)"
 _NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]`\\", " "))
 _QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
 _QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C", ord("\u3000"): "%E3%80%80", ord("\xa0"): "%C2%A0"}
@@ -66,6 +62,10 @@ class Lesson(NamedTuple):
     def last_seen(self) -> str:
         return max(self.runs, default="")[:10]
 
+    @property
+    def shown(self) -> str:
+        return shown(self.heading, self.text)
+
 
 class Row(NamedTuple):
     """How far a run has been compiled: how many follow-ups were seen, and whether without a model.
@@ -76,9 +76,6 @@ class Row(NamedTuple):
     follow_ups: int = 0
     offline: bool = False
     content: str = ""
-
-
-_DONE = Row()
 
 
 class Tombstone(NamedTuple):
@@ -140,6 +137,11 @@ def _seen_from(lesson: Lesson, run: str, source: Lesson) -> str:
     return local if skill in ("", lesson.skill) else f"{local}|{skill}"
 
 
+def shown(heading: str, text: str) -> str:
+    """A lesson as the agent gets it, and so as it is shown everywhere. "Never" above a note is half of what it says."""
+    return f"[{clip(heading, 200)}] {text}" if heading else text
+
+
 def lesson_id(text: str, project: str = "") -> str:
     return digest(f"{project}\n{text}")
 
@@ -155,12 +157,17 @@ def format_lesson(lesson: Lesson, base: str, chinese: bool, base_of: Callable[[s
     A live note's line has no text: the person's own has it.
     """
     fields = lesson_fields(lesson)
-    text = escape(lesson.text)
+    text = escape_fully(lesson.text)
+    if lesson.note and not lesson.retired:
+        under = f" · {escape_fully(lesson.heading[:40])}" if lesson.heading else ""
+        text, fields = f"（手写笔记{under}）" if chinese else f"(a note written by hand{under})", [*fields, "note"]
+    elif needs_full_unescape(text, lesson.text):
+        fields.append("escaped")
     if lesson.retired:
         text = f"~~{text}~~"
-    elif lesson.note:
-        under = f" · {escape(lesson.heading[:40])}" if lesson.heading else ""
-        text, fields = f"（手写笔记{under}）" if chinese else f"(a note written by hand{under})", [*fields, "note"]
+    # Some tools strip block ids, so one that the text does not give is kept in the comment too.
+    if lesson.id != lesson_id(lesson.text, lesson.project):
+        fields.append(f"id={lesson.id}")
     comment = [f"<!-- {' '.join(['wb', *fields])} -->"] if fields or not lesson.runs else []
     links = []
     for local, _, other in (run.partition("|") for run in lesson.runs):
@@ -187,113 +194,16 @@ def lesson_fields(lesson: Lesson) -> list[str]:
     return [*(f"{name}={value}" for name, value in written.items() if value), *flags]
 
 
-def parse_lesson(line: str, number: int) -> Lesson | None:
-    """Links and comments in a lesson's text are escaped or in code, so any others on the line are its marks.
-
-    What a person has typed between or after the marks joins the text.
-    """
-    line = line.strip()
-    marks = [mark for mark in _lesson_marks().finditer(line) if not mark["code"]]
-    names = re.findall(r"\s\^([A-Za-z0-9-]+)(?![A-Za-z0-9-])", line[marks[-1].end() :]) if marks else []
-    if not names or line[:2] not in ("- ", "* ", "+ "):
-        return None
-    name, runs = names[-1], [_linked_run(mark) for mark in marks if mark["run"]]
-    fields = _fields(" ".join(mark["fields"] or "" for mark in marks))
-    between = [line[one.end() : other.start()] for one, other in pairwise(marks)]
-    text = line[2 : marks[0].start()].strip()
-    remark = " ".join([*between, "".join(line[marks[-1].end() :].rsplit(f"^{name}", 1))])
-    retired = text.startswith("~~") and "~~" in text[2:] + remark
-    if retired:
-        text, remark = "".join(text[2:].rsplit("~~", 1)), remark.replace("~~", "")
-    return Lesson(
-        id=name,
-        text="" if "note" in fields else one_line(f"{unescape(text)} {remark}"),
-        runs=tuple(sorted(set(runs))),
-        project=_unquote(fields.get("project", "")),
-        replaces=fields.get("replaces", ""),
-        retired=retired,
-        retired_by=_listed(fields.get("retired-by", "")),
-        promoted="promoted" in fields,
-        line=number,
-        skill=_unquote(fields.get("skill", "")),
-        reach=fields.get("reach", ""),
-        cues=_listed(fields.get("cues", "")),
-        basis=fields.get("basis", ""),
-        retaught="retaught" in fields,
-        held="held" in fields,
-        at=fields.get("at", ""),
-    )
-
-
-def _linked_run(link: re.Match[str]) -> str:
-    run, (day, _, skill) = _unquote(link["run"]), link["label"].partition(" · ")
-    return f"{run}|{_unquote(skill)}" if skill and day == run[:10] else run
-
-
-def _listed(value: str) -> tuple[str, ...]:
-    return tuple(_unquote(item) for item in value.split(",") if item)
-
-
-@cache
-def _lesson_marks() -> re.Pattern[str]:
-    run = r"[0-9]{4}-[^\[\]|`/]+(?:/[^\[\]|`/]+)?"
-    link = rf"\[\[(?:[^\[\]|`]*/)?raw/(?P<run>{run})/summary(?:\.md)?\|(?P<label>[^\[\]`]*)\]\]"
-    return re.compile(rf"(?P<code>`[^`]*`)|(?<=\s)(?:{link}|<!-- wb (?P<fields>[^<>`]*)-->)")
-
-
-def format_row(run: str, topic: str, conclusion: str, row: Row, base: str) -> str:
-    marks = (f" +{row.follow_ups}" if row.follow_ups else "") + (" (offline)" if row.offline else "")
-    marks += f" <!-- wb content={row.content} -->" if row.content else ""
-    cells = [escape(clean_text(cell)).replace("|", "&#124;") or "—" for cell in (topic, conclusion)]
-    link = run_link(run, base, run.rpartition("/")[2]).replace("|", "\\|")
-    return f"| {run[:10]} | {cells[0]} | {cells[1]} | {link}{marks} |"
-
-
-@lru_cache(maxsize=1 << 15)  # One compile reads a page before and after, and most of a long page is rows.
-def parse_row(line: str) -> tuple[str, Row, bool] | None:
-    """The run that a table line links to, and whether wb wrote the line. People's rows count, however they link."""
-    if own := _own_row().fullmatch(line):
-        run, label, follow_ups, offline, content = own.groups("")
-        run = _unquote(run)
-        row = Row(int(follow_ups or 0), bool(offline), content) if follow_ups or offline or content else _DONE
-        return run, row, run.endswith(label) or label == link_text(run.rpartition("/")[2])
-    start, found = len(line), None
-    while not found and (start := line.rfind("raw/", 0, start)) >= 0:
-        found = _row_link().match(line, start)
-    if not found:
-        return None
-    return _unquote(found[1].rstrip()), Row(int(found[2] or 0), bool(found[3])), False
-
-
-def row_cells(line: str) -> tuple[str, str]:
-    """The topic and conclusion in one of wb's own rows."""
-    topic, conclusion = (unescape(cell.strip().replace("&#124;", "|")) for cell in line.split("|")[2:4])
-    return topic, conclusion
-
-
-@cache
-def _own_row() -> re.Pattern[str]:
-    """Four cells, the last a link whose label is the name of the run's folder."""
-    link = rf"\[\[(?:[^|/]*+/)*?{_RUN}/summary\\\|([^\]]*+)\]\]"
-    marks = r"(?: \+([0-9]{1,4}))?( \(offline\))?(?: <!-- wb content=(\w+) -->)?"
-    return re.compile(rf"\|(?:[^|]*+\|){{3}} {link}{marks} *\|\s*")
-
-
-@cache
-def _row_link() -> re.Pattern[str]:
-    return re.compile(_RUN + r"(?:[^\]]*\]\](?: \+([0-9]{1,4}))?( \(offline\))?)?")
-
-
 def format_tombstone(stone: Tombstone) -> str:
     extra = (f" key={stone.key}" if stone.key else "") + (f" runs={','.join(stone.runs)}" if stone.runs else "")
     return f"<!-- wb retracted {stone.kind}={stone.id}{extra} -->"
 
 
 def parse_tombstone(line: str) -> Tombstone | None:
-    line = line.strip()
+    line = line.strip().lstrip("-*+>.)0123456789 \t")  # An editor may have made it an item of the list.
     if not (line.startswith("<!-- wb retracted ") and line.endswith("-->")):
         return None
-    fields = _fields(line[18:-3])
+    fields = read_fields(line[18:-3])
     kind = "run" if "run" in fields else "lesson"
     runs = tuple(filter(None, fields.get("runs", "").split(",")))
     return Tombstone(kind, fields.get(kind, ""), fields.get("key", ""), runs)
@@ -309,27 +219,13 @@ def link_text(text: str) -> str:
     return one_line(text).translate(_NOT_IN_LINKS).replace("%%", "%")
 
 
-def escape(text: str) -> str:
-    """Markdown that shows `text` as typed, with no link, embed, comment, tag or strike in it. Code is left alone."""
-    marks = r"\\(?=[\\\[~%!<])|\[\[+|~~+|^~|~$|%%+|!\[+|<(?=[A-Za-z/!?])"
-    return _outside_code(text, lambda part: re.sub(marks, lambda m: "\\" + "\\".join(m[0]), part))
-
-
-def unescape(text: str) -> str:
-    return _outside_code(text, lambda part: re.sub(r"\\([\\\[~%!<])", r"\1", part)) if "\\" in text else text
-
-
-def _outside_code(text: str, change: Callable[[str], str]) -> str:
-    return "".join(part if n % 2 else change(part) for n, part in enumerate(re.split(_CODE, text)))
-
-
-def _fields(text: str) -> dict[str, str]:
+def read_fields(text: str) -> dict[str, str]:
     return {key: value for key, _, value in (field.partition("=") for field in text.split())}
 
 
-def _unquote(text: str) -> str:
+def unquote(text: str) -> str:
     if "%" not in text:
         return text
-    from urllib.parse import unquote
+    from urllib import parse
 
-    return unquote(text)
+    return parse.unquote(text)

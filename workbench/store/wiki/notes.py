@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from workbench.base.text import clip, fold, one_line
 from workbench.skills.markdown import heading, lines_with_fences, list_item
+from workbench.store.wiki.bookkeeping import is_bookkeeping, without_entry_id
+from workbench.store.wiki.markup import unwrap, with_special_names
 
 LESSON_HEADINGS = ("lessons", "跨次积累")
 INDEX_HEADINGS = (
@@ -21,6 +23,7 @@ INDEX_HEADINGS = (
     "运行记录",
     "运行索引",
 )
+_LONGEST_LABEL = 60
 _LATER = r"(?:运行|执行|多次|积累).{0,16}后(?:再|自动)?(?:填写|填充|补充)"
 _PLACEHOLDER = (
     r"\[[^\[\]]*\]|\{\{.*\}\}|<[^<>]*>|\W*|!?\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\(.*\)|\[[^\[\]]*\]\(#.*\)"
@@ -30,13 +33,17 @@ _PLACEHOLDER = (
 
 
 class Note(NamedTuple):
-    """`first` and `last` are its lines, counted from 0. A `struck` note has been crossed out."""
+    """`first` and `last` are its lines, counted from 0. A `struck` note has been crossed out.
+
+    `wrapped` is its text exactly as it stands, with its line breaks.
+    """
 
     text: str
     heading: str
     first: int
     last: int
     struck: bool = False
+    wrapped: str = ""
 
 
 def is_index_heading(title: str) -> bool:
@@ -74,7 +81,8 @@ def hidden_lines(text: str) -> tuple[str, set[int]]:
     if "<" not in text and "%%" not in text and not text.lstrip().startswith("---"):
         return text, set()
     # An opener that is never closed hides nothing, unless it says private.
-    comment = r"<!--(?:(?!<!--|-->).)*+-->|^%%[ \t]*\n(?:(?!^%%).)*+%%|(?<!\S)%%[^%\n]*+%%(?!\S)"
+    inline = r"(?:[^%\n]|\n(?![ \t]*(?:[-*+#|\n]|[0-9]+[.)])))*+"
+    comment = rf"<!--(?:(?!<!--|-->).)*+-->|^%%[ \t]*\n(?:(?!^%%).)*+%%|(?<!\S)%%{inline}%%(?!\S)"
     hidden = rf"\A\s*---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){{1,200}}?---[ \t]*$|(`[^`\n]*`)|{comment}"
     numbers: set[int] = set()
     line = position = 0
@@ -95,8 +103,13 @@ def read_notes(text: str) -> list[Note]:
         line and line[:2] not in ("# ", "##") and not (is_rule(line) or is_index_header(line)) for line in lines
     ):
         return []
-    notes = (_unstruck(note._replace(text=one_line(note.text))) for note in _Reader().read(text))
-    return [note for note in notes if _says_something(note.text)]
+    notes = map(_as_read, _Reader().read(text))
+    return [note for note in notes if _says_something(note.text) and not is_bookkeeping(note.text, note.heading)]
+
+
+def _as_read(note: Note) -> Note:
+    note = _unstruck(note._replace(text=one_line(unwrap(note.text)), wrapped=note.text))
+    return note._replace(text=with_special_names(note.text))
 
 
 def _unstruck(note: Note) -> Note:
@@ -113,7 +126,18 @@ def _says_something(text: str) -> bool:
 
 
 def _as_label(text: str) -> str:
-    return clip(text[:400].strip("*_").rstrip(":：").strip("*_"), 60)
+    return clip(with_special_names(text[:400]).strip("*_").rstrip(":：").strip("*_"), _LONGEST_LABEL)
+
+
+def _last_sentence(lines: list[str]) -> tuple[str, str]:
+    """A paragraph without the sentence that introduces a list, and that sentence, wherever the lines were wrapped."""
+    if len(lines) > 1 and len(lines[-2]) < 30:  # No formatter ends a line so early.
+        return "\n".join(lines[:-1]), lines[-1]
+    text = "\n".join(lines)
+    ends = re.finditer(r"[.!?]\s+(?=[A-Z*_])|[。！？]\s*", text) if len(unwrap(text)) > _LONGEST_LABEL else ()
+    start = max((end.end() for end in ends), default=0)
+    before, sentence = text[:start], text[start:]
+    return before, unwrap(text if warns(before) and not warns(sentence) else sentence)
 
 
 class _Reader:
@@ -159,7 +183,7 @@ class _Reader:
             level = {"=": 1, "-": 2}.get(following.strip()[0], 0)
         if level:
             yield from self._close()
-            self._enter(level, _as_label(title.strip()))
+            self._enter(level, _as_label(without_entry_id(title.strip())))
         elif is_rule(line):
             yield from self._close()
         elif "|" in line and "|" in following and is_rule(following):
@@ -172,6 +196,8 @@ class _Reader:
             yield from self._item(number, *item)
         elif self.block and self.last == number - 1:
             self.block.append(line.strip())
+            if self.parents and self.parents[-1][0] >= 0 and len(self.block) < 4:
+                self.parents[-1] = self.parents[-1][0], _as_label(unwrap("\n".join(self.block)))
             self.last = number
         else:
             yield from self._close()
@@ -191,7 +217,8 @@ class _Reader:
 
     def _item(self, number: int, indent: int, text: str) -> Iterator[Note]:
         if self._introduces() and not self.parents:
-            self.parents, self.block = [(-1, _as_label(self.block[-1]))], self.block[:-1]
+            before, label = _last_sentence(self.block)
+            self.parents, self.block = [(-1, _as_label(label))], [before]
         elif self._introduces() and indent > self.parents[-1][0]:
             self.block = []  # It only labels the items under it.
         yield from self._close()
@@ -216,13 +243,13 @@ class _Reader:
 
     def _introduces(self) -> bool:
         last = self.block[-1] if self.block else ""
-        is_bold = len(self.block) == 1 and bool(re.fullmatch(r"\*\*[^*]{0,60}[^.!。！*]\*\*", last))
+        is_bold = len(self.block) == 1 and bool(re.fullmatch(r"(\*\*|__)[^*]{0,60}[^.!。！*]\1", last))
         return is_bold or last.rstrip("*_").endswith((":", "："))
 
     def _close(self) -> Iterator[Note]:
         code = " ⏎ ".join(filter(None, self.code))
-        if text := " ".join([*self.block, f"`{code}`" if code else ""]).strip():
-            yield Note(re.sub(r"(?<=[.!?。！？)）]) \^[A-Za-z0-9-]+$", "", text), self.label, self.first, self.last)
+        if text := " ".join(["\n".join(self.block), f"`{code}`" if code else ""]).strip():
+            yield Note(re.sub(r"(?<=[.!?。！？)）])\s\^[A-Za-z0-9-]+$", "", text), self.label, self.first, self.last)
         self.block, self.code = [], []
 
 

@@ -2,25 +2,21 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
 
 from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MAX_WIKI, FileFault, plain, read_exact
-from workbench.base.text import digest
+from workbench.base.text import digest, one_line
 from workbench.skills.locate import Place, page_in
-from workbench.store.runs import run_key
-from workbench.store.wiki.lines import (
-    Lesson,
-    Row,
-    Tombstone,
-    join,
-    parse_lesson,
-    parse_row,
-    parse_tombstone,
-)
+from workbench.store.runs import RunId
+from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, parse_tombstone
+from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes
-from workbench.store.wiki.wording import wording_key
+from workbench.store.wiki.reading import Record, find_records
+from workbench.store.wiki.rows import parse_row
+from workbench.store.wiki.wording import loose_key, repeats_lost_text, wording_key
 
 _AGENT_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "readme.md")
 
@@ -40,6 +36,7 @@ class Wiki:
         self.conflicts: list[int] = []
         # Where things stand on this page, as line numbers from 0.
         self.lesson_lines: dict[str, list[int]] = {}
+        self.last_lines: dict[int, int] = {}  # By the first line of a lesson, which may be wrapped.
         self.row_lines: dict[str, list[int]] = {}
         self.tombstone_lines: list[int] = []
         self.notes: dict[str, list[Note]] = {}
@@ -48,19 +45,37 @@ class Wiki:
         visible, self.hidden = hidden_lines(self.prose)
         self.retracted = {mark for stone in self.tombstones for mark in stone.marks}
         self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
-        self._add_notes(read_notes(visible))
-        self._add_records([record for record in records if record.line - 1 not in self.hidden])
+        records = [record for record in records if record.first not in self.hidden]
+        self._add_notes(read_notes(visible), {record.lesson.id for record in records})
+        self._add_records(records)
         self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
 
     def live(self) -> list[Lesson]:
         return [lesson for lesson in self.lessons.values() if not lesson.retired]
 
     def is_retracted(self, run_id: str) -> bool:
-        return bool(self.tombstones) and f"run {run_key(run_id)}" in self.retracted
+        return bool(self.tombstones) and f"run {RunId(run_id).key}" in self.retracted
 
-    def forbids(self, text: str) -> bool:
-        """Whether `text` repeats a retracted lesson."""
-        return bool(self.tombstones) and f"key {wording_key(text)}" in self.retracted
+    def forbids(self, text: str, project: str = "") -> bool:
+        """Whether `text` repeats a retracted lesson. `project` is the one that it is meant for, if any."""
+        if not self.tombstones:
+            return False
+        if f"key {wording_key(text)}" in self.retracted:
+            return True
+        # A format 1 tombstone's key fits a lesson's correction too, but its id is a digest of the lesson itself.
+        if f"key {(key := loose_key(text))}" not in self.retracted:
+            return False
+        names = {stone.id.partition("-")[0] for stone in self.tombstones if stone.key == key}
+        projects = {"", project, *self._projects}
+
+        def was_retracted(wording: str) -> bool:
+            return _note_id(wording) in names or any(lesson_id(wording, one) in names for one in projects)
+
+        return repeats_lost_text(text, was_retracted)
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        return {lesson.project for lesson in self.written.values()}
 
     def is_pending(self, run_id: str, follow_ups: int, for_model: bool, content: str = "") -> bool:
         return needs_compiling(self.rows.get(run_id), follow_ups, for_model, content) and not self.is_retracted(run_id)
@@ -76,29 +91,49 @@ class Wiki:
                 found.append(Diagnostic(str(path), numbers[0] + 1, "warning", message))
         return found
 
-    def _add_notes(self, notes: list[Note]) -> None:
+    def _add_notes(self, notes: list[Note], recorded: set[str]) -> None:
         """The same words under another heading are another note. One that is struck out anywhere is out."""
         struck = {(note.text, note.heading) for note in notes if note.struck}
+        known = {name for name in (*recorded, *(stone.id for stone in self.tombstones)) if name.startswith("n")}
         for note in (note for note in notes if (note.text, note.heading) not in struck):
-            name = _note_id(note.text)
+            # What wb has recorded about a note still holds after a formatter has changed its marks.
+            earlier = map(one_line, spellings(note.wrapped)) if known else ()
+            named = (text for text in earlier if {_note_id(text), _note_id(f"{note.heading}\n{text}")} & known)
+            name = _note_id(text := next(named, note.text))
             if name in self.notes and self.notes[name][0].heading != note.heading:
-                name = _note_id(f"{note.heading}\n{note.text}")
+                name = _note_id(f"{note.heading}\n{text}")
             self.notes.setdefault(name, []).append(note)
             self.written.setdefault(name, Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1))
 
-    def _add_records(self, records: list[Lesson]) -> None:
+    def _add_records(self, records: list[Record]) -> None:
         """Where two people have reworded one lesson differently, the second wording is a lesson of its own."""
         versions: dict[str, list[Lesson]] = {}
         wordings: dict[str, str] = {}
-        for record in records:
-            reworded = record.text and record.by_hand and record.id not in self.notes and not record.retired
-            if reworded and wordings.setdefault(record.id, record.text) != record.text:
-                record = record._replace(id=f"{record.id}-{digest(record.text, 4)}")
-            versions.setdefault(record.id, [self.written[record.id]] if record.id in self.written else []).append(
-                record
-            )
-            self.lesson_lines.setdefault(record.id, []).append(record.line - 1)
+        for lesson, first, last, named in records:
+            if not named:
+                lesson = lesson._replace(id=self._lost_id(lesson, versions))
+            reworded = lesson.text and lesson.by_hand and lesson.id not in self.notes and not lesson.retired
+            if reworded and wordings.setdefault(lesson.id, lesson.text) != lesson.text:
+                lesson = lesson._replace(id=f"{lesson.id}-{digest(lesson.text, 4)}")
+            underneath = [self.written[lesson.id]] if lesson.id in self.written else []
+            versions.setdefault(lesson.id, underneath).append(lesson)
+            self.lesson_lines.setdefault(lesson.id, []).append(first)
+            self.last_lines[first] = last
         self.written |= {name: join(lessons) for name, lessons in versions.items()}
+
+    def _lost_id(self, lesson: Lesson, above: dict[str, list[Lesson]]) -> str:
+        """The id that a line had: a retired note's, or its text's, in the generation after any that it follows."""
+        if lesson.retired and _note_id(lesson.text) in self.notes:
+            return _note_id(lesson.text)
+
+        def follows(old: Lesson) -> bool:
+            return old.retired and (lesson.replaces != old.replaces or set(lesson.runs).isdisjoint(old.runs))
+
+        name, generation = lesson.id, 1
+        while any(map(follows, above.get(name, []))):
+            generation += 1
+            name = f"{lesson.id}-{generation}"
+        return name
 
     def _standing(self, lesson: Lesson) -> Lesson | None:
         """The lesson without retracted evidence. A merge can bring a line back, but its tombstone still wins."""
@@ -108,22 +143,23 @@ class Wiki:
             return lesson
         runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
         unfounded = lesson.runs and not runs and not lesson.note
-        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(lesson.text)
+        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(lesson.text, lesson.project)
         return None if gone else lesson._replace(runs=runs)
 
-    def _read_own_lines(self) -> tuple[list[Lesson], str]:
+    def _read_own_lines(self) -> tuple[list[Record], str]:
         """wb's lines count wherever they are, even in an unclosed fence. Returns them, and the page without them."""
-        records, rest, in_conflict = [], [], False
+        records, rest, in_conflict = list(find_records(self.lines)), [], False
+        taken = {number for record in records for number in range(record.first, record.last + 1)}
         for number, line in enumerate(self.lines):
-            if line.lstrip()[:1] == "|" and (found := parse_row(line)):
+            if number in taken:
+                pass
+            elif line.lstrip()[:1] == "|" and (found := parse_row(line)):
                 run, row, is_own = found
                 self.rows[run] = _furthest(self.rows[run], row) if run in self.rows else row
                 self.row_lines.setdefault(run, []).append(number)
                 if not is_own:  # A person's row may cite a run and be a note all the same.
                     rest.append(line.rstrip("\r"))
                     continue
-            elif "^" in line and (lesson := parse_lesson(line, number + 1)):
-                records.append(lesson)
             elif "<!-- wb " in line and (stone := parse_tombstone(line)):
                 self.tombstones.add(stone)
                 self.tombstone_lines.append(number)
@@ -184,7 +220,7 @@ def read_wiki(place: Place) -> Wiki:
 
 def retractions_in(text: str) -> Wiki:
     """A wiki of a page's tombstones alone, which is quick to read however long the page is."""
-    return Wiki("\n".join(re.findall("\n(<!-- wb retracted .*)", "\n" + plain(text))))
+    return Wiki("\n".join(re.findall("\n[-*+>.)0-9 \t]*(<!-- wb retracted .*)", "\n" + plain(text))))
 
 
 def read_retractions(place: Place) -> Wiki:
