@@ -21,7 +21,7 @@ MAX_LINES_SHOWN = 1000
 _HEADINGS = ("Learned from use", "经验要点")
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     """`text` follows `line`, or with `replace` takes its place. Line 0 is the section for promoted lessons."""
 
     lesson: str
@@ -36,11 +36,11 @@ def promoted_lines(page: Page) -> dict[str, int]:
     return {name: number for number, line in lines for name in re.findall(r"<!-- wb lesson ([\w-]+) -->", line)}
 
 
-def verbatim_edits(lessons: list[Lesson]) -> list[Edit]:
-    return [Edit(lesson.id, "add", 0, lesson.text) for lesson in lessons[:MAX_EDITS]]
+def verbatim_edits(lessons: list[Lesson]) -> list[LineEdit]:
+    return [LineEdit(lesson.id, "add", 0, lesson.text) for lesson in lessons[:MAX_EDITS]]
 
 
-def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[Edit]:
+def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[LineEdit]:
     """The model words each lesson and chooses its place. It may leave any out."""
     from workbench.authoring.replies import Placements
 
@@ -54,13 +54,13 @@ def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[Edit]:
     prompt = json.dumps({"instructions": shown, "lessons": offered}, ensure_ascii=False)
     system = render(__file__, "promote.md.j2", most=MAX_EDITS)
 
-    def check(reply: Placements) -> list[Edit]:
-        return _checked([Edit(**edit.model_dump()) for edit in reply.edits], anchors, lessons)
+    def check(reply: Placements) -> list[LineEdit]:
+        return _checked([LineEdit(**edit.model_dump()) for edit in reply.edits], anchors, lessons)
 
     return model.ask(system, prompt, Placements, check)
 
 
-def patched(page: Page, edits: list[Edit]) -> str:
+def patched(page: Page, edits: list[LineEdit]) -> str:
     anchors = _anchors(page)
     after: dict[int, list[str]] = {}
     for edit in sorted(edits, key=lambda edit: edit.op != "replace"):
@@ -76,7 +76,7 @@ def diff(before: str, after: str, name: str) -> str:
     return "".join(f"{line}\n" for line in unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
 
 
-def _marked(edit: Edit) -> str:
+def _marked(edit: LineEdit) -> str:
     return f"{as_instruction(edit.text)} <!-- wb lesson {edit.lesson} -->"
 
 
@@ -105,7 +105,7 @@ def _indent(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
-def _placed(anchor: Line, edit: Edit) -> list[str]:
+def _placed(anchor: Line, edit: LineEdit) -> list[str]:
     """A replacement keeps the line's bullet or number. An addition to a numbered step goes under it."""
     item = list_item(anchor.text)
     lead = anchor.text[: anchor.text.rindex(item)] if item else anchor.text[: _indent(anchor.text)]
@@ -129,11 +129,11 @@ def _in_own_section(page: Page, items: list[str]) -> str:
     return page.spliced({end: page.apart(end, items if heading else [f"## {_HEADINGS[page.chinese]}", "", *items])})
 
 
-def _checked(proposed: list[Edit], anchors: dict[int, Line], lessons: list[Lesson]) -> list[Edit]:
+def _checked(proposed: list[LineEdit], anchors: dict[int, Line], lessons: list[Lesson]) -> list[LineEdit]:
     if len(proposed) > MAX_EDITS:
         raise BadReply(f'"edits" must be a list of at most {MAX_EDITS}')
     unused = {lesson.id: lesson.text for lesson in lessons}
-    edits: list[Edit] = []
+    edits: list[LineEdit] = []
     for edit in proposed:
         if edit.lesson not in unused:
             raise BadReply(f"{clip(edit.lesson, 40)!r} is not an offered lesson, or is used twice")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.authoring.instructions import Page, open_instructions
-from workbench.authoring.patch import MAX_EDITS, Edit, diff, model_edits, patched, promoted_lines, verbatim_edits
+from workbench.authoring.patch import MAX_EDITS, LineEdit, diff, model_edits, patched, promoted_lines, verbatim_edits
 from workbench.base.callbacks import Approve
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, read_text, write_atomic
@@ -124,7 +124,7 @@ class Promoter:
 
     def _edits(
         self, page: Page, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve
-    ) -> list[Edit]:
+    ) -> list[LineEdit]:
         model = choose()
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")
         if not model:
@@ -136,7 +136,7 @@ class Promoter:
             self._remember(edits=(kept := {key: model_edits(model, page, lessons)}))
         if not kept[key]:
             self.index.remark("The model left every lesson out; `--backend offline` adds them word for word.")
-        return [Edit(*edit) for edit in kept[key]]
+        return [LineEdit(*edit) for edit in kept[key]]
 
     def _memory(self) -> dict[str, Any]:
         with suppress(FileNotFoundError):

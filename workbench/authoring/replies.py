@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StrictInt
+from pydantic import Field, StrictInt, StrictStr
 
 from workbench.authoring.terms import MAX_TERM
 from workbench.models.replies import ModelReply
@@ -21,7 +21,7 @@ class Placement(ModelReply):
     lesson: str
     op: Literal["add", "replace"]
     line: StrictInt
-    text: str
+    text: StrictStr
 
 
 class Placements(ModelReply):

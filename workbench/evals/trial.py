@@ -27,8 +27,8 @@ from workbench.models.claude_stream import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
@@ -101,7 +101,7 @@ def trial(
 
 @contextmanager
 def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads for trials. Leaving the block, as on Ctrl-C, drops the waiting jobs and ends the running clients."""
+    """Threads for trials. Leaving the block, as on Ctrl-C, drops the waiting items and ends the running clients."""
     if workers < 1:
         raise UsageError("--num-workers must be at least 1")
     stop = threading.Event()
@@ -115,22 +115,22 @@ def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
 
 
 def run_all(
-    work: Callable[[Job], Result],
-    jobs: Sequence[Job],
+    work: Callable[[Item], Done],
+    items: Sequence[Item],
     workers: int,
     progress: Progress | None = None,
-) -> list[Result]:
-    """`work` on every job, `workers` at a time, with the results in the jobs' order.
+) -> list[Done]:
+    """`work` on every item, `workers` at a time, with the results in the items' order.
 
     `progress` is told the number done and the total, in this thread. If `work` raises, all ends with that error.
     """
     report = progress or (lambda done, total: None)
     with worker_pool(workers) as pool:
-        futures = [pool.submit(work, job) for job in jobs]
-        report(0, len(jobs))
+        futures = [pool.submit(work, item) for item in items]
+        report(0, len(items))
         for done, future in enumerate(as_completed(futures), 1):
             future.result()
-            report(done, len(jobs))
+            report(done, len(items))
         return [future.result() for future in futures]
 
 

@@ -1,4 +1,4 @@
-"""The command that records a run."""
+"""`wb archive`: recording one run of a skill by hand."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from workbench.base.errors import UsageError
 from workbench.cli.output import emit, remark, say, text_from
 from workbench.cli.spec import Backend, Json, ModelName, Option, Skill
+from workbench.cli.wording import describe_compiled
 from workbench.library import Library
 
 
@@ -46,10 +47,9 @@ def archive_command(
     if compile and hooked and not (backend or model):
         remark("The hooks will compile it, with its follow-ups, when the conversation ends.")
     elif compile:
-        from workbench.cli.commands.compile_wiki import describe
         from workbench.cli.output import call_approver
 
-        remark(describe(library.compile_wiki(skill, backend, model, approve=call_approver(False))))
+        remark(describe_compiled(library.compile_wiki(skill, backend, model, approve=call_approver(False))))
 
 
 def _source(name: str, text: str | None, file: Path | None) -> str | Path:

@@ -1,4 +1,4 @@
-"""`wb compile-wiki`."""
+"""`wb compile-wiki`: turning pending runs into lessons, with wb's model or any other."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,6 +8,7 @@ from workbench.base.files import MIB
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, text_from
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.wording import describe_compiled
 from workbench.compiler.compile import Compiled
 from workbench.library import Library
 
@@ -54,29 +55,12 @@ def compile_wiki_command(
         if result.error:
             remark(f"wb: {result.error}")
         elif not as_json:
-            say(_describe_plan(result) if dry_run else describe(result))
+            say(_describe_plan(result) if dry_run else describe_compiled(result))
     if as_json:
         emit(results if every else results[0])
     elif not results:
         say("Nothing is pending.")
     return int(any(result.error for result in results))
-
-
-def describe(result: Compiled) -> str:
-    if not result.runs and not result.pending:
-        return f"{result.skill}: nothing is pending."
-    kinds = ("added", "confirmed", "revised", "retired", "skipped")
-    edits = ", ".join(f"{getattr(result, kind)} {kind}" for kind in kinds if getattr(result, kind))
-    parts = [f"{result.skill}: compiled {count(result.runs, 'run')}", f"lessons: {edits}" if edits else "no new lesson"]
-    parts += (
-        ["offline, only `Lesson:` lines and a summary's list items count"]
-        if result.backend == "offline" and not edits
-        else []
-    )
-    parts += ["echoes, and what was retracted or is outdated, are skipped"] if result.skipped else []
-    parts += [f"{count(result.pending, 'run')} still pending"] if result.pending else []
-    parts += [f"{count(result.calls, 'call')}, {count(result.tokens, 'token')}"] if result.calls else []
-    return "; ".join(parts) + "."
 
 
 def _describe_plan(plan: Compiled) -> str:

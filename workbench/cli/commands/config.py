@@ -1,4 +1,4 @@
-"""The command that shows and changes settings."""
+"""`wb config`: showing and changing settings."""
 
 import json
 import os

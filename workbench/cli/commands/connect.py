@@ -1,4 +1,4 @@
-"""The command that connects wb to Claude Code."""
+"""`wb connect`: installing and removing an agent's hooks."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`wb context`."""
+"""`wb context`: the lessons to read before a run."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`wb dashboard`."""
+"""`wb dashboard`: one page with the graph, the lessons and the runs."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -1,4 +1,4 @@
-"""The command that shows the loop."""
+"""`wb demo`: the loop, shown offline on a made-up library."""
 
 import shlex
 import sys
@@ -6,10 +6,10 @@ from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Literal
 
-from workbench.cli.commands.compile_wiki import describe
 from workbench.cli.output import emit, say, styled
 from workbench.cli.spec import Argument, Json, Option
 from workbench.cli.tour import CHINESE, ENGLISH, take_tour
+from workbench.cli.wording import describe_compiled
 
 
 def demo_command(
@@ -34,7 +34,7 @@ def demo_command(
     archive = f'wb archive {upstream} --input "{request}" --summary "{finding}"'
     _step(f"2. Upstream, {upstream} runs and finds that the export is in UTC", archive, f"raw/{tour.run.id}")
     compile_wiki = f"wb compile-wiki {upstream} --backend offline"
-    _step("3. The run is compiled into a lesson", compile_wiki, describe(tour.compiled))
+    _step("3. The run is compiled into a lesson", compile_wiki, describe_compiled(tour.compiled))
     _step(f"4. The next run of {downstream} knows it", context, "")
     new = [lesson.id for lesson in tour.after.lessons if tour.run.id in lesson.runs]
     for line in tour.after.text.splitlines():

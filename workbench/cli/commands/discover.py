@@ -1,4 +1,4 @@
-"""`wb discover`."""
+"""`wb discover`: a skill's neighbours, and why they are."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command that says whether wb is working."""
+"""`wb doctor`: whether wb is working, and how to mend it."""
 
 from workbench.base.text import count
 from workbench.cli.output import emit, hanging, say

@@ -1,4 +1,4 @@
-"""`wb eval bench`."""
+"""`wb eval bench`: a skill's task evals against a baseline, or adding up a workspace."""
 
 import shlex
 from pathlib import Path
@@ -6,19 +6,18 @@ from typing import Annotated, Any
 
 from workbench.base.errors import UsageError
 from workbench.base.text import one_line
+from workbench.cli.eval_options import Named, SkillPath, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, table
-from workbench.cli.spec import Argument, Backend, Json, Option, Yes
+from workbench.cli.spec import Backend, Json, Option, Yes
 from workbench.evals.tasks import report
 from workbench.evals.tasks.benchmark import Benchmark
 from workbench.library import Library
 
-Workers = Annotated[int, Option("How many to run at once.", "N")]
-
 
 def eval_bench_command(
     library: Library,
-    skill: Annotated[str | None, Argument("The skill to measure.", "[SKILL]")] = None,
-    skill_path: Annotated[Path | None, Option("A skill's folder, in place of SKILL.", "DIR")] = None,
+    skill: Named = None,
+    skill_path: SkillPath = None,
     eval_set: Annotated[Path | None, Option("The evals, instead of the skill's evals/evals.json.", "FILE")] = None,
     baseline: Annotated[
         str | None,

@@ -1,10 +1,10 @@
-"""`wb eval cases`."""
+"""`wb eval cases`: drafting and editing a trigger set."""
 
 from typing import Annotated
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.text import count
-from workbench.cli.commands.eval_triggers import EvalSet, Named, SkillPath
+from workbench.cli.eval_options import EvalSet, Named, SkillPath
 from workbench.cli.output import call_approver, emit, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option
 from workbench.evals.subject import skill_on_trial

@@ -1,18 +1,14 @@
-"""`wb eval compare`."""
+"""`wb eval compare`: a blind comparison of two outputs, or of a workspace's two sides."""
 
 from pathlib import Path
 from typing import Annotated
 
 from workbench.base.text import one_line
-from workbench.cli.commands.eval_bench import Workers
+from workbench.cli.eval_options import Baseline, Candidate, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, say
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.evals.tasks import report
 from workbench.library import Library
-
-Candidate = Annotated[str | None, Option("The candidate's configuration folder, if its name does not tell.", "NAME")]
-
-Baseline = Annotated[str | None, Option("The baseline's configuration folder, if its name does not tell.", "NAME")]
 
 
 def eval_compare_command(

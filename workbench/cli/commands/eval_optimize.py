@@ -1,23 +1,11 @@
-"""`wb eval optimize`."""
+"""`wb eval optimize`: searching for a description that triggers better."""
 
 from pathlib import Path
 from typing import Annotated
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.text import count
-from workbench.cli.commands.eval_triggers import (
-    _METHOD,
-    _PLAN,
-    EvalSet,
-    Named,
-    Runs,
-    SkillPath,
-    Threshold,
-    Timeout,
-    TrialModel,
-    Turns,
-    Workers,
-)
+from workbench.cli.eval_options import EvalSet, Named, Runs, SkillPath, Threshold, Timeout, TrialModel, Turns, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, say, table
 from workbench.cli.spec import Backend, Json, Option, Yes
 from workbench.evals.subject import skill_on_trial
@@ -29,15 +17,17 @@ from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
 from workbench.models import choose_model
 
+_METHOD, _BUDGET = Method(), SearchBudget()
+
 
 def eval_optimize_command(
     library: Library,
     skill: Named = None,
     skill_path: SkillPath = None,
     eval_set: EvalSet = None,
-    max_iterations: Annotated[int, Option("Rounds, of which the original is the first.", "N")] = _PLAN.max_iterations,
-    holdout: Annotated[float, Option("The share of cases that only checks the winner.", "SHARE")] = _PLAN.holdout,
-    seed: Annotated[int, Option("Decides which cases are held out.", "N")] = _PLAN.seed,
+    max_iterations: Annotated[int, Option("Rounds, of which the original is the first.", "N")] = _BUDGET.max_iterations,
+    holdout: Annotated[float, Option("The share of cases that only checks the winner.", "SHARE")] = _BUDGET.holdout,
+    seed: Annotated[int, Option("Decides which cases are held out.", "N")] = _BUDGET.seed,
     apply: Annotated[bool, Option("Put the winner in SKILL.md, unless it does worse on the holdout.")] = False,
     report: Annotated[Path | None, Option("Where to write the HTML report. By default, in WB_HOME.", "FILE")] = None,
     fresh: Annotated[bool, Option("Start again, instead of going on from the last run.")] = False,

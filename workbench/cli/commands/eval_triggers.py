@@ -1,39 +1,20 @@
-"""`wb eval triggers`."""
+"""`wb eval triggers`: measuring which requests start a skill."""
 
-from pathlib import Path
 from typing import Annotated
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
+from workbench.cli.eval_options import EvalSet, Named, Runs, SkillPath, Threshold, Timeout, TrialModel, Turns, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, table
-from workbench.cli.spec import Argument, Json, Option, Yes
+from workbench.cli.spec import Json, Option, Yes
 from workbench.evals.statistics import Interval
 from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers.probe import NAME_ONLY, Method
 from workbench.evals.triggers.scores import Measured, Result, measure
-from workbench.evals.triggers.search import SearchBudget
 from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
 
-Named = Annotated[str | None, Argument("A skill's id, declared name or folder.", "[SKILL]")]
-
-SkillPath = Annotated[Path | None, Option("In place of SKILL, a skill folder that need not be in a library.", "DIR")]
-
-EvalSet = Annotated[Path | None, Option("The cases. By default, evals/triggers.json in the skill.", "FILE")]
-
-Runs = Annotated[int, Option("Trials of each query.", "N")]
-
-Workers = Annotated[int, Option("Trials at a time.", "N")]
-
-Threshold = Annotated[float, Option("The share of its trials at which a query counts as triggered.", "SHARE")]
-
-Timeout = Annotated[float, Option("After this long, a trial is an error.", "SECONDS")]
-
-Turns = Annotated[int, Option("The turns that the model gets to call the skill.", "N")]
-
-TrialModel = Annotated[str | None, Option("The model on trial. By default, the one that Claude Code uses.", "NAME")]
-
-_METHOD, _PLAN = Method(), SearchBudget()
+_METHOD = Method()
 
 
 def eval_triggers_command(

@@ -1,11 +1,11 @@
-"""`wb eval view`."""
+"""`wb eval view`: the review page of a workspace, served or as one file."""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from workbench.base.text import count
-from workbench.cli.commands.eval_compare import Baseline, Candidate
+from workbench.cli.eval_options import Baseline, Candidate
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
 from workbench.library import Library

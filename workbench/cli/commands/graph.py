@@ -1,4 +1,4 @@
-"""`wb graph`."""
+"""`wb graph`: the library's structure, as text, a file or an Obsidian vault."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`wb import`."""
+"""`wb import`: making runs from an agent's past conversations."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,9 @@ from typing import Annotated
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count, one_line
 from workbench.capture.importing import Imported
-from workbench.cli.commands.compile_wiki import describe
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say, table
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.wording import describe_compiled
 from workbench.library import Library
 
 REASONS_SHOWN = 8
@@ -91,7 +91,7 @@ def _compile(library: Library, result: Imported, backend: str | None, model: str
                 continue
             calls, backend = calls + done.calls, done.backend
             if not is_plan:
-                remark(describe(done))
+                remark(describe_compiled(done))
         if is_plan and jobs:
             remark(f"Using the {backend} back end.")
         if is_plan and calls and not call_approver(yes)(calls):

@@ -1,4 +1,4 @@
-"""`wb init`."""
+"""`wb init`: drafting meta.md, and adding wb's steps to SKILL.md."""
 
 from typing import Annotated
 

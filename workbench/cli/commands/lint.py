@@ -1,4 +1,4 @@
-"""`wb lint`."""
+"""`wb lint`: a library's problems, and mending those that have one cure."""
 
 from itertools import groupby
 from typing import Annotated

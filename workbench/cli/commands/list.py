@@ -1,10 +1,11 @@
-"""`wb list`."""
+"""`wb list`: the skills as a table, or as a catalogue for a system prompt."""
 
 from typing import Annotated, Any, Literal
 
 from workbench.base.text import count, one_line
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Json, Option
+from workbench.cli.wording import why_left_out
 from workbench.library import Library
 from workbench.views.rows import skill_rows
 
@@ -59,7 +60,9 @@ def _print_list(rows: list[dict[str, Any]]) -> None:
     table(list(columns), [[row[key] for key in columns.values()] for row in cells])
     notes = [f"{row['category_name']}: {row['category_description']}" for row in rows if row["category_description"]]
     notes += [f"{row['id']} is {row['status']}: {'; '.join(row['reasons'])}" for row in rows if row["reasons"]]
-    notes += [f"{row['id']} is {why}" for row in rows if (why := _left_out(row["unavailable"], row["model_invocable"]))]
+    notes += [
+        f"{row['id']} is {why}" for row in rows if (why := why_left_out(row["unavailable"], row["model_invocable"]))
+    ]
     if notes:
         say("\n" + "\n".join(map(one_line, dict.fromkeys(notes))))
     listed = [row["catalogue_tokens"] for row in rows if row["catalogue_tokens"]]
@@ -67,9 +70,3 @@ def _print_list(rows: list[dict[str, Any]]) -> None:
         f"TOKENS: catalogue entry/instructions/files. The catalogue of {count(len(listed), 'skill')} "
         f"costs about {count(sum(listed), 'token')}."
     )
-
-
-def _left_out(unavailable: list[str], model_invocable: bool) -> str:
-    if unavailable:
-        return f"left out of the catalogue and of matching: {'; '.join(unavailable)}"
-    return "" if model_invocable else "left out of the catalogue: `disable-model-invocation` is set"

@@ -1,4 +1,4 @@
-"""`wb match`."""
+"""`wb match`: the skills that fit a request."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command that serves the library to other agents."""
+"""`wb mcp`: serving the library to any agent that speaks MCP."""
 
 from importlib.util import find_spec
 

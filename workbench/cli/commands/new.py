@@ -1,4 +1,4 @@
-"""`wb new`."""
+"""`wb new`: scaffolding a skill."""
 
 from typing import Annotated, Literal
 

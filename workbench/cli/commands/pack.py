@@ -1,4 +1,4 @@
-"""`wb pack`."""
+"""`wb pack`: a skill as a package to share."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`wb promote`."""
+"""`wb promote`: writing well-confirmed lessons into SKILL.md."""
 
 from contextlib import ExitStack
 from typing import Annotated

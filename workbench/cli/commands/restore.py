@@ -1,4 +1,4 @@
-"""`wb restore`."""
+"""`wb restore`: bringing back what an update of a skill wiped."""
 
 from typing import Annotated
 

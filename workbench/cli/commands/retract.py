@@ -1,4 +1,4 @@
-"""`wb retract`."""
+"""`wb retract`: taking back a lesson or a run."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command that runs a skill, once or at a prompt."""
+"""`wb run`: running a skill, once or at a prompt."""
 
 import sys
 from pathlib import Path
@@ -8,6 +8,7 @@ from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import emit, offer, remark, say, text_from
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option
+from workbench.cli.wording import describe_compiled
 from workbench.library import RUN_TIMEOUT, Library
 from workbench.models import Model, choose_model
 from workbench.runner.plan import NoSkill, Plan
@@ -90,10 +91,9 @@ class _Runner(NamedTuple):
         if ran.path:
             remark(f"Archived: {ran.path}")
         if ran.compiled:
-            from workbench.cli.commands.compile_wiki import describe
             from workbench.compiler.compile import Compiled
 
-            remark(describe(Compiled(**ran.compiled)))
+            remark(describe_compiled(Compiled(**ran.compiled)))
 
     def _show(self, text: str) -> None:
         if not self.as_json:

@@ -1,4 +1,4 @@
-"""`wb search`."""
+"""`wb search`: finding lessons in every wiki."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`wb show`."""
+"""`wb show`: one skill's instructions, files, runs or lessons."""
 
 import sys
 from pathlib import Path
@@ -7,9 +7,9 @@ from typing import Annotated
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import decode
 from workbench.base.text import count
-from workbench.cli.commands.list import _left_out
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Argument, Json, Option, Skill
+from workbench.cli.wording import why_left_out
 from workbench.library import Library
 from workbench.steering.history import History
 from workbench.views.bundle import bundled_files
@@ -74,7 +74,7 @@ def _print_instructions(library: Library, skill: str) -> None:
     say(parsed.body)
     for diagnostic in parsed.diagnostics:
         remark(str(diagnostic))
-    if why := _left_out(entry.unavailable, entry.model_invocable):
+    if why := why_left_out(entry.unavailable, entry.model_invocable):
         remark(f"{entry.id} is {why}")
     if files := bundled_files(library.place(skill).folder):
         remark(f"It has {count(len(files), 'bundled file')} in {entry.path}; --files lists them.")

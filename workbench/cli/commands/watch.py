@@ -1,4 +1,4 @@
-"""The command that keeps a library fresh while it is being edited."""
+"""`wb watch`: keeping a library fresh while it is edited."""
 
 import signal
 import sys
