@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from workbench.base.callbacks import Approve, Progress
-from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.base.errors import UsageError
 from workbench.base.files import StrPath, absolute
 from workbench.base.settings import load_settings
 from workbench.index import Index
@@ -50,8 +50,8 @@ if TYPE_CHECKING:
     from workbench.index.served import Served
     from workbench.models import Model
     from workbench.obsidian import Vault
-    from workbench.runner.exchange import Exchange, Ran
     from workbench.runner.plan import Plan
+    from workbench.runner.running import Ran
     from workbench.skills.conditions import Resolved
     from workbench.skills.records import Skill
     from workbench.steering.history import History, LessonRecord
@@ -627,35 +627,18 @@ class Library:
         `show` is given the answer as it comes, in whole lines by the end. A run that fails or is interrupted after
         the model has begun is archived as that, and the error is raised. If only compiling fails, it is a remark.
         """
-        from workbench.models import Model, choose_model
-        from workbench.runner.exchange import Exchange, Limits, Ran
+        from workbench.models import require_model
+        from workbench.runner.running import Limits, run_plan
 
         limits = Limits(max_tokens, timeout)
         limits.check()
         plan = self.plan_run(request) if isinstance(request, str) else request
-        if not (chosen := backend if isinstance(backend, Model) else choose_model(self.settings, backend, model)):
-            raise ModelError("running a skill needs a model; set ANTHROPIC_API_KEY, or log in to `claude`")
-        talk = Exchange(plan, chosen.name, limits, self.settings, show)
-        try:
-            self._converse(talk, chosen.backend)
-        except (ModelError, KeyboardInterrupt, BrokenPipeError) as error:
-            if archive and talk.began:
-                failed = isinstance(error, ModelError)
-                talk.errors += [f"- {error}"] if failed else []
-                run = self._archive_talk(talk, "failure" if failed else "interrupted")
-                self.remark(f"Archived as {run.outcome}: {run.path}")
-            raise
-        outcome = "partial" if talk.shortfall else "success"
-        ran = Ran(plan.skill, talk.answer, outcome, talk.shortfall, plan.injected, talk.tokens)
-        if not archive:
-            return ran
-        run = self._archive_talk(talk, outcome)
-        ran = ran._replace(run=run.id, path=run.path)
-        try:
-            return ran._replace(compiled=self.compile_wiki(plan.skill, chosen, only=[run.id])._asdict())
-        except WorkbenchError as error:
-            self.remark(f"The run is archived but not compiled; `wb compile-wiki {plan.skill}` tries again. {error}")
-            return ran
+        chosen = require_model(self.settings, "running a skill", backend, model)
+
+        def compile_run(run: str) -> dict[str, Any]:
+            return self.compile_wiki(plan.skill, chosen, only=[run])._asdict()
+
+        return run_plan(self.index, plan, chosen, limits, show, compile_run if archive else None)
 
     def watch(
         self, backend: str | None = None, model: str | None = None, *, settle: float = SETTLE, stop: Event | None = None
@@ -668,35 +651,6 @@ class Library:
         from workbench.background.watch_loop import watch
 
         return watch(self.index, backend, model, settle, stop)
-
-    def _converse(self, talk: Exchange, backend: str) -> None:
-        try:
-            if backend == "api":
-                from workbench.runner import through_api
-
-                through_api.converse(talk)
-            else:
-                from workbench.runner import through_claude
-
-                through_claude.converse(talk, self.cwd)
-        finally:
-            talk.end_line()
-        if not talk.began:
-            raise ModelError("the model's answer is empty; try again, or use another model")
-
-    def _archive_talk(self, talk: Exchange, outcome: str) -> Run:
-        answer, errors = talk.for_archive()
-        return self.archive(
-            talk.plan.skill,
-            talk.plan.request,
-            answer,
-            outcome=outcome,
-            origin="run",
-            errors=errors,
-            files_read=talk.files_read,
-            files_written=talk.files_written,
-            injected=talk.plan.injected,
-        )
 
     def catalogue(self, style: Style = "xml", view: str | None = None) -> str:
         """The skills that a model may start here, for a system prompt; with `view`, only that view's.

@@ -207,10 +207,10 @@ def test_where_capture_is_off_no_prompt_is_held_and_lessons_are_still_ranked(ski
 
 
 def test_wbs_own_calls_are_never_heard(talk, home, monkeypatch):
-    from workbench.models.claude_cli import environment
+    from workbench.agents.claude_code.stream import CLAUDE
 
     before = snapshot(home)
-    for name, value in environment().items():
+    for name, value in CLAUDE.environment({}).items():
         monkeypatch.setenv(name, value)
     assert not talk.turn("go", skill="alpha") and snapshot(home) == before
 

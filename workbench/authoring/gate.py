@@ -8,7 +8,7 @@ from workbench.evals.tasks.bench import Trials, benchmark, gradable_evals
 from workbench.evals.tasks.roles import Judging
 from workbench.evals.tasks.versions import Versions
 from workbench.index import Index
-from workbench.models.claude_cli import is_logged_in
+from workbench.models import open_backend
 
 
 def decide(
@@ -27,7 +27,7 @@ def decide(
         result = result._replace(unmeasured="the benchmark was turned off")
     elif not (evals := gradable_evals(promoter.place)):
         result = result._replace(unmeasured="the skill has no evals")
-    elif not is_logged_in():
+    elif not open_backend(index.settings, "claude").is_ready():
         result = result._replace(unmeasured="its evals need Claude Code, installed and logged in")
     else:
         measured_on = repr((evals, trials.runs_per_query, trials.allowed_tools))

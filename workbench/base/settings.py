@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.base.backends import BACKEND_CHOICES
 from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
 
-BACKENDS = ("auto", "api", "claude", "offline")
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
-_CHOICES = {"backend": BACKENDS, "background_backend": (*BACKENDS, "none")}
+_CHOICES = {"backend": BACKEND_CHOICES, "background_backend": (*BACKEND_CHOICES, "none")}
 
 
 class Settings(NamedTuple):
@@ -86,5 +86,5 @@ def checked(path: Path, key: str, value: Any) -> Any:
         like = str(defaults[key]).lower() if type(defaults[key]) is bool else repr(defaults[key])
         raise FileFault(path, f"`{key}` cannot be {value!r}; give a value like {like}")
     if key in _CHOICES and (value := value.lower()) not in _CHOICES[key]:
-        raise FileFault(path, f"`{key}` cannot be {value!r}; choose one of {', '.join(BACKENDS)}")
+        raise FileFault(path, f"`{key}` cannot be {value!r}; choose one of {', '.join(BACKEND_CHOICES)}")
     return value

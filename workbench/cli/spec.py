@@ -8,7 +8,9 @@ import it, which would take longer than most commands do.
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+
+from workbench.base.backends import BACKEND_CHOICES
 
 
 class Argument(NamedTuple):
@@ -27,9 +29,11 @@ class Option(NamedTuple):
 Skill = Annotated[str, Argument("A skill's id, declared name or folder.", "SKILL")]
 Json = Annotated[bool, Option("Print JSON.", flag="--json")]
 Yes = Annotated[bool, Option("Do not ask.")]
-Backend = Annotated[
-    Literal["auto", "api", "claude", "offline"] | None, Option("What to call. By default, the first that is set up.")
-]
+if TYPE_CHECKING:
+    BackendName = str
+else:
+    BackendName = Literal[BACKEND_CHOICES]
+Backend = Annotated[BackendName | None, Option("What to call. By default, the first that is set up.")]
 ModelName = Annotated[str | None, Option("The model, instead of the `model` setting.", "NAME")]
 
 # Each help panel's commands. `compile-wiki` is `compile_wiki_command` in `commands/compile_wiki.py`.

@@ -16,7 +16,7 @@ from workbench.base.text import count
 from workbench.capture.queue import read_queue
 from workbench.index import Index, healing
 from workbench.index.listing import Entry
-from workbench.models import claude_cli, has_api_key, usage
+from workbench.models import open_backend, usage
 from workbench.skills.environment import HERE, unmet
 from workbench.skills.records import Requires
 from workbench.store.safety import SafetyCopy
@@ -69,15 +69,12 @@ def check_model(settings: Settings) -> Iterator[Check]:
             "offline in the background: only lines labelled `Lesson:` are learned",
             fix,
         )
-    elif backend == "api" and not has_api_key():
-        fix = "set ANTHROPIC_API_KEY where you start Claude Code, or run `wb connect --backend auto`"
-        yield Check("back end", "problem", "the api back end is pinned, and there is no key", fix)
-    elif backend == "claude" and not claude_cli.is_logged_in():
-        fix = "put `claude` on PATH and log in, or run `wb connect --backend auto`"
-        yield Check("back end", "problem", "the claude back end is pinned, and `claude` is missing or logged out", fix)
+    elif not (opened := open_backend(settings, backend, background=True)).is_ready():
+        fix = f"{opened.setup} where you start your agent, or run `wb connect --backend auto`"
+        yield Check("back end", "problem", f"the {backend} back end is pinned, and is not set up or is logged out", fix)
     else:
         yield Check("back end", "ok", f"{name} through the {backend} back end, in the background")
-    if settings.backend == "auto" and has_api_key() and backend != "api":
+    if settings.backend == "auto" and open_backend(settings, "api").is_ready() and backend != "api":
         yield Check("back end", "ok", "commands that you run use the exported API key", "`wb config backend` sets that")
     used = usage.today(settings)
     calls = f"{count(used.calls, 'call')}, {used.background_calls} of {settings.daily_calls} in the background"

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple, TypeVar
 from workbench.base.callbacks import Progress
 from workbench.base.errors import UsageError
 from workbench.base.files import is_inside, read_exact, write_atomic
-from workbench.models.claude_stream import STOP, interruptible
+from workbench.models.programs import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
 

@@ -1,31 +1,53 @@
-"""Language models: one question in, one checked JSON answer out, through the API or through `claude -p`."""
+"""Language models. `choose_model` resolves the user's choice once; all other code sees only a `Model`."""
 
-import os
+from importlib import import_module
 
+from workbench.base.backends import BACKEND_CHOICES, BACKENDS, family_of
 from workbench.base.errors import ModelError, UsageError
-from workbench.base.settings import BACKENDS, Settings
-from workbench.models.model import Answer, BadReply, Model
+from workbench.base.settings import Settings
+from workbench.models.model import BadReply, Model
+from workbench.models.protocol import Answer, Backend
 
-__all__ = ["Answer", "BadReply", "Model", "choose_model", "has_api_key"]
+__all__ = ["Answer", "BadReply", "Model", "choose_model", "model_name", "open_backend", "require_model"]
+
+# What `auto` tries, in order. A key or a program of another provider is not used until the user names it.
+AUTO = ("api", "claude")
 
 
-def has_api_key() -> bool:
-    return bool(os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"))
+def open_backend(settings: Settings, name: str, route: str = "", background: bool = False) -> Backend:
+    if name not in BACKENDS:
+        raise UsageError(f"there is no back end {name!r}; choose one of {', '.join(BACKEND_CHOICES)}")
+    module, _, attribute = BACKENDS[name].partition(":")
+    backend: Backend = getattr(import_module(f"workbench.{module}"), attribute)(settings, route, background)
+    return backend
 
 
 def choose_model(settings: Settings, backend: str | Model | None = None, model: str | None = None) -> Model | None:
     """The model to call, or None for `offline`. `auto` takes the first that is set up: api, claude, offline."""
-    from workbench.models import api, claude_cli
-
     if isinstance(backend, Model):
         return backend
-    backend, name = backend or settings.backend, model or settings.model
-    if backend not in BACKENDS:
-        raise UsageError(f"there is no back end {backend!r}; choose one of {', '.join(BACKENDS)}")
-    if backend == "auto":
-        backend = "api" if has_api_key() else "claude" if claude_cli.is_logged_in() else "offline"
-    if backend == "api" and not has_api_key():
-        raise ModelError("the api back end has no key; set ANTHROPIC_API_KEY, or use --backend claude or offline")
-    if backend == "offline":
+    asked = name = backend or settings.backend
+    if asked == "auto":
+        name = next((name for name in AUTO if open_backend(settings, name).is_ready()), "offline")
+    if name == "offline":
         return None
-    return Model(backend, name, api.ask if backend == "api" else claude_cli.ask, settings)
+    opened = open_backend(settings, name)
+    if not opened.is_present():
+        raise ModelError(f"the {name} back end is not set up; {opened.setup}, or choose another with --backend")
+    return Model(name, model or model_name(settings, name, opened), opened, settings, chosen=asked != "auto")
+
+
+def require_model(settings: Settings, purpose: str, backend: str | Model | None, model: str | None) -> Model:
+    """As `choose_model`, for work that cannot be done offline. `purpose` is the subject of the complaint."""
+    if chosen := choose_model(settings, backend, model):
+        return chosen
+    raise ModelError(f"{purpose} needs a model; set ANTHROPIC_API_KEY, log in to `claude`, or name one with --backend")
+
+
+def model_name(settings: Settings, name: str, backend: Backend) -> str:
+    """The `model` setting, unless it was plainly meant for another back end than `name`; else the back end's own."""
+    is_foreign = settings.model.startswith("claude-") and family_of(backend.provider()) != "anthropic"
+    is_for_another = settings.backend not in ("auto", "offline", name) and not {settings.backend, name} <= {*AUTO}
+    if is_for_another or (is_foreign and settings.backend != name):
+        return backend.default_model()
+    return settings.model or backend.default_model()

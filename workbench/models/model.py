@@ -1,14 +1,16 @@
-"""What the back ends share: counting calls, checking a reply, and one round of repair."""
+"""A model in use: what it may be sent, counting its calls, checking a reply, and one round of repair."""
 
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from workbench.base.errors import ModelError
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
 from workbench.base.text import shorten
 from workbench.models import usage
+from workbench.models.exchange import Exchange
+from workbench.models.protocol import Answer, Backend, Question
 
 if TYPE_CHECKING:
     from workbench.models.replies import Shape
@@ -20,53 +22,69 @@ class BadReply(ModelError):
     """The reply arrived but cannot be accepted. The message is also what the model is told to mend."""
 
 
-class Question(NamedTuple):
-    model: str
-    system: str
-    prompt: str
-    schema: dict[str, Any]
+class _Function(Backend):
+    """A caller's own back end."""
 
+    def __init__(self, settings: Settings, send: Callable[[Question], Answer]) -> None:
+        super().__init__(settings)
+        self._send = send
 
-class Answer(NamedTuple):
-    text: str
-    input_tokens: int
-    output_tokens: int
+    def ask(self, question: Question) -> Answer:
+        return self._send(question)
 
 
 class Model:
     """A model behind one back end. `calls` and the token counts add up as it is used.
 
-    With `background` set, every call counts against the `daily_calls` setting, across processes.
+    `send` is a `Backend`, or a function that does the work of its `ask`. `chosen` says that the user named it, and
+    that wb did not merely find it. With `background` set, every call counts against the `daily_calls` setting, across
+    processes.
     """
 
-    def __init__(self, backend: str, name: str, send: Callable[[Question], Answer], settings: Settings) -> None:
-        self.backend, self.name, self._send, self._settings = backend, name, send, settings
-        self.background = False
+    def __init__(
+        self,
+        backend: str,
+        name: str,
+        send: Backend | Callable[[Question], Answer],
+        settings: Settings,
+        chosen: bool = True,
+    ) -> None:
+        self.backend, self.name, self.chosen, self._settings = backend, name, chosen, settings
+        self._backend = send if isinstance(send, Backend) else _Function(settings, send)
+        self.provider, self.background = self._backend.provider(), self._backend.background
         self.calls = self.input_tokens = self.output_tokens = 0
 
     def __str__(self) -> str:
-        return f"{self.name} through the {self.backend} back end"
+        return f"{self.name or 'your own model'} through the {self.backend} back end"
+
+    def may_read(self, provider: str) -> bool:
+        """Whether it may be sent a run that came from `provider`, which is empty if the run does not say."""
+        return self.chosen or provider in ("", self.provider)
+
+    def converse(self, exchange: Exchange) -> None:
+        try:
+            self._backend.converse(exchange)
+        finally:
+            self._count(usage.Usage(exchange.calls, 0, exchange.input_tokens, exchange.output_tokens))
+            exchange.end_line()
+        if not exchange.began:
+            raise ModelError("the model's answer is empty; try again, or use another model")
 
     @overload
     def ask(self, system: str, prompt: str, shape: "type[Shape]") -> "Shape": ...
     @overload
     def ask(self, system: str, prompt: str, shape: "type[Shape]", check: "Callable[[Shape], T]") -> T: ...
-    @overload
-    def ask(self, system: str, prompt: str, shape: dict[str, Any], check: Callable[[Any], T]) -> T: ...
     def ask(self, system: str, prompt: str, shape: Any, check: Callable[[Any], Any] = lambda reply: reply) -> Any:
         """The reply as the pydantic class `shape`, or what `check` makes of that.
 
         A reply of another shape, or one for which `check` raises BadReply, earns one more try.
         """
-        from workbench.models.replies import find_json, read_reply, schema_of
+        from workbench.models.replies import read_reply, schema_of
 
-        def read(text: str) -> Any:
-            return find_json(text, shape["properties"]) if isinstance(shape, dict) else read_reply(text, shape)
-
-        schema = shape if isinstance(shape, dict) else schema_of(shape)
+        schema = schema_of(shape)
         text = self._call(system, prompt, schema)
         try:
-            return check(read(text))
+            return check(read_reply(text, shape))
         except BadReply as problem:
             repair = (
                 f"{prompt}\n\nYour earlier reply was rejected: {problem}\n"
@@ -74,15 +92,19 @@ class Model:
                 "Give the whole reply again, mended. Leave out whatever you cannot mend."
             )
         try:
-            return check(read(self._call(system, repair, schema)))
+            return check(read_reply(self._call(system, repair, schema), shape))
         except BadReply as problem:
             raise BadReply(f"the model's reply was rejected, also after a repair round: {problem}") from None
 
     def _call(self, system: str, prompt: str, schema: dict[str, Any]) -> str:
-        usage.start_call(self._settings, self.background)
-        self.calls += 1
-        answer = self._send(Question(self.name, redact(system), redact(prompt), schema))
-        self.input_tokens += answer.input_tokens
-        self.output_tokens += answer.output_tokens
-        usage.add_tokens(self._settings, answer.input_tokens, answer.output_tokens)
+        # Counted before it is made, so that neither a crowd of processes nor a crash gets past the cap.
+        self._count(usage.Usage(calls=1, background_calls=self.background))
+        answer = self._backend.ask(Question(self.name, redact(system), redact(prompt), schema))
+        self._count(usage.Usage(input_tokens=answer.input_tokens, output_tokens=answer.output_tokens))
         return answer.text
+
+    def _count(self, used: usage.Usage) -> None:
+        usage.add(self._settings, used)
+        self.calls += used.calls
+        self.input_tokens += used.input_tokens
+        self.output_tokens += used.output_tokens

@@ -13,12 +13,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from workbench.base.secrets import redact
 from workbench.base.text import clip
 from workbench.models.model import BadReply
+from workbench.models.thoughts import without_thoughts
 
 Shape = TypeVar("Shape", bound=BaseModel)
 PROBLEMS_TOLD = 10
 # Providers refuse a schema with bounds or defaults in it. The bounds are still checked when the reply is read.
 _KEYWORDS = ("type", "enum", "description", "required")
-_THOUGHTS = re.compile(r"\s*<(think|thinking|thought|reasoning)>.*?(</\1>|\Z)", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"')
 
 
@@ -89,8 +89,7 @@ def find_json(text: str, keys: Collection[str]) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         found: Any = error
-    thoughts = _THOUGHTS.match(text)
-    position, decoder = thoughts.end() if thoughts else 0, json.JSONDecoder(strict=False)
+    text, position, decoder = without_thoughts(text), 0, json.JSONDecoder(strict=False)
     while start := _OBJECT_START.search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())

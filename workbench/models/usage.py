@@ -31,16 +31,8 @@ def today(settings: Settings) -> Usage:
     return Usage()
 
 
-def start_call(settings: Settings, background: bool) -> None:
-    """Counted before it is made, so that neither a crowd of processes nor a crash gets past the cap."""
-    _add(settings, Usage(calls=1, background_calls=background))
-
-
-def add_tokens(settings: Settings, input_tokens: int, output_tokens: int) -> None:
-    _add(settings, Usage(input_tokens=input_tokens, output_tokens=output_tokens))
-
-
-def _add(settings: Settings, more: Usage) -> None:
+def add(settings: Settings, more: Usage) -> None:
+    """Raises CapReached, and adds nothing, if `more` has a background call that is one too many."""
     with locked(settings.folder("locks") / "usage.lock"):
         total = Usage(*map(sum, zip(today(settings), more, strict=True)))
         if more.background_calls and total.background_calls > settings.daily_calls:

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.agents.claude_code.stream import program
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import FileFault, StrPath, absolute, write_atomic
@@ -28,7 +29,6 @@ from workbench.evals.trial import run_all
 from workbench.index import Index
 from workbench.index.outside import alone
 from workbench.models import Model
-from workbench.models.claude_cli import program
 from workbench.skills.locate import Place
 
 MAX_RUNS_PER_QUERY = 100

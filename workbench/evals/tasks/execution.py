@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.agents.claude_code.stream import stream
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, size_text, write_atomic
 from workbench.base.secrets import redact
@@ -22,7 +23,7 @@ from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
 from workbench.evals.trial import Installed, trial
-from workbench.models.claude_stream import Event, stream
+from workbench.models.programs import Event
 from workbench.skills.client import client_settings, read_client_settings
 from workbench.skills.parse import parse_skill
 

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from workbench.base.callbacks import Approve, Progress
-from workbench.base.errors import ModelError
 from workbench.base.files import read_text, shipped
 from workbench.base.settings import Settings
 from workbench.base.templates import render
-from workbench.models import Model, choose_model
+from workbench.models import Model, require_model
 from workbench.models.replies import Shape
 
 T = TypeVar("T")
@@ -33,9 +32,4 @@ class Judging(NamedTuple):
     approve: Approve | None = None
 
     def judge(self, settings: Settings) -> Model:
-        chosen = choose_model(settings, self.backend, self.model)
-        if not chosen:
-            raise ModelError(
-                "judging needs a model; log in to `claude` or set ANTHROPIC_API_KEY, and use --backend auto"
-            )
-        return chosen
+        return require_model(settings, "judging", self.backend, self.model)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from workbench.agents.claude_code.stream import answer_of, tool_calls
 from workbench.base.errors import ModelError
 from workbench.base.text import clip, shorten
-from workbench.models.claude_cli import answer_of
-from workbench.models.claude_stream import Event, tool_calls
+from workbench.models.programs import Event
 
 STEP_LIMIT = 4000
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")

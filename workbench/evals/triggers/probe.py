@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.agents.claude_code.stream import answer_of, program, stream, tool_calls
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import digest
 from workbench.evals.trial import trial
 from workbench.evals.triggers.lineup import Lineup
-from workbench.models.claude_cli import answer_of, program
-from workbench.models.claude_stream import Event, stream, tool_calls
+from workbench.models.programs import Event
 from workbench.skills.client import BUDGET, MODEL_SETTINGS, client_settings
 from workbench.skills.header import replace_value
 

@@ -1,0 +1,138 @@
+"""The `claude` back end: Claude Code's `claude -p` as a model, so that a subscription is enough."""
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from workbench.agents.claude_code.provider import provider
+from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, tool_calls
+from workbench.base.errors import ModelError, WorkbenchError
+from workbench.base.files import read_text
+from workbench.base.settings import Settings
+from workbench.models.anthropic_api import DEFAULT_MODEL
+from workbench.models.exchange import Exchange
+from workbench.models.programs import Event, ProgramBackend, model_option, scratch_folder
+from workbench.models.protocol import Answer, Question
+from workbench.skills.roots import claude_home
+
+_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+# With attachments on, any `@path` in a run or a lesson would send that file to the model, past every permission rule.
+_NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+
+
+class ClaudeCode(ProgramBackend):
+    """A run happens in the user's folder and with the user's permissions: wb adds none."""
+
+    program = CLAUDE
+    setup = CLAUDE.setup
+
+    def __init__(self, settings: Settings, route: str = "", background: bool = False) -> None:
+        super().__init__(settings, route, background)
+        if settings.claude_folder and background:
+            self.environment["PATH"] = os.pathsep.join([os.environ.get("PATH", os.defpath), settings.claude_folder])
+
+    def provider(self) -> str:
+        return provider(self._configured)
+
+    def is_ready(self) -> bool:
+        return self._is_logged_in(self.environment)
+
+    def default_model(self) -> str:
+        """Another provider has other models, so the client is left to ask for the one that it was set up with."""
+        names_a_model = any(self._configured.get(f"ANTHROPIC_{key}") for key in ("MODEL", "DEFAULT_SONNET_MODEL"))
+        return "" if names_a_model or self.provider() != "anthropic" else DEFAULT_MODEL
+
+    def ask(self, question: Question) -> Answer:
+        arguments = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
+        arguments += ["--system-prompt-file", "system.md", "--json-schema", json.dumps(question.schema)]
+        with scratch_folder({"system.md": question.system}) as folder:
+            events = self.call([*STREAMING, *arguments], question, folder, self._for_calls)
+        return answer_of(next(event for event in reversed(events) if CLAUDE.is_last(event)))
+
+    def converse(self, exchange: Exchange) -> None:
+        question, environment = exchange.question, self._for_calls
+        if exchange.max_tokens:
+            environment = environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(exchange.max_tokens)}
+        # One that starts with a slash would be taken for a command of the client's own.
+        prompt = " " + question.prompt if question.prompt.startswith("/") else question.prompt
+        calls: dict[str, dict[str, Any]] = {}
+        with scratch_folder({"system.md": question.system}) as folder:
+            arguments = [*STREAMING, "--include-partial-messages", "--no-session-persistence", *model_option(question)]
+            arguments.append(f"--append-system-prompt-file={folder / 'system.md'}")
+            exchange.calls += 1
+            with CLAUDE.events(arguments, prompt, exchange.cwd, environment, question.timeout) as events:
+                for event in events:
+                    calls |= {call["id"]: call for call in tool_calls(event)}
+                    if event["type"] == "stream_event" and not event.get("parent_tool_use_id"):
+                        _hear(exchange, event["event"])
+                    elif event["type"] == "user":
+                        _note_results(exchange, event, calls)
+                    elif event["type"] == "result":
+                        _finish(exchange, event)
+
+    @cached_property
+    def _configured(self) -> dict[str, str]:
+        """The environment as the client will have it: the `env` of the user's settings outranks what it inherits."""
+        with suppress(OSError, WorkbenchError, ValueError, AttributeError):
+            added = json.loads(read_text(Path(claude_home(), "settings.json"))).get("env", {})
+            return self.environment | {key: str(value) for key, value in added.items()}
+        return self.environment
+
+    @cached_property
+    def _for_calls(self) -> dict[str, str]:
+        """The client bills an exported key even when it is logged in, which background work must not do unseen.
+
+        A key that goes with a gateway is meant to be used.
+        """
+        environment = self.environment | _NO_ATTACHMENTS
+        if self.background and environment.get("ANTHROPIC_API_KEY") and not environment.get("ANTHROPIC_BASE_URL"):
+            keyless = {key: value for key, value in environment.items() if key != "ANTHROPIC_API_KEY"}
+            return keyless if self._is_logged_in(keyless) else environment
+        return environment
+
+    def _is_logged_in(self, environment: dict[str, str]) -> bool:
+        try:
+            command = [CLAUDE.path(environment), "auth", "status"]
+            done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
+        except (ModelError, OSError, subprocess.TimeoutExpired):
+            return False
+        return done.returncode == 0
+
+
+def _hear(exchange: Exchange, part: Event) -> None:
+    delta = part.get("delta", {})
+    if delta.get("type") == "text_delta":
+        exchange.say(delta["text"])
+    elif delta.get("stop_reason") in ("tool_use", "end_turn"):
+        exchange.pause()
+
+
+def _note_results(exchange: Exchange, event: Event, calls: dict[str, dict[str, Any]]) -> None:
+    for block in event.get("message", {}).get("content") or ():
+        if not isinstance(block, dict) or not (call := calls.get(block.get("tool_use_id", ""))):
+            continue
+        path = call["input"].get("file_path") or call["input"].get("notebook_path")
+        if block.get("is_error"):
+            exchange.fail(call["name"], _text_of(block.get("content") or ""))
+        elif path and call["name"] == "Read":
+            exchange.files_read.append(path)
+        elif path and call["name"] in _WRITERS:
+            exchange.files_written.append(path)
+
+
+def _text_of(content: str | list[dict[str, Any]]) -> str:
+    return content if isinstance(content, str) else " ".join(block.get("text", "") for block in content)
+
+
+def _finish(exchange: Exchange, result: Event) -> None:
+    answer = answer_of(result)
+    exchange.count_tokens(answer)
+    if not exchange.answer.rstrip().endswith(answer.text.strip()):  # The client fell back on a call without streaming.
+        exchange.pause()
+        exchange.say(answer.text)
+    if refused := sorted({denial["tool_name"] for denial in result.get("permission_denials") or ()}):
+        exchange.shortfall = f"Claude Code was not allowed to use {', '.join(refused)}; allow that in its settings"
