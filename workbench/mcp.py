@@ -13,6 +13,7 @@ from workbench.base.files import StrPath
 from workbench.base.records import to_json
 from workbench.library import Library
 from workbench.skills.roots import Root
+from workbench.store.wiki.lines import shown
 
 INSTRUCTIONS = """These tools give skills a memory. `match` finds the skill for a request, and `show` loads it.
 Call `context` before you follow a skill. When the work is done, call `archive`; then call `compile_prompt`, answer
@@ -56,7 +57,11 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     @reads
     def search(words: str, limit: int = 10, cwd: Cwd = None) -> list[str]:
         """Find lessons in the wikis of all skills, in Chinese or English."""
-        return answer(cwd, lambda library: library.search(words, limit))
+
+        def find(library: Library) -> object:
+            return [one._replace(text=shown(one.heading, one.text)) for one in library.search(words, limit)]
+
+        return answer(cwd, find)
 
     @reads
     def discover(skill: Skill, limit: int = 10, cwd: Cwd = None) -> list[str]:

@@ -121,7 +121,7 @@ def test_the_wiki_goes_in_without_what_is_private(library, churn, home):
     assert not any(word in page.lower() for word in ("acme", "guess", "mine", "private"))
     shutil.unpack_archive(packed.path, home / "theirs", "zip")
     with Library(home / "theirs") as theirs:
-        assert sorted(served(theirs, "churn")) == ["Refunds: They lag a week.", "The export is in UTC."]
+        assert sorted(served(theirs, "churn")) == ["The export is in UTC.", "[Refunds] They lag a week."]
 
 
 @pytest.mark.parametrize("leak", [SECRET, "ann@corp.example.org"])

@@ -15,7 +15,7 @@ from workbench.base.secrets import find_personal_data, find_secrets
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
 from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson, lesson_id
+from workbench.store.wiki.lines import lesson_id
 from workbench.store.wiki.page import read_wiki
 
 MAX_BYTES = 200 * MIB
@@ -56,12 +56,9 @@ class Contents:
         name = self.place.path.name
         page = Draft("", None, name, name, chinese)
         for lesson in read_wiki(self.place).live():
-            if not lesson.project:
-                text = f"{lesson.heading}: {lesson.text}" if lesson.heading else lesson.text
-                keeps_id = not lesson.note or lesson.promoted
-                page.put(
-                    Lesson(lesson.id if keeps_id else lesson_id(text), text, lesson.runs, promoted=lesson.promoted)
-                )
+            if not (lesson.project or lesson.held):
+                name = lesson.id if not lesson.note or lesson.promoted else lesson_id(lesson.shown)
+                page.put(lesson._replace(id=name, text=lesson.shown, note=False, heading="", replaces=""))
         self.files["wiki.md"] = File((page.text() or page.source).encode())
         self.left_out = [path for path in self.left_out if path != "wiki.md"]
 

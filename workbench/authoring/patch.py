@@ -30,14 +30,8 @@ class LineEdit(NamedTuple):
     text: str
 
 
-def promoted_lines(page: Page) -> dict[str, int]:
-    """Each promoted lesson's id, and its line."""
-    lines = enumerate(page.lines if "<!-- wb lesson " in page.text else [], 1)
-    return {name: number for number, line in lines for name in re.findall(r"<!-- wb lesson ([\w-]+) -->", line)}
-
-
 def verbatim_edits(lessons: list[Lesson]) -> list[LineEdit]:
-    return [LineEdit(lesson.id, "add", 0, lesson.text) for lesson in lessons[:MAX_EDITS]]
+    return [LineEdit(lesson.id, "add", 0, lesson.shown) for lesson in lessons[:MAX_EDITS]]
 
 
 def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[LineEdit]:
@@ -50,7 +44,7 @@ def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[LineEdi
         for line in page.body[:MAX_LINES_SHOWN]
         if page.line(line.number).strip()
     ]
-    offered = [{"lesson": lesson.id, "text": lesson.text, "runs": len(lesson.runs)} for lesson in lessons]
+    offered = [{"lesson": lesson.id, "text": lesson.shown, "runs": len(lesson.runs)} for lesson in lessons]
     prompt = json.dumps({"instructions": shown, "lessons": offered}, ensure_ascii=False)
     system = render(__file__, "promote.md.j2", most=MAX_EDITS)
 
@@ -132,7 +126,7 @@ def _in_own_section(page: Page, items: list[str]) -> str:
 def _checked(proposed: list[LineEdit], anchors: dict[int, Line], lessons: list[Lesson]) -> list[LineEdit]:
     if len(proposed) > MAX_EDITS:
         raise BadReply(f'"edits" must be a list of at most {MAX_EDITS}')
-    unused = {lesson.id: lesson.text for lesson in lessons}
+    unused = {lesson.id: lesson.shown for lesson in lessons}
     edits: list[LineEdit] = []
     for edit in proposed:
         if edit.lesson not in unused:

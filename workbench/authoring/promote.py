@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.authoring.instructions import Page, open_instructions
-from workbench.authoring.patch import MAX_EDITS, LineEdit, diff, model_edits, patched, promoted_lines, verbatim_edits
+from workbench.authoring.patch import MAX_EDITS, LineEdit, diff, model_edits, patched, verbatim_edits
 from workbench.base.callbacks import Approve
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, read_text, write_atomic
@@ -25,6 +25,7 @@ from workbench.store.editing import edit_wiki
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_wiki
+from workbench.store.wiki.promotion import PromotedLine, promoted_lines
 
 MAX_OFFERED = 20
 
@@ -69,11 +70,12 @@ class Promoter:
     ) -> Proposal:
         """`choose` gives the model, or None to add the lessons word for word."""
         page, wiki = self._page(), read_wiki(self.place)
-        lessons = self._named(wiki, named) if named else self._confirmed(wiki, page, min_runs)
+        present = promoted_lines(page.text)
+        lessons = self._named(wiki, present, named) if named else self._confirmed(wiki, present, min_runs)
         edits = self._edits(page, lessons, choose, approve) if lessons else []
         after = patched(page, edits)
         taken = [wiki.lessons[edit.lesson] for edit in edits]
-        promoted = [Promoted(lesson.id, lesson.text, len(lesson.runs)) for lesson in taken]
+        promoted = [Promoted(lesson.id, lesson.shown, len(lesson.runs)) for lesson in taken]
         path = skill_file(self.place.path)
         return Proposal(self.place.id, path, promoted, diff(page.exact, after, path.name), page.exact, after)
 
@@ -93,7 +95,7 @@ class Promoter:
 
         def mark(draft: Draft) -> None:
             lessons = [draft.lessons.get(lesson.id) for lesson in proposal.lessons]
-            current = [lesson for lesson in lessons if lesson and not _why_not(lesson)]
+            current = [lesson for lesson in lessons if lesson and not _why_not(lesson, promoted_lines(proposal.before))]
             if len(current) < len(lessons) or self._page().exact not in (proposal.before, proposal.after):
                 raise FileFault(proposal.path, "or its wiki changed after the proposal was made; run the command again")
             write_atomic(proposal.path, proposal.after)
@@ -105,20 +107,20 @@ class Promoter:
     def _page(self) -> Page:
         return open_instructions(self.place, self.index.settings.max_skill_bytes)
 
-    def _confirmed(self, wiki: Wiki, page: Page, min_runs: int) -> list[Lesson]:
-        passed_over = {*self._recall("rejected", []), *promoted_lines(page)}
+    def _confirmed(self, wiki: Wiki, present: dict[str, PromotedLine], min_runs: int) -> list[Lesson]:
+        passed_over = set(self._recall("rejected", []))
         ready = [one for one in wiki.live() if len(one.runs) >= min_runs and one.id not in passed_over]
         ready.sort(key=lambda lesson: (len(lesson.runs), lesson.last_seen), reverse=True)
-        return [lesson for lesson in ready if not _why_not(lesson)][:MAX_OFFERED]
+        return [lesson for lesson in ready if not _why_not(lesson, present)][:MAX_OFFERED]
 
-    def _named(self, wiki: Wiki, named: Sequence[str]) -> list[Lesson]:
+    def _named(self, wiki: Wiki, present: dict[str, PromotedLine], named: Sequence[str]) -> list[Lesson]:
         names = list(dict.fromkeys(name.rpartition("^")[2] for name in named))
         if len(names) > MAX_EDITS:
             raise UsageError(f"name at most {MAX_EDITS} lessons at a time")
         for name in names:
             if name not in wiki.lessons:
                 raise WorkbenchError(f"{self.place.wiki}: has no lesson {name!r}; `wb show --lessons` lists them")
-            if reason := _why_not(wiki.lessons[name]):
+            if reason := _why_not(wiki.lessons[name], present):
                 raise WorkbenchError(f"lesson {name} cannot be promoted: {reason}")
         return [wiki.lessons[name] for name in names]
 
@@ -129,7 +131,7 @@ class Promoter:
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")
         if not model:
             return verbatim_edits(lessons)
-        key = digest(repr((page.exact, sorted((lesson.id, lesson.text) for lesson in lessons))), 32)
+        key = digest(repr((page.exact, sorted((lesson.id, lesson.shown) for lesson in lessons))), 32)
         if key not in (kept := self._recall("edits", {})):
             if not approve(1):
                 raise WorkbenchError("nothing was proposed")
@@ -154,11 +156,13 @@ class Promoter:
         write_atomic(self._file, json.dumps(self._memory() | values, ensure_ascii=False))
 
 
-def _why_not(lesson: Lesson) -> str:
+def _why_not(lesson: Lesson, present: dict[str, PromotedLine]) -> str:
     if lesson.project:
         return "it belongs to one project, and SKILL.md is read in all of them"
-    if lesson.retired or lesson.promoted:
+    if lesson.retired or lesson.id in present:
         return "it is retired" if lesson.retired else "it is in SKILL.md already"
-    if REDACTED in lesson.text or find_secrets(lesson.text) or find_personal_data(lesson.text):
+    if lesson.held:
+        return "it is waiting for review"
+    if REDACTED in lesson.shown or find_secrets(lesson.shown) or find_personal_data(lesson.shown):
         return "it holds a secret or personal data"
     return ""

@@ -92,7 +92,7 @@ def _lessons(index: Index, place: Place, has_wiki: bool, injected: Counter[str],
     except FileFault:  # Already remarked on.
         records = []
     shown = [
-        {"id": one.id, "text": one.text, "runs": one.runs, "state": one.state, "project": one.project}
+        {"id": one.id, "text": one.shown, "runs": one.runs, "state": one.state, "project": one.project}
         | {"injected": injected[f"{place.id}^{one.id}"]}
         for one in records
         if private or one.project in ("", index.project)

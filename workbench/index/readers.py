@@ -61,19 +61,25 @@ def read_meta(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
 def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
     from workbench.base.secrets import redact
+    from workbench.skills.parse import skill_file
     from workbench.store.safety import SafetyCopy
-    from workbench.store.wiki import page
+    from workbench.store.wiki import page, promotion
 
     stamps = source_stamps(place, "wiki.md")
     try:
         texts = [SafetyCopy(place, settings).underlay(), page.read_page(place.wiki, place.root)]
-        checksum = crc32("\0".join(texts).encode())
+        in_instructions = {}
+        if not place.scope and any("promoted" in text or "wb retracted" in text for text in texts):
+            path = str(skill_file(place.path))
+            stamps[path] = settled_stamp(path)
+            in_instructions = promotion.read_promoted_lines(place, settings.max_skill_bytes)
+        checksum = crc32("\0".join([*texts, repr(in_instructions)]).encode())
         if db.execute("SELECT 1 FROM wikis WHERE skill = ? AND checksum = ?", (place.number, checksum)).fetchone():
             return stamps, []
         wiki = page.Wiki(texts[1], page.Wiki(texts[0]) if texts[0] else None)
-        problems = wiki.diagnostics(place.wiki)
+        live, problems = promotion.as_served(wiki, in_instructions, place.id), wiki.diagnostics(place.wiki)
     except FileFault as error:
-        wiki, problems = page.Wiki(""), [Diagnostic(error.path, 0, "error", error.fault)]
+        wiki, live, problems = page.Wiki(""), [], [Diagnostic(error.path, 0, "error", error.fault)]
     rows = ({run: row[0] for run, row in wiki.rows.items()}, {run for run, row in wiki.rows.items() if row.offline})
     db.execute(
         "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
@@ -88,7 +94,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
             *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
             *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
         ): lesson
-        for lesson in wiki.live()
+        for lesson in live
     }
     for row in known.keys() - wanted:
         lessons.drop(db, known[row])

@@ -16,6 +16,7 @@ from workbench.index.ties import all_links, declared_terms, file_writers, skills
 from workbench.obsidian.markup import is_linkable
 from workbench.skills.locate import Place, page_in
 from workbench.skills.roots import project_name
+from workbench.store.wiki.lines import shown
 
 # Raise this when a note's form changes.
 FORM = 1
@@ -67,4 +68,4 @@ def layout_key(index: Index) -> str:
 def _inline(index: Index, place: Place, project: str) -> list[tuple[str, int]]:
     lessons = lesson_facts(index, best_attested(index, place.number, project, LESSONS_INLINE), project)
     lessons.sort(key=lambda lesson: (-lesson.seen, lesson.age or 0, lesson.text))
-    return [(": ".join(filter(None, (lesson.heading, lesson.text))), lesson.seen) for lesson in lessons]
+    return [(shown(lesson.heading, lesson.text), lesson.seen) for lesson in lessons]

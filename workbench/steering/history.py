@@ -11,7 +11,9 @@ from workbench.index.listing import RunFacts, run_facts
 from workbench.skills.locate import Place
 from workbench.store.runs import run_folder
 from workbench.store.safety import SafetyCopy
-from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.lines import Lesson, shown
+from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.promotion import is_in_force, read_promoted_lines
 
 State = Literal["live", "promoted", "retired", "retracted"]
 
@@ -27,6 +29,11 @@ class LessonRecord(NamedTuple):
     project: str
     by_hand: bool
     line: int
+    heading: str = ""
+
+    @property
+    def shown(self) -> str:
+        return shown(self.heading, self.text)
 
 
 class Evidence(NamedTuple):
@@ -51,18 +58,20 @@ class History(NamedTuple):
     earlier: list[LessonRecord]
     later: list[LessonRecord]
     injected: dict[str, int]
+    heading: str = ""
+
+    @property
+    def shown(self) -> str:
+        return shown(self.heading, self.text)
 
 
 def lesson_records(index: Index, place: Place) -> list[LessonRecord]:
     """Every lesson but the retracted, in the page's order, whatever its project."""
-    return [
-        _record(place, lesson)
-        for lesson in sorted(SafetyCopy(place, index.settings).wiki().lessons.values(), key=lambda one: one.line)
-    ]
+    return [_record(place, lesson) for lesson in sorted(_wiki(index, place).lessons.values(), key=lambda one: one.line)]
 
 
 def history(index: Index, place: Place, name: str) -> History:
-    wiki, name = SafetyCopy(place, index.settings).wiki(), name.rpartition("^")[2]
+    wiki, name = _wiki(index, place), name.rpartition("^")[2]
     if name not in wiki.lessons:
         if name in wiki.written or f"lesson {name}" in wiki.retracted:
             return History(name, place.id, "", "retracted", "", [], [], [], [], {})
@@ -89,12 +98,21 @@ def history(index: Index, place: Place, name: str) -> History:
     later = chain({one.replaces: one.id for one in wiki.lessons.values()})
     record = _record(place, lesson)
     found = (evidence(lesson.runs), evidence(lesson.retired_by), earlier, later, injected)
-    return History(name, place.id, record.text, record.state, lesson.project, *found)
+    return History(name, place.id, record.text, record.state, lesson.project, *found, record.heading)
+
+
+def _wiki(index: Index, place: Place) -> Wiki:
+    """The skill's wiki, in which a lesson counts as promoted only while SKILL.md has it."""
+    wiki = SafetyCopy(place, index.settings).wiki()
+    promoted = [lesson for lesson in wiki.lessons.values() if lesson.promoted]
+    lines = read_promoted_lines(place, index.settings.max_skill_bytes) if promoted else {}
+    wiki.lessons |= {lesson.id: lesson._replace(promoted=is_in_force(lesson, lines)) for lesson in promoted}
+    return wiki
 
 
 def _record(place: Place, lesson: Lesson) -> LessonRecord:
     state: State = "retired" if lesson.retired else "promoted" if lesson.promoted else "live"
-    text = redact(lesson.text)
+    text, heading = redact(lesson.text), redact(lesson.heading)
     return LessonRecord(
-        lesson.id, place.id, text, list(lesson.runs), state, lesson.project, lesson.by_hand, lesson.line
+        lesson.id, place.id, text, list(lesson.runs), state, lesson.project, lesson.by_hand, lesson.line, heading
     )

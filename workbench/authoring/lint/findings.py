@@ -38,6 +38,7 @@ RULES: dict[str, Severity] = {
     "orphan": "note",
     "pending-runs": "note",
     "stale-lesson": "note",
+    "repeated-lesson": "note",
 }
 
 

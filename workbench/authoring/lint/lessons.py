@@ -8,11 +8,12 @@ from pathlib import Path
 from workbench.authoring.instructions import Page
 from workbench.authoring.leaks import by_line
 from workbench.authoring.lint.findings import Finding, finding
-from workbench.authoring.patch import promoted_lines
+from workbench.authoring.lint.repeats import likely_repeats
 from workbench.base.secrets import find_personal_data, find_secrets
 from workbench.skills.locate import Place
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.promotion import outdated_lines, promoted_lines
 
 STALE_DAYS = 180
 # The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.
@@ -33,23 +34,22 @@ def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
             advice = f"if it no longer holds, `wb retract {place.id} {lesson.id}`"
             message = f"no run has confirmed this lesson since {lesson.last_seen}; {advice}"
             yield finding("stale-lesson", place.id, path, lesson.line, message)
+    for lesson, earlier in likely_repeats(wiki.live()):
+        advice = f"`wb compile-wiki {place.id} --tidy` merges repeats, or `wb retract {place.id} ID` removes one"
+        message = f"lesson {lesson.id} says much the same as {earlier.id} on line {earlier.line}; {advice}"
+        yield finding("repeated-lesson", place.id, path, lesson.line, message)
 
 
 def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iterator[Finding]:
-    for name, line in promoted_lines(page).items():
-        if name in wiki.lessons:
-            withdrawn = wiki.lessons[name].retired
-        else:
-            withdrawn = name in wiki.written or f"lesson {name}" in wiki.retracted
-        if withdrawn:
-            message = f"this line came from lesson {name}, which has since been withdrawn; reword or remove it"
-            yield finding("stale-promotion", place.id, path, line, message)
+    for name, line in outdated_lines(wiki, promoted_lines(page.text)).items():
+        message = f"this line came from lesson {name}, which has since been withdrawn; reword or remove it"
+        yield finding("stale-promotion", place.id, path, line.number, message)
     for lesson in lost_promotions(page, wiki):
-        message = "this lesson is marked as promoted but is not in SKILL.md, so no agent sees it; remove the mark"
+        message = "this promoted lesson is not in SKILL.md, so it is served again; promote it anew or remove the mark"
         yield finding("stale-promotion", place.id, place.wiki, lesson.line, message, True)
 
 
 def lost_promotions(page: Page, wiki: Wiki) -> list[Lesson]:
     """As when an update has replaced the SKILL.md."""
-    present = promoted_lines(page)
+    present = promoted_lines(page.text)
     return [lesson for lesson in wiki.live() if lesson.promoted and lesson.id not in present]

@@ -6,6 +6,7 @@ from workbench.base.text import count
 from workbench.cli.output import emit, remark, require_consent, say
 from workbench.cli.spec import Argument, Json, Option, Skill, Yes
 from workbench.library import Library
+from workbench.store.wiki.lines import shown
 
 
 def retract_command(
@@ -33,7 +34,7 @@ def retract_command(
         say(f"Retracted {result.kind} {result.id}: {count(len(result.withdrawn), 'lesson')} withdrawn.")
         for word, lessons in (("withdrawn", result.withdrawn), ("back", result.restored)):
             for lesson in lessons:
-                say(f"  {word}: {lesson.text} ^{lesson.id}")
+                say(f"  {word}: {shown(lesson.heading, lesson.text)} ^{lesson.id}")
     if erase:
         remark("Erased from wb's files. Git history and the agent's own transcripts remain, and may still hold it.")
     if erase and result.kind == "lesson" and (runs := sorted({r for one in result.withdrawn for r in one.runs})):

@@ -6,6 +6,7 @@ from workbench.base.text import count, one_line
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
 from workbench.library import Library
+from workbench.store.wiki.lines import shown
 
 
 def search_command(
@@ -25,7 +26,6 @@ def search_command(
         return
     for lesson in lessons:
         evidence = count(len(lesson.runs), "run") if lesson.runs else "written by hand"
-        under = f"[{lesson.heading}] " if lesson.heading else ""
-        say(f"{under}{lesson.text}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
+        say(f"{shown(lesson.heading, lesson.text)}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
     if not lessons:
         remark("No lesson matches.")

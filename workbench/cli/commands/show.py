@@ -50,7 +50,7 @@ def show_command(
     elif lessons and as_json:
         emit(library.lessons(skill))
     elif lessons:
-        rows = [(x.id, x.state, len(x.runs), x.text) for x in library.lessons(skill)]
+        rows = [(x.id, x.state, len(x.runs), x.shown) for x in library.lessons(skill)]
         if rows:
             table(("ID", "STATE", "RUNS", "LESSON"), rows, whole=True)
         else:
@@ -112,14 +112,14 @@ def _print_exactly(data: bytes, name: str) -> None:
 
 def _print_history(history: History) -> None:
     scope = f", served only in {history.project}" if history.project else ""
-    say(f"{history.text}\n^{history.id} of {history.skill}: {history.state}{scope}".lstrip())
+    say(f"{history.shown}\n^{history.id} of {history.skill}: {history.state}{scope}".lstrip())
     for title, runs in (("Evidence", history.evidence), ("Retired by", history.retired_by)):
         for run in runs:
             details = f"{run.outcome}  {run.request}".strip() if run.path else "(not on this machine)"
             say(f"{title}: {run.run}  {details}")
     for title, lessons in (("Replaced", history.earlier), ("Replaced by", history.later)):
         for other in lessons:
-            say(f"{title}: {other.text} ^{other.id}")
+            say(f"{title}: {other.shown} ^{other.id}")
     if history.injected:
         outcomes = ", ".join(f"{number} {outcome}" for outcome, number in history.injected.items())
         say(f"Given to {count(sum(history.injected.values()), 'run')}: {outcomes}")
