@@ -120,19 +120,13 @@ def is_inside(path: StrPath, folder: StrPath) -> bool:
 
 @contextmanager
 def locked(path: Path, timeout: float = 120) -> Iterator[None]:
-    """Hold a lock that the operating system drops when the process dies, so none is ever stale."""
-    from filelock import FileLock, Timeout
+    """Hold a lock that ends with the process, so none is ever stale."""
+    from workbench.base.locks import try_lock
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(timeout=timeout, poll_interval=0.01)
-    except Timeout:
-        raise WorkbenchError(f"{path} is held by another wb process; try again when it ends") from None
-    try:
+    with try_lock(path, timeout) as is_held:
+        if not is_held:
+            raise WorkbenchError(f"{path} is held by another wb process; try again when it ends")
         yield
-    finally:
-        lock.release()
 
 
 def shipped(name: str) -> Path:

@@ -14,6 +14,18 @@ def home_folder(given: str | os.PathLike[str] | None = None) -> str:
 def make_folder(home: str | os.PathLike[str], *parts: str) -> str:
     """A folder under the home, made on first use. Only its owner can enter the home."""
     os.makedirs(home, mode=0o700, exist_ok=True)
+    make_private(home)
     path = os.path.join(home, *parts)
     os.makedirs(path, exist_ok=True)
     return path
+
+
+def make_private(path: str | os.PathLike[str]) -> None:
+    """Shut other accounts out of a file or folder, if it is this account's and its file system has permissions."""
+    try:
+        status = os.stat(path)
+        is_shared_by_design = status.st_mode & 0o1000  # Sticky, as /tmp is.
+        if status.st_mode & 0o077 and not is_shared_by_design:
+            os.chmod(path, status.st_mode & 0o7700)
+    except OSError:
+        pass

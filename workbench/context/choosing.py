@@ -9,6 +9,7 @@ from workbench.graph.related import Relation, refresh_observed, relations
 from workbench.index import Index, healing
 from workbench.index.served import LessonFacts, Served, best_attested, has_lessons, lesson_facts, served
 from workbench.index.skills import skill_facts
+from workbench.index.trust import heard_by
 from workbench.ranking import lessons
 from workbench.skills.locate import Place
 
@@ -58,14 +59,19 @@ def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
     if not index.hurried:
         index.refresh("text")
         refresh_observed(index, place)
-    near = relations(index, place, NEIGHBOURS_CHECKED, similar=False)
+    near = _trusted(index, place, relations(index, place, NEIGHBOURS_CHECKED, similar=False))
     heard = _heard(index, near, task)
     # Similar skills take longest to find, and are heard only when there is room and their lessons fit a task.
     if task.strip() and len(heard) < NEIGHBOURS_HEARD:
-        near = relations(index, place, NEIGHBOURS_CHECKED)
+        near = _trusted(index, place, relations(index, place, NEIGHBOURS_CHECKED))
         heard = _heard(index, near, task)
     index.report_errors("meta", "wiki", only=[place.number, *(r.number for r in near[:NEIGHBOURS_HEARD])])
     return heard
+
+
+def _trusted(index: Index, place: Place, near: list[Relation]) -> list[Relation]:
+    trusted = heard_by(index, place, [relation.number for relation in near])
+    return [relation for relation in near if relation.number in trusted]
 
 
 def _heard(index: Index, near: list[Relation], task: str) -> dict[int, Relation]:

@@ -12,7 +12,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold, one_line
 from workbench.index.database import Database, healing, listed
 from workbench.index.stamps import changed, watch
-from workbench.skills.locate import Place, list_folder
+from workbench.skills.locate import Place, is_as_found
 from workbench.skills.roots import Root, project_name
 
 Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
@@ -87,8 +87,9 @@ class Index(Database):
         self._refresh_tree("shelves")
         found = self._named(name, key)
         # The skills' own folders are many. Only a skill that is not where it was calls for a look at them all.
-        if not found or not all(list_folder(place.folder).is_skill for place in found):
-            self._refresh_tree("folders")
+        amiss = [place.folder for place in found if not is_as_found(place)]
+        if not found or amiss:
+            self._refresh_tree("folders", also=amiss)
             found = self._named(name, key)
         if not found and ("/" in name or os.sep in name or name == "."):
             folder = os.path.realpath(self.cwd / os.path.expanduser(name))
@@ -139,8 +140,8 @@ class Index(Database):
         text = value.encode("utf-8", "replace").decode()
         return [Place(*row) for row in self.db.execute(f"{_PLACE} WHERE {condition} ORDER BY id", (text,))]
 
-    def _refresh_tree(self, *aspects: str) -> None:
-        stale = [path for aspect in aspects for _, path in changed(self.db, aspect)]
+    def _refresh_tree(self, *aspects: str, also: Sequence[str] = ()) -> None:
+        stale = [*also, *(path for aspect in aspects for _, path in changed(self.db, aspect))]
         if stale or (self.roots and not self.db.execute("SELECT 1 FROM listings").fetchone()):
             from workbench.index.tree import update_tree
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 from workbench.base.text import digest, slug
+from workbench.skills.repositories import is_committed_link_out, repository_of
 from workbench.skills.roots import Root, view_sources
 
 MAX_DEPTH = 6
@@ -95,12 +96,24 @@ def list_folder(path: str) -> Listing:
         return Listing(path, False, False, [])
     if SYNCED_COPY in entries:
         return Listing(path, False, False, [])
+    written_to = [path, os.path.join(path, "raw")] if entries.get("raw") else [path]
     return Listing(
         f"{status.st_dev}:{status.st_ino}" if status.st_ino else os.path.realpath(path),
         any(name.lower() == "skill.md" and not is_folder for name, is_folder in entries.items()),
-        bool(status.st_mode & 0o222) and os.access(path, os.W_OK),
+        all(map(_is_writable, written_to)),
         sorted(name for name, is_folder in entries.items() if is_folder and _may_hold_skills(name)),
     )
+
+
+def is_as_found(place: Place) -> bool:
+    """Whether the skill is still there, and what it learns can still be written where it was."""
+    listing = list_folder(place.folder)
+    return listing.is_skill and (listing.writable or not place.in_library)
+
+
+def _is_writable(folder: str) -> bool:
+    """The mode counts too, because the system lets root write anywhere."""
+    return os.access(folder, os.W_OK) and bool(os.stat(folder).st_mode & 0o222)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -146,11 +159,13 @@ def find_skills(
             name = os.path.basename(folder)
             skill_id = rel if rel and names[name] > 1 else name
             if root.plugin:
-                skill_id = f"{root.plugin.partition('@')[0]}:{skill_id}"
+                plugin = root.plugin.partition("@")[0]
+                name = name if rel else plugin  # A plugin's own folder is named after its version.
+                skill_id = f"{plugin}:{skill_id if rel else plugin}"
             store = folder
             if root.plugin or not writable or stores:
                 # A store stays in use once it exists, even if the folder becomes writable.
-                key = home_key(folder, root.plugin, skill_id)
+                key = home_key(name if root.plugin else folder, root.plugin, skill_id)
                 store = str(kept / key) if root.plugin or not writable or key in stores else folder
             shadowed = skill_id in taken or (root.path, skill_id) in outranked
             places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, shadowed))
@@ -165,10 +180,25 @@ def home_key(folder: str, plugin: str, skill_id: str) -> str:
     return f"{slug(os.path.basename(folder))}-{digest(identity, 10)}"
 
 
+def real_source(place: Place) -> str:
+    """An installer may point the skill's own folder elsewhere, but a library is the same by any path."""
+    return os.path.join(os.path.realpath(os.path.dirname(place.folder)), os.path.basename(place.folder))
+
+
+def kept_name(place: Place) -> str:
+    """The name of the folder in `WB_HOME/safety` that holds what wb remembers of a skill."""
+    return home_key(real_source(place), "", place.id) if place.in_library else os.path.basename(place.store)
+
+
 def _walk(root: str, look: Callable[[str, bool], Listing], seen: set[str]) -> Iterator[tuple[str, str, bool]]:
     """Breadth first, so that of two links to one folder the nearer one names it."""
+    repository = repository_of(root)
+    if repository and is_committed_link_out(os.path.dirname(root), repository):
+        return
     level = [(root, "", False)]
     for _ in range(MAX_DEPTH + 1):
+        if repository:
+            level = [entry for entry in level if not _leads_out(entry[0], repository)]
         below: list[tuple[str, str, bool]] = []
         listed = [(*entry, look(entry[0], entry[2])) for entry in level]
         twice = {identity for identity, n in Counter(entry[3].identity for entry in listed).items() if n > 1}
@@ -183,3 +213,7 @@ def _walk(root: str, look: Callable[[str, bool], Listing], seen: set[str]) -> It
                 within = within or listing.is_skill
                 below += [(os.path.join(folder, c), f"{rel}/{c}" if rel else c, within) for c in listing.children]
         level = below
+
+
+def _leads_out(folder: str, repository: str) -> bool:
+    return any(is_committed_link_out(path, repository) for path in (folder, os.path.join(folder, "SKILL.md")))

@@ -10,6 +10,7 @@ from workbench.base.files import FileFault, read_text
 from workbench.base.text import did_you_mean, fold, one_line
 from workbench.skills.header import Header, load_mapping, read_header
 from workbench.skills.markdown import wikilinks
+from workbench.skills.repositories import check_page_link
 
 FIELDS = ("topics", "product_scope", "data_produces", "data_consumes")
 
@@ -27,6 +28,7 @@ class Meta(NamedTuple):
 def read_meta(path: Path) -> Meta:
     """A missing file declares nothing."""
     try:
+        check_page_link(path)
         return parse_meta(read_text(path), path)
     except FileNotFoundError:
         return parse_meta("", path)

@@ -10,7 +10,7 @@ from workbench.skills.header import read_header, replace_value
 from workbench.skills.locate import Place
 from workbench.skills.meta import parse_meta
 from workbench.store.editing import in_chinese, save_wiki, skill_lock
-from workbench.store.run_folders import copy_run, remove_tree
+from workbench.store.run_folders import copy_run, prepare_raw, remove_tree
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import read_page
@@ -40,6 +40,8 @@ def restore(index: Index, place: Place, discard: bool) -> Restored | None:
         else:
             if runs and not is_inside(place.raw, place.folder):
                 raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
+            if runs:
+                prepare_raw(place.raw)
             for run, folder in sorted(runs.items()):
                 copy_run(run, Path(folder), place.raw)
             if "wiki.md" in lost:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, StrPath, is_inside, plain, size_text, write_atomic
+from workbench.base.home import make_private
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
-from workbench.store.run_folders import draft_in, remove_tree, sweep_drafts
+from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
 from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, FollowUp, Run
 
 MAX_LISTED = 200
@@ -45,7 +46,10 @@ def write_run(
     try:
         if not place.in_library:
             settings.folder()
-        draft.mkdir(parents=True)
+        prepare_raw(place.raw)
+        draft.mkdir(mode=0o700)
+        if not (place.raw / ".ignore").exists() and not settings.share_runs:
+            files[".ignore"] = "*\n"
         for name, text in files.items():
             _write(draft / name, text.encode())
         for name, path in attachments.items():
@@ -68,6 +72,7 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
     if os.path.lexists(path):
         return False
     write_atomic(path, _follow_up_text(FollowUp(_text("a follow-up", turn.user), _text("an answer", turn.answer))))
+    make_private(path)
     for folder in run.path.parents[: run.id.count("/") + 1]:
         os.utime(folder)  # The index notices follow-ups, like new runs, by the times of the day's folder and of raw/.
     return True
@@ -105,7 +110,7 @@ def _text(what: str, text: str) -> str:
 def _frontmatter(run: Run) -> str:
     keys = ("time", "topic", "outcome", "project", "origin", "files_read", "files_written", "injected")
     fields = {"format": FORMAT} | {key: getattr(run, key) for key in keys}
-    fields |= {"project_key": run.project_key} if run.project_key else {}
+    fields |= {key: value for key in ("project_key", "provider") if (value := getattr(run, key))}
     # JSON values are YAML too, and writing them needs no YAML library at start-up.
     return "---\n" + "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items()) + "---\n\n"
 
@@ -115,7 +120,7 @@ def _follow_up_text(turn: FollowUp) -> str:
 
 
 def _write(path: Path, data: bytes) -> None:
-    with open(path, "xb") as file:
+    with open(path, "xb", opener=open_private) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())

@@ -21,6 +21,8 @@ def named_attachments(paths: Sequence[StrPath]) -> dict[str, Path]:
         if size > MAX_ATTACHMENTS:
             raise FileFault(path, f"takes the attachments over the limit of {size_text(MAX_ATTACHMENTS)}")
         stem, extension = os.path.splitext("/".join(one_line(redact(part)) or "_" for part in name.parts))
+        if name.name.lower() == "skill.md":  # Some agents would load it as a skill, even from here.
+            stem, extension = stem + extension, ".txt"
         unique, copies = stem + extension, 1
         while unique.casefold() in taken:
             copies += 1

@@ -64,6 +64,8 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T]) ->
                     copy.save("wiki.md", text)
                 if not lost:
                     copy.note_sighting()
+            if "wiki.md" in lost:
+                copy.keep()
     return result
 
 

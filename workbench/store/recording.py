@@ -11,6 +11,7 @@ from workbench.skills.locate import Place
 from workbench.store.archive import source_key, write_follow_up, write_run
 from workbench.store.runs import FollowUp, Run, RunId, find_run, list_runs, read_run, runs_under
 from workbench.store.safety import SafetyCopy
+from workbench.store.trust import note_run
 
 
 class Retracted(WorkbenchError):
@@ -32,6 +33,7 @@ def record(place: Place, settings: Settings, run: Run, when: datetime, attach: S
         run = write_run(place, settings, run, when, attach)
     copy.keep_runs([(run.id, run.path)])
     copy.keep()
+    note_run(place, settings, RunId(run.id))
     return run
 
 

@@ -5,11 +5,34 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.base.files import MIB, is_inside
+from workbench.base.files import MIB, FileFault, is_inside, read_text, write_if_changed
+from workbench.base.home import make_private
 from workbench.store.attachments import MAX_ATTACHMENTS, without_secrets
 from workbench.store.runs import RunId, is_run_name, runs_under
 
 _DRAFT = ".wb-draft-"
+_OWN_RULES = "/.gitignore\n/.ignore\n"
+
+
+def prepare_raw(raw: Path) -> None:
+    """Make raw/, closed to other accounts and left out when an agent lists the skill's files.
+
+    Agents list with ripgrep, which obeys `.ignore`. That file is written only where git will not show it.
+    """
+    raw.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(raw)
+    if os.path.lexists(raw / ".ignore"):
+        return
+    rules = raw / ".gitignore"
+    with suppress(OSError, FileFault):
+        if not os.path.lexists(rules):
+            write_if_changed(rules, _OWN_RULES)
+        if {"*", "/.ignore", ".ignore"} & set(read_text(rules).splitlines()):
+            write_if_changed(raw / ".ignore", "*\n")
+
+
+def open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def copy_run(run_id: str, source: Path, raw: Path) -> None:
@@ -28,12 +51,14 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
     if not files or sum((source / name).stat().st_size for name in files) > MAX_ATTACHMENTS + 16 * MIB:
         return
     try:
+        draft.mkdir(mode=0o700, parents=True)
         for name in files:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             if by_hand:
                 (draft / name).write_bytes(without_secrets((source / name).read_bytes()))
             else:
                 shutil.copyfile(source / name, draft / name)
+            make_private(draft / name)
         for name in [Path()] if whole else files:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(target / name)

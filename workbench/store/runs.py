@@ -88,6 +88,7 @@ class Run(NamedTuple):
     files_written: tuple[str, ...] = ()
     injected: tuple[str, ...] = ()
     project_key: str = ""
+    provider: str = ""
 
     @property
     def captured(self) -> bool:
@@ -224,6 +225,7 @@ def read_run(run_id: str, folder: str | Path) -> Run:
         files_written=words("files_written"),
         injected=words("injected"),
         project_key=word("project_key"),
+        provider=word("provider"),
     )
 
 

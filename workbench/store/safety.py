@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MAX_WIKI, FileFault, holds, read_exact, write_if_changed
 from workbench.base.settings import Settings
-from workbench.skills.locate import Place, home_key, page_in
+from workbench.skills.locate import Place, kept_name, page_in, real_source
 from workbench.store.runs import RunId, dated_folders, list_runs, raw_folders, read_run, runs_of, runs_under
 from workbench.store.sighting import Sighting, read_sighting, sight, skill_page
 
@@ -38,10 +38,8 @@ class SafetyCopy:
     def __init__(self, place: Place, settings: Settings) -> None:
         self.place, self.settings = place, settings
         self.needed = place.in_library
-        # An installer may point the skill's own folder elsewhere, but a library is the same by any path.
-        self.source = os.path.join(os.path.realpath(os.path.dirname(place.folder)), os.path.basename(place.folder))
-        key = home_key(self.source, "", place.id) if self.needed else os.path.basename(place.store)
-        self.folder = settings.home / "safety" / key
+        self.source = real_source(place)
+        self.folder = settings.home / "safety" / kept_name(place)
         self.raw = self.folder / "raw"
 
     def page(self, name: str) -> str:

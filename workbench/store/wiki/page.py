@@ -10,6 +10,7 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MAX_WIKI, FileFault, plain, read_exact
 from workbench.base.text import digest, one_line
 from workbench.skills.locate import Place, page_in
+from workbench.skills.repositories import check_page_link
 from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, parse_tombstone
 from workbench.store.wiki.markup import spellings
@@ -197,6 +198,7 @@ def read_page(path: Path, library: str) -> str:
     agent's own instructions, to have them served or written to, so such targets are refused.
     """
     if path.is_symlink():
+        check_page_link(path)
         target = Path(os.path.realpath(path))
         home = Path(os.path.realpath(library))
         hidden = any(p.name.startswith(".") and not home.is_relative_to(p) for p in (target, *target.parents))

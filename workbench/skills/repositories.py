@@ -1,0 +1,53 @@
+"""Skills that came with a repository. Anyone may have written them, so their links may not lead out of it."""
+
+import os
+import re
+
+from workbench.base.files import FileFault, StrPath, is_inside
+from workbench.skills.roots import project_root
+
+_AGENT_LIBRARY = re.compile(r"(.*?)[/\\]\.[^/\\]+(?=[/\\]skills(?:[/\\]|$))")
+
+
+def repository_of(path: StrPath) -> str:
+    """The project whose library, such as `.agents/skills`, holds `path`. Empty for the user's own libraries."""
+    found = _AGENT_LIBRARY.match(os.fspath(path))
+    if not found or os.path.realpath(found[1] or os.sep) == os.path.realpath(os.path.expanduser("~")):
+        return ""
+    moved_homes = (value for name, value in os.environ.items() if name.endswith(("_HOME", "_CONFIG_DIR")))
+    if any(os.path.abspath(folder) in (found[0], found[1]) for folder in moved_homes if folder):
+        return ""
+    return str(project_root(found[1] or os.sep))
+
+
+def check_page_link(page: StrPath) -> None:
+    """Raises FileFault for a wiki.md or meta.md that a repository has linked to something outside itself."""
+    folder = os.path.realpath(os.path.dirname(page))
+    if not os.path.islink(page) or is_inside(page, folder):
+        return
+    repository = repository_of(page)
+    leads_out = not is_inside(page, repository) if repository else is_committed_link_out(page, project_root(folder))
+    if leads_out:
+        raise FileFault(page, "links out of its repository, so it is not followed; replace the link with a real file")
+
+
+def is_committed_link_out(path: StrPath, repository: StrPath) -> bool:
+    """A link that git does not track is one that the user made."""
+    is_link_out = os.path.islink(path) and not is_inside(path, repository)
+    return is_link_out and os.path.exists(os.path.join(repository, ".git")) and _is_tracked(path)
+
+
+def _is_tracked(path: StrPath) -> bool:
+    """True as well when git cannot say."""
+    import subprocess
+
+    folder, name = os.path.split(path)
+    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", name]
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    try:
+        listed = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
+        return True
+    if listed.returncode:  # Beyond a link of the user's own there may be no repository at all.
+        return os.path.exists(project_root(os.path.realpath(folder)) / ".git")
+    return bool(listed.stdout)

@@ -1,0 +1,45 @@
+"""Whose lessons a skill may hear.
+
+A repository's wikis speak only to that repository's skills until the user has run the skill whose wiki it is. A
+repository can bring runs of its own, so the proof is a note in wb's home that names a run which was recorded here.
+"""
+
+import os
+from contextlib import suppress
+
+from workbench.base.files import FileFault, write_if_changed
+from workbench.base.settings import Settings
+from workbench.skills.locate import Place, kept_name
+from workbench.skills.repositories import repository_of
+from workbench.store.runs import RunId
+
+_RUNS_NOTED = 5
+
+
+def may_speak(speaker: Place, listener: Place, settings: Settings) -> bool:
+    """Whether the lessons in `speaker`'s wiki may be told in a run of `listener`."""
+    repository = "" if speaker.scope or speaker.plugin else repository_of(speaker.root)
+    return not repository or repository == repository_of(listener.root) or was_run_here(speaker, settings)
+
+
+def was_run_here(place: Place, settings: Settings) -> bool:
+    """The run must still be there, or another repository cloned to the same path would inherit the trust."""
+    for day, _, key in (line.partition(" ") for line in _noted(place, settings)):
+        with suppress(OSError):
+            if any(name.endswith(f"-{key}") for name in os.listdir(place.raw / day)):
+                return True
+    return False
+
+
+def note_run(place: Place, settings: Settings, run: RunId) -> None:
+    if repository_of(place.root):
+        with suppress(OSError, FileFault):
+            latest = [*_noted(place, settings), f"{run.day} {run.key}"][-_RUNS_NOTED:]
+            write_if_changed(settings.folder("safety") / kept_name(place) / "ran", "\n".join(latest))
+
+
+def _noted(place: Place, settings: Settings) -> list[str]:
+    try:
+        return (settings.home / "safety" / kept_name(place) / "ran").read_text("utf-8").splitlines()
+    except (OSError, ValueError):
+        return []
