@@ -8,8 +8,8 @@ import pytest
 from tests.scripted_api import structured
 from tests.support import DATA, ROOT, make_skill, read, snapshot, write
 from workbench import Library
-from workbench.authoring.terms import is_generic
 from workbench.base.errors import WorkbenchError
+from workbench.ranking.everyday import is_generic
 from workbench.skills.meta import FIELDS, read_meta
 
 

@@ -9,7 +9,8 @@ import pytest
 from tests.support import DATA, ROOT, learn, make_skill, read, snapshot, write
 from workbench import Library
 from workbench.authoring.lint.findings import RULES
-from workbench.authoring.terms import is_generic, near_pairs
+from workbench.authoring.terms import near_pairs
+from workbench.ranking.everyday import is_generic
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 

@@ -7,7 +7,8 @@ import sqlite3
 import pytest
 
 from tests.support import make_skill, served, snapshot, write
-from workbench import Library, WorkbenchError
+from workbench import Library, WorkbenchError, ranking
+from workbench.index import healing
 
 
 def ids(library):
@@ -71,6 +72,25 @@ def test_a_damaged_index_is_rebuilt_unnoticed(wb, skills, home, damage):
     after = wb("context", "a")
     assert (after.stdout, after.stderr) == (before, "")
     assert "Use UTC." in before
+
+
+@pytest.mark.parametrize(
+    "mistake", ["SELECT nothing FROM skills", "SELEC 1", "SELECT ?", "INSERT INTO skills (number) VALUES (1)"]
+)
+def test_a_faulty_statement_is_raised_and_the_index_is_kept(skills, library, mistake):
+    make_skill(skills, "a")
+    library.list()
+    attempts = []
+    with pytest.raises(sqlite3.Error):
+        healing(lambda index: (attempts.append(1), index.db.execute(mistake)))(library.index)
+    assert (attempts, [place.id for place in library.index.places()]) == ([1], ["a"])
+
+
+def test_an_sqlite_without_fts5_is_named(skills, library, monkeypatch):
+    monkeypatch.setattr(ranking, "SCHEMA", ranking.SCHEMA.replace("USING fts5 ", "USING absent "))
+    make_skill(skills, "a")
+    with pytest.raises(WorkbenchError, match=r"built without FTS5.*another Python"):
+        library.list()
 
 
 def test_layouts_and_what_is_not_a_skill(skills, library):

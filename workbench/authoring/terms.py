@@ -7,38 +7,16 @@ from math import sqrt
 
 from workbench.base.text import fold
 from workbench.index.ties import DeclaredTerm
+from workbench.ranking.words import singular
 from workbench.skills.meta import FIELDS
 
 DATA_FIELDS = ("data_produces", "data_consumes")
 MAX_TERM = 80
-_GENERIC = """
-ai analysis answer app application artifact automation code config configuration content context data dataset doc
-document documentation file general helper index info information input item list log management misc note other
-output plan process project report resource response result skill stuff summary system table task template text thing
-tool utility work workflow csv html json markdown md pdf txt xlsx yaml yml
-报告 报表 数据 文档 文件 结果 内容 信息 分析 总结 摘要 结论 输出 输入 资料 材料 工具 任务 项目 系统 流程 管理 通用 其他
-文本 表格 列表 清单 代码 方案 记录 日志 助手 技能 自动化 配置 模板
-"""
 
 
 def kind_of(field: str) -> str:
     """Fields of one kind share their terms."""
     return "data" if field in DATA_FIELDS else field
-
-
-def singular(word: str) -> str:
-    if len(word) < 4 or not word.isascii() or word.endswith(("ss", "us", "is")):
-        return word
-    return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
-
-
-_GENERIC_WORDS = frozenset(map(singular, _GENERIC.split()))
-
-
-def is_generic(term: str) -> bool:
-    """Whether it could be said of almost any skill: `data`, `报告`, `analysis results`, `report.md`."""
-    pieces = re.findall(r"[\u4e00-\u9fff]{1,2}|[^\W_\u4e00-\u9fff]+", fold(term))
-    return fold(term) in _GENERIC_WORDS or all(singular(piece) in _GENERIC_WORDS for piece in pieces)
 
 
 def hub_size(skills: int) -> int:

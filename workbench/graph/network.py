@@ -15,6 +15,7 @@ import networkx as nx
 from workbench.graph.declared import Declarations
 from workbench.graph.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Basis, Tie, observed, reason, resolved
 from workbench.index import Index, healing
+from workbench.index.skills import skill_facts
 from workbench.index.ties import all_links, declared_terms, file_writers
 from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place
@@ -68,8 +69,8 @@ def _from_other_end(tie: Tie) -> Tie:
 class SkillGraph:
     """The nodes of `network` are positions in `places`, which are sorted by id. `left_out` says what it lacks."""
 
-    def __init__(self, places: list[Place], declarations: Declarations) -> None:
-        self.places, self.declarations = places, declarations
+    def __init__(self, places: list[Place], descriptions: list[str], declarations: Declarations) -> None:
+        self.places, self.descriptions, self.declarations = places, descriptions, declarations
         self.position = {place.id: at for at, place in enumerate(places)}
         self.network: nx.Graph[int] = nx.empty_graph(len(places))
         self.left_out: list[str] = []
@@ -122,7 +123,8 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     places = index.places()
     position = {place.number: at for at, place in enumerate(places)}
     terms = (term._replace(skill=position[term.skill]) for term in declared_terms(index))
-    graph = SkillGraph(places, Declarations(len(places), terms))
+    facts = skill_facts(index)
+    graph = SkillGraph(places, [facts[place.number].description for place in places], Declarations(len(places), terms))
     whole = graph.scored_pairs <= max_edges
     for skill in range(len(places)):
         for other in graph.declarations.partners(skill) if whole else graph.declarations.strongest(skill, KEPT):

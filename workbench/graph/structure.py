@@ -5,7 +5,6 @@ Paths and order go from skill to term to skill, so they are exact even where the
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -16,10 +15,13 @@ from workbench.base.errors import UsageError
 from workbench.base.text import fold
 from workbench.graph.network import SkillGraph
 from workbench.graph.related import BASES, Basis
+from workbench.ranking.everyday import chinese_runs, english_runs, names_a_subject
+from workbench.ranking.words import singular
 
 CENTRAL = 10
 _BACKBONE = 4
-_FILLERS = ("to", "and", "for", "from", "the", "with", "skill", "skills", "other", "using")
+# A cluster is named from its most central skills, by a mark that has at least this weight for each of them.
+_NAMERS, _NAME_WEIGHT = 30, 0.33
 _Node = int | tuple[str, str] | str  # A skill, a term in a field, or a kind of data.
 
 
@@ -89,29 +91,52 @@ def _clusters(graph: SkillGraph, strength: dict[int, float]) -> list[Cluster]:
     )
     groups = [sorted(group, key=lambda skill: (-strength[skill], skill)) for group in found]
     groups.sort(key=lambda group: (-len(group), group[0]))
-    marks = [_marks(graph, skill) for skill in range(len(graph.places))]
-    overall = Counter(mark for its in marks for mark in its)
-    clusters = []
-    for group in groups:
-        ids = [graph.places[skill].id for skill in group]
-        name = _name(Counter(mark for skill in group for mark in marks[skill]), overall, len(group))
-        clusters.append(Cluster(name or graph.places[group[0]].path.name, ids))
-    return clusters
+    marks = [[_marks(graph, skill) for skill in group[:_NAMERS]] for group in groups]
+    overall = Counter(mark for group in marks for its in group for mark in its)
+    return [
+        Cluster(_name(its_marks, overall) or graph.places[group[0]].path.name, [graph.places[n].id for n in group])
+        for group, its_marks in zip(groups, marks, strict=True)
+    ]
 
 
-def _marks(graph: SkillGraph, skill: int) -> list[str]:
-    """What a cluster could be named after: declared subjects, then the words of the folder's name."""
+class _Mark(NamedTuple):
+    """Something that a cluster could be named after. `weight` is greater the more deliberately it was chosen."""
+
+    written: str
+    weight: float
+
+
+def _marks(graph: SkillGraph, skill: int) -> dict[str, _Mark]:
+    """By folded form: the subjects in its description and in its folder's name, and those that it declares."""
+    described = _subjects(graph.descriptions[skill][:300])
+    named = _subjects(graph.places[skill].path.name.replace("_", "-"))
     terms = graph.declarations.terms[skill].items()
-    subjects = [written for (field, _), written in terms if field in ("topics", "product_scope")]
-    words = re.findall(r"[^\W\d_]{2,}", fold(graph.places[skill].path.name))
-    return list(dict.fromkeys([*subjects, *(word for word in words if word not in _FILLERS)]))
+    declared = [written for (field, _), written in terms if field in ("topics", "product_scope")]
+    found: dict[str, _Mark] = {}
+    for weight, subjects in ((1, described), (2, named), (3, declared)):
+        found |= {singular(fold(subject)): _Mark(subject, weight) for subject in subjects}
+    return found
 
 
-def _name(within: Counter[str], overall: Counter[str], size: int) -> str:
-    """One or two marks that are common in the cluster, of those that it has more of than the rest of the library."""
-    own = [mark for mark, uses in within.items() if uses > 1 and uses * 2 > overall[mark]]
-    own.sort(key=lambda mark: -(within[mark] ** 3) / overall[mark])
-    return " · ".join(own[: 1 if own and within[own[0]] > size * 0.6 else 2])
+def _subjects(text: str) -> list[str]:
+    english = [word if word[1:] != word[1:].lower() else word.lower() for run in english_runs(text) for word in run]
+    # Most Chinese words have two characters.
+    chinese = [run[at : at + 2] for run in chinese_runs(text) if len(run) % 2 == 0 for at in range(0, len(run), 2)]
+    return list(filter(names_a_subject, [*(word for word in english if len(word) > 2), *chinese]))
+
+
+def _name(skills: list[dict[str, _Mark]], overall: Counter[str]) -> str:
+    """One or two marks that are common in the cluster and rare in the rest of the library."""
+    uses: dict[str, list[_Mark]] = {}
+    for marks in skills:
+        for key, mark in marks.items():
+            uses.setdefault(key, []).append(mark)
+    weights = {key: sum(mark.weight for mark in marks) for key, marks in uses.items() if len(marks) > 1}
+    least = max(3, _NAME_WEIGHT * len(skills))
+    own = [key for key in weights if weights[key] >= least and 3 * len(uses[key]) > overall[key]]
+    own.sort(key=lambda key: -weights[key] * len(uses[key]) / overall[key])
+    covers_most = own and len(uses[own[0]]) > 0.6 * len(skills)
+    return " · ".join(max(uses[key], key=lambda mark: mark.weight).written for key in own[: 1 if covers_most else 2])
 
 
 def path(graph: SkillGraph, start: int, end: int) -> list[Step]:

@@ -36,7 +36,7 @@ def match(index: Index, request: str, limit: int) -> list[Match]:
     return [Match(ids[n], round(fits[n].score, 3), n == sure, _reasons(asked, fits[n])) for n in best]
 
 
-def _reasons(request: Request, fit: routing.Fit) -> list[str]:
+def _reasons(request: Request, fit: routing.Route) -> list[str]:
     """In the request's own words: an earlier request may come from another project, so none is quoted."""
     reasons = ["asked for by name"] if fit.named else []
     if fit.triggers:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from workbench.base.text import fold
 from workbench.ranking.request import Request
-from workbench.ranking.skills import History, Profile, merged, norm, read_profile
+from workbench.ranking.skills import PastRequests, Profile, merged, norm, read_profile
 from workbench.ranking.topics import with_kin
 from workbench.ranking.words import weight, words
 
@@ -31,7 +31,7 @@ _ANY_JOB = set(
 )
 
 
-class Fit(NamedTuple):
+class Route(NamedTuple):
     """`loose` is the part of the score that any long text on the subject would earn.
 
     `triggers` are those that the request holds, and `named` says that it calls for the skill by name. `head`,
@@ -47,7 +47,7 @@ class Fit(NamedTuple):
     asked: list[str]
 
 
-def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[int], bool]) -> dict[int, Fit]:
+def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[int], bool]) -> dict[int, Route]:
     """At least the best `limit` usable skills, if so many fit at all; best first."""
     candidates = islice(filter(usable, request.candidates()), max(CANDIDATES, limit))
     profiles = {skill: read_profile(db, skill) for skill in candidates}
@@ -63,7 +63,7 @@ def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[
     return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.head or f.body or f.asked}
 
 
-def is_confident(request: Request, ranked: list[Fit]) -> bool:
+def is_confident(request: Request, ranked: list[Route]) -> bool:
     """Whether the first fits well, better than the second, and by the request's very words, not just their kin."""
     best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
     met = {term for term in best.head + best.body + best.asked if term.isalnum()}
@@ -76,7 +76,7 @@ def is_confident(request: Request, ranked: list[Fit]) -> bool:
     return best.score > LEAD * rival and best.score - best.loose - doubt - RIVAL * rival >= SURE
 
 
-def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Fit:
+def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Route:
     counts = {term: count for term in request.for_bodies if (count := profile.counts.get(term))}
     covered = sum(request.for_bodies[term] * _saturated(count, profile.size / usual) for term, count in counts.items())
     head, whole = _dot(request, profile.head) / norm(profile.head), WORDS * covered + PHRASES * phrased
@@ -97,7 +97,7 @@ def _fit(request: Request, profile: Profile, usual: float, phrased: float, worde
     in_head = [term for term in request.for_heads if term in profile.head and term in request.telling]
     in_body = [term for term in counts if term not in profile.head and term in request.telling]
     asked = [term for term in request.for_heads if term in profile.history.asked and term in request.telling]
-    return Fit(max(score, 0), loose, named, triggers, in_head, in_body, asked)
+    return Route(max(score, 0), loose, named, triggers, in_head, in_body, asked)
 
 
 def _learnt(request: Request, profile: Profile, worded: float, trust: float) -> float:
@@ -110,7 +110,7 @@ def _learnt(request: Request, profile: Profile, worded: float, trust: float) -> 
     return trust * trusted + (1 - trust) * REPEAT * max(nearest - REPEAT_FROM, 0)
 
 
-def _nearest(request: Request, history: History) -> float:
+def _nearest(request: Request, history: PastRequests) -> float:
     """The cosine with the most alike earlier request."""
     sums = [0.0] * len(history.norms)
     for term, share in request.for_heads.items():
@@ -148,7 +148,7 @@ def _phrases_in(request: Request, profile: Profile, usual: float) -> list[float]
     return [_saturated(profile.flow.count(p), length) if held >= parts else 0 for p, parts in request.phrases.items()]
 
 
-def _wording_in(request: Request, history: History) -> list[float]:
+def _wording_in(request: Request, history: PastRequests) -> list[float]:
     return [_saturated(count, 1) if count else 0 for count in map(history.wording.count, request.wording)]
 
 

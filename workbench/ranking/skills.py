@@ -28,7 +28,7 @@ _ELSEWHERE = (
 )
 
 
-class History(NamedTuple):
+class PastRequests(NamedTuple):
     """A skill's latest distinct requests.
 
     Bit n of a term's number in `asked` is set if request n holds the term. `norms` are the requests' lengths, and
@@ -55,7 +55,7 @@ class Profile(NamedTuple):
     size: int
     head_share: float
     flow: str
-    history: History
+    history: PastRequests
 
 
 def put_text(db: sqlite3.Connection, place: Place, skill: "Skill") -> None:
@@ -90,7 +90,7 @@ def put_requests(db: sqlite3.Connection, skill: int) -> None:
     norms = [norm(dict.fromkeys(request, 1)) for request in requests]
     both = {term: merged(head, asked, term) for term in head | asked}
     wording = "|".join(f" {' '.join(verbatim(text.casefold()))} " for text in texts)[:MAX_WORDING]
-    history = History(asked, norms, sum(map(len, requests)), norm(both), wording)
+    history = PastRequests(asked, norms, sum(map(len, requests)), norm(both), wording)
     db.execute("REPLACE INTO histories VALUES (?, ?)", (skill, marshal.dumps(tuple(history))))
     Postings(db, "head_terms").put(skill, both)
 
@@ -103,7 +103,7 @@ def drop(db: sqlite3.Connection, skill: int) -> None:
 def read_profile(db: sqlite3.Connection, skill: int) -> Profile:
     query = "SELECT facts, flow, history FROM profiles JOIN histories USING (skill) WHERE skill = ?"
     facts, text, history = db.execute(query, (skill,)).fetchone()
-    return Profile._make((*marshal.loads(facts), text, History(*marshal.loads(history))))
+    return Profile._make((*marshal.loads(facts), text, PastRequests(*marshal.loads(history))))
 
 
 def merged(head: dict[str, int], asked: dict[str, int], term: str) -> int:

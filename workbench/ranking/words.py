@@ -16,7 +16,7 @@ START_MARK, PATH_MARK, TOPIC_MARK = "*", "/", "#"
 START_LENGTH = 5
 _LONGEST_WORD = 40
 
-_GLUE = frozenset(
+GLUE = frozenset(
     """a about above after again all also am an and any are as at be because been before being below between both but
     by can cannot could d did do does doing don down during each either else etc ever few for from further had has
     have having he her here hers him his how however i if in into is it its itself just ll m may me might more most
@@ -166,7 +166,7 @@ def _analysed(run: str) -> str:
         if is_unspaced(piece):
             found.append(piece)
         elif len(piece) <= _LONGEST_WORD:
-            found += [stem(word) for word in _spellings(piece) if word not in _GLUE]
+            found += [stem(word) for word in _spellings(piece) if word not in GLUE]
     return " ".join(found)
 
 
@@ -181,14 +181,19 @@ def _spellings(word: str) -> list[str]:
     return [word.lower(), *(part.lower() for part in parts if 1 < len(part) < len(word))]
 
 
-def stem(word: str) -> str:
-    """Takes off plurals and verb endings only: harder stemming joins words that differ."""
+def singular(word: str) -> str:
     if len(word) <= 3 or word == "news":
         return _SHORT_PLURALS.get(word, word)
-    if word.endswith(("ies", "ied")):
-        word = word[:-3] + "y"
-    elif word.endswith("s") and not word.endswith(("ss", "us", "sis")):
-        word = word[:-1]
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word if word.endswith(("ss", "us", "sis")) else word.removesuffix("s")
+
+
+def stem(word: str) -> str:
+    """Takes off plurals and verb endings only: harder stemming joins words that differ."""
+    if len(word) <= 3:
+        return singular(word)
+    word = word[:-3] + "y" if word.endswith("ied") else singular(word)
     root = word[:-3] if word.endswith("ing") else word[:-2] if word.endswith("ed") and word[-3] != "e" else ""
     if _is_short(root):
         return root + "e"

@@ -13,7 +13,7 @@ from workbench.authoring.adopt.subjects import Subjects
 from workbench.authoring.instructions import Page, is_editable, open_instructions
 from workbench.authoring.meta_page import filled_meta
 from workbench.authoring.steps import with_steps
-from workbench.authoring.terms import Vocabulary, is_generic
+from workbench.authoring.terms import Vocabulary
 from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
@@ -23,6 +23,7 @@ from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
 from workbench.index.ties import declared_terms
 from workbench.models import BadReply, Model
+from workbench.ranking.everyday import is_generic
 from workbench.skills.locate import Place, page_in
 from workbench.skills.meta import FIELDS, read_meta
 from workbench.skills.parse import skill_file

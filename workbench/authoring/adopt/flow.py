@@ -9,10 +9,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from workbench.authoring.adopt.phrases import chinese_runs, english_runs, is_everyday
 from workbench.authoring.adopt.source import Source
-from workbench.authoring.terms import DATA_FIELDS, Vocabulary, is_generic, spelling
+from workbench.authoring.terms import DATA_FIELDS, Vocabulary, spelling
 from workbench.index.ties import DeclaredTerm
+from workbench.ranking.everyday import chinese_runs, english_runs, is_everyday, is_generic
 from workbench.skills.markdown import list_item, outline
 
 PRODUCES, CONSUMES = DATA_FIELDS

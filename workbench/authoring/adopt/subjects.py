@@ -5,26 +5,29 @@ from collections import Counter
 from collections.abc import Iterator
 from math import log
 
-from workbench.authoring.adopt.phrases import chinese_runs, english_runs, occurrences, searchable
 from workbench.authoring.adopt.source import Source
-from workbench.authoring.terms import Vocabulary, hub_size, is_generic, singular, spelling
+from workbench.authoring.terms import Vocabulary, hub_size, spelling
+from workbench.ranking.everyday import (
+    chinese_runs,
+    english_runs,
+    is_everyday,
+    is_generic,
+    is_vague,
+    names_a_subject,
+    occurrences,
+    searchable,
+)
+from workbench.ranking.words import singular
 from workbench.skills.markdown import without_code
 from workbench.skills.triggers import REFUSAL, quoted
 
-MAX_TOPICS = 4
+MAX_TOPICS = 3
 MAX_PRODUCTS = 2
-# Topics that no other skill has link nothing yet, so only a couple are kept.
-MAX_UNSHARED = 2
+# Topics that no other skill has link nothing yet, so only one is kept.
+MAX_UNSHARED = 1
 SHORT_BODY = 800
-# Good in a phrase, but alone they mean something else in every field.
-_VAGUE = """
-agent api architecture audit bench board claude cli command component cost design development engineering error feature
-flow framework implementation instruction integration markdown memory method model module net optimization page
-performance pipeline product protocol quality query review search service source specification strategy string structure
-support team test ui url user cloud edge migration power ref scaling server social
-中文 英文 场景 目标 同步 校验 修复 依赖 功能 问题 建议 用户 支持 测试 规则 清理 但不限于
-"""
-_VAGUE_WORDS = frozenset(_VAGUE.split())
+# A shorter word, such as `ad`, `cold` or `site`, has too many meanings, unless it is an abbreviation.
+SHORTEST_WORD = 5
 _NAME = r"(?:(?<=[a-z,\u4e00-\u9fff] )|(?<=[\u4e00-\u9fff]))([A-Z]++[a-z][A-Za-z]++(?:\.js)?)( [A-Z][A-Za-z]++)?"
 
 
@@ -36,10 +39,8 @@ class Subjects:
         # Taken before any draft, so that one guess does not vouch for the next.
         self.declared = {field: set(map(spelling, terms)) for field, terms in vocabulary.uses.items()}
         self.users: Counter[str] = Counter()
-        self.in_names: Counter[str] = Counter()
         for name, description in heads:
             self.users.update(set(map(spelling, _phrases(f"{name}\n{_own_part(description)}"))))
-            self.in_names.update(set(searchable(name).split()))
         self.products = _proper_names([description for _, description in heads])
 
     def of(self, source: Source) -> tuple[list[str], list[str]]:
@@ -50,10 +51,10 @@ class Subjects:
         triggers = {spelling(phrase) for phrase in (*quoted(description), *source.keywords)}
         phrases = list(dict.fromkeys(_phrases(description)))
         weights: dict[str, float] = {}
-        for phrase in phrases:
-            in_name, uses = bool(occurrences(phrase, name)), occurrences(phrase, text) + occurrences(phrase, head) - 1
-            if weight := self._weight(phrase, in_name, uses + (spelling(phrase) in triggers)):
-                weights[_cased(phrase)] = weight
+        for phrase in [*phrases, *_name_as_phrase(source.place.path.name)]:
+            again = occurrences(phrase, text) + occurrences(phrase, head) - 1 + (spelling(phrase) in triggers)
+            if weight := self._weight(phrase, name, again):
+                weights.setdefault(_cased(phrase), weight)
         products = self._products(description, phrases, name)
         ranked = [*source.tags, *sorted(weights, key=lambda phrase: -weights[phrase])]
         # A short skill says nothing twice, and then the first phrase of its description is the best guess.
@@ -72,19 +73,21 @@ class Subjects:
         }
         return [product for product in found.values() if self._is_usable("product_scope", product)][:MAX_PRODUCTS]
 
-    def _weight(self, phrase: str, in_name: bool, again: int) -> float:
+    def _weight(self, phrase: str, name: str, again: int) -> float:
         """Nothing, unless there is a second sign that the skill is about it. A lone English word needs the most."""
         users, declared = self.users[spelling(phrase)], spelling(phrase) in self.declared["topics"]
-        is_long = _is_long(phrase)
+        in_name, is_long = bool(occurrences(phrase, name)), _is_long(phrase)
         if declared:
             enough = is_long or in_name or again > 0 or not phrase.isascii()
         elif is_long:
-            enough = in_name or again >= (1 if users > 1 or not phrase.isascii() else 2)
+            enough = (in_name and again >= 0) or again >= (1 if users > 1 or not phrase.isascii() else 2)
         elif not phrase.isascii():
             enough = again >= (1 if users > 1 else 2)
+        elif phrase[1:] != phrase[1:].lower():  # An abbreviation, or a name such as GitHub.
+            enough = len(phrase) > 2 and again >= (1 if in_name else 8)
         else:
-            names_skills = 4 * self.in_names[singular(phrase.lower())] >= users
-            enough = (in_name and again > 0 and names_skills) or (phrase.isupper() and len(phrase) > 2 and again >= 3)
+            is_the_subject = list(filter(names_a_subject, name.split())) == [singular(phrase.lower())]
+            enough = is_the_subject and len(phrase) >= SHORTEST_WORD and again > 0
         return enough * (2 * in_name + log(2 + max(again, 0)) + (users > 1) + 2 * declared) * (1.5 if is_long else 1)
 
     def _distinct(self, ranked: list[str], products: list[str], tags: tuple[str, ...]) -> list[str]:
@@ -101,13 +104,23 @@ class Subjects:
         return chosen[:MAX_TOPICS]
 
     def _is_usable(self, field: str, term: str) -> bool:
-        vague = spelling(term) in _VAGUE_WORDS and spelling(term) not in self.declared[field]
+        vague = is_vague(term) and spelling(term) not in self.declared[field]
         uses = self.vocabulary.uses[field][self.vocabulary.known(field, term) or term]
         return not (vague or is_generic(term)) and max(uses + 1, self.users[spelling(term)]) <= self.most
 
 
 def _is_long(phrase: str) -> bool:
     return " " in phrase or (not phrase.isascii() and len(phrase) >= 4)
+
+
+def _name_as_phrase(name: str) -> list[str]:
+    """`cold-email` may be a topic as it stands, where neither half is."""
+    parts = re.split("[-_]", name)
+    return (
+        [" ".join(parts)]
+        if len(parts) == 2 and name.isascii() and not any(map(is_everyday, parts)) and not is_generic(parts[1])
+        else []
+    )
 
 
 def _own_part(description: str) -> str:

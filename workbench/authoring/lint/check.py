@@ -1,31 +1,30 @@
 """Every rule over a library. Each file is read once, and no rule compares all pairs of skills."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from workbench.authoring.file_list import read_file_list
 from workbench.authoring.instructions import Page, is_editable
-from workbench.authoring.lint.choosing import Head, budget_findings, collisions, name_findings
-from workbench.authoring.lint.declared import Declarations
+from workbench.authoring.lint.choosing import Advertised, budget_findings, collisions, name_findings
+from workbench.authoring.lint.declared import MetaPages
 from workbench.authoring.lint.findings import SEVERITIES, Finding, finding
 from workbench.authoring.lint.lessons import promotion_findings, wiki_findings
 from workbench.authoring.lint.links import Links, file_list_findings
 from workbench.authoring.lint.specification import field_findings, parser_findings
-from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault, read_exact, read_text
 from workbench.base.text import count, fold
-from workbench.index import Index, healing
+from workbench.index import Aspect, Index, healing
 from workbench.index.listing import pending_runs
+from workbench.index.skills import SkillFacts, skill_facts
 from workbench.skills.catalogue import listed_as
 from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
 from workbench.store.runs import RunId
 from workbench.store.wiki.page import read_wiki
 
-Problems = dict[tuple[int, str], list[Diagnostic]]
+_UNREADABLE: dict[Aspect, str] = {"meta": "unreadable-meta", "runs": "unreadable-run"}
 
 
 @healing
@@ -35,26 +34,20 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
     wanted = list(dict.fromkeys(index.resolve(skill) for skill in skills)) or places
     pending = pending_runs(index, None, for_model=False)
     index.refresh("text", "meta")
-    problems: Problems = defaultdict(list)
-    for skill, aspect, *problem in index.db.execute(
-        "SELECT skill, aspect, path, line, severity, message FROM problems"
-    ):
-        problems[skill, aspect].append(Diagnostic(*problem))
-    query = "SELECT skill, name, description, model_invocable FROM heads"
-    rows = {row[0]: row[1:] for row in index.db.execute(query)}
-    links = Links(places, [fold(name) for name, _, _ in rows.values()])
+    facts = skill_facts(index)
+    links = Links(places, [fold(skill.name) for skill in facts.values()])
 
     ids, found, heads = {place.id for place in wanted}, [], []
     for place in places:
         path = skill_file(place.path)
         page = _open(path, index) if place.id in ids else None
-        heads.append(_head(place, path, page, *rows[place.number]))
+        heads.append(_head(place, path, page, facts[place.number]))
         if place.id in ids:
-            own = [*_indexed(place, page, problems), *_in_files(place, path, page, links)]
+            own = [*_indexed(index, place, page), *_in_files(place, path, page, links)]
             found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
             found += _pending(place, pending.get(place.id, []))
     found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
-    found += Declarations(index, places, wanted).findings()
+    found += MetaPages(index, places, wanted).findings()
     found += [] if budget is None else budget_findings(heads, budget)
     found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
     return found, len(wanted)
@@ -67,17 +60,17 @@ def _open(path: Path, index: Index) -> Page | None:
     return None
 
 
-def _head(place: Place, path: Path, page: Page | None, name: str, description: str, invocable: int) -> Head:
-    listed = (place.path.name, description)
-    if page and ("when_to_use" in page.header.data or not page.header.found or name != place.path.name):
+def _head(place: Place, path: Path, page: Page | None, facts: SkillFacts) -> Advertised:
+    listed = (place.path.name, facts.description)
+    if page and ("when_to_use" in page.header.data or not page.header.found or facts.name != place.path.name):
         listed = listed_as(place.path.name, page.text)
-    return Head(place, str(path), name, *listed, bool(invocable), page.header.lines if page else {})
+    return Advertised(place, str(path), facts.name, *listed, facts.model_invocable, page.header.lines if page else {})
 
 
-def _indexed(place: Place, page: Page | None, problems: Problems) -> Iterator[Finding]:
-    yield from parser_findings(place, problems[place.number, "text"], page)
-    for aspect, rule in (("meta", "unreadable-meta"), ("runs", "unreadable-run")):
-        for path, line, severity, message in problems[place.number, aspect]:
+def _indexed(index: Index, place: Place, page: Page | None) -> Iterator[Finding]:
+    yield from parser_findings(place, index.problems("text", only=[place.number]), page)
+    for aspect, rule in _UNREADABLE.items():
+        for path, line, severity, message in index.problems(aspect, only=[place.number]):
             yield finding(
                 "meta-field" if (aspect, severity) == ("meta", "warning") else rule, place.id, path, line, message
             )

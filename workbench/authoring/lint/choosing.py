@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import count, fold
 from workbench.index import Index
 from workbench.index.skills import shadowed_folders
+from workbench.ranking.words import is_unspaced, sayings, terms
 from workbench.skills.catalogue import BUNDLED_COST, described, listing_cost
 from workbench.skills.locate import Place
 
@@ -20,7 +20,7 @@ ALIKE = 0.7
 _RARE_WORDS, _PER_WORD, _COMPARED = 12, 12, 4
 
 
-class Head(NamedTuple):
+class Advertised(NamedTuple):
     """How an agent meets a skill. The client lists it as `label` and `listed`. `lines` says where each key is."""
 
     place: Place
@@ -32,9 +32,9 @@ class Head(NamedTuple):
     lines: dict[str, int]
 
 
-def name_findings(index: Index, heads: list[Head]) -> Iterator[Finding]:
+def name_findings(index: Index, heads: list[Advertised]) -> Iterator[Finding]:
     """Plugins' skills carry their plugin's name, so they clash only within it."""
-    by_name: dict[tuple[str, str], list[Head]] = defaultdict(list)
+    by_name: dict[tuple[str, str], list[Advertised]] = defaultdict(list)
     for head in heads:
         for name in {fold(head.name), fold(os.path.basename(head.place.folder))}:
             by_name[head.place.plugin, name].append(head)
@@ -50,11 +50,11 @@ def name_findings(index: Index, heads: list[Head]) -> Iterator[Finding]:
         yield finding("shadowed", skill, folder, 0, message)
 
 
-def collisions(heads: list[Head]) -> Iterator[Finding]:
+def collisions(heads: list[Advertised]) -> Iterator[Finding]:
     """Both skills of a pair get a finding. Of many that read alike, each is paired with the first."""
     heads = [head for head in heads if head.invocable and head.listed]
     paired: set[int] = set()
-    for later, first, likeness in _alike([_words(head.listed) for head in heads]):
+    for later, first, likeness in _alike([_wording(head.listed) for head in heads]):
         if heads[later].place.path.name == heads[first].place.path.name:
             continue
         for one, other in ((later, first), (first, later)):
@@ -67,7 +67,7 @@ def collisions(heads: list[Head]) -> Iterator[Finding]:
                 )
 
 
-def budget_findings(heads: list[Head], budget: int) -> Iterator[Finding]:
+def budget_findings(heads: list[Advertised], budget: int) -> Iterator[Finding]:
     listed = {
         head.place.id + head.label.removeprefix(head.place.path.name): head.listed for head in heads if head.invocable
     }
@@ -81,25 +81,23 @@ def budget_findings(heads: list[Head], budget: int) -> Iterator[Finding]:
         yield finding("listing-budget", "", heads[0].place.root, 0, message)
 
 
-def _words(text: str) -> frozenset[str]:
-    """Chinese has no spaces, so pairs of characters stand in for its words."""
-    text = re.sub("[的了]", "", fold(text))
-    pairs = (a + b for run in re.findall("[\u4e00-\u9fff]+", text) for a, b in pairwise(run))
-    return frozenset([*re.findall(r"[^\W\u4e00-\u9fff]+", text), *pairs])
+def _wording(text: str) -> set[str]:
+    """Every word, and of Chinese every two characters. Its particles come and go with no change of meaning."""
+    return {term for term in terms(sayings(re.sub("[的了]", "", text))) if len(term) > 1 or not is_unspaced(term)}
 
 
-def _alike(texts: list[frozenset[str]]) -> Iterator[tuple[int, int, float]]:
+def _alike(texts: list[set[str]]) -> Iterator[tuple[int, int, float]]:
     """Each text that is like an earlier one, with that one and their share of common words, weighted by rarity."""
-    users = Counter(word for words in texts for word in words)
+    users = Counter(word for text in texts for word in text)
     # What only the two share must weigh as much as what only one has, or a small library could have no pair.
     weight = {word: log(1 + len(texts) / max(number, 2)) for word, number in users.items()}
-    totals = [sum(map(weight.__getitem__, words)) for words in texts]
+    totals = [sum(map(weight.__getitem__, text)) for text in texts]
     holders: dict[str, list[int]] = defaultdict(list)
-    for number, words in enumerate(texts):
-        rare = sorted((word for word in words if users[word] > 1), key=lambda word: (users[word], word))[:_RARE_WORDS]
+    for number, text in enumerate(texts):
+        rare = sorted((word for word in text if users[word] > 1), key=lambda word: (users[word], word))[:_RARE_WORDS]
         candidates = Counter(other for word in rare for other in holders[word][-_PER_WORD:])
         for other, _ in candidates.most_common(_COMPARED):
-            shared = sum(map(weight.__getitem__, words & texts[other]))
+            shared = sum(map(weight.__getitem__, text & texts[other]))
             if (likeness := shared / (totals[number] + totals[other] - shared)) >= ALIKE:
                 yield number, other, likeness
                 break

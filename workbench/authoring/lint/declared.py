@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from workbench.authoring.lint.findings import Finding, finding, some
-from workbench.authoring.terms import hub_size, is_generic, kind_of, near_pairs
+from workbench.authoring.terms import hub_size, kind_of, near_pairs
 from workbench.base.files import read_text
 from workbench.base.text import fold
 from workbench.graph.related import MEETINGS, relations
 from workbench.index import Index
 from workbench.index.ties import DeclaredTerm, declared_terms
+from workbench.ranking.everyday import is_generic
 from workbench.skills.locate import Place
 from workbench.skills.meta import read_meta
 
 _COUNTERPART = {mine: theirs for mine, theirs, _ in MEETINGS}
 
 
-class Declarations:
+class MetaPages:
     """Findings are made for the skills in `wanted` only, but judged against every skill."""
 
     def __init__(self, index: Index, places: list[Place], wanted: list[Place]) -> None:
