@@ -10,14 +10,16 @@ from workbench.store.projects import fact, is_key, project_folder, project_with,
 ME, PROJECT = "@me", "@project"
 
 
+def private_page(scope: str, folder: str) -> Place:
+    return Place(f"@{scope}", folder, folder, folder, "", scope=scope)
+
+
 def my_page(settings: Settings) -> Place:
-    folder = str(settings.home / "private" / "me")
-    return Place(ME, folder, folder, folder, "", scope="me")
+    return private_page("me", str(settings.home / "private" / "me"))
 
 
 def project_page(key: str, settings: Settings) -> Place:
-    folder = str(project_folder(key, settings))
-    return Place(PROJECT, folder, folder, folder, "", scope="project")
+    return private_page("project", str(project_folder(key, settings)))
 
 
 def project_keys(settings: Settings) -> list[str]:

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from workbench.base.files import FileFault, StrPath, write_atomic
+from workbench.base.files import FileFault, StrPath, is_inside, write_atomic
 from workbench.base.repository import Repository, repository_at, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line
+from workbench.skills.locate import Place
 from workbench.skills.roots import project_root
 
 KEY_LENGTH = 16
@@ -75,6 +76,21 @@ def checkout_at(cwd: StrPath, settings: Settings) -> Checkout:
     from workbench.store.recognising import recognise
 
     return recognise(path, repository, known if known and known.path == path else None, settings)
+
+
+def home_project(place: Place, settings: Settings) -> str:
+    """The key of the project whose repository holds this skill and has it to itself, if there is one.
+
+    A library that agents read everywhere belongs to no project, though it may well be kept in git.
+    """
+    root = project_root(place.folder)
+    if place.scope or place.plugin or not repository_at(str(root)) or not is_inside(place.folder, root):
+        return ""
+    holds_user_settings = root.is_relative_to(Path.home()) and root.relative_to(Path.home()).as_posix()[:1] == "."
+    read_everywhere = [os.path.abspath(os.path.expanduser(path)) for path in settings.more_libraries]
+    if holds_user_settings or place.root in read_everywhere or not Path(place.root).parent.is_relative_to(root):
+        return ""
+    return project_at(root, settings).key
 
 
 def stamp_of(repository: Repository | None, checkout: Checkout) -> str:
