@@ -97,9 +97,9 @@ def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: s
     for owner in owners:
         if owner not in neighbours or neighbours[owner].basis != "similar":
             # As many as could fill the budget if nothing fitted the task, so that a huge wiki is not read whole.
-            numbers.update(best_attested(index, owner, index.project, budget // SHORTEST_LINE))
+            numbers.update(best_attested(index, owner, budget // SHORTEST_LINE))
     candidates = []
-    for lesson in lesson_facts(index, numbers, index.project):
+    for lesson in lesson_facts(index, numbers):
         relation = neighbours.get(lesson.skill)
         fit = fits[lesson.number].score / best if lesson.number in fits else 0
         if lesson.promoted and not relation:  # Its SKILL.md has it, which its neighbours do not load.

@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 8
+VERSION = 9
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -44,8 +44,11 @@ CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
-    note INT, promoted INT, heading TEXT, text TEXT, runs TEXT);
+    note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
+    at TEXT, cues TEXT);
 CREATE INDEX lessons_by_skill ON lessons (skill);
+CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
+CREATE TABLE pages (number INTEGER PRIMARY KEY, scope TEXT, folder TEXT UNIQUE);
 """
 # The tables with a `skill` column, which lose their rows when a skill goes.
 SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "days", "run_facts", "run_files", "wikis", "lessons")

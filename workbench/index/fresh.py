@@ -3,17 +3,22 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
-from workbench.base.text import did_you_mean, fold, one_line
+from workbench.base.text import did_you_mean, fold
 from workbench.index.database import Database, healing, listed
+from workbench.index.pages import numbered, pages_among
 from workbench.index.stamps import changed, watch
 from workbench.skills.locate import Place, is_as_found
-from workbench.skills.roots import Root, project_name
+from workbench.skills.roots import Root
+from workbench.store.private import ME, PROJECT, my_page, project_page
+from workbench.store.projects import Project, home_project, is_key, project_at, project_with
+
+if TYPE_CHECKING:
+    from workbench.store.runs import Run
 
 Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
 _PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
@@ -41,10 +46,53 @@ class Index(Database):
         self.roots, self.cwd, self.remark = roots, cwd, remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
         self.behind = False
+        self.old_names: dict[tuple[object, ...], list[str]] = {}
 
-    @cached_property
+    @property
+    def current_project(self) -> Project:
+        return project_at(self.cwd, self.settings)
+
+    @property
     def project(self) -> str:
-        return one_line(project_name(self.cwd))
+        """The current project's name."""
+        return self.current_project.name
+
+    @property
+    def project_key(self) -> str:
+        return self.current_project.key
+
+    def project_of(self, run: "Run") -> Project | None:
+        """The project that a run came from. One from format 1 has only a name, and one made by hand has none."""
+        if is_key(run.project_key):
+            return project_with(run.project_key, run.project, self.settings)
+        if not run.project:
+            return None
+        from workbench.store.namesakes import project_called
+
+        project_at(self.cwd, self.settings)  # So that this folder is among those that the name could mean.
+        return project_called(run.project, self.settings)
+
+    def owns(self, place: Place, run: "Run | None" = None) -> bool:
+        """Whether the skill lives in the repository of the current project, or of the one that `run` came from."""
+        project = self.project_of(run) if run else self.current_project
+        return project is not None and home_project(place, self.settings) == project.key
+
+    @healing
+    def private_pages(self) -> list[Place]:
+        """The user's page and the current project's, whether or not they exist yet."""
+        return list(self._pages(self.current_project).values())
+
+    @healing
+    def pages_for(self, run: "Run") -> dict[str, Place]:
+        """The private pages that a run may teach, by scope. Without a project it has only `me`."""
+        return self._pages(self.project_of(run))
+
+    @healing
+    def page(self, name: str) -> Place:
+        """A skill's page, or `@me` or `@project`."""
+        if fold(name) in (ME, PROJECT):
+            return next(page for page in self.private_pages() if page.id == fold(name))
+        return self.resolve(name)
 
     @property
     def hurried(self) -> bool:
@@ -71,9 +119,11 @@ class Index(Database):
                 self._read(aspect, sorted(stale), numbers is not None)
 
     def places(self, numbers: Iterable[int] | None = None) -> list[Place]:
-        """The skills as last refreshed, by id."""
+        """The skills as last refreshed, by id. A private page is given only when asked for by number, and last."""
+        numbers = None if numbers is None else list(numbers)
         only = "" if numbers is None else f" WHERE number IN {listed(numbers)}"
-        return [Place(*row) for row in self.db.execute(f"{_PLACE}{only} ORDER BY key, id")]
+        skills = [Place(*row) for row in self.db.execute(f"{_PLACE}{only} ORDER BY key, id")]
+        return skills + pages_among(self, numbers or [])
 
     @healing
     def all_places(self) -> list[Place]:
@@ -131,6 +181,10 @@ class Index(Database):
             self.remark(str(error))
         if len(errors) > 5:
             self.remark(f"{len(errors) - 5} more files have errors; `wb lint` lists them")
+
+    def _pages(self, project: Project | None) -> dict[str, Place]:
+        pages = [my_page(self.settings), *([project_page(project.key, self.settings)] if project else [])]
+        return {page.scope: numbered(self, page) for page in pages}
 
     def _named(self, name: str, key: str) -> list[Place]:
         found = self._where("key = ?", key)

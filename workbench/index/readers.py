@@ -19,7 +19,7 @@ from workbench.index.run_reader import MAX_REQUEST, read_runs
 from workbench.index.stamps import settled_stamp, source_stamps
 from workbench.ranking import lessons, skills
 from workbench.skills.locate import Place
-from workbench.store.runs import read_run, run_folder
+from workbench.store.runs import RunId, read_run, run_folder
 
 Reading = tuple[dict[str, int], list[Diagnostic]]
 
@@ -85,7 +85,9 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
     )
 
-    columns = "id, seen, last_seen, project, note, promoted, heading, text, runs"
+    columns = (
+        "id, seen, last_seen, project, note, promoted, heading, text, runs, about, reach, basis, retaught, at, cues"
+    )
     known = {
         row[1:]: row[0] for row in db.execute(f"SELECT number, {columns} FROM lessons WHERE skill = {place.number}")
     }
@@ -93,18 +95,21 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         (
             *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
             *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
+            *(lesson.skill, lesson.reach, lesson.basis, lesson.retaught, lesson.at, redact("\n".join(lesson.cues))),
         ): lesson
         for lesson in live
+        if not lesson.held
     }
     for row in known.keys() - wanted:
         lessons.drop(db, known[row])
         db.execute("DELETE FROM lessons WHERE number = ?", (known[row],))
-    origins: dict[str, str] = {}
+    origins: dict[RunId, str] = {}
     for row, lesson in wanted.items():
         if row not in known:
-            added = db.execute("INSERT INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (place.number, *row))
-            telling = dict.fromkeys((*lesson.runs[:1], *lesson.runs[-3:]))
-            origins |= {run: _origin(place, run) for run in telling if run not in origins}
+            added = db.execute(f"INSERT INTO lessons VALUES (NULL, ?{', ?' * len(row)})", (place.number, *row))
+            cited = [RunId.of(run, RunId(run).skill or lesson.skill) for run in lesson.runs]
+            telling = dict.fromkeys((*cited[:1], *cited[-3:]))
+            origins |= {run: _origin(db, place, run) for run in telling if run not in origins}
             text = f"{row[6]} {row[7]}".strip()
             lessons.put(db, added.lastrowid or 0, place.number, text, "\n".join(origins[run] for run in telling))
     return stamps, problems
@@ -124,10 +129,13 @@ def _put_links(db: sqlite3.Connection, place: Place, aspect: str, targets: set[s
     db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
 
 
-def _origin(place: Place, run_id: str) -> str:
+def _origin(db: sqlite3.Connection, place: Place, run_id: RunId) -> str:
     """What a lesson's run was asked and which files it touched: words that a later task is likely to share."""
+    if run_id.skill:
+        row = db.execute("SELECT id, folder, store, root, rel FROM skills WHERE id = ?", (run_id.skill,)).fetchone()
+        place = Place(*row) if row else place
     with suppress(FileFault):
-        if folder := run_folder(place, run_id):
-            run = read_run(run_id, folder)
+        if folder := run_folder(place, run_id.local):
+            run = read_run(run_id.local, folder)
             return "\n".join([run.input[:MAX_REQUEST], *run.files_read[:20], *run.files_written[:20]])
     return ""

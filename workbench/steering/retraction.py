@@ -82,7 +82,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
             raise FileFault(left, "is retracted but could not be deleted; delete that folder yourself")
 
     def shown(lessons: list[Lesson]) -> list[Served]:
-        return [Served(one.id, place.id, one.text, list(one.runs), one.project, one.heading) for one in lessons]
+        return [Served.of(one, place) for one in lessons]
 
     return Retraction(place.id, kind, target, shown(gone), shown(back), erase)
 

@@ -45,6 +45,13 @@ def project_called(name: str, settings: Settings) -> Project:
     return project_with(keys[0] if len(keys) == 1 else key_of("name", name), name, settings)
 
 
+def names_meaning(key: str, names: list[str], settings: Settings) -> list[str]:
+    """Those of these names that can only mean this project."""
+    named = [checkout for checkout in checkouts(settings) if name_of(checkout) in names]
+    own = {name_of(checkout) for checkout in named if project_with(checkout.key, "", settings).key == key}
+    return [name for name in sorted(own) if project_called(name, settings).key == key]
+
+
 def _in_conversations(name: str, settings: Settings) -> Iterator[str]:
     """Where the conversations of the last weeks took place."""
     for file in (settings.home / "sessions").rglob("*.json"):
