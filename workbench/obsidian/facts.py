@@ -15,7 +15,6 @@ from workbench.index.skills import skill_facts
 from workbench.index.ties import all_links, declared_terms, file_writers, skills_with_meta
 from workbench.obsidian.markup import is_linkable
 from workbench.skills.locate import Place, page_in
-from workbench.skills.roots import project_name
 from workbench.store.wiki.lines import shown
 
 # Raise this when a note's form changes.
@@ -46,13 +45,13 @@ def facts(index: Index, vault: Path) -> Iterator[Facts]:
     runs: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for run in reversed(known_runs(index)):
         runs[run.skill].append((run.id, run.outcome))
-    root, project = str(vault), project_name(vault)
+    root = str(vault)
     for place in index.places():
         skill, its_runs, lessons = skills[place.number], runs[place.id], counts.get(place.number, 0)
         linkable = place.root == root and is_linkable(place.rel)
         wiki = str(page_in(place.folder, "wiki.md"))
         embeds = linkable and place.store == place.folder and os.path.isfile(wiki) and not os.path.islink(wiki)
-        inline = _inline(index, place, project) if lessons and not embeds else []
+        inline = _inline(index, place) if lessons and not embeds else []
         history = (len(its_runs), its_runs[:RUNS_LISTED], lessons, inline)
         yield Facts(place, skill.description, skill.chinese, linkable, embeds, *history)
 
@@ -65,7 +64,7 @@ def layout_key(index: Index) -> str:
     return digest(repr([FORM, skills, flows, declared_terms(index), all_links(index), skills_with_meta(index)]), 16)
 
 
-def _inline(index: Index, place: Place, project: str) -> list[tuple[str, int]]:
-    lessons = lesson_facts(index, best_attested(index, place.number, project, LESSONS_INLINE), project)
+def _inline(index: Index, place: Place) -> list[tuple[str, int]]:
+    lessons = lesson_facts(index, best_attested(index, place.number, LESSONS_INLINE))
     lessons.sort(key=lambda lesson: (-lesson.seen, lesson.age or 0, lesson.text))
-    return [(shown(lesson.heading, lesson.text), lesson.seen) for lesson in lessons]
+    return [(shown(lesson.heading, lesson.text), lesson.seen) for lesson in lessons if not lesson.project]
