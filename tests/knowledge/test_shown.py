@@ -34,3 +34,12 @@ def test_lint_points_out_likely_repeats(library, skills, lessons, repeats):
     make_skill(skills, "report")
     learn(library, "report", *lessons)
     assert len(library.lint(rules=["repeated-lesson"]).findings) == repeats
+
+
+def test_the_same_words_under_a_warning_are_another_lesson(library, skills):
+    make_skill(skills, "db", wiki="## Do\n\n- Cache it\n\n## Never\n\n- Cache it\n")
+    learn(library, "db", "Cache it.")
+    do, never = library.lessons("db")
+    assert (len(do.runs), len(never.runs)) == (1, 0)
+    library.retract("db", never.id)
+    assert [lesson.shown for lesson in library.lessons("db")] == ["[Do] Cache it"]

@@ -94,7 +94,7 @@ def _retract_lesson(draft: Draft, name: str, erase: bool) -> list[Lesson]:
         if f"lesson {name}" not in draft.retracted:
             draft.bury(Tombstone("lesson", name))
         return []
-    same = draft.repeats(lesson.text)
+    same = draft.repeats(lesson)
     for each in same:
         draft.retract(each, seal_runs=True)
         if erase:
@@ -112,7 +112,7 @@ def _retract_run(draft: Draft, run: str, erase: bool) -> tuple[list[Lesson], lis
         if lesson.id in unfounded:
             # Its wording is banned only if no other lesson, such as one for another project, stands on it.
             draft.drop(lesson.id)
-            if all(other.id in unfounded for other in draft.repeats(lesson.text)):
+            if all(other.id in unfounded for other in draft.repeats(lesson)):
                 draft.retract(lesson, seal_runs=False)
             else:
                 draft.bury(Tombstone("lesson", lesson.id))
@@ -127,7 +127,7 @@ def _retract_run(draft: Draft, run: str, erase: bool) -> tuple[list[Lesson], lis
         heirs = [heir for heir in before if heir.replaces == lesson.id]
         still = {*lesson.retired_by, *(other for heir in heirs for other in (*heir.runs, *heir.retired_by))} - {run}
         draft.put(lesson._replace(retired_by=tuple(sorted(still))))
-        if not still and not any(not other.retired for other in draft.repeats(lesson.text)):
+        if not still and not any(not other.retired for other in draft.repeats(lesson)):
             name = draft.free_id(lesson.text, lesson.project)
             restored.append(Lesson(name, lesson.text, lesson.runs, lesson.project, replaces=lesson.id))
             draft.put(restored[-1])

@@ -5,6 +5,7 @@ A field is known by its name and its value together, since "Status: 3 means refu
 
 import re
 
+_ENTRY_ID = r"\[[A-Z]{2,5}-[0-9]{8}-\w+\]"
 _DATE = r"[0-9]{4}[-/.年][0-9]{1,2}[-/.月][0-9]{1,2}日?(?:[T ][0-9:.]+(?:Z| ?UTC|[+-][0-9:]+)?)?"
 _WORD = r"(?:`[^`\s]+`|[#\w./@-]{1,60}+)"
 _LIST = rf"{_WORD}(?:\s?[,，、|]\s?{_WORD}| #[\w/-]+)*+"
@@ -40,4 +41,11 @@ def is_bookkeeping(text: str, heading: str = "") -> bool:
 
 def without_entry_id(title: str) -> str:
     """A heading without the serial number that opens it, as in `[LRN-20260301-001] correction`."""
-    return re.sub(r"^\[[A-Z]{2,5}-[0-9]{8}-\w+\]\s*", "", title)
+    return re.sub(rf"^{_ENTRY_ID}\s*", "", title)
+
+
+def with_labelled_entries(text: str) -> str:
+    """A file of numbered entries, with each one's summary as a list item under "Lessons"."""
+    if not re.search(rf"(?m)^#+ {_ENTRY_ID}", text):
+        return text
+    return re.sub(r"(?mi)^#+ (?:summary|摘要)\s*\n(?:[-*] )?(?=[^#\s])", "### Lessons\n- ", text)

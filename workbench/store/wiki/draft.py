@@ -11,7 +11,7 @@ from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Lesson, Row, Tombstone, format_lesson, format_tombstone, lesson_fields, lesson_id
 from workbench.store.wiki.markup import escape
 from workbench.store.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
-from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.page import Wiki, sense
 from workbench.store.wiki.reading import lead_of
 from workbench.store.wiki.rows import format_row, parse_row, row_cells
 from workbench.store.wiki.wording import wording_key
@@ -47,11 +47,12 @@ class Draft(Wiki):
     def _by_wording(self) -> dict[str, list[str]]:
         names: dict[str, list[str]] = {}
         for lesson in self.lessons.values():
-            names.setdefault(wording_key(lesson.text), []).append(lesson.id)
+            names.setdefault(wording_key(sense(lesson)), []).append(lesson.id)
         return names
 
-    def repeats(self, text: str) -> list[Lesson]:
-        """The lessons, live or retired, that say what `text` says."""
+    def repeats(self, said: str | Lesson) -> list[Lesson]:
+        """The lessons, live or retired, that say what a text or a lesson says."""
+        text = said if isinstance(said, str) else sense(said)
         return [self.lessons[name] for name in self._by_wording.get(wording_key(text), []) if name in self.lessons]
 
     def free_id(self, text: str, project: str) -> str:
@@ -67,7 +68,7 @@ class Draft(Wiki):
         if lesson.note:  # Its words may be copied onto a line of ours.
             lesson = lesson._replace(text=redact(lesson.text), heading=redact(lesson.heading))
         if lesson.id not in self.lessons:
-            self._by_wording.setdefault(wording_key(lesson.text), []).append(lesson.id)
+            self._by_wording.setdefault(wording_key(sense(lesson)), []).append(lesson.id)
         self.lessons[lesson.id] = self.written[lesson.id] = lesson
         # An untouched note needs no line of ours.
         needed = not lesson.note or lesson.runs or lesson.retired or lesson_fields(lesson)
@@ -111,7 +112,7 @@ class Draft(Wiki):
         """With `seal_runs`, the lesson's runs may teach nothing more, so it cannot return in other words."""
         runs = tuple(RunId(run).key for run in lesson.runs) if seal_runs else ()
         self.drop(lesson.id)
-        self.bury(Tombstone("lesson", lesson.id, wording_key(lesson.text), runs))
+        self.bury(Tombstone("lesson", lesson.id, wording_key(sense(lesson)), runs))
 
     def tidy(self) -> None:
         """Undo what a merge did: join lines that share an id, and remove what was retracted."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
@@ -14,10 +15,10 @@ from workbench.skills.repositories import check_page_link
 from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, parse_tombstone
 from workbench.store.wiki.markup import spellings
-from workbench.store.wiki.notes import Note, hidden_lines, read_notes
+from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
 from workbench.store.wiki.reading import Record, find_records
 from workbench.store.wiki.rows import parse_row
-from workbench.store.wiki.wording import loose_key, repeats_lost_text, wording_key
+from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
 
 _AGENT_FILES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "skill.md", "readme.md")
 
@@ -63,16 +64,19 @@ class Wiki:
             return False
         if f"key {wording_key(text)}" in self.retracted:
             return True
+        projects = {"", project, *self._projects}
+
+        def was_retracted(wording: str, stones: Iterable[Tombstone]) -> bool:
+            names = {_note_id(wording), *(lesson_id(wording, one) for one in projects)}
+            return any(stone.key and stone.id.partition("-")[0] in names for stone in stones)
+
+        if any(was_retracted(sentence, self.tombstones) for sentence in as_sentences(text)):
+            return True
         # A format 1 tombstone's key fits a lesson's correction too, but its id is a digest of the lesson itself.
         if f"key {(key := loose_key(text))}" not in self.retracted:
             return False
-        names = {stone.id.partition("-")[0] for stone in self.tombstones if stone.key == key}
-        projects = {"", project, *self._projects}
-
-        def was_retracted(wording: str) -> bool:
-            return _note_id(wording) in names or any(lesson_id(wording, one) in names for one in projects)
-
-        return repeats_lost_text(text, was_retracted)
+        fitting = [stone for stone in self.tombstones if stone.key == key]
+        return repeats_lost_text(text, lambda wording: was_retracted(wording, fitting))
 
     @cached_property
     def _projects(self) -> set[str]:
@@ -144,7 +148,7 @@ class Wiki:
             return lesson
         runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
         unfounded = lesson.runs and not runs and not lesson.note
-        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(lesson.text, lesson.project)
+        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(sense(lesson), lesson.project)
         return None if gone else lesson._replace(runs=runs)
 
     def _read_own_lines(self) -> tuple[list[Record], str]:
@@ -173,6 +177,11 @@ class Wiki:
                 continue
             rest.append("")
         return records, "\n".join(rest).rstrip("\n")
+
+
+def sense(lesson: Lesson) -> str:
+    """What is compared to find repeats. Under a heading such as "Never", a note says the opposite of its words."""
+    return lesson.shown if lesson.heading and warns(lesson.heading) else lesson.text
 
 
 def _note_id(text: str) -> str:

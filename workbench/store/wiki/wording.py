@@ -9,7 +9,7 @@ from workbench.base.text import digest
 
 _HAN = "\u3400-\u9fff"
 _WIDE = f"{_HAN}\u3000-\u303f\uff00-\uffef"
-_LITERAL = r"""(`[^`]*`|"[^"]*"|(?<![A-Za-z])'[^']*'|“[^”]*”|‘[^’]*’|「[^」]*」)"""
+_LITERAL = r"""(`[^`]*`|"[^"]*"|(?<![A-Za-z])'[^']*'|“[^“”]*”|‘[^‘’]*’|「[^「」]*」)"""
 _BOLD = rf"(?<![^\s{_WIDE}])\*\*(\w[^*/]*)\*\*(?=[.,:;!?]?(?:\s|$)|[{_WIDE}])"
 _FULL_STOP = rf"""(?:(?<=[\w`"')\]%”’）」])(?:\.|。)|(?<=[`{_HAN}])[!！])$"""
 _OPENING = r"^(?:(?:[Pp]lease|[Tt]he|An?) |请)+"
@@ -47,6 +47,16 @@ def _bare(text: str) -> str:
 def _prose(text: str) -> str:
     text = re.sub(r"(?<=[a-z])n['’]t\b", " not", text.translate(_NARROW)).replace(" the ", " ")
     return re.sub(rf"(?<=[{_WIDE}]) | (?=[{_WIDE}])|(?<=[{_HAN}])的(?=[{_HAN}])", "", text)
+
+
+def as_sentences(text: str) -> list[str]:
+    """A text that opens in lower case is careless of case, so its capitals are emphasis: "use GROSS revenue".
+
+    These are the ways to write it with care. A careful text has none, and "Use GROSS revenue." may be a correction.
+    """
+    if not re.fullmatch(r"[a-z]+(?: (?:[a-z]+|[A-Z]{3,}))+\.?", text) or text.islower():
+        return []
+    return [text.capitalize().removesuffix(".") + stop for stop in ("", ".")]
 
 
 def loose_key(text: str) -> str:
