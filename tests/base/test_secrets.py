@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.base.secret_corpus import HARMLESS, LEAKS, UNTUNED_HARMLESS, UNTUNED_LEAKS, fill, leak
-from workbench.base.secrets import Finding, find_personal_data, find_secrets, redact
+from workbench.base.secrets import Spot, find_personal_data, find_secrets, redact
 
 
 @pytest.mark.parametrize("template", LEAKS)
@@ -85,6 +85,35 @@ def test_private_text_is_removed_whole(text, expected):
     assert redact(text) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wrap it in `<private>` first.\n\nThen run the export.",
+        "Text inside <private> tags is dropped. Use UTC.",
+        "The macOS log shows <private> instead of the value. Use UTC.",
+        "Every field came out as <private>.\nUse UTC.",
+        "日志里显示<private>而不是真实的值。导出用 UTC。",
+        "用<private>标签包住的内容不会保存。导出用 UTC。",
+    ],
+)
+def test_a_tag_that_is_only_spoken_of_hides_nothing(text):
+    assert redact(text) == text
+    assert redact(f"{text} <private>mine</private>!") == f"{text} !"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("My pay is <private> 90k a year\nplus a bonus\n\nUse UTC.", "My pay is \n\nUse UTC."),
+        ("我的工资是<private>三万\n\n导出用 UTC。", "我的工资是\n\n导出用 UTC。"),
+        ("Use UTC.\n<private>\nMy pay.\n\nMy health.", "Use UTC.\n"),
+        ("Mind the <private>pay\n\nand health", "Mind the "),
+    ],
+)
+def test_a_tag_that_was_left_open_still_hides(text, expected):
+    assert redact(text) == expected
+
+
 def test_text_that_keeps_growing_new_tags_is_dropped():
     text = "<private>x</private>"
     for _ in range(20):
@@ -95,9 +124,9 @@ def test_text_that_keeps_growing_new_tags_is_dropped():
 def test_findings_name_the_kind_and_the_place():
     text = fill("密码：otter_77 <private>ghp_{b36}</private> ghp_{b36}")
     assert find_secrets(text) == [
-        Finding("password", 3, 11),
-        Finding("private text", 12, 71),
-        Finding("API key", 72, 112),
+        Spot("password", 3, 11),
+        Spot("private text", 12, 71),
+        Spot("API key", 72, 112),
     ]
 
 
@@ -153,7 +182,7 @@ def test_real_lessons_are_unchanged(public_data):
 def test_personal_data_is_found_but_not_redacted(kind, value):
     for before, after in (("请联系", "谢谢"), ("Contact: ", ".")):
         text = before + value + after
-        assert find_personal_data(text) == [Finding(kind, len(before), len(before + value))]
+        assert find_personal_data(text) == [Spot(kind, len(before), len(before + value))]
         assert redact(text) == text
 
 

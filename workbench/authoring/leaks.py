@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from workbench.base.secrets import Finding
+from workbench.base.secrets import Spot
 
 
-def by_line(text: str, findings: Iterable[Finding]) -> list[tuple[int, str]]:
+def by_line(text: str, findings: Iterable[Spot]) -> list[tuple[int, str]]:
     """The line and the kind of each finding, each pair once. The findings are in order."""
     found: dict[tuple[int, str], None] = {}
     line, position = 1, 0

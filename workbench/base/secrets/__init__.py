@@ -3,20 +3,21 @@
 Time is linear in the length of the text. No pattern is compiled until a text holds a word that calls for it.
 """
 
-import re
-from collections.abc import Iterator
 from itertools import chain
 
+from workbench.base.secrets.calls import argument_secrets
 from workbench.base.secrets.columns import column_secrets
-from workbench.base.secrets.findings import REDACTED, Finding, merge, narrow
+from workbench.base.secrets.findings import REDACTED, Spot, merge, narrow
 from workbench.base.secrets.keys import private_keys, vendor_keys
+from workbench.base.secrets.manifests import manifest_secrets
 from workbench.base.secrets.named import named_secrets
+from workbench.base.secrets.pairs import paired_secrets
 from workbench.base.secrets.personal import find_personal_data
 from workbench.base.secrets.placed import placed_secrets
+from workbench.base.secrets.private import PRIVATE_TEXT, private_passages
 
-__all__ = ["PRIVATE_TEXT", "REDACTED", "Finding", "find_personal_data", "find_secrets", "redact"]
+__all__ = ["PRIVATE_TEXT", "REDACTED", "Spot", "find_personal_data", "find_secrets", "redact"]
 
-PRIVATE_TEXT = "private text"
 _MAX_PASSES = 8
 
 
@@ -32,21 +33,21 @@ def redact(text: str) -> str:
     return REDACTED
 
 
-def find_secrets(text: str) -> list[Finding]:
+def find_secrets(text: str) -> list[Spot]:
     """The secrets and private passages in the text, in order and without overlaps."""
     text = narrow(text)
     # The dotted capital I is the one letter whose small form is longer, which would shift every position.
     lower = text.replace("İ", "I").lower()
-    findings: list[Finding] = []
+    findings: list[Spot] = []
     start = 0
-    for passage in _private_passages(lower):
+    for passage in private_passages(lower):
         findings += _secrets_between(text, lower, start, passage.start)
         findings.append(passage)
         start = passage.end
     return findings + _secrets_between(text, lower, start, len(text))
 
 
-def _secrets_between(text: str, lower: str, start: int, end: int) -> list[Finding]:
+def _secrets_between(text: str, lower: str, start: int, end: int) -> list[Spot]:
     text, lower = text[start:end], lower[start:end]
     found = chain(
         private_keys(text),
@@ -54,27 +55,14 @@ def _secrets_between(text: str, lower: str, start: int, end: int) -> list[Findin
         placed_secrets(text, lower),
         named_secrets(text, lower),
         column_secrets(text, lower),
+        paired_secrets(text, lower),
+        manifest_secrets(text, lower),
+        argument_secrets(text, lower),
     )
-    return [Finding(kind, start + first, start + last) for kind, first, last in merge(found)]
+    return [Spot(kind, start + first, start + last) for kind, first, last in merge(found)]
 
 
-def _private_passages(lower: str) -> Iterator[Finding]:
-    if "<private" not in lower:
-        return
-    depth = start = 0
-    for tag in re.finditer(r"<(\\?/)?private(?:\s+[a-z]+=[^<>]*+|\s*+)>", lower):
-        if not tag[1]:
-            start = start if depth else tag.start()
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                yield Finding(PRIVATE_TEXT, start, tag.end())
-    if depth:
-        yield Finding(PRIVATE_TEXT, start, len(lower))
-
-
-def _without(text: str, findings: list[Finding]) -> str:
+def _without(text: str, findings: list[Spot]) -> str:
     pieces = []
     position = 0
     for kind, start, end in findings:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from workbench.base.secrets.findings import Finding
+from workbench.base.secrets.findings import Spot
 from workbench.base.secrets.values import is_code, is_placeholder, is_plain_word, looks_chosen
 
 _HEADINGS = ("password", "passwd", "secret", "api key", "api_key", "access key", "密码", "口令", "密钥")
 _PADDING = ' \r"`*\ufeff'
 
 
-def column_secrets(text: str, lower: str) -> Iterator[Finding]:
+def column_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
     if "\n" not in text:
         return
@@ -27,7 +27,7 @@ def column_secrets(text: str, lower: str) -> Iterator[Finding]:
                     value, in_data=separator != "|" and not cell.startswith(" ")
                 ):
                     first = position + cell.index(value)
-                    yield Finding("password", first, first + len(value))
+                    yield Spot("password", first, first + len(value))
 
 
 def _is_secret(value: str, in_data: bool) -> bool:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 REDACTED = "[REDACTED]"
 
 
-class Finding(NamedTuple):
+class Spot(NamedTuple):
     """`text[start:end]` is a `kind` of thing, such as "password" or "phone number"."""
 
     kind: str
@@ -27,9 +27,9 @@ def narrow(text: str) -> str:
     return re.sub("[＠-Ｚａ-ｚ－-：＜-＞＿]+", lambda run: normalize("NFKC", run[0]), text)
 
 
-def merge(findings: Iterable[Finding]) -> list[Finding]:
+def merge(findings: Iterable[Spot]) -> list[Spot]:
     """The findings in order, with those that overlap joined under the kind of the first."""
-    merged: list[Finding] = []
+    merged: list[Spot] = []
     for finding in sorted(findings, key=lambda finding: finding.start):
         if not merged or finding.start >= merged[-1].end:
             merged.append(finding)

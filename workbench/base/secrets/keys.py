@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.base.secrets.findings import Finding
+from workbench.base.secrets.findings import Spot
 from workbench.base.secrets.values import looks_chosen, looks_random
 
 # What follows one of these is a key if it is long and not made of words. Lengths are left open, as vendors change them.
@@ -56,31 +56,31 @@ _KEY_LINES = (
 _LONGEST_PRIVATE_KEY = 20_000
 
 
-def vendor_keys(text: str) -> Iterator[Finding]:
+def vendor_keys(text: str) -> Iterator[Spot]:
     """API keys, access key ids and JWTs."""
     for word in re.finditer(r"(?a)(?<![\w.:/+=-])[\w.:/+=-]{16,}", text):
         chars = word[0]
         for mark in filter(chars.__contains__, _MARKS):
             yield from _keys_marked(mark, text, *word.span())
         if len(chars) > 48 and "." in chars:
-            yield from (Finding("API key", *key.span()) for key in _matches(_DOTTED, text, *word.span()))
+            yield from (Spot("API key", *key.span()) for key in _matches(_DOTTED, text, *word.span()))
 
 
-def _keys_marked(mark: str, text: str, start: int, end: int) -> Iterator[Finding]:
+def _keys_marked(mark: str, text: str, start: int, end: int) -> Iterator[Spot]:
     if mark in _SHAPES:
         # The second branch steps over a word that only starts like a key, so that it is read once.
         for key in _matches(rf"({_SHAPES[mark]})|{mark}[\w-]*+", text, start, end):
             if key[1]:
-                yield Finding("JWT" if mark == "eyJ" else "API key", *key.span())
+                yield Spot("JWT" if mark == "eyJ" else "API key", *key.span())
     elif mark in _KEY_IDS:
         for key in _matches(_KEY_IDS[mark] + r"(?![^\W_]|\+)", text, start, end):
-            yield Finding("API key", *key.span())
+            yield Spot("API key", *key.span())
             yield from _secret_half(text, key.end())
     else:
         pattern = ("(?a)" if mark in _UNMISTAKABLE else _START) + re.escape(mark) + _KEY_BODY
         for key in re.compile(pattern).finditer(text, start, end):
             if _is_key_body(key[1]):
-                yield Finding("API key", *key.span())
+                yield Spot("API key", *key.span())
 
 
 def _matches(pattern: str, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -95,17 +95,17 @@ def _is_key_body(body: str) -> bool:
     return looks_random(body) or (not body.islower() and not body.istitle() and looks_chosen(body))
 
 
-def _secret_half(text: str, start: int) -> Iterator[Finding]:
+def _secret_half(text: str, start: int) -> Iterator[Spot]:
     half = re.compile(r"(?a)[\W_]{1,12}?([A-Za-z\d+/]{30,64}={0,2})(?![\w+/])").match(text, start)
     if half and looks_random(half[1]) and not half[1].islower():
-        yield Finding("API key", *half.span(1))
+        yield Spot("API key", *half.span(1))
 
 
-def private_keys(text: str) -> Iterator[Finding]:
+def private_keys(text: str) -> Iterator[Spot]:
     """PEM, OpenSSH, PGP and PuTTY private keys, even if their start or end is cut off."""
     if "Private-Lines:" in text:
         for key in re.finditer(rf"Private-Lines: \d++\s*+({_KEY_LINES})", text):
-            yield Finding("private key", *key.span(1))
+            yield Spot("private key", *key.span(1))
     if "PRIVATE KEY" not in text:
         return
     lines = list(re.finditer(_PEM_LINE, text))
@@ -115,7 +115,7 @@ def private_keys(text: str) -> Iterator[Finding]:
         else:
             start, end = _key_start(text, before.end() if before else 0, line.start()), line.end()
         if (start, end) != line.span():
-            yield Finding("private key", start, end)
+            yield Spot("private key", start, end)
 
 
 def _key_end(text: str, begin: re.Match[str], after: re.Match[str] | None) -> int:

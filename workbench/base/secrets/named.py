@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from workbench.base.secrets.findings import Finding
+from workbench.base.secrets.findings import Spot
 from workbench.base.secrets.values import (
     is_code,
+    is_hash_or_uuid,
     is_placeholder,
     is_plain_word,
     looks_chosen,
@@ -73,7 +74,7 @@ class _Value(NamedTuple):
     quoted: bool
 
 
-def named_secrets(text: str, lower: str) -> Iterator[Finding]:
+def named_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
     if not any(name in lower for name in _NAMES):
         return
@@ -87,7 +88,7 @@ def named_secrets(text: str, lower: str) -> Iterator[Finding]:
         how = _how_linked(text, name, link, value)
         if _is_secret(text, value, sureness, how):
             position = value.end if value.quoted else _bare_end(text, value.start, len(text)) or value.end
-            yield Finding("password" if sureness == "password" else "secret", value.start, position)
+            yield Spot("password" if sureness == "password" else "secret", value.start, position)
 
 
 def _sureness(text: str, name: re.Match[str]) -> _Sureness | None:
@@ -174,7 +175,7 @@ def _is_plain_setting(value: str, link: _Link) -> bool:
 def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str) -> bool:
     """Whether the value looks enough like a secret, for so sure a name and so firm a link."""
     if sureness == "vague":
-        return _is_key_like(value) and (link == "sets" or not _is_hash_or_uuid(value))
+        return _is_key_like(value) and (link == "sets" or not is_hash_or_uuid(value))
     if sureness == "password" or (sureness == "secret" and (link == "sets" or (quoted and link == "assigns"))):
         return _fits_password(value, quoted, link, after)
     if link == "stands by":
@@ -209,7 +210,3 @@ def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
 
 def _is_key_like(value: str) -> bool:
     return len(value) >= 16 and bool(re.fullmatch(r"[\w+/.:%~-]+=*", value, re.ASCII)) and looks_random(value)
-
-
-def _is_hash_or_uuid(value: str) -> bool:
-    return bool(re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))

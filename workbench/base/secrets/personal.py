@@ -1,9 +1,9 @@
-"""Finding personal data, to warn about before it is shared. Check digits and strict shapes keep false alarms rare."""
+"""Spot personal data, to warn about before it is shared. Check digits and strict shapes keep false alarms rare."""
 
 import re
 from collections.abc import Iterator
 
-from workbench.base.secrets.findings import Finding, merge, narrow
+from workbench.base.secrets.findings import Spot, merge, narrow
 
 _EMAIL = (
     r"(?a)(?<![\w.%+/-])(\w[\w.%+-]{0,63}+)@(?!\d+\.\d)(?:[A-Za-z\d-]{1,63}+\.){1,8}([A-Za-z]{2,24}+)(?![\w-]|:[\w~/])"
@@ -29,15 +29,15 @@ _CARD = (
 )
 
 
-def find_personal_data(text: str) -> list[Finding]:
+def find_personal_data(text: str) -> list[Spot]:
     """E-mail addresses, phone numbers, Chinese id numbers and card numbers, in order and without overlaps."""
     return merge(_personal_data(narrow(text)))
 
 
-def _personal_data(text: str) -> Iterator[Finding]:
+def _personal_data(text: str) -> Iterator[Spot]:
     for email in re.finditer(_EMAIL, text) if "@" in text else ():
         if _is_a_persons(email, text):
-            yield Finding("e-mail address", *email.span())
+            yield Spot("e-mail address", *email.span())
     if not re.search(r"[0-9](?:[ ().-]{0,2}[0-9]){7}", text):
         return
     for kind, pattern, is_valid in (
@@ -45,7 +45,7 @@ def _personal_data(text: str) -> Iterator[Finding]:
         ("card number", _CARD, _has_luhn_check_digit),
         ("phone number", _PHONE, bool),
     ):
-        yield from (Finding(kind, *m.span()) for m in re.finditer(_ALONE.format(pattern), text) if is_valid(m[0]))
+        yield from (Spot(kind, *m.span()) for m in re.finditer(_ALONE.format(pattern), text) if is_valid(m[0]))
 
 
 def _is_a_persons(email: re.Match[str], text: str) -> bool:

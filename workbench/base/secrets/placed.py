@@ -4,8 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from workbench.base.secrets.findings import Finding
-from workbench.base.secrets.values import is_code, is_placeholder, is_plain_word, looks_chosen, looks_random
+from workbench.base.secrets.findings import Spot
+from workbench.base.secrets.values import (
+    is_code,
+    is_hash_or_uuid,
+    is_placeholder,
+    is_plain_word,
+    is_session,
+    looks_chosen,
+    looks_random,
+)
 
 
 class _Place(NamedTuple):
@@ -30,13 +38,21 @@ def _is_basic_login(value: str) -> bool:
         return False
 
 
-def _is_session(cookies: str) -> bool:
-    values = (cookie.partition("=")[2].strip() for cookie in cookies.split(";"))
-    return any(len(value) >= 6 and looks_chosen(value) and not is_placeholder(value) for value in values)
+def _has_session(cookies: str) -> bool:
+    return any(is_session(cookie.partition("=")[2].strip()) for cookie in cookies.split(";"))
 
 
 def _is_phrase(words: str) -> bool:
     return {"must", "should", "the", "and", "for", "with", "from", "when", "not", "only"}.isdisjoint(words.split())
+
+
+def _is_login_half(value: str) -> bool:
+    """The part after the slash, unless the two are a path."""
+    return looks_chosen(value) and "/" not in value
+
+
+def _is_path_key(value: str) -> bool:
+    return looks_random(value) and not is_hash_or_uuid(value)
 
 
 def _is_argument(value: str) -> bool:
@@ -50,16 +66,46 @@ _WORD = r"""(?<![!#-&(-_a-~])([!#-&(-_a-~]{8,100}+)["'`]?"""
 _PHRASE = r"(?: is:?|:|=|是) ?((?:[a-z]{3,12}+ ){3,23}[a-z]{3,12}+)(?! ?[a-z])"
 _COOKIE = r"""[\w.%-]++=(?:"[\w%=:.-]++"|[!#-&(-:<-\[\]-_a-~]*+)"""
 _COOKIES = rf"({_COOKIE}(?:; ?(?:{_COOKIE}|httponly|secure))*+)"
-# What follows a host's colon may be a port or an image's tag. The last @ ends the password, which may hold others.
-_URL_PASSWORD = (
-    r"""://[^\s/@:"'<>\[]{0,100}+(?:@[\w.-]{1,60}+(?=:[^\s/]{1,100}@))?:(?!\d{2,5}[/?,])"""
-    r"""((?:(?!://)[!#-&(-;=?-_a-~]){1,200}?)(?<!/)@(?![^\s/?,"']{0,200}@|sha256:)"""
+# What follows a host's colon may be a port or an image's tag, and not a password.
+_URL_USER = (
+    r"""://[^\s/@:"'<>\[]{0,100}+(?:@[\w.-]{1,60}+(?=:[^\s/]{1,100}@))?:"""
+    r"(?!\d{2,5}[/?,](?![^\s/?@=]{1,100}@[\w.-]{1,100}+(?::\d|/)))"
+)
+# A password may hold any sign. It ends at the last @ before a path, or later at one before what can only be a host.
+_UP_TO_PATH = r"""((?:(?!://)[!#-&(-;=?-_a-~]){1,200}?)(?<!/)@(?![^\s/?,"']{0,200}@|sha256:)"""
+_UP_TO_HOST = (
+    r"((?:(?!://|[?&]\w{1,30}=)[!#-&(-;=?-_a-~]){1,200}?)"
+    r"@(?!sha256:)(?:[\w-]{1,60}+:\d|[\d.]{7,15}+[:/]|(?:[\w-]{1,60}+\.){1,6}[a-z]{2,20}+(?![\w@#!$%^*]))"
+)
+# A key in a URL's path stands where no record's id would: straight after the API's version, or after a word for it.
+_PATH_KEY = r"/(?:v\d/|(?:api|access)?[_-]?(?:key|token)/|secret/|(?:web)?hooks?/|private-)([\w-]{20,200}+)"
+_KEYED_HOSTS = ("quiknode.pro", "ftqq.com", "api.day.app", "hc-ping.com", "p2pify.com", "getblock.io", "rpc.ankr.com")
+_AFTER_HOST = r"/(?:[a-z_]{1,19}/)?([\w-]{20,200}+)"
+_TAB = r"(?:\t|\\t)"
+_COOKIE_FILE = _TAB.join(
+    ["", "(?:true|false)", r"/\S{0,200}?", "(?:true|false)", r"\d{1,20}", r"\S{1,200}?", r'([^\s"\\]++)']
+)
+_ORACLE_TOOLS = r"(?:\b|(?<=\\n))(?:expdp|impdp|exp|imp|sqlldr|rman|dgmgrl|sql|conn|connect)(?: target| userid=)? ?\(?"
+_ORACLE_LOGIN = r"""[\\"']{0,2}[\w#$]{1,40}+/\\?"?((?<=")[^"\\\n]{1,100}+|[^\s@"'/\\]{1,100}+)\\?"?"""
+_LOGIN_PAIR = r"(?<![\w./@-])[\w.@-]{1,40}+ ?/ ?" + _ARGUMENT
+# As in "账号密码是", "用户名/密码：" and "username and password:".
+_BOTH_NAMED = (
+    r"(?:账号|帐号|账户|用户名?|user(?:name)?|login)(?: ?[/和与及、&] ?| and )?(?:密码|口令|password)"
+    r"(?:分别)?(?:[是为]| is| are)?:? ?"
+)
+_PGPASS = (
+    r"""(?:(?<![!#-&(-_a-~])|(?<=\\n))[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z_*][\w-]{0,60}+:[a-z_*][\w.@-]{0,60}+:"""
+    r"""(?![0-9a-f]{1,4}(?::|\s|$))((?:(?!\\[nr"])[!#-&(-_a-~]){1,200}+)"""
 )
 _WEBHOOK_PATHS = ("slack.com/services/", "slack.com/workflows/", "/api/webhooks/", "/bot/v2/hook/", "/webhookb2/")
 
 _PLACES = (
-    _Place("password", "://", _URL_PASSWORD),
+    _Place("password", "@", _URL_USER + _UP_TO_PATH),
+    _Place("password", "@", _URL_USER + _UP_TO_HOST),
     _Place("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
+    _Place("API key", "://", _PATH_KEY, _is_path_key),
+    *(_Place("API key", host, re.escape(host) + _AFTER_HOST, looks_chosen) for host in _KEYED_HOSTS),
+    _Place("webhook", "/hooks/catch/", r"/hooks/catch/(\d{1,12}/\w{5,40})"),
     _Place("password", "@tcp(", r":([!-9;-~]{1,100}?)@tcp\("),
     *(_Place("webhook", path, re.escape(path) + r"([\w/@-]{20,})", looks_random) for path in _WEBHOOK_PATHS),
     _Place("webhook", "webhook/send?key=", r"webhook/send\?key=([\w-]{20,})"),
@@ -71,8 +117,8 @@ _PLACES = (
         r"""authorization[\\"'\]]{0,3} ?(?:[:=]|(?<=["']),) ?[\\"']{0,2}(?:[a-z-]{3,12} +)?+([\w.~+/:-]{6,}+=*+)""",
         lambda value: (looks_chosen(value) or (len(value) >= 16 and value.isalpha())) and not is_code(value),
     ),
-    _Place("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _is_session),
-    _Place("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _is_session),
+    _Place("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _has_session),
+    _Place("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _has_session),
     _Place("password", "curl", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@$-]{{1,100}}+:{_ARGUMENT}"""),
     _Place("password", "mysql", rf"mysql(?:dump|admin)?{_OPTIONS}-p(?!\d+:|\d{{4}}\b){_ARGUMENT}"),
     _Place("password", "phrase", r"(?:pass|seed |recovery )phrase" + _PHRASE, _is_phrase),
@@ -80,7 +126,26 @@ _PLACES = (
     _Place("password", " the password", _WORD + r" (?:is|as) the password", _is_credential),
     _Place("password", " my password", _WORD + r" (?:is|as) my password", _is_credential),
     _Place("password", "为密码", _WORD + r" ?作?为密码", _is_credential),
-    _Place("password", "账号", r"账号:? ?[\w.@-]{1,40}+ ?/ ?" + _ARGUMENT, looks_chosen),
+    *(
+        _Place("password", user, rf"{user}[是为]?:? ?{_LOGIN_PAIR}", _is_login_half)
+        for user in ("账号", "帐号", "账户", "用户名", "管理员", "登录信息")
+    ),
+    *(_Place("password", word, _BOTH_NAMED + _LOGIN_PAIR, _is_argument) for word in ("密码", "口令", "password")),
+    _Place("password", "登", rf"用 ?{_LOGIN_PAIR} ?(?:来|去|就能|可以|即可)?登[录陆入]", _is_login_half),
+    _Place("password", "jdbc:oracle:", rf"jdbc:oracle:\w{{1,8}}:{_ORACLE_LOGIN}@"),
+    *(
+        _Place("password", tool, _ORACLE_TOOLS + _ORACLE_LOGIN + r"(?=@[\w/(]| as sys| [a-z_]{3,20}=)")
+        for tool in ("exp", "imp", "sql", "rman ", "dgmgrl", "conn")
+    ),
+    *(
+        _Place(
+            "password", cue, r"(?<![\w./@:-])" + _ORACLE_LOGIN + r"@(?://)?[\w.-]{1,100}:\d{4,5}[/:]\w", _is_argument
+        )
+        for cue in (":152", "@//")
+    ),
+    *(_Place("password", cue, _PGPASS) for cue in (":543", ":643", ":*:", "pgpass")),
+    *(_Place("cookie", cue, _COOKIE_FILE, is_session) for cue in ("\t/", "\\t/")),
+    _Place("cookie", "\t/", r"(?m)^[\w.-]{1,100}\t(\S++)\t\.?[\w-]{1,60}(?:\.[\w-]{1,60}){1,6}\t/", is_session),
     _Place("password", "sudo -s", rf"echo {_ARGUMENT} ?\| ?sudo -s"),
     _Place("password", "chpasswd", r"""echo ["']?\w{1,40}:([^\s"']{1,200}+)["']? ?\| ?(?:sudo )?chpasswd"""),
     _Place("password", "htpasswd", rf"htpasswd -[a-z]{{1,4}} (?:\S{{1,200}} ){{1,2}}{_ARGUMENT}(?! \w)", looks_chosen),
@@ -89,7 +154,7 @@ _PLACES = (
     ),
     _Place("token", " below", r"(?:token|key|secret|password) below[.:]?\s++([!-~]{1,2000}+)(?! )", looks_random),
     _Place("API key", "ossutil", rf"ossutil{_OPTIONS}-k {_ARGUMENT}", looks_random),
-    _Place("password", "sqlplus", r'sqlplus (?:-\w )?\w{1,40}/"?([^\s@"]{1,200})'),
+    _Place("password", "sqlplus", r"sqlplus (?:-\w ){0,3}" + _ORACLE_LOGIN),
     _Place(
         "password", "zip ", rf"zip (?:-\w )?-p {_ARGUMENT}", lambda value: _is_credential(value) and "." not in value
     ),
@@ -101,12 +166,13 @@ _PLACES = (
     _Place("password", "requirepass", rf"requirepass +{_ARGUMENT}", looks_chosen),
     _Place("password", " pass:", rf" -pass(?:in|out)? pass:{_ARGUMENT}"),
     _Place("password", "identified ", r"""identified (?:with \w+ )?by ["']([^"'\n]{1,200})["']"""),
+    _Place("password", "identified by ", r"identified by ([\w#$!@]{4,100}+)(?= ?;| default| account)", _is_argument),
     _Place("password", "auth", r"""auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']"""),
     _Place("password", ".login(", r"""\.login\([^,\n]{1,100}, ?["']([^"'\n]{1,200})["']"""),
 )
 
 
-def placed_secrets(text: str, lower: str) -> Iterator[Finding]:
+def placed_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
     for kind, cue, pattern, holds_secret in _PLACES:
         if cue not in lower:
@@ -115,4 +181,4 @@ def placed_secrets(text: str, lower: str) -> Iterator[Finding]:
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
             if holds_secret(value) and (kind == "cookie" or not is_placeholder(value)):
-                yield Finding(kind, start, end)
+                yield Spot(kind, start, end)

@@ -87,6 +87,15 @@ def is_placeholder(value: str) -> bool:
     return not _has_digit(value) and not words.isdisjoint(_PLACEHOLDER_WORDS)
 
 
+def is_session(value: str) -> bool:
+    """Whether a cookie's value could let someone in, unlike a language or a theme."""
+    return len(value) >= 6 and looks_chosen(value) and not is_placeholder(value)
+
+
+def is_hash_or_uuid(value: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value))
+
+
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an expression: a call, a lookup, an attribute or a variable named for a secret."""
     name = re.match(r"[&*!@]?([A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_$]\w*+)*+)!?", value)
