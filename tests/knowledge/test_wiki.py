@@ -251,6 +251,11 @@ def test_a_link_in_code_is_no_evidence():
     assert [(lesson.text, lesson.runs) for lesson in Wiki(page.text()).live()] == [(text, (RUN,))]
 
 
+def test_a_note_that_speaks_of_the_private_tag_hides_nothing():
+    page = "## Logs\n\n- The log shows <private> instead of the value.\n- Use UTC. <private>My pay.</private>\n"
+    assert notes(page) == [("Logs", "The log shows <private> instead of the value."), ("Logs", "Use UTC.")]
+
+
 @pytest.mark.parametrize(("opener", "closer"), [("<!--", "-->"), ("<private>", "</private>"), ("%%", "%%")])
 def test_a_lesson_that_is_commented_out_is_not_served_and_none_is_added_there(opener, closer):
     page = draft(f"## Lessons\n\n{opener}\n- Hidden. [[s/raw/{RUN}/summary|d]] ^ab\n{closer}\n")

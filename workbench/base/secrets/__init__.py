@@ -7,7 +7,7 @@ from itertools import chain
 
 from workbench.base.secrets.calls import argument_secrets
 from workbench.base.secrets.columns import column_secrets
-from workbench.base.secrets.findings import REDACTED, Spot, merge, narrow
+from workbench.base.secrets.findings import REDACTED, Spot, merge, narrow, small_letters
 from workbench.base.secrets.keys import private_keys, vendor_keys
 from workbench.base.secrets.manifests import manifest_secrets
 from workbench.base.secrets.named import named_secrets
@@ -16,7 +16,16 @@ from workbench.base.secrets.personal import find_personal_data
 from workbench.base.secrets.placed import placed_secrets
 from workbench.base.secrets.private import PRIVATE_TEXT, private_passages
 
-__all__ = ["PRIVATE_TEXT", "REDACTED", "Spot", "find_personal_data", "find_secrets", "redact"]
+__all__ = [
+    "PRIVATE_TEXT",
+    "REDACTED",
+    "Spot",
+    "find_personal_data",
+    "find_secrets",
+    "private_passages",
+    "redact",
+    "small_letters",
+]
 
 _MAX_PASSES = 8
 
@@ -36,8 +45,7 @@ def redact(text: str) -> str:
 def find_secrets(text: str) -> list[Spot]:
     """The secrets and private passages in the text, in order and without overlaps."""
     text = narrow(text)
-    # The dotted capital I is the one letter whose small form is longer, which would shift every position.
-    lower = text.replace("İ", "I").lower()
+    lower = small_letters(text)
     findings: list[Spot] = []
     start = 0
     for passage in private_passages(lower):

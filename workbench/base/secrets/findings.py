@@ -27,6 +27,11 @@ def narrow(text: str) -> str:
     return re.sub("[＠-Ｚａ-ｚ－-：＜-＞＿]+", lambda run: normalize("NFKC", run[0]), text)
 
 
+def small_letters(text: str) -> str:
+    """Every character keeps its position. The dotted capital I is the one letter whose small form is longer."""
+    return text.replace("İ", "I").lower()
+
+
 def merge(findings: Iterable[Spot]) -> list[Spot]:
     """The findings in order, with those that overlap joined under the kind of the first."""
     merged: list[Spot] = []

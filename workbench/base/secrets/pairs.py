@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.base.secrets.findings import Spot
+from workbench.base.secrets.findings import Spot, small_letters
 from workbench.base.secrets.named import named_secrets
 from workbench.base.secrets.values import is_code, is_placeholder, is_session
 
@@ -60,7 +60,8 @@ def _role(key: str) -> str:
 
 def _is_reference(text: str, start: int, end: int) -> bool:
     """Whether the value only says where the secret is: a placeholder or, if it is not in quotes, code."""
-    return is_placeholder(text[start:end]) or (text[start - 1] not in "\"'>[" and is_code(text[start:end]))
+    value, is_bare = text[start:end], text[start - 1] not in "\"'>["
+    return is_placeholder(value) or (is_bare and (is_code(value) or text.endswith(" = ", 0, start)))
 
 
 def _kind_of(name: str, value: str) -> str:
@@ -68,5 +69,5 @@ def _kind_of(name: str, value: str) -> str:
     if not re.fullmatch(r"[\w./:-]{2,100}", name):
         return ""
     setting = '{}="{}"'.format(name.replace("/", "_").replace(":", "_"), value[:200].replace('"', "'").rstrip("\\"))
-    found = named_secrets(setting, setting.replace("İ", "I").lower())
+    found = named_secrets(setting, small_letters(setting))
     return next((finding.kind for finding in found if finding.start == len(name) + 2), "")

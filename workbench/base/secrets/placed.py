@@ -85,7 +85,8 @@ _TAB = r"(?:\t|\\t)"
 _COOKIE_FILE = _TAB.join(
     ["", "(?:true|false)", r"/\S{0,200}?", "(?:true|false)", r"\d{1,20}", r"\S{1,200}?", r'([^\s"\\]++)']
 )
-_ORACLE_TOOLS = r"(?:\b|(?<=\\n))(?:expdp|impdp|exp|imp|sqlldr|rman|dgmgrl|sql|conn|connect)(?: target| userid=)? ?\(?"
+_ORACLE_TOOLS = ("exp", "imp", "sql", "rman target", "dgmgrl", "conn")
+_AFTER_TOOL = r"(?:dp|ldr|ect)?(?: userid=|[ (])"
 _ORACLE_LOGIN = r"""[\\"']{0,2}[\w#$]{1,40}+/\\?"?((?<=")[^"\\\n]{1,100}+|[^\s@"'/\\]{1,100}+)\\?"?"""
 _LOGIN_PAIR = r"(?<![\w./@-])[\w.@-]{1,40}+ ?/ ?" + _ARGUMENT
 # As in "账号密码是", "用户名/密码：" and "username and password:".
@@ -134,8 +135,8 @@ _PLACES = (
     _Place("password", "登", rf"用 ?{_LOGIN_PAIR} ?(?:来|去|就能|可以|即可)?登[录陆入]", _is_login_half),
     _Place("password", "jdbc:oracle:", rf"jdbc:oracle:\w{{1,8}}:{_ORACLE_LOGIN}@"),
     *(
-        _Place("password", tool, _ORACLE_TOOLS + _ORACLE_LOGIN + r"(?=@[\w/(]| as sys| [a-z_]{3,20}=)")
-        for tool in ("exp", "imp", "sql", "rman ", "dgmgrl", "conn")
+        _Place("password", tool, tool + _AFTER_TOOL + _ORACLE_LOGIN + r"(?=@[\w/(]| as sys| [a-z_]{3,20}=)")
+        for tool in _ORACLE_TOOLS
     ),
     *(
         _Place(

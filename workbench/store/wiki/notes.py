@@ -80,20 +80,30 @@ def hidden_lines(text: str) -> tuple[str, set[int]]:
     """The page without frontmatter, comments and private parts, and the numbers of the lines wholly within them."""
     if "<" not in text and "%%" not in text and not text.lstrip().startswith("---"):
         return text, set()
-    # An opener that is never closed hides nothing, unless it says private.
+    # A comment that is never closed hides nothing.
     inline = r"(?:[^%\n]|\n(?![ \t]*(?:[-*+#|\n]|[0-9]+[.)])))*+"
     comment = rf"<!--(?:(?!<!--|-->).)*+-->|^%%[ \t]*\n(?:(?!^%%).)*+%%|(?<!\S)%%{inline}%%(?!\S)"
-    hidden = rf"\A\s*---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){{1,200}}?---[ \t]*$|(`[^`\n]*`)|{comment}"
+    hidden = rf"\A\s*---[ \t]*\n(?=[\w-]+:)(?:[^\n]*\n){{1,200}}?---[ \t]*$|(?P<code>`[^`\n]*`)|{comment}"
     numbers: set[int] = set()
-    line = position = 0
+    found = re.finditer(hidden, text, re.S | re.M)
+    text = _blanked(text, [one.span() for one in found if not one["code"]], numbers)
+    if "<private" in text.lower():
+        from workbench.base.secrets import private_passages, small_letters
 
-    def blank(found: re.Match[str]) -> str:
-        nonlocal line, position
-        line, position, breaks = line + text.count("\n", position, found.start()), found.start(), found[0].count("\n")
-        numbers.update(range(line + 1, line + breaks + (found.end() == len(text) and found[0][-1] not in ">%")))
-        return found[1] or "\n" * breaks
+        text = _blanked(text, [(one.start, one.end) for one in private_passages(small_letters(text))], numbers)
+    return text, numbers
 
-    return re.sub(hidden + r"|<private>.*?(?:</private>|\Z)", blank, text, flags=re.S | re.M | re.I), numbers
+
+def _blanked(text: str, spans: list[tuple[int, int]], numbers: set[int]) -> str:
+    """Only the line breaks of `spans` are kept. The lines wholly within them are added to `numbers`."""
+    pieces, line, position = [], 0, 0
+    for start, end in spans:
+        line, breaks = line + text.count("\n", position, start), text.count("\n", start, end)
+        runs_out = end == len(text) and text[-1] not in ">%"
+        numbers.update(range(line + 1, line + breaks + runs_out))
+        pieces += [text[position:start], "\n" * breaks]
+        line, position = line + breaks, end
+    return "".join(pieces) + text[position:]
 
 
 def read_notes(text: str) -> list[Note]:
