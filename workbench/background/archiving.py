@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
 from workbench.capture.saving import save
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
-from workbench.capture.transcript import runs_in
+from workbench.capture.replay import runs_in
+from workbench import agents
 from workbench.library import Library
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
@@ -31,73 +33,79 @@ def archive_finished(settings: Settings) -> bool:
                 with file.edit() as session:
                     if session.is_abandoned:
                         session.close()
-            for draft in [draft for draft in session.drafts if draft.is_due]:
+            for open_run in [open_run for open_run in session.runs if open_run.is_due]:
                 try:
-                    _archive(settings, file, session, draft)
+                    _archive(settings, file, session, open_run)
                 except Exception as error:
-                    log_error(settings.home, f"archiving a run of {draft.skill}", error)
+                    log_error(settings.home, f"archiving a run of {open_run.skill}", error)
                     is_done = False
             _release(settings, name, session)
     return is_done
 
 
-def _archive(settings: Settings, file: SessionFile, session: Session, draft: OpenRun) -> None:
-    heard_as = (draft.source, draft.skill)
-    with Library(*session.libraries, cwd=draft.cwd) as library:
-        place, run = find_called(library.index, draft.skill), None
-        if place and not draft.saved and draft.source.startswith(f"{file.id}/"):
+def _archive(settings: Settings, file: SessionFile, session: Session, open_run: OpenRun) -> None:
+    heard_as = (open_run.source, open_run.skill)
+    with Library(*session.libraries, cwd=open_run.cwd) as library:
+        place, run = find_called(library.index, open_run.skill), None
+        if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
             _identify(
-                draft, session.transcript, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
+                open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
             )
-        if not draft.saved:
-            _complete(draft, session.transcript)
+        if not open_run.saved:
+            _complete(open_run, session)
         if not place:
-            _note_outsider(settings, draft)
-        elif allows(settings, "capture", draft.cwd, draft.skill, place.id):
+            _note_outsider(settings, open_run)
+        elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):
             with suppress(Retracted):
-                run = save(library.index, place, draft, "hook")
+                run = save(library.index, place, open_run, "hook")
     if place and run:
-        if not draft.saved:
+        if not open_run.saved:
             log(settings.home, "captured", f"{place.id}: {run.outcome}")
-        _queue(settings, place, file.id, session, draft)
+        _queue(settings, place, file.id, session, open_run)
     with file.edit() as current:
-        for same in current.drafts:
+        for same in current.runs:
             if (same.source, same.skill) == heard_as:
-                same.forget_text(len(draft.follow_ups))
-                same.source, same.saved, same.wanted = draft.source, True, bool(run)
+                same.forget_text(len(open_run.follow_ups))
+                same.source, same.saved, same.wanted = open_run.source, True, bool(run)
         # A topic is part of the run's path, and no text may stay behind here.
         if place and run and not run.topic and place.id in current.shown.get("", {}):
             current.shown[""][place.id]["run"] = str(run.path)
 
 
-def _identify(draft: OpenRun, transcript: str, taken: set[str]) -> None:
+def _identify(open_run: OpenRun, session: Session, taken: set[str]) -> None:
     """Its events bore no id, so it takes the transcript's, or importing would archive it again."""
     with suppress(Exception):
-        for told in runs_in(Path(transcript)) if os.path.isfile(transcript) else ():
-            is_alike = told.skill == draft.skill and draft.request in told.request
+        for told in _told(session):
+            is_alike = told.skill == open_run.skill and open_run.request in told.request
             if is_alike and source_key(told.source) not in taken:
-                draft.source = told.source
+                open_run.source = told.source
                 return
 
 
-def _complete(draft: OpenRun, transcript: str) -> None:
+def _complete(open_run: OpenRun, session: Session) -> None:
     """The transcript may be missing, late or of a kind not known yet. The run is good without it."""
     with suppress(Exception):
-        for told in runs_in(Path(transcript), draft.prompt_id) if os.path.isfile(transcript) else ():
-            if told.source == draft.source and (told.skill == draft.skill or not draft.typed or draft.fork):
-                draft.complete_from(told)
+        for told in _told(session, open_run.prompt_id):
+            if told.source == open_run.source and (told.skill == open_run.skill or not open_run.typed or open_run.fork):
+                open_run.complete_from(told)
                 return
 
 
-def _note_outsider(settings: Settings, draft: OpenRun) -> None:
+def _told(session: Session, from_prompt: str = "") -> Iterator[OpenRun]:
+    """The runs as the conversation's transcript tells them."""
+    if os.path.isfile(session.transcript):
+        yield from runs_in(agents.named(session.agent), Path(session.transcript), from_prompt)
+
+
+def _note_outsider(settings: Settings, open_run: OpenRun) -> None:
     """Nothing is written into a folder that the user never named as a library, but `wb doctor` offers to add it."""
-    if os.path.isfile(os.path.join(draft.folder, "SKILL.md")) and os.path.isabs(draft.folder):
-        log(settings.home, "outside", os.path.dirname(draft.folder))
+    if os.path.isfile(os.path.join(open_run.folder, "SKILL.md")) and os.path.isabs(open_run.folder):
+        log(settings.home, "outside", os.path.dirname(open_run.folder))
 
 
-def _queue(settings: Settings, place: Place, session_id: str, session: Session, draft: OpenRun) -> None:
+def _queue(settings: Settings, place: Place, session_id: str, session: Session, open_run: OpenRun) -> None:
     now = time.time()
-    entry = Waiting(place.id, draft.skill, draft.cwd, session.libraries, session_id, now + IDLE_SECONDS, now)
+    entry = Waiting(place.id, open_run.skill, open_run.cwd, session.libraries, session_id, now + IDLE_SECONDS, now)
     with edit_queue(settings) as queue:
         if earlier := queue.get(place.store):
             entry.failures, entry.paused_until = earlier.failures, earlier.paused_until
@@ -106,7 +114,7 @@ def _queue(settings: Settings, place: Place, session_id: str, session: Session, 
 
 def _release(settings: Settings, session_id: str, session: Session) -> None:
     """A skill is compiled when no run of it in the conversation can gain anything more, so mostly once."""
-    growing = set() if session.is_closed else {draft.skill for draft in session.drafts if draft.listening}
+    growing = set() if session.is_closed else {open_run.skill for open_run in session.runs if open_run.listening}
     with edit_queue(settings) as queue:
         for entry in queue.values():
             if entry.session == session_id and entry.called not in growing:

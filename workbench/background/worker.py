@@ -17,10 +17,9 @@ from workbench.base.errors import ModelError
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
-from workbench.capture.alarm import compiling, set_alarm
+from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import busy_sessions, forget_old_sessions
-from workbench.hook.call import RETRY_SECONDS
 from workbench.library import Library
 from workbench.models import BadReply, Model, usage
 

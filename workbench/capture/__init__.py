@@ -1,1 +1,1 @@
-"""Turning Claude Code's conversations into runs, live from its hooks or afterwards from its transcripts."""
+"""Turning an agent's conversations into runs, live from hooks or afterwards from transcripts."""

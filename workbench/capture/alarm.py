@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from workbench.base.home import make_folder
 
+# If the process that a hook started has not done its work by then, a later hook starts another.
+RETRY_SECONDS = 120
 # A mark that is older was left by a process that was killed.
 LONGEST_COMPILE = 600
 

@@ -4,32 +4,28 @@ Hook events and transcript rows are both told to a `Conversation`, so a run is t
 It keeps a prompt only for as long as its turn lasts, and an answer only if a run wants it.
 """
 
+from workbench.agents.events import Answer, Event, Step
 from workbench.capture.open_run import OpenRun, joined, kept
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 MAX_FOLLOW_UPS = 3
-NOTIFICATION = "<task-notification>"
 SENT_BACK = "(Not the user: a Stop hook sent the agent back to work.)"
 
 
 class Conversation:
-    """The client names each turn with a `prompt_id`; `turn` counts them. A subagent's lane is its id."""
+    """The agent may name each turn with a `prompt_id`; `turn` counts them. A subagent's lane is its id."""
 
     def __init__(self) -> None:
-        self.drafts: list[OpenRun] = []
+        self.runs: list[OpenRun] = []
         self.turn, self.prompt_id = 0, ""
         self.prompt = self.answer = ""
         self.in_turn = self.submitted = self.answered = self.used_skill = False
         self.queued: list[str] = []
         # The turn in which each running subagent began, and what was asked then.
-        self.agents: dict[str, tuple[int, str]] = {}
+        self.subagents: dict[str, tuple[int, str]] = {}
 
-    def submit(self, prompt_id: str, text: str) -> None:
-        """The user sent a prompt, or the client sent one to say that a background task has ended."""
-        if text.lstrip().startswith(NOTIFICATION):
+    def submit(self, prompt_id: str, text: str, by_user: bool = True) -> None:
+        """The user sent a prompt, or the agent sent itself one to say that a background task has ended."""
+        if not by_user:
             self.prompt_id = prompt_id
             return
         text = kept(text)
@@ -41,50 +37,51 @@ class Conversation:
             self.queued.append(text)
         self.submitted = True
 
-    def enter(self, prompt_id: str) -> None:
-        """Something happened in the main lane. A new id with no prompt is the turn of one that was queued."""
-        if prompt_id != self.prompt_id if prompt_id else not self.in_turn:
-            self._begin_turn(prompt_id, self.queued.pop(0) if self.queued else "")
+    def enter(self, event: Event) -> None:
+        """A hook heard this event. In the main lane, a new id with no prompt is the turn of one that was queued."""
+        is_new_turn = event.prompt_id != self.prompt_id if event.prompt_id else not self.in_turn
+        if is_new_turn and not event.lane:
+            self._begin_turn(event.prompt_id, self.queued.pop(0) if self.queued else "")
 
     def request(self, lane: str, arguments: str) -> str:
         """What a skill that starts now, in this lane, is being asked."""
-        asked = self.agents[lane][1] if lane in self.agents else joined(self.prompt, *self.queued)
+        asked = self.subagents[lane][1] if lane in self.subagents else joined(self.prompt, *self.queued)
         return joined(asked, arguments if self.is_held(arguments) else kept(arguments))
 
     def is_held(self, text: str) -> bool:
         """Whether `text` has been through redaction before and come out the same. Redacting is slow to load."""
         return text == self.prompt
 
-    def start(self, draft: OpenRun, arguments: str) -> OpenRun:
+    def start(self, run: OpenRun, arguments: str) -> OpenRun:
         """A skill begins. If its run has begun already, that one is returned."""
-        draft.turn = self.agents[draft.lane][0] if draft.lane in self.agents else self.turn
-        for other in self.drafts:
-            again = not (draft.fork or other.outcome) and (other.turn, other.lane) == (draft.turn, draft.lane)
-            is_same_skill = (other.skill_id or other.skill) == (draft.skill_id or draft.skill)
-            if is_same_skill and (again or other.source == draft.source):
-                self.used_skill |= not draft.lane
+        run.turn = self.subagents[run.lane][0] if run.lane in self.subagents else self.turn
+        for other in self.runs:
+            again = not (run.fork or other.outcome) and (other.turn, other.lane) == (run.turn, run.lane)
+            is_same_skill = (other.skill_id or other.skill) == (run.skill_id or run.skill)
+            if is_same_skill and (again or other.source == run.source):
+                self.used_skill |= not run.lane
                 return other
-        draft.prompt_id = self.prompt_id
-        draft.request = self.request(draft.lane, arguments) if draft.wanted else ""
-        if draft.turn == self.turn:
+        run.prompt_id = self.prompt_id
+        run.request = self.request(run.lane, arguments) if run.wanted else ""
+        if run.turn == self.turn:
             if not self.used_skill:
                 self.prompt, self.queued = joined(self.prompt, *self.queued), []
             self.used_skill = True
-        self.in_turn |= not draft.lane
-        draft.listening = all(other.turn <= draft.turn for other in self.drafts)
-        for other in self.drafts:
-            other.listening &= other.turn >= draft.turn
-        self.drafts.append(draft)
-        return draft
+        self.in_turn |= not run.lane
+        run.listening = all(other.turn <= run.turn for other in self.runs)
+        for other in self.runs:
+            other.listening &= other.turn >= run.turn
+        self.runs.append(run)
+        return run
 
-    def start_agent(self, agent: str, brief: str = "", may_be_fork: bool = True) -> OpenRun | None:
+    def start_subagent(self, lane: str, brief: str = "", may_be_fork: bool = True) -> OpenRun | None:
         """A subagent begins. Returns the fork skill's run that it carries out, if that is known."""
-        self.agents.setdefault(agent, (self.turn, self.request("", brief)))
-        forks = [draft for draft in self.drafts if draft.fork and not draft.outcome]
-        waiting = [draft for draft in forks if may_be_fork and not draft.lane and draft.turn == self.turn]
-        for draft in [draft for draft in forks if draft.lane == agent] or waiting:
-            draft.lane = agent
-            return draft
+        self.subagents.setdefault(lane, (self.turn, self.request("", brief)))
+        forks = [run for run in self.runs if run.fork and not run.outcome]
+        waiting = [run for run in forks if may_be_fork and not run.lane and run.turn == self.turn]
+        for run in [run for run in forks if run.lane == lane] or waiting:
+            run.lane = lane
+            return run
         return None
 
     def working(self, lane: str) -> list[OpenRun]:
@@ -92,26 +89,28 @@ class Conversation:
 
         A subagent with no skill of its own works for the main lane's.
         """
-        drafts = self._open(lane) or self._open("")
-        return [draft for draft in drafts if draft.wanted and draft.steps == drafts[-1].steps]
+        runs = self._open(lane) or self._open("")
+        return [run for run in runs if run.wanted and run.steps == runs[-1].steps]
 
-    def step(self, lane: str, tool: str, arguments: "dict[str, Any]", error: str | None, remark: str = "") -> None:
-        for draft in self.working(lane):
-            draft.step(tool, arguments, error, remark)
+    def step(self, step: Step) -> None:
+        for run in self.working(step.lane):
+            run.step(step)
 
-    def end_agent(self, agent: str, outcome: str, answer: str) -> None:
-        self.agents.pop(agent, None)
-        if drafts := self._open(agent) if agent else []:
-            answer = kept(answer)
-            for draft in drafts:
-                draft.finish(outcome, answer)
-
-    def reply(self, text: str, is_final: bool = True) -> None:
-        """The main agent answered. It may do so again in this turn, when a background task ends."""
-        self.answered = self.in_turn and is_final
-        hears = self._open("") if self.used_skill else [draft for draft in self.drafts if draft.listening]
-        if self.in_turn and any(draft.wanted for draft in hears):
-            self.answer = joined(self.answer, kept(text))
+    def hear_answer(self, answer: Answer) -> None:
+        """The main agent's answer ends the turn, unless it may answer again."""
+        if answer.lane:
+            self._end_subagent(answer)
+            return
+        self.answered = self.in_turn and answer.outcome == "success"
+        hearing = self._open("") if self.used_skill else [run for run in self.runs if run.listening]
+        if self.in_turn and any(run.wanted for run in hearing):
+            self.answer = joined(self.answer, kept(answer.text))
+        # It may only have said that it is waiting. A command may never end, so it holds only a run's turn.
+        is_waiting = answer.waits_for == "subagent" or (answer.waits_for == "command" and self.working(""))
+        if answer.outcome in ("failure", "interrupted"):
+            self.end_turn(answer.outcome)
+        elif not is_waiting and self.prompt != SENT_BACK:
+            self.end_turn()
 
     def send_back(self) -> None:
         """Another hook refused the answer that ended a run. The run may be archived, so the last one is a follow-up."""
@@ -123,23 +122,23 @@ class Conversation:
     def end_turn(self, outcome: str = "") -> None:
         """Without an `outcome`, a turn that got no answer was interrupted."""
         outcome = outcome or ("success" if self.answered else "interrupted")
-        for draft in self._open(""):
-            draft.finish(outcome, self.answer)
+        for run in self._open(""):
+            run.finish(outcome, self.answer)
         if self.in_turn and not self.used_skill:
             self._follow_up(self.prompt, self.answer)
         # The call of a fork that did start is confirmed before the turn ends, unless that is cut short.
-        self.drafts = [draft for draft in self.drafts if draft.certain or outcome != "success"]
-        for draft in self.drafts:
-            draft.certain = True
+        self.runs = [run for run in self.runs if run.certain or outcome != "success"]
+        for run in self.runs:
+            run.certain = True
         self.prompt = self.answer = ""
         self.in_turn = self.answered = False
 
     def close(self) -> None:
-        """The client has gone. If the conversation is resumed, its last runs still take follow-ups."""
+        """The agent has gone. If the conversation is resumed, its last runs still take follow-ups."""
         self._begin_turn("", "")
-        self.in_turn, self.agents = False, {}
-        for draft in self.drafts:
-            draft.finish("interrupted", "")
+        self.in_turn, self.subagents = False, {}
+        for run in self.runs:
+            run.finish("interrupted", "")
 
     def _begin_turn(self, prompt_id: str, prompt: str) -> None:
         self.end_turn()
@@ -149,11 +148,18 @@ class Conversation:
         self.turn, self.prompt_id, self.prompt, self.queued = self.turn + 1, prompt_id, prompt, []
         self.in_turn, self.submitted, self.used_skill = True, False, False
 
+    def _end_subagent(self, answer: Answer) -> None:
+        self.subagents.pop(answer.lane, None)
+        if runs := self._open(answer.lane):
+            text = kept(answer.text)
+            for run in runs:
+                run.finish(answer.outcome, text)
+
     def _follow_up(self, user: str, answer: str) -> None:
-        for draft in self.drafts if user else ():
-            if draft.listening and draft.wanted:
-                draft.follow_ups.append([user, answer])
-                draft.listening = draft.follow_ups_saved + len(draft.follow_ups) < MAX_FOLLOW_UPS
+        for run in self.runs if user else ():
+            if run.listening and run.wanted:
+                run.follow_ups.append([user, answer])
+                run.listening = run.follow_ups_saved + len(run.follow_ups) < MAX_FOLLOW_UPS
 
     def _open(self, lane: str) -> list[OpenRun]:
-        return [draft for draft in self.drafts if draft.lane == lane and not draft.outcome]
+        return [run for run in self.runs if run.lane == lane and not run.outcome]

@@ -15,10 +15,11 @@ from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.saving import save
 from workbench.capture.switches import allows
-from workbench.capture.transcript import is_transcript, runs_in
+from workbench.capture.replay import runs_in
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.skills.roots import claude_home
+from workbench import agents
+from workbench.agents.protocol import Agent
 from workbench.store.archive import source_key
 from workbench.store.recording import recorded_sources, retracted_sources
 
@@ -46,20 +47,27 @@ class Imported(NamedTuple):
     errors: list[str]
 
 
-def transcripts_under(paths: Sequence[StrPath]) -> list[Path]:
-    """The conversations in these files and folders, or else all that Claude Code keeps. Subagents go with theirs."""
-    found: list[Path] = []
-    for path in map(Path, paths or [claude_home() / "projects"]):
-        if path.is_file():
-            if not is_transcript(path):
-                raise WorkbenchError(f"{path}: holds no conversation; a transcript has one JSON object on each line")
-            found.append(path)
-        elif path.is_dir():
-            files = (file for file in path.rglob("*.jsonl") if "subagents" not in file.relative_to(path).parts)
-            found += sorted(file for file in files if file.is_file())
-        elif paths:
+def transcripts_under(paths: Sequence[StrPath]) -> dict[Path, Agent]:
+    """The conversations in these files and folders, or else all that the agents keep, and whose each is."""
+    every = agents.every()
+    if not paths:
+        return {file: agent for agent in every for file in agent.transcripts()}
+    found: dict[Path, Agent] = {}
+    for path in map(Path, paths):
+        if not path.exists():
             raise WorkbenchError(f"{path}: no such file or folder; name a transcript, or a folder of them")
-    return list(dict.fromkeys(found))
+        listed = ((file, agent) for agent in every for file in (agent.transcripts(path) if path.is_dir() else [path]))
+        found |= {file: agent for file, agent in listed if _may_be_transcript(agent, file)}
+        if not path.is_dir() and path not in found:
+            raise WorkbenchError(f"{path}: holds no conversation; a transcript has one JSON object on each line")
+    return found
+
+
+def _may_be_transcript(agent: Agent, file: Path) -> bool:
+    try:
+        return agent.is_transcript(file)
+    except OSError:  # Importing it will say why it cannot be read.
+        return True
 
 
 class Importer:
@@ -72,11 +80,11 @@ class Importer:
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
 
-    def run(self, files: list[Path], progress: Progress | None) -> Imported:
-        for done, file in enumerate(files, 1):
-            for draft in self._drafts(file):
+    def run(self, files: dict[Path, Agent], progress: Progress | None) -> Imported:
+        for done, (file, agent) in enumerate(files.items(), 1):
+            for run in self._runs(agent, file):
                 try:
-                    self._take(draft)
+                    self._take(run)
                 except WorkbenchError as error:
                     self.errors.append(str(error))
             if progress:
@@ -85,27 +93,27 @@ class Importer:
         new, errors = sum(found.new for found in skills), list(dict.fromkeys(self.errors))
         return Imported(self.dry_run, len(files), new, skills, dict(self.skipped.most_common()), errors)
 
-    def _drafts(self, file: Path) -> Iterator[OpenRun]:
+    def _runs(self, agent: Agent, file: Path) -> Iterator[OpenRun]:
         try:
             if file.stat().st_mtime >= self.since:
-                yield from (draft for draft in runs_in(file) if draft.time >= self.since)
+                yield from (run for run in runs_in(agent, file) if run.time >= self.since)
         except OSError as error:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")
 
-    def _take(self, draft: OpenRun) -> None:
-        index, place = self.index_at(draft.cwd), self.place_of(draft.cwd, draft.skill)
+    def _take(self, run: OpenRun) -> None:
+        index, place = self.index_at(run.cwd), self.place_of(run.cwd, run.skill)
         if not place:
-            has_moved = draft.cwd and not os.path.isdir(draft.cwd)
-            advice = f", and {draft.cwd} is gone; if the skill has moved, pass --library" if has_moved else ""
-            self.skipped[f"{draft.skill} is in no library{advice}"] += 1
-        elif not allows(index.settings, "capture", index.cwd, draft.skill, place.id):
+            has_moved = run.cwd and not os.path.isdir(run.cwd)
+            advice = f", and {run.cwd} is gone; if the skill has moved, pass --library" if has_moved else ""
+            self.skipped[f"{run.skill} is in no library{advice}"] += 1
+        elif not allows(index.settings, "capture", index.cwd, run.skill, place.id):
             self.skipped["capture is off"] += 1
-        elif not draft.outcome and source_key(draft.source) not in recorded_sources(place, index.settings):
+        elif not run.outcome and source_key(run.source) not in recorded_sources(place, index.settings):
             self.skipped["still under way"] += 1
         else:
             if place.store not in self.tallies:
                 self.tallies[place.store] = _Tally(index, place)
-            self.tallies[place.store].add(index, draft, self.dry_run)
+            self.tallies[place.store].add(index, run, self.dry_run)
 
 
 class _Tally:
@@ -117,18 +125,18 @@ class _Tally:
         self.met: dict[str, int] = defaultdict(int)
         self.counts: Counter[str] = Counter()
 
-    def add(self, index: Index, draft: OpenRun, dry_run: bool) -> None:
-        key = source_key(draft.source)
+    def add(self, index: Index, run: OpenRun, dry_run: bool) -> None:
+        key = source_key(run.source)
         is_first, present = key not in self.met, self.met[key]
         # A skill's own closing `wb archive` recorded it, with no hook there to say from where.
-        is_closed = key in self.retracted or (draft.archived_itself and key not in self.recorded)
+        is_closed = key in self.retracted or (run.archived_itself and key not in self.recorded)
         if is_first and key in self.recorded:
             present = len(list(Path(self.recorded[key][1]).glob("follow-up-*.md")))
         is_new = is_first and not is_closed and key not in self.recorded
-        more = 0 if is_closed else max(len(draft.follow_ups) - present, 0)
+        more = 0 if is_closed else max(len(run.follow_ups) - present, 0)
         if (is_new or more) and not dry_run:
-            save(index, self.place, draft, "import")
-        self.met[key], self.last = present + more, max(self.last, draft.time)
+            save(index, self.place, run, "import")
+        self.met[key], self.last = present + more, max(self.last, run.time)
         self.counts.update(
             new=int(is_new), known=int(is_first and not is_new), follow_ups=more * (key in self.recorded)
         )

@@ -1,16 +1,12 @@
-"""A run while it is being gathered. Text is redacted on its way in, so a draft may be written to disk."""
+"""A run while it is being gathered. Text is redacted on its way in, so it may be written to disk."""
 
-TYPE_CHECKING = False  # Importing typing for this would slow every hook.
-if TYPE_CHECKING:
-    from typing import Any
+from workbench.agents.events import Step
 
 # Under a run's limit of 1 MiB, whatever the script.
 MAX_TEXT = 250_000
 MAX_FILES = 200
 MAX_ERRORS = 20
 STEPS_AFTER_ERROR = 4
-READING_TOOLS = ("Read",)
-WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
 def kept(text: str, limit: int = MAX_TEXT) -> str:
@@ -55,7 +51,7 @@ class OpenRun:
         self.follow_ups: list[list[str]] = []
         self.steps = self.follow_ups_saved = 0
         self.failed_tool = ""
-        self.wanted = True  # False where capture is off: the draft only keeps its place in the conversation.
+        self.wanted = True  # False where capture is off: the run only keeps its place in the conversation.
         self.fork = self.typed = False
         self.certain = True  # False for a fork that is only presumed to have started.
         self.listening = True  # Whether later turns are still its follow-ups.
@@ -67,27 +63,27 @@ class OpenRun:
         """Whether it has something that should be archived now."""
         return bool(self.wanted and self.certain and self.outcome and (not self.saved or self.follow_ups))
 
-    def step(self, tool: str, arguments: "dict[str, Any]", error: str | None, remark: str) -> None:
-        """A tool call ended. After an error, the next steps are noted until the same tool works."""
+    def step(self, step: Step) -> None:
+        """After an error, the next steps are noted until the same tool works."""
         self.steps += 1
-        path = arguments.get("file_path") or arguments.get("notebook_path")
-        if error is None and isinstance(path, str) and tool in READING_TOOLS + WRITING_TOOLS:
-            files = self.files_read if tool in READING_TOOLS else self.files_written
-            if len(files) < MAX_FILES and (path := kept(path, 1000)) not in files:
-                files.append(path)
-        command = arguments.get("command")
-        if error is None and isinstance(command, str) and "wb archive " in command:
-            self.archived_itself |= self.skill.rpartition(":")[2] in command.partition("wb archive ")[2][:200]
-        if self.failed_tool and remark:
-            self.errors[-1].append(f"  - the agent said: {_line(remark, 300)}")
-        if error is not None:
-            self.failed_tool = tool if len(self.errors) < MAX_ERRORS else ""
+        if step.error is None:
+            _add_paths(self.files_read, step.read)
+            _add_paths(self.files_written, step.wrote)
+            if "wb archive " in step.command:
+                self.archived_itself |= self.skill.rpartition(":")[2] in step.command.partition("wb archive ")[2][:200]
+        if self.failed_tool and step.remark:
+            self.errors[-1].append(f"  - the agent said: {_line(step.remark, 300)}")
+        if step.error is not None:
+            self.failed_tool = step.tool if len(self.errors) < MAX_ERRORS else ""
             if self.failed_tool:
-                self.errors.append([f"- {_call(tool, arguments)} failed: {_line(error, 600)}"])
+                self.errors.append([f"- {_described(step)} failed: {_line(step.error, 600)}"])
         elif self.failed_tool:
-            self.errors[-1].append(f"  - then {_call(tool, arguments)} worked")
-            if tool == self.failed_tool or len(self.errors[-1]) > STEPS_AFTER_ERROR:
+            self.errors[-1].append(f"  - then {_described(step)} worked")
+            if step.tool == self.failed_tool or len(self.errors[-1]) > STEPS_AFTER_ERROR:
                 self.failed_tool = ""
+
+    def was_told(self, lessons: list[str]) -> None:
+        self.injected = list(dict.fromkeys(self.injected + lessons))
 
     def finish(self, outcome: str, answer: str) -> None:
         self.outcome = self.outcome or outcome
@@ -116,8 +112,11 @@ def _line(text: str, limit: int) -> str:
     return " ".join(kept(text, limit).split())
 
 
-def _call(tool: str, arguments: "dict[str, Any]") -> str:
-    """A tool and what it was pointed at. What it would write is left out."""
-    keys = ("command", "file_path", "notebook_path", "url", "pattern", "query", "skill", "description")
-    target = next((value for key in keys if isinstance(value := arguments.get(key), str) and value), "")
-    return _line(tool, 100) + (f" `{_line(target, 300)}`" if target else "")
+def _described(step: Step) -> str:
+    return _line(step.tool, 100) + (f" `{_line(step.target, 300)}`" if step.target else "")
+
+
+def _add_paths(paths: list[str], more: tuple[str, ...]) -> None:
+    for path in more:
+        if len(paths) < MAX_FILES and (path := kept(path, 1000)) not in paths:
+            paths.append(path)

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from workbench.agents import DEFAULT
 from workbench.base.home import make_folder
 from workbench.capture.conversation import Conversation
 from workbench.capture.open_run import OpenRun
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
-# Claude Code keeps a conversation for this long, too.
+# Fields that 0.1.0 stored under other names.
+_RENAMED = {"drafts": "runs", "agents": "subagents"}
+# Agents keep a conversation for about this long, too.
 QUIET_DAYS = 30
 # A conversation whose client cannot be looked up is taken to be over after this long without an event.
 ABANDONED_HOURS = 6
@@ -38,9 +41,10 @@ class Session(Conversation):
         self.shown: dict[str, dict[str, dict[str, Any]]] = {}
         # Skill calls that have been announced and not yet reported on: their names and arguments, by id.
         self.calls: dict[str, tuple[str, str]] = {}
-        # Skills whose lessons were chosen while runs were being compiled, so that there may be more by now.
+        # Skills whose lessons were chosen while runs were being compiled, so that there may be more by now, or
+        # that started at an event with no room for context.
         self.early: list[str] = []
-        self.transcript = ""
+        self.agent, self.transcript = DEFAULT, ""
         self.libraries: list[str] = []
         self.client, self.time = 0, 0.0
         self.is_closed = False
@@ -51,7 +55,7 @@ class Session(Conversation):
 
     def end_turn(self, outcome: str = "") -> None:
         # Esc before any reply takes a typed prompt back out of the conversation, and its lessons with it.
-        if not self.answered and any(d.typed and not (d.outcome or d.steps) for d in self.drafts):
+        if not self.answered and any(run.typed and not (run.outcome or run.steps) for run in self.runs):
             given = self.shown.get("", {})
             self.shown[""] = {skill: mark for skill, mark in given.items() if mark["turn"] != self.turn}
         super().end_turn(outcome)
@@ -62,8 +66,8 @@ class Session(Conversation):
 
     @property
     def holds_text(self) -> bool:
-        unsaved = any(draft.wanted and (not draft.saved or draft.follow_ups) for draft in self.drafts)
-        return unsaved or bool(self.prompt or self.answer or self.queued or self.agents or self.calls)
+        unsaved = any(run.wanted and (not run.saved or run.follow_ups) for run in self.runs)
+        return unsaved or bool(self.prompt or self.answer or self.queued or self.subagents or self.calls)
 
     @property
     def is_abandoned(self) -> bool:
@@ -96,7 +100,8 @@ class SessionFile:
             with suppress(OSError, ValueError, LookupError, TypeError), open(path, "rb") as file:
                 fields = json.load(file)
                 if fields["format"] == FORMAT:
-                    vars(session).update(fields, drafts=[_draft(saved) for saved in fields["drafts"]])
+                    fields = {_RENAMED.get(name, name): value for name, value in fields.items()}
+                    vars(session).update(fields, runs=[_open_run(saved) for saved in fields["runs"]])
                     break
         return session
 
@@ -113,19 +118,18 @@ class SessionFile:
         _remove(self._quiet)
 
     def _write(self, session: Session) -> None:
-        session.drafts = [d for d in session.drafts if not d.outcome or (d.wanted and (d.listening or not _saved(d)))]
-        target = (
-            self._busy if session.holds_text else self._quiet if session.drafts or any(session.shown.values()) else ""
-        )
-        draft = self._busy + ".tmp"
+        session.runs = [run for run in session.runs if not _is_over(run)]
+        is_worth_keeping = session.runs or any(session.shown.values())
+        target = self._busy if session.holds_text else self._quiet if is_worth_keeping else ""
+        partial = self._busy + ".tmp"
         try:
             if target:
                 os.makedirs(os.path.dirname(target), exist_ok=True)
-                with open(draft, "wb") as file:
+                with open(partial, "wb") as file:
                     file.write(json.dumps(session, default=vars).encode())
-                os.replace(draft, target)
+                os.replace(partial, target)
         finally:
-            _remove(draft)
+            _remove(partial)
         for path in {self._busy, self._quiet} - {target}:
             _remove(path)
 
@@ -145,14 +149,16 @@ def forget_old_sessions(home: str | os.PathLike[str]) -> None:
                 _remove(entry.path)
 
 
-def _saved(draft: OpenRun) -> bool:
-    return draft.saved and not draft.follow_ups
+def _is_over(run: OpenRun) -> bool:
+    """Whether it has ended, and has nothing left to archive or to hear."""
+    is_archived = run.saved and not run.follow_ups
+    return bool(run.outcome) and (not run.wanted or (is_archived and not run.listening))
 
 
-def _draft(fields: "dict[str, Any]") -> OpenRun:
-    draft = OpenRun()
-    vars(draft).update(fields)
-    return draft
+def _open_run(fields: "dict[str, Any]") -> OpenRun:
+    run = OpenRun()
+    vars(run).update(fields)
+    return run
 
 
 def _remove(path: str) -> None:

@@ -1,4 +1,4 @@
-"""`wb hook`: one event from Claude Code on stdin, and at most one JSON object on stdout.
+"""`wb hook [--agent NAME [EVENT]]`: one payload from an agent on stdin, and at most one reply on stdout.
 
 It exits 0 whatever happens, calls no model, and leaves everything slow to a detached process. An event that asks for
 nothing loads little more than `json`.
@@ -12,7 +12,7 @@ import sys
 from workbench.base.home import OWN_CALL, home_folder
 
 BACKGROUND = "--background"
-HELP = "wb hook reads one Claude Code event on standard input. `wb connect` installs it and `wb doctor` tests it."
+HELP = "wb hook reads an agent's event on standard input. `wb connect` installs it and `wb doctor` tests it."
 
 
 def main(argv: list[str]) -> None:
@@ -27,8 +27,7 @@ def main(argv: list[str]) -> None:
         elif not os.environ.get(OWN_CALL):
             # The process is short and makes no cycles to speak of, so looking for them is waste.
             gc.disable()
-            _name_libraries(argv)
-            _answer(home, sys.stdin.buffer.read())
+            _answer(home, argv, sys.stdin.buffer.read())
     except (Exception, KeyboardInterrupt) as error:
         try:
             from workbench.base.log import log_error
@@ -38,19 +37,29 @@ def main(argv: list[str]) -> None:
             pass
 
 
-def _name_libraries(argv: list[str]) -> None:
-    """`--library` outranks WB_LIBRARY here as in any command. Other arguments are passed over."""
-    words = [word for arg in argv for word in (arg.split("=", 1) if arg.startswith("--library=") else [arg])]
-    if named := [words[at] for at in range(1, len(words)) if words[at - 1] == "--library"]:
-        os.environ["WB_LIBRARY"] = os.pathsep.join(named)
+def _answer(home: str, argv: list[str], data: bytes) -> None:
+    from workbench import agents
+    from workbench.hook.handlers import handle
 
-
-def _answer(home: str, data: bytes) -> None:
     payload = json.loads(data.decode("utf-8-sig", "replace"))
     if not isinstance(payload, dict):
         raise ValueError("the input is not a JSON object")
-    # Cursor runs the hooks in Claude Code's settings too, with payloads of its own.
-    if "cursor_version" not in payload:
-        from workbench.hook.events import handle
+    options, event = _read_arguments(argv)
+    if options["--library"]:  # It outranks WB_LIBRARY here as in any command.
+        os.environ["WB_LIBRARY"] = os.pathsep.join(options["--library"])
+    agent = agents.named(*options["--agent"][-1:])
+    if (heard := agent.hear(payload, event)) and heard.conversation:
+        handle(home, agent, heard)
 
-        handle(home, payload)
+
+def _read_arguments(argv: list[str]) -> tuple[dict[str, list[str]], str]:
+    """The values of each option, and the event's name. Other arguments are passed over."""
+    options: dict[str, list[str]] = {"--library": [], "--agent": []}
+    words, event = iter(argv), ""
+    for word in words:
+        option, _, value = word.partition("=")
+        if option in options:
+            options[option] += filter(None, [value or next(words, "")])
+        elif word != "hook":
+            event = word
+    return options, event

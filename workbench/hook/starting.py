@@ -3,61 +3,70 @@
 import time
 
 from workbench.base.log import log, log_error
-from workbench.base.text import count
+from workbench.base.text import count, utf16_length
 from workbench.capture.alarm import is_compiling
+from workbench.capture.called import find_called, is_fork
 from workbench.capture.open_run import OpenRun
 from workbench.capture.sessions import Session
 from workbench.capture.switches import allows
-from workbench.hook.call import Event
+from workbench.hook.call import HookCall
 from workbench.library import Library
+from workbench.skills.locate import Place
 
-# Claude Code shows only the start of anything over 10,000 UTF-16 units.
-MAX_CONTEXT = 9_900
 MAX_TASK = 4_000
 HURRY_SECONDS = 0.4
 
 
 class StartingSkill:
-    """Leaving it as a context gives the agent its lessons, even if nothing could be saved."""
+    """Leaving it as a context adds its lessons to the reply, even if nothing could be saved."""
 
-    def __init__(self, event: Event, name: str) -> None:
-        self.event, self.name, self.cwd = event, name.strip().lstrip("/"), event.cwd
+    def __init__(self, call: HookCall, name: str, folder: str = "") -> None:
+        self.call, self.name, self.folder, self.cwd = call, name.strip().lstrip("/"), folder, call.project
         self.text, self.is_early = "", False
         self.lessons: list[str] = []
-        self.library, found = self._find()
-        self.id, self.is_fork = found or ("", False)
-        self.wanted = not event.is_test and allows(self.library.settings, "capture", self.cwd, self.name, self.id)
+        self.library, place = self._find()
+        self.id = place.id if place else ""
+        self.is_fork = bool(place) and call.agent.has_forks and is_fork(self.library.index, self.id)
+        self.wanted = not call.is_test and allows(self.library.settings, "capture", self.cwd, self.name, self.id)
 
-    def _find(self) -> tuple[Library, tuple[str, bool] | None]:
+    def _find(self) -> tuple[Library, Place | None]:
         library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
-        found, below = library.called(self.name), self.event.text("cwd")
-        if not found and below and below != self.cwd:  # The client also loads the skills of a folder that it works in.
+        place, below = find_called(library.index, self.name, self.folder), self.call.heard.cwd
+        if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.
             other = Library(cwd=below, hurry=HURRY_SECONDS / 2)
-            if other.roots != library.roots and (found := other.called(self.name)):
+            if other.roots != library.roots and (place := find_called(other.index, self.name, self.folder)):
                 self.cwd, library = below, other
-        return library, found
+        return library, place
 
-    def look_up(self, session: Session | None, lane: str, task: str, room: int = MAX_CONTEXT) -> None:
-        """Choose its lessons, unless the agent in this lane of `session` has them."""
-        settings = self.library.settings
+    def look_up(self, session: Session | None, lane: str, task: str, share: float = 1) -> None:
+        """Choose its lessons, for a `share` of the reply's room, unless this lane of `session` has them."""
         has_them = session and self.id in session.shown.get(lane, {})
-        if self.id and not has_them and allows(settings, "inject", self.cwd, self.name, self.id):
-            self.is_early = is_compiling(self.event.home)
+        if self.id and not has_them and allows(self.library.settings, "inject", self.cwd, self.name, self.id):
+            self.is_early = not self.call.room or is_compiling(self.call.home)
             try:
-                context = self.library.context(self.id, task[:MAX_TASK], min(settings.budget, room))
-                self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
+                self._choose(task[:MAX_TASK], int(self.call.room * share))
             except Exception as error:  # The run can be captured all the same.
-                log_error(self.event.home, f"choosing lessons for {self.id}", error)
+                log_error(self.call.home, f"choosing lessons for {self.id}", error)
         if self.library.index.behind:
-            self.event.work = "index"
+            self.call.work = "index"
+
+    def _choose(self, task: str, room: int) -> None:
+        """The budget is in UTF-16 units, and the room may be in smaller ones, such as bytes."""
+        budget = min(self.library.settings.budget, room)
+        while budget:
+            context = self.library.context(self.id, task, budget)
+            if (size := self.call.agent.size(context.text)) <= room:
+                self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
+                return
+            budget = min(utf16_length(context.text), budget) * room // size
 
     def start(self, session: Session, source: str, lane: str, arguments: str) -> OpenRun:
-        draft = OpenRun(self.name, source or f"{self.event.file.id}/{time.time()}", lane, time=time.time())
-        draft.cwd, draft.fork, draft.wanted = self.cwd, self.is_fork, self.wanted
-        draft.skill_id = self.id
-        return session.start(draft, arguments)
+        run = OpenRun(self.name, source or f"{self.call.file.id}/{time.time()}", lane, time=time.time())
+        run.cwd, run.fork, run.wanted = self.cwd, self.is_fork, self.wanted
+        run.skill_id, run.folder = self.id, self.folder
+        return session.start(run, arguments)
 
-    def note(self, session: Session, draft: OpenRun, lane: str | None) -> None:
+    def note(self, session: Session, run: OpenRun, lane: str | None) -> None:
         """Remember that the agent in `lane` has the lessons, and that the run was given them."""
         given = session.shown.get(lane, {}).get(self.id) if lane is not None else None
         if given:  # Perhaps only just now, by a hook that is installed twice.
@@ -66,16 +75,13 @@ class StartingSkill:
             session.shown.setdefault(lane, {})[self.id] = {"lessons": self.lessons, "turn": session.turn}
         if self.is_early and lane == "" and self.id not in session.early:
             session.early.append(self.id)
-        draft.injected = self.lessons or draft.injected
-
-    def log(self) -> None:
-        if not self.event.is_test:
-            log(self.event.home, "injected", f"{self.id}: {count(len(self.lessons), 'lesson')}")
+        run.was_told(self.lessons)
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *_: object) -> None:
         if self.text:
-            self.event.add_context(self.text)
-            self.log()
+            self.call.add_context(self.text)
+            if not self.call.is_test:
+                log(self.call.home, "injected", f"{self.id}: {count(len(self.lessons), 'lesson')}")

@@ -1,4 +1,4 @@
-"""The catalogue of skills for a system prompt, what text costs in context, and what fits in Claude Code's listing."""
+"""The catalogue of skills for a system prompt, and what text costs in context."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,14 +7,6 @@ from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
 from workbench.base.text import one_line, utf16_length
-
-# Claude Code's listing, in columns: its budget on models with a 1M and a 200K context, and what its own skills take.
-LISTING_BUDGET = 30_000
-SMALL_LISTING_BUDGET = 8_000
-BUNDLED_COST = 6_314
-MAX_LISTED_DESCRIPTION = 1_536
-MAX_LISTED_FIRST_LINE = 100
-USUAL_FRACTION = 0.01
 
 
 class Row(NamedTuple):
@@ -65,59 +57,3 @@ def estimate_tokens(text: str) -> int:
     # UTF-8 spends two bytes on a letter of most alphabets, and three on a Chinese character.
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
     return -(-(ascii_length + 2 * extra_bytes) // 4)
-
-
-def listed_as(folder: str, text: str) -> tuple[str, str]:
-    """The name and description under which Claude Code lists the SKILL.md with this plain text."""
-    from workbench.skills.header import read_header
-
-    header = read_header(text)
-    name, description, when = (
-        value.strip() if isinstance(value := header.data.get(key), str) else ""
-        for key in ("name", "description", "when_to_use")
-    )
-    description = description or header.body.lstrip().partition("\n")[0].lstrip("# ")[:MAX_LISTED_FIRST_LINE]
-    return folder if name in ("", folder) else f"{folder} ({name})", f"{description} - {when}" if when else description
-
-
-def listing_cost(name: str, description: str = "") -> int:
-    """What one skill takes of Claude Code's listing budget, with its description or by name only.
-
-    Claude Code counts terminal columns, so a Chinese character costs two. `listed_as` gives both arguments, with
-    the `when_to_use` that it appends.
-    """
-    listed = re.sub(r"[\t\n\r]+", " ", description.strip()).replace("<", "&lt;").replace(">", "&gt;")
-    if utf16_length(listed) > MAX_LISTED_DESCRIPTION:
-        units = listed.encode("utf-16-le", "replace")[: 2 * (MAX_LISTED_DESCRIPTION - 1)]
-        listed = units.decode("utf-16-le", "ignore") + "…"
-    return _columns(f"- {name}: {listed}" if listed else f"- {name}") + 1
-
-
-def _columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(2 if east_asian_width(c) in "WF" else category(c) not in ("Mn", "Me", "Cf") for c in text)
-
-
-def described(descriptions: Mapping[str, str], budget: int = LISTING_BUDGET) -> list[str]:
-    """The skills that keep their description when all of `descriptions` are installed; the rest get a name only.
-
-    Give them in Claude Code's order: the most used first, then alphabetically. One that does not fit is passed
-    over, so a shorter one after it still may.
-    """
-    extras = {name: listing_cost(name, text) - listing_cost(name) for name, text in descriptions.items()}
-    return _within(extras, budget - BUNDLED_COST - sum(map(listing_cost, descriptions)))
-
-
-def fitting(descriptions: Mapping[str, str], budget: int = LISTING_BUDGET) -> list[str]:
-    """Which skills to install, taking them in the order given, so that every one keeps its description."""
-    return _within({name: listing_cost(name, text) for name, text in descriptions.items()}, budget - BUNDLED_COST)
-
-
-def _within(costs: dict[str, int], room: int) -> list[str]:
-    kept = []
-    for name, cost in costs.items():
-        if cost <= room:
-            room -= cost
-            kept.append(name)
-    return kept

@@ -1,4 +1,4 @@
-"""Which folders are libraries, in order of precedence, and which project the user is in."""
+"""Folders of skills, and which project the user is in."""
 
 import json
 import os
@@ -19,10 +19,6 @@ class Root(NamedTuple):
 
     path: str
     plugin: str = ""
-
-
-def claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
 def project_root(cwd: StrPath) -> Path:
@@ -47,28 +43,18 @@ def named_in_environment() -> tuple[str, ...]:
     return tuple(filter(None, os.environ.get("WB_LIBRARY", "").split(os.pathsep)))
 
 
-def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:
-    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more`."""
-    named = named or named_in_environment()
-    roots = [root if isinstance(root, Root) else _named_root(root) for root in named]
-    roots = roots or agent_roots(cwd) + [_named_root(p) for p in more if os.path.isdir(os.path.expanduser(p))]
-    return list(dict.fromkeys(source for root in roots for source in (*view_sources(root), root)))
-
-
-def agent_roots(cwd: StrPath) -> list[Root]:
-    """The existing folders that Claude Code reads, in its order, and then `.agents/skills`."""
-    here, top = Path(os.path.abspath(cwd)), project_root(cwd)
-    upward = [here, *here.parents]
+def folders_upward(cwd: Path) -> list[Path]:
+    """`cwd` and its parents, up to the repository's root, without the home folder: where a project's skills may be."""
+    upward, top = [cwd, *cwd.parents], project_root(cwd)
     if os.path.exists(top / ".git"):
         upward = upward[: upward.index(top) + 1]
-    upward = [folder for folder in upward if folder != Path.home()]
-    roots = [
-        Root(str(claude_home() / "skills")),
-        *(Root(str(folder / ".claude" / "skills")) for folder in upward),
-        *_plugin_roots(here),
-        *(Root(str(folder / ".agents" / "skills")) for folder in (*upward, Path.home())),
-    ]
-    return [root for root in roots if os.path.isdir(root.path)]
+    return [folder for folder in upward if folder != Path.home()]
+
+
+def named_roots(named: Sequence[StrPath | Root]) -> list[Root]:
+    """These libraries, each after those that it was filled from."""
+    roots = [root if isinstance(root, Root) else _named_root(root) for root in named]
+    return list(dict.fromkeys(source for root in roots for source in (*view_sources(root), root)))
 
 
 def _named_root(name: StrPath) -> Root:
@@ -86,19 +72,3 @@ def view_sources(root: Root) -> list[Root]:
     except (FileNotFoundError, FileFault):
         return []
     return [Root(line) for line in lines if os.path.isdir(line)]
-
-
-def _plugin_roots(cwd: Path) -> Iterator[Root]:
-    try:
-        plugins = json.loads(read_text(claude_home() / "plugins" / "installed_plugins.json"))["plugins"]
-        installs = [
-            (name, install["installPath"])
-            for name, entries in plugins.items()
-            for install in entries
-            if is_inside(cwd, install.get("projectPath") or cwd)
-        ]
-    except (FileNotFoundError, FileFault, ValueError, LookupError, TypeError, AttributeError):
-        return  # The file is Claude Code's. Without it there are no plugins, and the other libraries still work.
-    for name, path in installs:
-        skills = os.path.join(path, "skills")
-        yield Root(skills if os.path.isdir(skills) else path, name)

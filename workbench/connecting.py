@@ -1,4 +1,4 @@
-"""Connecting to Claude Code: its hooks, the model for background work, and the skill that builds skills."""
+"""Connecting to an agent: its hooks, the model for background work, and the skill that builds skills."""
 
 import os
 import shutil
@@ -11,7 +11,11 @@ from workbench.background.model import background_backend, find_backend
 from workbench.base.files import FileFault, shipped
 from workbench.base.settings import Settings, load_settings
 from workbench.base.settings_file import change_settings
-from workbench.capture.client_settings import SCOPES, ClientSettings, Scope, command_for, settings_path
+from workbench import agents
+from workbench.agents.hook_command import command_for
+from workbench.agents.hook_file import Scope
+from workbench.agents.protocol import Agent
+from workbench.base.errors import UsageError
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
 from workbench.models import choose_model, claude_cli
@@ -30,37 +34,56 @@ class Connection(NamedTuple):
     backend: str
     model: str
     daily_calls: int
+    agent: str
 
 
-def connect(index: Index, libraries: Sequence[str], scope: Scope, backend: str | None, model: str | None) -> Connection:
-    client = ClientSettings(settings_path(scope, index.cwd))
+def connect(
+    index: Index, libraries: Sequence[str], scope: Scope, backend: str | None, model: str | None, agent_name: str
+) -> Connection:
+    agent = _agent_with(agent_name, scope)
+    file = agent.hook_file(scope, index.cwd)
     settings = _pin(index.settings, backend, model)
-    command = command_for(settings.home, libraries)
-    changed = client.install(command)
+    command = command_for(settings.home, libraries, agent.name)
+    changed = file.install(command)
     end_pauses(settings)
     backend = background_backend(settings)
     model = "" if backend == "offline" else settings.background_model
-    where = (client.path, changed, str(command), settings.home, list(libraries))
-    return Connection(*where, backend, model, settings.daily_calls)
+    where = (file.path, changed, str(command), settings.home, list(libraries))
+    return Connection(*where, backend, model, settings.daily_calls, agent.name)
 
 
-def disconnect(cwd: Path, scope: Scope) -> list[Path]:
-    """The files that had wb's hooks. A project has two."""
-    scopes: tuple[Scope, ...] = ("project", "local") if scope == "project" else (scope,)
-    clients = [ClientSettings(settings_path(one, cwd)) for one in scopes]
-    return [client.path for client in clients if client.remove()]
+def disconnect(cwd: Path, scope: Scope, agent_name: str) -> list[Path]:
+    """The files that had wb's hooks. A project may have two."""
+    agent = _agent_with(agent_name, scope)
+    scopes = [one for one in agent.scopes if one == scope or (scope, one) == ("project", "local")]
+    files = [agent.hook_file(one, cwd) for one in scopes]
+    return [file.path for file in files if file.remove()]
 
 
-def connected_scopes(cwd: Path) -> Iterator[Scope]:
-    for scope in SCOPES:
+def connected_scopes(agent: Agent, cwd: Path) -> Iterator[Scope]:
+    for scope in agent.scopes:
         with suppress(FileFault):
-            if ClientSettings(settings_path(scope, cwd)).commands():
+            if agent.hook_file(scope, cwd).commands():
                 yield scope
 
 
-def creator_folder(index: Index, scope: Scope) -> Path | None:
+def connect_line(agent: Agent, scope: Scope, *options: str) -> str:
+    """The command that a user would type."""
+    words = ["wb", "connect", *options]
+    words += ["--agent", agent.name] if agent.name != agents.DEFAULT else []
+    return " ".join(words if scope == "user" else [*words, f"--{scope}"])
+
+
+def _agent_with(name: str, scope: Scope) -> Agent:
+    agent = agents.named(name)
+    if scope not in agent.scopes:
+        raise UsageError(f"{agent.title} has no {scope} settings; leave out --{scope}")
+    return agent
+
+
+def creator_folder(index: Index, agent: Agent, scope: Scope) -> Path | None:
     """Where the skill would be installed, or None if any skill already goes by its name."""
-    folder = settings_path(scope, index.cwd).with_name("skills") / CREATOR
+    folder = agent.skills_home(scope, index.cwd) / CREATOR
     is_taken = os.path.lexists(folder) or index.find(CREATOR)
     return folder if not is_taken and (shipped(CREATOR) / "SKILL.md").is_file() else None
 

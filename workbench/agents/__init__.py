@@ -1,0 +1,39 @@
+"""All that is particular to one agent, a package each. Nothing outside knows its tools, events, folders or variables.
+
+A package here is an agent by having `AGENT`, an instance of `protocol.Agent`. It goes by the package's name, with
+hyphens. Hooks load this module, so it imports next to nothing.
+"""
+
+import os
+
+from workbench.agents.protocol import Agent
+
+DEFAULT = "claude-code"
+
+
+def names() -> list[str]:
+    """The default first. This is also the order in which the agents' skill folders take precedence."""
+    packages = (entry for entry in os.listdir(__path__[0]) if "." not in entry and not entry.startswith("_"))
+    return sorted((package.replace("_", "-") for package in packages), key=lambda name: (name != DEFAULT, name))
+
+
+def named(name: str = DEFAULT) -> Agent:
+    """By its name, or by that of its program."""
+    if name == DEFAULT or name in names():
+        agent: Agent = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["AGENT"]).AGENT
+        return agent
+    for agent in every():
+        if name.lower() in (agent.name, agent.program):
+            return agent
+    from workbench.base.errors import UsageError
+
+    raise UsageError(f"no agent is named {name!r}; choose one of {', '.join(names())}")
+
+
+def every() -> list[Agent]:
+    return [named(name) for name in names()]
+
+
+def conversations_here() -> list[str]:
+    """The ids of the conversations that this process runs inside. One agent may have started another."""
+    return [found for agent in every() if (found := os.environ.get(agent.conversation_variable))]

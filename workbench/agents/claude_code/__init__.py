@@ -1,0 +1,82 @@
+"""Claude Code."""
+
+from workbench.agents.claude_code import payloads
+from workbench.agents.events import Event, Heard
+from workbench.agents.protocol import Agent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from pathlib import Path
+
+    from workbench.agents.hook_file import HookFile, Scope
+    from workbench.agents.protocol import Fields
+    from workbench.base.checks import Check
+    from workbench.skills.roots import Root
+
+
+class ClaudeCode(Agent):
+    name, title, program = "claude-code", "Claude Code", "claude"
+    conversation_variable = "CLAUDE_CODE_SESSION_ID"
+    hook_variables = (payloads.PROJECT, payloads.PID)
+    has_forks = True
+    scopes = ("user", "project", "local")
+
+    def hear(self, payload: "Fields", hook: str) -> Heard | None:
+        return payloads.hear(payload)
+
+    def reply(self, heard: Heard, context: str, notice: str) -> str:
+        return payloads.reply(heard, context, notice)
+
+    def skill_folders(self, cwd: "Path") -> "list[Root]":
+        from workbench.agents.claude_code import folders
+
+        return folders.skill_folders(cwd)
+
+    def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
+        from workbench.agents.claude_code import folders
+
+        return folders.settings_path(scope, cwd).with_name("skills")
+
+    def plugin_of(self, skill_folder: "Path") -> str:
+        from workbench.agents.claude_code import folders
+
+        return folders.plugin_of(skill_folder)
+
+    def hook_file(self, scope: "Scope", cwd: "Path") -> "HookFile":
+        from workbench.agents.claude_code import hooks
+
+        return hooks.hook_file(scope, cwd)
+
+    def rehearsal(self, conversation: str, cwd: "Path", skill: str, folder: str) -> "list[tuple[str, Fields]]":
+        from workbench.agents.claude_code import hooks
+
+        return hooks.rehearsal(conversation, cwd, skill)
+
+    def checks(self, cwd: "Path") -> "Iterable[Check]":
+        from workbench.agents.claude_code import hooks
+
+        return hooks.checks(cwd)
+
+    def transcripts(self, folder: "Path | None" = None) -> "list[Path]":
+        from workbench.agents.claude_code import transcript
+
+        return transcript.transcripts(folder)
+
+    def is_transcript(self, path: "Path") -> bool:
+        from workbench.agents.claude_code import transcript
+
+        return transcript.is_transcript(path)
+
+    def events_in(self, transcript: "Path", from_prompt: str = "") -> "Iterator[Event]":
+        from workbench.agents.claude_code.transcript import events_in
+
+        return events_in(transcript, from_prompt)
+
+    def prompt_in(self, transcript: "Path", prompt_id: str) -> str:
+        from workbench.agents.claude_code.transcript import prompt_in
+
+        return prompt_in(transcript, prompt_id)
+
+
+AGENT = ClaudeCode()

@@ -1,0 +1,32 @@
+"""Which folders are libraries, in order of precedence: those that the user names, or else those that agents read."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench import agents
+from workbench.base.files import StrPath
+from workbench.skills.roots import Root, folders_upward, named_in_environment, named_roots
+
+# The folders in which agents, with a package here or not, keep a `skills` folder.
+AGENT_FOLDERS = (".claude", ".agents", ".codex", ".cursor", ".gemini", ".opencode", "opencode")
+
+
+def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:
+    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more`."""
+    if named := named or named_in_environment():
+        return named_roots(named)
+    return named_roots([*agent_roots(cwd), *(path for path in more if os.path.isdir(os.path.expanduser(path)))])
+
+
+def agent_roots(cwd: StrPath) -> list[Root]:
+    """The existing folders that each agent reads, and then `.agents/skills`, which several share."""
+    here = Path(os.path.abspath(cwd))
+    roots = [root for agent in agents.every() for root in agent.skill_folders(here)]
+    roots += [Root(str(folder / ".agents" / "skills")) for folder in (*folders_upward(here), Path.home())]
+    return [root for root in dict.fromkeys(roots) if os.path.isdir(root.path)]
+
+
+def user_library() -> Path:
+    """Where a first skill goes: the default agent's own folder, which may not exist yet."""
+    return agents.named().skills_home("user", Path.home())

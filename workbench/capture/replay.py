@@ -1,0 +1,47 @@
+"""Finding the runs in a transcript, by playing its events to a conversation. Memory does not grow with its length."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.agents.events import Answer, End, Event, Prompt, SkillStarted, Step, SubagentStarted
+from workbench.agents.protocol import Agent
+from workbench.agents.rows import LIVE_SECONDS
+from workbench.capture.conversation import Conversation
+from workbench.capture.open_run import OpenRun
+
+
+def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[OpenRun]:
+    """Each run with its follow-ups, from the start or from the turn with this id. One under way has no outcome."""
+    conversation, latest = Conversation(), 0.0
+    for event in agent.events_in(transcript, from_prompt):
+        _play(conversation, event)
+        latest = max(latest, event.time)
+        done = [run for run in conversation.runs if run.outcome and not run.listening]
+        conversation.runs = [run for run in conversation.runs if run not in done]
+        yield from done
+    if time.time() - latest > LIVE_SECONDS:
+        conversation.close()
+    elif conversation.answered:
+        conversation.end_turn()
+    yield from conversation.runs
+
+
+def _play(conversation: Conversation, event: Event) -> None:
+    match event:
+        case Prompt():
+            conversation.submit(event.prompt_id, event.text, event.by_user)
+        case SkillStarted():
+            run = OpenRun(event.name.lstrip("/"), event.source, event.fork_lane or event.lane, time=event.time)
+            run.cwd, run.fork = event.cwd, event.fork
+            run = conversation.start(run, event.arguments)
+            run.folder = run.folder or event.folder
+        case Step():
+            conversation.step(event)
+        case SubagentStarted():
+            if fork := conversation.start_subagent(event.lane, event.brief, event.may_be_fork):
+                fork.folder = event.folder
+        case Answer():
+            conversation.hear_answer(event)
+        case End():
+            conversation.close()

@@ -1,0 +1,156 @@
+"""What each event means for a live conversation. Only those that start a skill open the library."""
+
+import os
+import time
+from contextlib import suppress
+
+from workbench.agents.events import (
+    Answer,
+    Compacted,
+    End,
+    Event,
+    Heard,
+    Prompt,
+    SkillCalled,
+    SkillStarted,
+    Start,
+    Step,
+    SubagentStarted,
+)
+from workbench.agents.protocol import Agent
+from workbench.capture.alarm import due_at, is_compiling
+from workbench.capture.open_run import kept
+from workbench.capture.sessions import Session, busy_sessions
+from workbench.hook.call import HookCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def handle(home: str, agent: Agent, heard: Heard) -> None:
+    """The agent gets its lessons even if nothing could be saved."""
+    call = HookCall(home, agent, heard)
+    try:
+        for event in heard.events:
+            HANDLERS[type(event)](call, event)
+    finally:
+        with suppress(OSError):  # The agent has stopped listening.
+            call.send_reply()
+        if not call.work and (due := due_at(home)) is not None and due <= time.time():
+            call.work = "archive"
+        if call.work and not call.is_test:
+            call.start_background()
+
+
+def on_start(call: HookCall, _: Start) -> None:
+    if call.file.exists():
+        with call.edit() as session:
+            session.close()
+    if due_at(call.home) is not None or busy_sessions(call.home):
+        call.work = "start"
+
+
+def on_prompt(call: HookCall, prompt: Prompt) -> None:
+    """No later event repeats the prompt, so it is held until its turn ends, in case a skill is called."""
+    text = prompt.text if _may_hold_prompts(call) else ""
+    with call.edit() as session:
+        session.submit(prompt.prompt_id, text, prompt.by_user)
+        session.is_closed = False
+    _give_late_lessons(call, session, prompt)
+
+
+def on_skill_called(call: HookCall, called: SkillCalled) -> None:
+    """It is noted because a fork's subagent starts without saying what it is for."""
+    arguments = kept(called.arguments) if called.arguments and _may_hold_prompts(call) else ""
+    with call.edit() as session:
+        session.enter(called)
+        session.calls[called.call] = (called.name, arguments)
+
+
+def on_skill_started(call: HookCall, started: SkillStarted) -> None:
+    from workbench.hook import skills
+
+    (skills.typed if started.typed else skills.chosen)(call, started)
+
+
+def on_step(call: HookCall, step: Step) -> None:
+    session = call.file.read()
+    if session.working(step.lane) or step.call in session.calls:
+        with call.edit() as session:
+            session.enter(step)
+            session.calls.pop(step.call, None)
+            if not step.interrupted:
+                session.step(step)
+        if step.error is None:
+            _give_late_lessons(call, session, step)
+
+
+def on_subagent_started(call: HookCall, started: SubagentStarted) -> None:
+    if call.file.exists():
+        with call.edit() as session:
+            run = session.start_subagent(started.lane, started.brief, started.may_be_fork)
+        # What is added to a typed skill's expansion reaches its fork by itself.
+        if not run.typed if run else session.calls:
+            from workbench.hook.skills import forked
+
+            forked(call, session, started.lane, run)
+
+
+def on_answer(call: HookCall, answer: Answer) -> None:
+    if call.file.exists():
+        with call.edit() as session:
+            if answer.lane:
+                session.shown.pop(answer.lane, None)
+            elif answer.sent_back:
+                session.send_back()
+            session.enter(answer)
+            session.hear_answer(answer)
+
+
+def on_compacted(call: HookCall, compacted: Compacted) -> None:
+    if call.file.read().shown.get(compacted.lane):
+        from workbench.hook.skills import after_compaction
+
+        after_compaction(call, compacted.lane)
+
+
+def on_end(call: HookCall, _: End) -> None:
+    if call.file.exists():
+        with call.edit() as session:
+            session.close()
+        if call.work or due_at(call.home) is not None:
+            call.work = "end"
+
+
+def _give_late_lessons(call: HookCall, session: Session, event: Event) -> None:
+    if session.early and call.room and not event.lane and not is_compiling(call.home):
+        from workbench.hook.skills import after_waiting
+
+        after_waiting(call)
+
+
+def _may_hold_prompts(call: HookCall) -> bool:
+    """Not where capture is off. Settings take long to load, so they are only read if they speak of it."""
+    with suppress(FileNotFoundError, NotADirectoryError), open(os.path.join(call.home, "config.toml"), "rb") as file:
+        text = file.read().lower()
+        if b"capture_off_projects" in text or (b"capture" in text and b"false" in text):
+            from workbench.base.settings import load_settings
+            from workbench.capture.switches import allows
+
+            return allows(load_settings(call.home), "capture", call.project)
+    return True
+
+
+HANDLERS: "dict[type[Event], Callable[[HookCall, Any], None]]" = {
+    Start: on_start,
+    Prompt: on_prompt,
+    SkillCalled: on_skill_called,
+    SkillStarted: on_skill_started,
+    Step: on_step,
+    SubagentStarted: on_subagent_started,
+    Answer: on_answer,
+    Compacted: on_compacted,
+    End: on_end,
+}
