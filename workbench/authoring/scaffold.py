@@ -20,7 +20,7 @@ from workbench.index import Index
 from workbench.skills.header import as_yaml
 from workbench.skills.locate import list_folder
 from workbench.skills.parse import MAX_DESCRIPTION, MAX_NAME, is_valid_name
-from workbench.skills.roots import claude_home
+from workbench.agents.libraries import user_library
 from workbench.store.editing import set_merge_attribute
 from workbench.store.wiki.draft import blank_page
 
@@ -75,7 +75,7 @@ def _free_folder(index: Index, name: str) -> Path:
     writable = [path for path in own if list_folder(path).writable]
     if own and not writable:
         raise WorkbenchError(f"{own[0]}: is read-only; name another folder with --library")
-    folder = Path(writable[0] if writable else claude_home() / "skills", name)
+    folder = Path(writable[0] if writable else user_library(), name)
     taken = [place.path for place in index.all_places() if not place.plugin and fold(place.path.name) == fold(name)]
     if taken or os.path.lexists(folder):
         raise WorkbenchError(f"{[*taken, folder][0]}: exists already; choose another name, or adopt it with `wb init`")

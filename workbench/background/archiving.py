@@ -17,7 +17,7 @@ from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
 from workbench.capture.replay import runs_in
 from workbench import agents
-from workbench.library import Library
+from workbench.background.opening import opened
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
@@ -45,8 +45,8 @@ def archive_finished(settings: Settings) -> bool:
 
 def _archive(settings: Settings, file: SessionFile, session: Session, open_run: OpenRun) -> None:
     heard_as = (open_run.source, open_run.skill)
-    with Library(*session.libraries, cwd=open_run.cwd) as library:
-        place, run = find_called(library.index, open_run.skill), None
+    with opened(settings, session.libraries, open_run.cwd) as index:
+        place, run = find_called(index, open_run.skill, open_run.folder), None
         if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
             _identify(
                 open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
@@ -57,7 +57,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
             _note_outsider(settings, open_run)
         elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):
             with suppress(Retracted):
-                run = save(library.index, place, open_run, "hook")
+                run = save(index, place, open_run, "hook")
     if place and run:
         if not open_run.saved:
             log(settings.home, "captured", f"{place.id}: {run.outcome}")

@@ -20,7 +20,11 @@ from workbench.base.text import count
 from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import busy_sessions, forget_old_sessions
-from workbench.library import Library
+from workbench.background.opening import opened
+from workbench.compiler.job import Job, compile_skills
+from workbench.index.listing import run_facts
+from workbench.obsidian import refresh_vaults
+from workbench.store.safety import SafetyCopy
 from workbench.models import BadReply, Model, usage
 
 # The user may raise the cap, so it is not waited out until midnight.
@@ -59,7 +63,7 @@ def _compile_due(settings: Settings) -> None:
     while due := _next_due(settings):
         store, entry = due
         try:
-            _compile(entry, background_model(settings))
+            _compile(settings, entry, background_model(settings))
         except Exception as error:
             _put_off(settings, store, error)
             continue
@@ -68,18 +72,19 @@ def _compile_due(settings: Settings) -> None:
                 del queue[store]
 
 
-def _compile(entry: Waiting, model: Model | None) -> None:
+def _compile(settings: Settings, entry: Waiting, model: Model | None) -> None:
     if not all(map(os.path.isdir, entry.libraries)):
         return
-    with Library(*entry.libraries, cwd=entry.cwd) as library:
-        if not library.index.find(entry.skill):
+    with opened(settings, entry.libraries, entry.cwd) as index:
+        if not index.find(entry.skill):
             return
         # Imported runs are compiled only when the user asks.
-        runs = {run.id for run in library.runs(entry.skill) if run.origin != "import"}
-        done = library.compile_wiki(entry.skill, model or "offline", only=runs)
+        runs = {run.id for run in run_facts(index, entry.skill) if run.origin != "import"}
+        (done,) = compile_skills(index, model, Job(entry.skill, runs, False, False, None, None))
         if done.runs:
-            log(library.settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
-        library.context(entry.skill)  # Which reads the new wiki into the index, so that the next hook need not.
+            log(settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
+            refresh_vaults(index)
+        index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
 
 
 def _put_off(settings: Settings, store: str, error: Exception) -> None:
@@ -112,8 +117,10 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
         if is_free:
             stamp.touch()
             forget_old_sessions(settings.home)
-            with Library(*named, cwd=cwd) as library:
-                library.catch_up()
+            with opened(settings, named, cwd) as index:
+                index.refresh("tree", "text", "meta", "wiki", "runs")
+                for place in index.places():
+                    SafetyCopy(place, settings).keep(deep=True)
 
 
 @contextmanager

@@ -75,7 +75,7 @@ class Importer:
 
     def __init__(self, index_at: Callable[[str], Index], since: float, dry_run: bool) -> None:
         self.index_at, self.since, self.dry_run = index_at, since, dry_run
-        self.place_of = cache(lambda cwd, name: find_called(index_at(cwd), name))
+        self.place_of = cache(lambda cwd, name, folder: find_called(index_at(cwd), name, folder))
         self.tallies: dict[str, _Tally] = {}
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
@@ -101,7 +101,7 @@ class Importer:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")
 
     def _take(self, run: OpenRun) -> None:
-        index, place = self.index_at(run.cwd), self.place_of(run.cwd, run.skill)
+        index, place = self.index_at(run.cwd), self.place_of(run.cwd, run.skill, run.folder)
         if not place:
             has_moved = run.cwd and not os.path.isdir(run.cwd)
             advice = f", and {run.cwd} is gone; if the skill has moved, pass --library" if has_moved else ""

@@ -7,13 +7,13 @@ from workbench.base.files import StrPath, absolute
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.parse import skill_file
-from workbench.skills.roots import choose_roots
+from workbench.skills.roots import named_roots
 
 
 @contextmanager
 def alone(index: Index, folder: StrPath) -> Iterator[tuple[Index, Place]]:
     """The skill in `folder`, with an index that holds nothing else."""
-    roots = choose_roots([folder], index.cwd, index.settings.more_libraries)
+    roots = named_roots([folder])
     with closing(Index(roots, index.settings, index.cwd, index.remark)) as own:
         yield own, own.resolve(str(folder))
 

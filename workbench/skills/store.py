@@ -10,7 +10,7 @@ from workbench.skills.category import Category, read_category
 from workbench.skills.locate import find_skills
 from workbench.skills.parse import parse_skill
 from workbench.skills.records import Skill
-from workbench.skills.roots import choose_roots
+from workbench.skills.roots import named_roots
 
 
 class SkillStore:
@@ -27,7 +27,7 @@ class SkillStore:
         self.categories: dict[str, Category] = {}
         self._skills: dict[str, Skill] = {}
         self._ids: dict[Path, str] = {}
-        for place in find_skills(choose_roots(folders, "."), self.settings) if folders else ():
+        for place in find_skills(named_roots(folders), self.settings):
             if place.shadowed:
                 message = f"an earlier library also has `{place.id}`, so this one is left out; rename one of them"
                 self.diagnostics.append(Diagnostic(place.folder, 0, "warning", message))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from workbench.base.secrets import redact
 from workbench.base.text import clip
-from workbench.skills.catalogue import listing_cost
+from workbench.agents.listing import listing_cost
 from workbench.views.levels import Head, catalogue
 
 NAME = "skill-discover"

@@ -1,4 +1,4 @@
-"""What skills take of Claude Code's listing, and which of them have earned a place in it."""
+"""What skills take of an agent's listing, and which of them have earned a place in it."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from workbench.base.files import MIB, FileFault, is_inside, read_text
 from workbench.index.listing import RunFacts
-from workbench.skills.catalogue import BUNDLED_COST, listed_as, listing_cost
+from workbench.agents.listing import BUNDLED_COST, counted_uses, listed_as, listing_cost
 from workbench.skills.locate import list_folder
 from workbench.skills.roots import Root
 from workbench.views.levels import Head
@@ -46,23 +46,14 @@ def taken_by_others(folders: Iterable[Root], sources: Sequence[str]) -> int:
 
 
 def usage(runs: Iterable[RunFacts]) -> Counter[str]:
-    """How much each skill is used, in thousandths of a use today: by its runs, or by Claude Code's count if higher."""
+    """How much each skill is used, in thousandths of a use today: by its runs, or by the agent's count if higher."""
     archived: Counter[str] = Counter()
     for run in runs:
         with suppress(ValueError, OverflowError, OSError):
             archived[run.skill] += _weight(datetime.fromisoformat(run.time).timestamp())
-    return archived | _counted_by_client()
+    return archived | Counter({name: uses * _weight(last) for name, (uses, last) in counted_uses().items()})
 
 
 def _weight(moment: float) -> int:
     days = max(time.time() - moment, 0) / 86400
     return 1 + int(999 * 0.5 ** (days / HALF_LIFE_DAYS))
-
-
-def _counted_by_client() -> Counter[str]:
-    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-    try:
-        counts = json.loads(read_text(path, 64 * MIB))["skillUsage"]
-        return Counter({name: int(n["usageCount"]) * _weight(n["lastUsedAt"] / 1000) for name, n in counts.items()})
-    except (OSError, FileFault, ValueError, LookupError, TypeError, AttributeError):
-        return Counter()  # The file is Claude Code's. Without it, the archived runs decide alone.

@@ -9,8 +9,8 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute
 from workbench.index import Index
 from workbench.index.listing import run_facts
-from workbench.skills.client import listing_budget_in
-from workbench.skills.roots import Root, agent_roots
+from workbench.agents.listing import listed_folders, listing_budget_in
+from workbench.skills.roots import Root
 from workbench.skills.views import Views, add_view, move_skills, read_views
 from workbench.views.arrange import Arrangement, Classification, apply, arrangement, classify, editing, views_root
 from workbench.views.discover_skill import LISTING_RESERVE
@@ -100,9 +100,8 @@ def _library_of(index: Index, skills: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _read_by_agent(cwd: Path, target: Path | None) -> list[Root]:
-    """The folders whose skills Claude Code lists, and the target."""
-    roots = [root for root in agent_roots(cwd) if Path(root.path).parent.name != ".agents"]
-    return list(dict.fromkeys([*roots, *([Root(str(target))] if target else [])]))
+    """The folders whose skills the agent lists, and the target."""
+    return list(dict.fromkeys([*listed_folders(cwd), *([Root(str(target))] if target else [])]))
 
 
 def _listing_room(index: Index, sources: list[str], budget: int | None = None, target: Path | None = None) -> int:

@@ -10,9 +10,9 @@ from pathlib import Path
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside, locked, read_text, write_if_changed
 from workbench.base.settings import Settings
-from workbench.skills.roots import VIEW_SOURCES, Root, agent_roots, claude_home
+from workbench.skills.roots import VIEW_SOURCES, Root
+from workbench.agents.libraries import AGENT_FOLDERS, agent_roots, user_library
 
-_AGENT_FOLDERS = (".claude", ".agents", ".codex", ".cursor", ".gemini", ".opencode", "opencode")
 
 
 def recorded_sources(target: Path) -> list[str]:
@@ -43,14 +43,14 @@ def choose_sources(roots: Sequence[Root], named: bool, target: Path, cwd: Path) 
 
 def _reader_of(source: str, target: Path, cwd: Path) -> str:
     """The agent's folder through which all of `source` is already seen, if there is one."""
-    known = [str(target), str(claude_home() / "skills"), *(root.path for root in agent_roots(cwd))]
+    known = [str(target), str(user_library()), *(root.path for root in agent_roots(cwd))]
     for path in (Path(source), Path(source).resolve()):
-        known += [str(p) for p in (path, *path.parents) if p.name == "skills" and p.parent.name in _AGENT_FOLDERS]
+        known += [str(p) for p in (path, *path.parents) if p.name == "skills" and p.parent.name in AGENT_FOLDERS]
     return next((folder for folder in known if is_inside(source, folder)), "")
 
 
 def _is_out_of_sight(target: Path, source: str) -> bool:
-    """As `.claude/skills` is in a repository of skills."""
+    """As an agent's own folder is in a repository of skills."""
     return any(part.startswith(".") for part in target.resolve().relative_to(Path(source).resolve()).parts)
 
 

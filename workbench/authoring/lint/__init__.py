@@ -15,7 +15,7 @@ from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.outside import holding
-from workbench.skills.client import listing_budget_in
+from workbench.agents.listing import listing_budget_in
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
 from workbench.store.editing import edit_wiki

@@ -13,12 +13,14 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain, read_exact
 from workbench.evals.trial import CustomCommand, Installed
 from workbench.index import Index
-from workbench.skills.client import read_client_settings
+from workbench.agents.claude_code.settings import read_client_settings
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
 from workbench.skills.records import Skill
-from workbench.skills.roots import Root, agent_roots, choose_roots, claude_home, project_root
+from workbench.skills.roots import Root, named_roots, project_root
+from workbench.agents.claude_code.folders import claude_home
+from workbench.agents.listing import listed_folders
 
 
 class Lineup(NamedTuple):
@@ -71,10 +73,10 @@ def line_up(index: Index, place: Place, named: bool) -> Lineup:
 
 
 def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], list[CustomCommand]]:
-    limit, agents = index.settings.max_skill_bytes, agent_roots(index.cwd)
+    limit = index.settings.max_skill_bytes
     if named:
         return _first_of_each(_library(index.all_places(), index.roots), limit), []
-    claudes = [root for root in agents if Path(root.path).parent.name != ".agents"]
+    claudes = listed_folders(index.cwd)
     enabled = {
         plugin: on
         for layer in read_client_settings(index.cwd)
@@ -83,7 +85,7 @@ def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], l
     loaded = [root for root in claudes if not root.plugin or enabled.get(root.plugin)]
     found = list(_installed(loaded))
     # A skill from a library that Claude Code reads neither itself nor through a view brings that library along.
-    if not (claudes and any(root.path == place.root for root in choose_roots(claudes, index.cwd))):
+    if not (claudes and any(root.path == place.root for root in named_roots(claudes))):
         found += _library([other for other in index.all_places() if other.root == place.root], index.roots)
     return _first_of_each(found, limit), list(_commands(index.cwd, loaded, limit))
 
