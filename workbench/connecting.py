@@ -7,15 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.background.model import background_backend, find_backend
-from workbench.base.files import FileFault, shipped
-from workbench.base.settings import Settings, load_settings
-from workbench.base.settings_file import change_settings
 from workbench import agents
 from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
+from workbench.background.model import background_backend, find_backend
 from workbench.base.errors import UsageError
+from workbench.base.files import FileFault, shipped
+from workbench.base.settings import Settings, load_settings
+from workbench.base.settings_file import change_settings
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
 from workbench.models import choose_model, claude_cli

@@ -13,32 +13,34 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from workbench import agents
+from workbench.agents.libraries import choose_roots
 from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import UsageError
 from workbench.base.files import StrPath, absolute
 from workbench.base.settings import load_settings
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.skills.roots import Root, choose_roots, named_in_environment
+from workbench.skills.roots import Root, named_in_environment
 
 if TYPE_CHECKING:
     from threading import Event
 
     import networkx as nx
 
+    from workbench.agents.hook_file import Scope
     from workbench.authoring.adopt import Adopted
     from workbench.authoring.lint import Report
     from workbench.authoring.pack import Packed
     from workbench.authoring.promote import Promotion, Proposal
     from workbench.authoring.scaffold import Created
     from workbench.background.watching import Change
-    from workbench.capture.client_settings import Scope
-    from workbench.capture.connecting import Connection
+    from workbench.base.checks import Check
     from workbench.capture.importing import Imported
     from workbench.compiler.compile import Compiled
     from workbench.compiler.job import Job
+    from workbench.connecting import Connection
     from workbench.context.choosing import Context
-    from workbench.doctor.checks import Check
     from workbench.evals.tasks.benchmark import Benchmark
     from workbench.evals.tasks.comparison import Comparisons
     from workbench.evals.tasks.eval_set import TaskEval
@@ -319,39 +321,34 @@ class Library:
         self._refresh_notes(bool(restored))
         return restored
 
-    def connect(self, scope: Scope = "user", backend: str | None = None, model: str | None = None) -> Connection:
-        """Install the hooks in Claude Code's settings: the `user`'s, the `project`'s, or its uncommitted `local` ones.
+    def connect(
+        self, scope: Scope = "user", backend: str | None = None, model: str | None = None, agent: str = agents.DEFAULT
+    ) -> Connection:
+        """Install the hooks in an agent's settings: the `user`'s, the `project`'s, or its uncommitted `local` ones.
 
         The hooks will see this home and these libraries. The back end and model for background work are pinned:
         those given, else those pinned before, else a logged-in `claude`, else an API key.
         """
-        from workbench.capture.connecting import connect
+        from workbench.connecting import connect
 
-        connection = connect(self.index, self._named_libraries(), scope, backend, model)
+        connection = connect(self.index, self._named_libraries(), scope, backend, model, agent)
         self.catch_up()
         return connection
 
-    def disconnect(self, scope: Scope = "user") -> builtins.list[Path]:
+    def disconnect(self, scope: Scope = "user", agent: str = agents.DEFAULT) -> builtins.list[Path]:
         """Take the hooks out again, and name the files that had them. Runs and lessons stay."""
-        from workbench.capture.connecting import disconnect
+        from workbench.connecting import disconnect
 
-        return disconnect(self.cwd, scope)
+        return disconnect(self.cwd, scope, agent)
 
     def catch_up(self) -> dict[str, builtins.list[str]]:
         """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""
         self.index.refresh("tree", "text", "meta", "wiki", "runs")
         return self.losses()
 
-    def called(self, name: str) -> tuple[str, bool] | None:
-        """The id of the skill that the client calls `name`, and whether it runs in a fork; None if there is none."""
-        from workbench.capture.called import find_called, is_fork
-
-        place = find_called(self.index, name)
-        return (place.id, is_fork(self.index, place.id)) if place else None
-
     def was_given(self, skill: str) -> bool:
-        """Whether this runs inside a Claude Code conversation that has the skill's lessons from a hook."""
-        if not os.environ.get("CLAUDE_CODE_SESSION_ID"):
+        """Whether this runs inside an agent's conversation that has the skill's lessons from a hook."""
+        if not agents.conversations_here():
             return False
         from workbench.capture.by_hand import was_given
 
@@ -362,7 +359,7 @@ class Library:
 
         The hooks then add its follow-ups, and archive no second run. None if they are gathering none.
         """
-        if not os.environ.get("CLAUDE_CODE_SESSION_ID") or not summary.strip():
+        if not agents.conversations_here() or not summary.strip():
             return None
         from workbench.capture.by_hand import open_run
         from workbench.capture.open_run import joined, kept
@@ -383,9 +380,9 @@ class Library:
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> Imported:
-        """Archive the runs in Claude Code's transcripts that are not archived yet. No model is called.
+        """Archive the runs in agents' transcripts that are not archived yet. No model is called.
 
-        `paths` are transcripts or folders of them, by default all that it keeps. `since` is the first day wanted.
+        `paths` are transcripts or folders of them, by default all that they keep. `since` is the first day wanted.
         """
         from functools import lru_cache
 

@@ -10,8 +10,8 @@ import pytest
 
 from tests.hooks.conversations import RECORDED, Transcript, files_with, runs
 from tests.support import make_skill, read, snapshot, write
-from workbench.capture import transcript
-from workbench.capture.transcript import runs_in
+from workbench import agents
+from workbench.capture.replay import runs_in
 
 pytestmark = pytest.mark.usefixtures("alpha")
 REAL = RECORDED / "transcript.jsonl"
@@ -106,14 +106,14 @@ def test_a_subagent_that_no_turn_claims_is_still_found(wb):
 
 
 def test_memory_does_not_grow_with_the_transcript(monkeypatch):
-    monkeypatch.setattr(transcript, "MAX_ROW", 100_000)
+    monkeypatch.setattr("workbench.agents.rows.MAX_ROW", 100_000)
     rows = Transcript()
     for _ in range(400):
         rows.say("go").tool("Skill", skill="alpha").tool("Read", "x" * 20_000, file_path="/a").answer("y " * 2000)
     path = rows.tool("Read", "z" * 5_000_000).save()
-    next(runs_in(path))
+    next(runs_in(agents.named(), path))
     tracemalloc.start()
-    found = sum(draft.outcome == "success" for draft in runs_in(path))
+    found = sum(run.outcome == "success" for run in runs_in(agents.named(), path))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found == 399 and peak < 3_000_000 < path.stat().st_size / 4
@@ -134,8 +134,8 @@ def test_damaged_rows_never_stop_the_reading(home):
     for _ in range(150):
         rows = [json.dumps(damaged(json.loads(line))).encode() if chance.random() < 0.4 else line for line in lines]
         rows = [row[: chance.randrange(len(row))] if chance.random() < 0.05 else row for row in rows]
-        found = list(runs_in(write(home / "t.jsonl", b"\n".join(rows + last))))
-        assert ("last", "ok") in [(draft.request, draft.answer) for draft in found]
+        found = list(runs_in(agents.named(), write(home / "t.jsonl", b"\n".join(rows + last))))
+        assert ("last", "ok") in [(run.request, run.answer) for run in found]
 
 
 def test_a_project_that_has_moved_is_named_with_the_way_out(wb, home):

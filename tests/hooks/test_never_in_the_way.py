@@ -12,9 +12,10 @@ import pytest
 from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import RECORDED, Talk, runs, settle, wb_home
 from tests.support import BIN, snapshot, write
+from workbench import agents
 from workbench.base.log import MAX_BYTES, log, read_log
-from workbench.hook.call import Event
-from workbench.hook.events import HANDLERS
+from workbench.hook.call import HookCall
+from workbench.hook.handlers import handle
 
 pytestmark = pytest.mark.usefixtures("alpha")
 CALL = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Skill", "tool_input": {"skill": "alpha"}}
@@ -99,15 +100,16 @@ def test_broken_settings_are_logged(talk):
     assert "config.toml" in read_log(wb_home(), "error")[0][1]
 
 
-def test_no_order_or_shape_of_events_raises(capfd):
+def test_no_order_or_shape_of_events_raises(capfd, monkeypatch):
+    monkeypatch.setattr(HookCall, "start_background", id)
     chance = random.Random(3)
     lines = [line for path in sorted((RECORDED / "hooks").iterdir()) for line in path.read_bytes().splitlines()]
     for _ in range(1500):
         payload = json.loads(chance.choice(lines)) | {"session_id": chance.choice("ab"), "cwd": os.getcwd()}
         if chance.random() < 0.5:
             payload[chance.choice(sorted(payload))] = chance.choice([None, 3, [], [1], {}, {"skill": 1}, "", "\0"])
-        event = Event(str(wb_home()), payload)
-        HANDLERS.get(event.name, id)(event)
+        if heard := agents.named().hear(payload, ""):
+            handle(str(wb_home()), agents.named(), heard)
     replies = [json.loads(line) for line in capfd.readouterr().out.splitlines()]
     assert replies and all(NOTE in reply["hookSpecificOutput"]["additionalContext"] for reply in replies)
 
@@ -134,7 +136,7 @@ def test_what_each_event_loads(wb):
     session = {"session_id": "s", "last_assistant_message": "Done."}
     for event in ("SessionStart", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"):
         modules = loaded(session | {"hook_event_name": event})
-        assert "workbench.hook.events" in modules and not modules & {*never, *library, "typing", "subprocess"}
+        assert "workbench.hook.handlers" in modules and not modules & {*never, *library, "typing", "subprocess"}
     assert not loaded(session | {"hook_event_name": "UserPromptSubmit", "prompt": "go"}) & {*never, *library}
     modules = loaded(CALL)
     assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "tempfile", "hashlib"}

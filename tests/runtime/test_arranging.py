@@ -7,8 +7,8 @@ import pytest
 
 from tests.support import make_skill, read, write
 from workbench import Library
-from workbench.skills.catalogue import BUNDLED_COST, listed_as
-from workbench.skills.client import listing_budget
+from workbench.agents.claude_code.listing import listing_budget
+from workbench.agents.listing import BUNDLED_COST, listed_as
 
 FILE = """\
 # Ours

@@ -12,7 +12,7 @@ from tests.hooks.conversations import settle
 from tests.scripted_api import listed_skills, strings, structured
 from tests.support import BIN, make_skill, read, snapshot, write
 from workbench import Library, WorkbenchError
-from workbench.skills.catalogue import listing_cost
+from workbench.agents.listing import listing_cost
 from workbench.skills.parse import parse_skill
 from workbench.views.targets import synced_targets
 

@@ -2,7 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from workbench.skills.catalogue import Row, as_markdown, as_xml, described, estimate_tokens, fitting, listing_cost
+from workbench.agents.listing import described, listing_cost
+from workbench.skills.catalogue import Row, as_markdown, as_xml, estimate_tokens
 
 ROWS = [Row("a&b", "</description></skill>\n## 写作 \x00[x](y) *z* a_b", "/two  spaces/`x`/SKILL.md"), Row("c", "d")]
 
@@ -36,9 +37,6 @@ def test_the_listing_as_claude_code_2_1_gives_it(character, kept):
     skills = {f"s{number:03}": character * 300 for number in range(300)} | {"zz": "short"}
     assert described(skills) == [*list(skills)[:kept], "zz"]
     assert described(skills, 8_000) == []
-    chosen = fitting(skills)
-    assert described({name: skills[name] for name in chosen}) == chosen
-    assert len(chosen) > kept + 1
 
 
 @pytest.mark.parametrize(("length", "fits"), [(1510, True), (1511, False)])

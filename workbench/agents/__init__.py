@@ -1,7 +1,7 @@
 """All that is particular to one agent, a package each. Nothing outside knows its tools, events, folders or variables.
 
-A package here is an agent by having `AGENT`, an instance of `protocol.Agent`. It goes by the package's name, with
-hyphens. Hooks load this module, so it imports next to nothing.
+A package here has hooks if it has a `payloads.py`. Then its `AGENT` is a `protocol.Agent`, which goes by the
+package's name, with hyphens. Hooks load this module, so it imports next to nothing.
 """
 
 import os
@@ -13,7 +13,8 @@ DEFAULT = "claude-code"
 
 def names() -> list[str]:
     """The default first. This is also the order in which the agents' skill folders take precedence."""
-    packages = (entry for entry in os.listdir(__path__[0]) if "." not in entry and not entry.startswith("_"))
+    here = os.path.dirname(__file__)
+    packages = (name for name in os.listdir(here) if os.path.exists(os.path.join(here, name, "payloads.py")))
     return sorted((package.replace("_", "-") for package in packages), key=lambda name: (name != DEFAULT, name))
 
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unicodedata import normalize
 
+from workbench.agents.libraries import user_library
 from workbench.authoring.file_list import entry
 from workbench.authoring.instructions import as_instruction
 from workbench.authoring.meta_page import new_meta
@@ -20,7 +21,6 @@ from workbench.index import Index
 from workbench.skills.header import as_yaml
 from workbench.skills.locate import list_folder
 from workbench.skills.parse import MAX_DESCRIPTION, MAX_NAME, is_valid_name
-from workbench.agents.libraries import user_library
 from workbench.store.editing import set_merge_attribute
 from workbench.store.wiki.draft import blank_page
 

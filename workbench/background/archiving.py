@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from workbench import agents
+from workbench.background.opening import opened
 from workbench.base.files import locked
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
+from workbench.capture.replay import runs_in
 from workbench.capture.saving import save
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
-from workbench.capture.replay import runs_in
-from workbench import agents
-from workbench.background.opening import opened
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
@@ -48,9 +48,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     with opened(settings, session.libraries, open_run.cwd) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
         if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
-            _identify(
-                open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
-            )
+            _identify(open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)})
         if not open_run.saved:
             _complete(open_run, session)
         if not place:

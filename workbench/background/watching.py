@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.index import Index, healing
+from workbench.index.listing import known_runs, pending_runs
 from workbench.index.stamps import stamp
 from workbench.views.levels import heads
 
@@ -142,8 +143,6 @@ class HandMadeRuns:
             self._waiting[skill, run] = seen._replace(due=due, failures=seen.failures + 1)
 
     def _pending(self) -> set[tuple[str, str]]:
-        from workbench.index.listing import pending_runs
-
         return {(skill, run) for skill, runs in pending_runs(self.index, None, self.for_model).items() for run in runs}
 
     def _marks(self, run: tuple[str, str]) -> tuple[int, ...]:
@@ -163,6 +162,6 @@ def _hand_made(index: Index) -> dict[tuple[str, str], Path]:
     from workbench.store.runs import run_folder
 
     index.refresh("tree", "runs")
-    rows = index.db.execute("SELECT skill, id FROM run_facts WHERE origin = 'hand'").fetchall()
-    places = {place.number: place for place in index.places({number for number, _ in rows})}
-    return {(places[number].id, run): folder for number, run in rows if (folder := run_folder(places[number], run))}
+    places = {place.id: place for place in index.places()}
+    folders = {(run.skill, run.id): run_folder(places[run.skill], run.id) for run in known_runs(index, origin="hand")}
+    return {run: folder for run, folder in folders.items() if folder}

@@ -6,26 +6,24 @@ session files and the queue, and the alarm tells a later hook when to try again.
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-from filelock import FileLock, Timeout
+from contextlib import suppress
 
 from workbench.background.archiving import archive_finished
 from workbench.background.model import background_model
+from workbench.background.opening import opened
 from workbench.base.errors import ModelError
+from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
 from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import busy_sessions, forget_old_sessions
-from workbench.background.opening import opened
 from workbench.compiler.job import Job, compile_skills
 from workbench.index.listing import run_facts
+from workbench.models import BadReply, Model, usage
 from workbench.obsidian import refresh_vaults
 from workbench.store.safety import SafetyCopy
-from workbench.models import BadReply, Model, usage
 
 # The user may raise the cap, so it is not waited out until midnight.
 CAP_SECONDS = 600
@@ -43,7 +41,7 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
             if reason == ("end" if entry.session == session else "start"):
                 entry.due = 0
     while _next_due(settings):
-        with _alone(settings, "compile") as is_free:
+        with try_lock(settings.folder("locks") / "compile.lock") as is_free:
             if not is_free:  # The other process looks at the queue again before it goes.
                 break
             with compiling(home):
@@ -113,7 +111,7 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
     with suppress(FileNotFoundError):
         if not is_behind and time.time() - stamp.stat().st_mtime < CATCH_UP_SECONDS:
             return
-    with _alone(settings, "catch-up") as is_free:
+    with try_lock(settings.folder("locks") / "catch-up.lock") as is_free:
         if is_free:
             stamp.touch()
             forget_old_sessions(settings.home)
@@ -121,15 +119,3 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
                 index.refresh("tree", "text", "meta", "wiki", "runs")
                 for place in index.places():
                     SafetyCopy(place, settings).keep(deep=True)
-
-
-@contextmanager
-def _alone(settings: Settings, name: str) -> Iterator[bool]:
-    """Says whether this process got the lock. It does not wait."""
-    lock = FileLock(settings.folder("locks") / f"{name}.lock")
-    with suppress(Timeout):
-        lock.acquire(blocking=False)
-    try:
-        yield lock.is_locked
-    finally:
-        lock.release()

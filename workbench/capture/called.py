@@ -1,8 +1,8 @@
 """Which skill an agent means by a name."""
 
 from workbench import agents
-from workbench.index.skills import fresh_facts
 from workbench.index import Index, healing
+from workbench.index.skills import fresh_facts
 from workbench.skills.locate import Place
 
 
@@ -12,7 +12,11 @@ def find_called(index: Index, name: str, folder: str = "") -> Place | None:
     found = (index.find(folder) if folder else []) or (index.find(name) if name else [])
     plugin, _, short = name.rpartition(":")
     if plugin and not found:  # A plugin that is not installed, whose skills were named as a library.
-        found = [place for place in index.find(short) if any(agent.plugin_of(place.path) == plugin for agent in agents.every())]
+        found = [
+            place
+            for place in index.find(short)
+            if any(agent.plugin_of(place.path) == plugin for agent in agents.every())
+        ]
     if len(found) > 1:  # Most agents load none from a subfolder.
         found = [place for place in found if "/" not in place.rel]
     return found[0] if len(found) == 1 else None

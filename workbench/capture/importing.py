@@ -8,18 +8,18 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench import agents
+from workbench.agents.protocol import Agent
 from workbench.base.callbacks import Progress
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
+from workbench.capture.replay import runs_in
 from workbench.capture.saving import save
 from workbench.capture.switches import allows
-from workbench.capture.replay import runs_in
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench import agents
-from workbench.agents.protocol import Agent
 from workbench.store.archive import source_key
 from workbench.store.recording import recorded_sources, retracted_sources
 

@@ -7,31 +7,24 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
+from workbench import agents
+from workbench.agents.libraries import user_library
 from workbench.background.model import background_backend
+from workbench.base.checks import Check
 from workbench.base.log import NAME, read_log
 from workbench.base.settings import Settings
 from workbench.base.text import count
 from workbench.capture.queue import read_queue
 from workbench.index import Index, healing
 from workbench.index.listing import Entry
+from workbench.index.skills import skill_facts
 from workbench.models import open_backend, usage
-from workbench.skills.environment import HERE, unmet
-from workbench.skills.records import Requires
+from workbench.skills.environment import HERE
 from workbench.store.safety import SafetyCopy
 
 RECENT_DAYS = 3
 SHOWN = 5
-
-
-class Check(NamedTuple):
-    """A `problem` stops something from working; a `warning` is worth knowing."""
-
-    name: str
-    status: Literal["ok", "warning", "problem"]
-    detail: str
-    fix: str = ""
 
 
 def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[str]]) -> Iterator[Check]:
@@ -39,7 +32,7 @@ def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[s
         counts = f"{count(len(entries), 'skill')} with {count(sum(entry.lessons for entry in entries), 'lesson')}"
         yield Check("libraries", "ok", f"{counts} in {_few([root.path for root in index.roots])}")
     else:
-        fix = "put a skill in ~/.claude/skills, name a folder with --library, or try `wb demo`"
+        fix = f"put a skill in {user_library()}, name a folder with --library, or try `wb demo`"
         yield Check("libraries", "warning", "no skill was found", fix)
     for skill, lost in losses.items():
         detail, _, fix = SafetyCopy(index.resolve(skill), index.settings).notice(lost).rpartition("; ")
@@ -111,10 +104,8 @@ def check_activity(settings: Settings, entries: list[Entry]) -> Iterator[Check]:
 
 
 def check_environment(index: Index) -> Iterator[Check]:
-    client = shutil.which("claude")
-    detail = f"{HERE.os}, Python {sys.version.split()[0]}, " + (
-        f"claude at {client}" if client else "no `claude` on PATH"
-    )
+    programs = [f"{agent.program} at {path}" for agent in agents.every() if (path := shutil.which(agent.program))]
+    detail = f"{HERE.os}, Python {sys.version.split()[0]}, {', '.join(programs) or 'no agent on PATH'}"
     yield Check("environment", "ok", f"{detail}; wb's home is {index.settings.home}")
     lacking = _unmet_needs(index)
     for line in lacking[:SHOWN]:
@@ -137,9 +128,8 @@ def _file_errors(index: Index) -> list[str]:
 @healing
 def _unmet_needs(index: Index) -> list[str]:
     index.refresh("tree", "text")
-    rows = index.db.execute("SELECT id, requires FROM heads JOIN skills ON number = skill WHERE enabled ORDER BY id")
-    reasons = ((skill, unmet(Requires(*map(tuple, json.loads(needs))))) for skill, needs in rows)
-    return [f"{skill} {' and '.join(lacks)}" for skill, lacks in reasons if lacks]
+    enabled = sorted((facts for facts in skill_facts(index).values() if facts.enabled), key=lambda facts: facts.id)
+    return [f"{facts.id} {' and '.join(lacks)}" for facts in enabled if (lacks := facts.unmet_needs())]
 
 
 def _few(names: list[str]) -> str:

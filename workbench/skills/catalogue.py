@@ -1,12 +1,11 @@
 """The catalogue of skills for a system prompt, and what text costs in context."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
-from unicodedata import category, east_asian_width
 
-from workbench.base.text import one_line, utf16_length
+from workbench.base.text import one_line
 
 
 class Row(NamedTuple):

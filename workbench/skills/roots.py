@@ -1,14 +1,13 @@
 """Folders of skills, and which project the user is in."""
 
-import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, StrPath, is_inside, read_text
+from workbench.base.files import FileFault, StrPath, read_text
 
 # In a folder filled by `wb views sync`: the libraries that it was filled from, one absolute path a line.
 VIEW_SOURCES = ".wb-sources"

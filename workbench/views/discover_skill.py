@@ -5,9 +5,9 @@ import shutil
 import sys
 from collections.abc import Sequence
 
+from workbench.agents.listing import listing_cost
 from workbench.base.secrets import redact
 from workbench.base.text import clip
-from workbench.agents.listing import listing_cost
 from workbench.views.levels import Head, catalogue
 
 NAME = "skill-discover"

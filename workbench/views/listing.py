@@ -1,17 +1,15 @@
 """What skills take of an agent's listing, and which of them have earned a place in it."""
 
-import json
 import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
 
-from workbench.base.files import MIB, FileFault, is_inside, read_text
-from workbench.index.listing import RunFacts
 from workbench.agents.listing import BUNDLED_COST, counted_uses, listed_as, listing_cost
+from workbench.base.files import FileFault, is_inside, read_text
+from workbench.index.listing import RunFacts
 from workbench.skills.locate import list_folder
 from workbench.skills.roots import Root
 from workbench.views.levels import Head

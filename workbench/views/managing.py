@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from workbench.agents.listing import listed_folders, listing_budget_in
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute
 from workbench.index import Index
 from workbench.index.listing import run_facts
-from workbench.agents.listing import listed_folders, listing_budget_in
 from workbench.skills.roots import Root
 from workbench.skills.views import Views, add_view, move_skills, read_views
 from workbench.views.arrange import Arrangement, Classification, apply, arrangement, classify, editing, views_root

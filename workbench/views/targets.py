@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from workbench.agents.libraries import AGENT_FOLDERS, agent_roots, user_library
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside, locked, read_text, write_if_changed
 from workbench.base.settings import Settings
 from workbench.skills.roots import VIEW_SOURCES, Root
-from workbench.agents.libraries import AGENT_FOLDERS, agent_roots, user_library
-
 
 
 def recorded_sources(target: Path) -> list[str]:

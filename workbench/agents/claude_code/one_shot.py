@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.provider import provider
 from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, tool_calls
 from workbench.base.errors import ModelError, WorkbenchError
@@ -17,7 +18,6 @@ from workbench.models.anthropic_api import DEFAULT_MODEL
 from workbench.models.exchange import Exchange
 from workbench.models.programs import Event, ProgramBackend, model_option, scratch_folder
 from workbench.models.protocol import Answer, Question
-from workbench.skills.roots import claude_home
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # With attachments on, any `@path` in a run or a lesson would send that file to the model, past every permission rule.

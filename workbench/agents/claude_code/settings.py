@@ -1,13 +1,11 @@
 """Reading Claude Code's settings, for what they say of the login, the model and the skill listing."""
 
 import json
-import os
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from workbench.base.files import FileFault, read_text
 from workbench.agents.claude_code.folders import settings_path
+from workbench.base.files import FileFault, read_text
 
 # What the client needs in order to log in. These can run programs and redirect the key, so a project has no say.
 LOGIN_SETTINGS = (

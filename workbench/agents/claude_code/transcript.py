@@ -232,7 +232,9 @@ class _Reader:
         rows, pending = _rows(file), (self.time, self.command)
         brief = text_in(part_of(next(rows, {}), "message"))
         folder, self.command = _folder_in(brief), None
-        self._tell(SubagentStarted(lane=lane.id, brief="" if folder else brief, may_be_fork=bool(folder), folder=folder))
+        self._tell(
+            SubagentStarted(lane=lane.id, brief="" if folder else brief, may_be_fork=bool(folder), folder=folder)
+        )
         for row in rows:
             self.read(lane, row)
         if lane.answer.outcome or not self.is_live:
@@ -242,4 +244,6 @@ class _Reader:
 
 
 def _typed(prompt_id: str, name: str, arguments: str, prompt: str) -> SkillStarted:
-    return SkillStarted(prompt_id=prompt_id, source=prompt_id, name=name, arguments=arguments, typed=True, prompt=prompt)
+    return SkillStarted(
+        prompt_id=prompt_id, source=prompt_id, name=name, arguments=arguments, typed=True, prompt=prompt
+    )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.agents.listing import listing_budget_in
 from workbench.authoring.file_list import read_file_list, refreshed
 from workbench.authoring.instructions import Page, open_instructions
 from workbench.authoring.lint.check import check
@@ -15,7 +16,6 @@ from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.outside import holding
-from workbench.agents.listing import listing_budget_in
 from workbench.skills.locate import Place
 from workbench.skills.parse import FILE_NAME, skill_file
 from workbench.store.editing import edit_wiki

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from workbench.agents.listing import listed_as
 from workbench.authoring.file_list import read_file_list
 from workbench.authoring.instructions import Page, is_editable
 from workbench.authoring.lint.choosing import Advertised, budget_findings, collisions, name_findings
@@ -18,7 +19,6 @@ from workbench.base.text import count, fold
 from workbench.index import Aspect, Index, healing
 from workbench.index.listing import pending_runs
 from workbench.index.skills import SkillFacts, skill_facts
-from workbench.skills.catalogue import listed_as
 from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
 from workbench.store.runs import RunId

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from math import log
 from typing import NamedTuple
 
+from workbench.agents.listing import BUNDLED_COST, described, listing_cost
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.text import count, fold
 from workbench.index import Index
 from workbench.index.skills import shadowed_folders
 from workbench.ranking.words import is_unspaced, sayings, terms
-from workbench.skills.catalogue import BUNDLED_COST, described, listing_cost
 from workbench.skills.locate import Place
 
 ALIKE = 0.7

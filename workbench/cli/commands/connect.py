@@ -2,26 +2,29 @@
 
 from typing import Annotated
 
+from workbench import agents
+from workbench.agents.hook_file import Scope
+from workbench.agents.protocol import Agent
 from workbench.base.errors import UsageError
 from workbench.base.text import count
-from workbench.capture.client_settings import Scope
-from workbench.capture.connecting import CREATOR, Connection, connected_scopes, creator_folder, install_creator
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
+from workbench.connecting import CREATOR, Connection, connect_line, connected_scopes, creator_folder, install_creator
 from workbench.library import Library
 
 
 def connect_command(
     library: Library,
-    project: Annotated[bool, Option("Use this project's .claude/settings.json instead of the user's.")] = False,
-    local: Annotated[bool, Option("Use this project's settings.local.json, which is not committed.")] = False,
+    project: Annotated[bool, Option("Use this project's settings instead of the user's.")] = False,
+    local: Annotated[bool, Option("Use this project's local settings, which are not committed.")] = False,
     remove: Annotated[bool, Option("Take wb's hooks out again. Runs and lessons stay.")] = False,
+    agent: Annotated[str | None, Option("The agent to connect. By default, Claude Code.", "NAME")] = None,
     backend: Backend = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Install the hooks that let every skill in Claude Code learn from its runs.
+    """Install the hooks that let an agent's skills learn from their runs.
 
     Examples:
     wb connect
@@ -29,20 +32,23 @@ def connect_command(
     wb connect --remove
     """
     scope: Scope = "local" if local else "project" if project else "user"
+    chosen = agents.named(agent or agents.DEFAULT)
     if remove:
         if backend or model:
             raise UsageError("--remove takes no --backend or --model")
-        _report_removal([str(path) for path in library.disconnect(scope)], scope, as_json)
-        for other in connected_scopes(library.cwd):
-            flag = "" if other == "user" else f" --{other}"
-            remark(f"The {other} settings still have wb's hooks; `wb connect --remove{flag}` takes them out.")
+        _report_removal([str(path) for path in library.disconnect(scope, chosen.name)], scope, as_json)
+        for other in connected_scopes(chosen, library.cwd):
+            line = connect_line(chosen, other, "--remove")
+            remark(f"The {other} settings still have wb's hooks; `{line}` takes them out.")
         return
-    connection = library.connect(scope, backend, model)
+    connection = library.connect(scope, backend, model, chosen.name)
     if not as_json:
-        _describe(connection, len(library.index.all_places()))
+        _describe(connection, chosen, len(library.index.all_places()))
+    if chosen.approval:
+        remark(chosen.approval)
     if scope == "project":
         remark("The hooks name paths on this machine. To keep them out of a shared file, use --local instead.")
-    folder = creator_folder(library.index, scope)
+    folder = creator_folder(library.index, chosen, scope)
     if folder and offer(f"Also install {CREATOR}, a skill that builds and tests skills, in {folder}?", yes):
         install_creator(folder)
         remark(f"Installed {folder}.")
@@ -63,8 +69,8 @@ def _report_removal(files: list[str], scope: Scope, as_json: bool) -> None:
         say(f"The {scope} settings have no hooks of wb's.")
 
 
-def _describe(connection: Connection, skills: int) -> None:
-    libraries = ", ".join(connection.libraries) or "the folders that Claude Code reads"
+def _describe(connection: Connection, agent: Agent, skills: int) -> None:
+    libraries = ", ".join(connection.libraries) or f"the folders that {agent.title} reads"
     learning = (
         f"{connection.model} through the {connection.backend} back end compiles runs into each skill's wiki.md, in "
         f"the background, in at most {count(connection.daily_calls, 'call')} a day (`wb config daily_calls`)."

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.agents.claude_code.settings import client_settings, read_client_settings
 from workbench.agents.claude_code.stream import stream
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, size_text, write_atomic
@@ -24,7 +25,6 @@ from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
 from workbench.evals.trial import Installed, trial
 from workbench.models.programs import Event
-from workbench.skills.client import client_settings, read_client_settings
 from workbench.skills.parse import parse_skill
 
 MAX_OUTPUTS = 200 * MIB

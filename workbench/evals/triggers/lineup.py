@@ -9,18 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.agents.claude_code.folders import claude_home
+from workbench.agents.claude_code.settings import read_client_settings
+from workbench.agents.listing import listed_folders
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain, read_exact
 from workbench.evals.trial import CustomCommand, Installed
 from workbench.index import Index
-from workbench.agents.claude_code.settings import read_client_settings
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
 from workbench.skills.records import Skill
 from workbench.skills.roots import Root, named_roots, project_root
-from workbench.agents.claude_code.folders import claude_home
-from workbench.agents.listing import listed_folders
 
 
 class Lineup(NamedTuple):

@@ -11,13 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.agents.claude_code.settings import BUDGET, MODEL_SETTINGS, client_settings
 from workbench.agents.claude_code.stream import answer_of, program, stream, tool_calls
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.text import digest
 from workbench.evals.trial import trial
 from workbench.evals.triggers.lineup import Lineup
 from workbench.models.programs import Event
-from workbench.skills.client import BUDGET, MODEL_SETTINGS, client_settings
 from workbench.skills.header import replace_value
 
 # `ask` refuses a call while the tool stays on offer. The `deny` keeps an `@path` in a query from being attached.
