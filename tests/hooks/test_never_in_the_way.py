@@ -101,7 +101,7 @@ def test_broken_settings_are_logged(talk):
 
 
 def test_no_order_or_shape_of_events_raises(capfd, monkeypatch):
-    monkeypatch.setattr(HookCall, "start_background", id)
+    monkeypatch.setattr(HookCall, "start_background", lambda _: None)
     chance = random.Random(3)
     lines = [line for path in sorted((RECORDED / "hooks").iterdir()) for line in path.read_bytes().splitlines()]
     for _ in range(1500):

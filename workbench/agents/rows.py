@@ -1,4 +1,4 @@
-"""Reading a transcript that has one JSON object a line. It is streamed, and lines that make no sense are passed over."""
+"""Reading a transcript that has one JSON object a line. It is streamed, and senseless lines are passed over."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -128,8 +128,9 @@ def _file_errors(index: Index) -> list[str]:
 @healing
 def _unmet_needs(index: Index) -> list[str]:
     index.refresh("tree", "text")
-    enabled = sorted((facts for facts in skill_facts(index).values() if facts.enabled), key=lambda facts: facts.id)
-    return [f"{facts.id} {' and '.join(lacks)}" for facts in enabled if (lacks := facts.unmet_needs())]
+    facts = skill_facts(index)
+    needs = {place.id: facts[place.number].unmet_needs() for place in index.places() if facts[place.number].enabled}
+    return [f"{skill} {' and '.join(lacks)}" for skill, lacks in needs.items() if lacks]
 
 
 def _few(names: list[str]) -> str:
