@@ -59,6 +59,10 @@ class Agent:
         """The name of the plugin whose files this skill lies among, if any."""
         return ""
 
+    def fill_in(self, instructions: str, skill_folder: str, request: str) -> str:
+        """A skill's text with its placeholders replaced."""
+        return instructions.replace("$ARGUMENTS", request)
+
     def hook_file(self, scope: "Scope", cwd: "Path") -> "HookFile":
         """Raises `FileFault` if the file is damaged."""
         raise NotImplementedError

@@ -18,6 +18,7 @@ def run_of(open_run: OpenRun, index: Index, place: Place, origin: str) -> Run:
         path=place.raw,
         outcome=open_run.outcome,
         project=index.project,
+        project_key=index.project_key,
         origin=origin,
         input=open_run.request,
         summary=open_run.answer,

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench import agents
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import plain, size_text
 from workbench.base.secrets import redact
@@ -78,7 +79,7 @@ def make_plan(index: Index, head: Head, request: str, context: Context, reasons:
     system = render(
         __file__,
         "run.md.j2",
-        instructions=body.replace("${CLAUDE_SKILL_DIR}", place.folder).replace("$ARGUMENTS", request),
+        instructions=agents.named().fill_in(body, place.folder, request),
         chinese=head.chinese,
         folder=place.folder,
         files=files[:FILES_NAMED],

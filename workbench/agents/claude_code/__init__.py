@@ -43,6 +43,9 @@ class ClaudeCode(Agent):
 
         return folders.plugin_of(skill_folder)
 
+    def fill_in(self, instructions: str, skill_folder: str, request: str) -> str:
+        return super().fill_in(instructions.replace("${CLAUDE_SKILL_DIR}", skill_folder), skill_folder, request)
+
     def hook_file(self, scope: "Scope", cwd: "Path") -> "HookFile":
         from workbench.agents.claude_code import hooks
 

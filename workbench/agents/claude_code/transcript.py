@@ -217,7 +217,7 @@ class _Reader:
     def _settle(self, may_go_on: bool) -> None:
         """The main agent has stopped: read its subagents' transcripts, and take what it said last for its answer."""
         self._read_subagents(self.prompt_id)
-        answer, self.main = self.main.answer, _Lane("")
+        answer, self.main.answer, self.main.calls = self.main.answer, Answer(outcome=""), {}
         if answer.text or answer.outcome:
             answer.waits_for = "subagent" if may_go_on else ""
             self._tell(answer)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
 
+from workbench.agents.libraries import AGENT_FOLDERS
 from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MAX_WIKI, FileFault, plain, read_exact
 from workbench.base.text import digest, one_line
@@ -211,7 +212,8 @@ def read_page(path: Path, library: str) -> str:
         target = Path(os.path.realpath(path))
         home = Path(os.path.realpath(library))
         hidden = any(p.name.startswith(".") and not home.is_relative_to(p) for p in (target, *target.parents))
-        elsewhere = not target.is_relative_to(home) and (not target.exists() or ".claude" in target.parts)
+        is_an_agents = not set(target.parts).isdisjoint(AGENT_FOLDERS)
+        elsewhere = not target.is_relative_to(home) and (not target.exists() or is_an_agents)
         if target.suffix.lower() != ".md" or target.name.lower() in _AGENT_FILES or hidden or elsewhere:
             raise FileFault(path, f"links to {target}, which is not a notes page; link to an ordinary .md file")
     try:
