@@ -125,7 +125,9 @@ def public_data():
 @pytest.fixture(scope="session")
 def real_skills(public_data, tmp_path_factory):
     """933 published skills. Shared between tests, so copy it before writing."""
+    from workbench.evals.tasks.versions import unpack
+
     folder = tmp_path_factory.mktemp("real")
     with tarfile.open(public_data / "real-skills.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
+        unpack(archive, folder)
     return folder / "real-skills"

@@ -154,3 +154,21 @@ def test_github_works_where_git_knows_no_author(wb, churn, gh, home):
 def test_github_needs_gh_and_a_plain_name(wb, churn):
     assert "`gh`" in wb("pack", "churn", "--github", "--yes", code=1).stderr
     wb("pack", "churn", "--github", "--yes", "--repo=--public", code=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "header", "said"),
+    [
+        ("plain", "Explains churn.", "license: MIT\n", ""),
+        ("keyed", "Explains churn.", "context: fork\nargument-hint: month\n", "`context`, `argument-hint`"),
+        ("angled", "Explains churn of <plan>.", "", "`<`"),
+        ("claude-helper", "Explains churn.", "", "`claude`"),
+        ("my-anthropic", "Explains churn.", "", "`anthropic`"),
+        ("流失分析", "Explains churn.", "", "not ASCII"),
+    ],
+)
+def test_it_says_what_claude_ai_would_reject(wb, skills, name, description, header, said):
+    write(skills / name / "SKILL.md", f"---\nname: {name}\ndescription: {description}\n{header}---\nDo it.\n")
+    remarks = wb("pack", name).stderr
+    assert ("claude.ai will reject" in remarks) == bool(said) and said in remarks
+    assert len(wb.json("pack", name)["upload_faults"]) == bool(said)

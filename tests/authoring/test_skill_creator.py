@@ -42,7 +42,7 @@ def test_its_steps_are_those_of_every_skill():
 def test_the_files_that_it_names_exist_and_can_be_read():
     named = re.findall(r"`((?:agents|assets|references)/[\w.]+)`", read(CREATOR / "SKILL.md"))
     assert len(named) == 7 and all((CREATOR / name).is_file() for name in named)
-    assert all(task.expectations for task in read_eval_set(CREATOR / "assets" / "evals.json", CREATOR))
+    assert {bool(task.expectations) for task in read_eval_set(CREATOR / "assets" / "evals.json", CREATOR)} == {True}
     assert {case["should_trigger"] for case in json.loads(read(CREATOR / "assets" / "triggers.json"))} == {True, False}
 
 

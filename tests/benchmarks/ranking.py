@@ -14,6 +14,7 @@ from tests.benchmarks import baselines, sets
 from tests.benchmarks.harness import table
 from tests.support import make_skill
 from workbench import Library
+from workbench.evals.tasks.versions import unpack
 
 SETS = {"toole": 73, "nvidia": 85, "marketing": 72, "zh_skills": 72}
 METHODS = {"TF-IDF": baselines.tf_idf, "FTS5": baselines.fts5}
@@ -158,7 +159,7 @@ def similar_rows(data, scratch):
     yield measure, f"{100 * fmean(simple):.1f} (TF-IDF)", f"{100 * ours / len(simple):.1f}", 60
 
     with tarfile.open(data / "real-skills.tar.gz") as archive:
-        archive.extractall(scratch / "real", filter="data")
+        unpack(archive, scratch / "real")
     with Library(scratch / "real" / "real-skills", home=scratch / "real" / "home", cwd=scratch) as library:
         related = [bool(library.discover(entry.id, limit=1)) for entry in library.list()]
     yield f"{len(related)} real skills: have a neighbour", "", f"{100 * fmean(related):.1f}", 90

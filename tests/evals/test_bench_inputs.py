@@ -1,6 +1,8 @@
 """Reading eval sets, and what the grader is shown and may reply."""
 
+import io
 import json
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from tests.evals.test_bench_support import (
 )
 from tests.support import ROOT, make_skill, read, write
 from workbench.base.errors import WorkbenchError
+from workbench.evals.tasks.versions import unpack
 
 
 @pytest.fixture
@@ -191,3 +194,26 @@ def test_the_examples_in_the_schemas_make_a_workspace(library, skills, evals):
     described, document = read(ROOT / "skill-creator/references/schemas.md"), result.document
     written = [*document, *document["metadata"], *document["runs"][0], *document["runs"][0]["result"]]
     assert [name for name in written if f"`{name}" not in described] == []
+
+
+def tar(*members):
+    """Each is a name and what it links to; with no link, an executable file."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, link in members:
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname, member.mode = tarfile.SYMTYPE if link else tarfile.REGTYPE, link, 0o4777
+            archive.addfile(member)
+    return tarfile.open(fileobj=io.BytesIO(buffer.getvalue()))
+
+
+def test_an_old_version_keeps_its_scripts_and_inner_links(tmp_path):
+    unpack(tar(("run", "scripts/run.sh"), ("scripts/run.sh", "")), tmp_path / "old")
+    assert (tmp_path / "old" / "run").stat().st_mode & 0o7777 == 0o755
+
+
+@pytest.mark.parametrize("members", [[("../out", "")], [("up", "..")], [("up", ".."), ("up/out", "")]])
+def test_an_old_version_cannot_reach_out_of_its_folder(tmp_path, members):
+    with pytest.raises(tarfile.TarError, match="out"):
+        unpack(tar(*members), tmp_path / "old")
+    assert not (tmp_path / "out").exists()

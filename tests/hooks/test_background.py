@@ -107,7 +107,7 @@ def test_a_failure_backs_off_and_a_later_hook_tries_again(api, wb):
 
     api.rules = compiler
     queue = json.loads(read(wb_home() / "queue.json"))
-    assert all(30 < entry["paused_until"] - time.time() <= 60 for entry in queue.values())
+    assert queue and all(30 < entry["paused_until"] - time.time() <= 60 for entry in queue.values())
     write(wb_home() / "queue.json", json.dumps({key: entry | {"paused_until": 0} for key, entry in queue.items()}))
     os.utime(wb_home() / "alarm", (0, 0))
     Talk().stop()

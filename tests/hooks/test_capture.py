@@ -154,6 +154,7 @@ def test_erasing_a_run_leaves_none_of_its_text_and_later_turns_do_not_bring_it_b
         in_bash = os.environ | {"CLAUDE_CODE_SESSION_ID": talk.id}
         wb("archive", "alpha", "--topic", "zebra", "--summary", "zebra", env=in_bash)
     talk.stop("zebra too")
+    assert files_with("zebra", home)
     wb("retract", "alpha", runs("alpha")[0].id, "--erase", "--yes")
     talk.turn("zebra again")
     talk.end()
@@ -192,6 +193,7 @@ def test_a_projects_switch_covers_its_worktrees(wb, home):
     git(".", "init")
     git(".", "commit", "--allow-empty", "-m", "First")
     git(".", "worktree", "add", home.parent / "feature")
+    assert Talk(cwd=str(home.parent / "feature")).turn("go", skill="alpha")
     wb("config", "inject", "off", "--project")
     assert not Talk(cwd=str(home.parent / "feature")).turn("go", skill="alpha")
 
@@ -253,11 +255,14 @@ def test_the_prompt_of_a_killed_client_is_cleared_but_a_live_run_is_left_open(ta
     with subprocess.Popen(["true"]) as gone:
         monkeypatch.setenv("CLAUDE_PID", str(gone.pid))
     Talk().say("ORPHAN")
+    assert files_with("ORPHAN", wb_home())
     monkeypatch.setenv("CLAUDE_PID", str(os.getpid()))
     talk.say("go")
     talk.call("alpha")
     Talk()("SessionStart", source="startup")
     assert not runs("alpha") and not files_with("ORPHAN", wb_home())
+    talk.stop()
+    assert len(runs("alpha")) == 1
 
 
 def test_steps_work_as_usual_where_hooks_have_no_part(talk, wb, monkeypatch):

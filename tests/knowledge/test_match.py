@@ -124,6 +124,8 @@ def test_routing_improves_with_use_and_forgets_what_is_retracted(office, library
 def test_a_failed_run_teaches_no_routing(office, library):
     library.archive("pdf-tools", "book a table for dinner", "Could not.", outcome="failure")
     assert library.match("book a table for dinner") == []
+    library.archive("pdf-tools", "book a table for dinner", "Booked.")
+    assert [match.skill for match in library.match("book a table for dinner")] == ["pdf-tools"]
 
 
 def test_a_busy_skill_does_not_take_a_new_skills_requests_or_lose_its_own(office, library):

@@ -127,6 +127,7 @@ def test_any_text_can_be_indexed_and_asked(skills, library):
     texts = ["".join(rng.choices(bits, k=rng.randint(1, 10))) for _ in range(150)]
     for number, text in enumerate(texts[:30]):
         make_skill(skills, f"s{number}", f"pdf {text}", text, wiki=wiki(" ".join(f"pdf {text}".split())))
+    assert sum(bool(library.match(text)) for text in texts) > 30
     for text in (*texts, "\0pdf", "\ud800 pdf"):
         for match in library.match(text):
             assert match.score >= 0

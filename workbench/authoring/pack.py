@@ -13,6 +13,7 @@ from workbench.authoring.contents import Contents, File
 from workbench.authoring.github import publish, require_ready
 from workbench.authoring.instructions import Page
 from workbench.authoring.lint.specification import field_findings, parser_findings
+from workbench.authoring.upload import upload_faults
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import read_exact, write_atomic
 from workbench.base.settings import Settings
@@ -23,13 +24,17 @@ from workbench.skills.parse import parse_skill, skill_file
 
 
 class Packed(NamedTuple):
-    """`files` and `left_out` are paths within the skill. `repository` is empty unless one was created."""
+    """`files` and `left_out` are paths within the skill. `repository` is empty unless one was created.
+
+    `upload_faults` are the reasons, if any, for which claude.ai would reject the package.
+    """
 
     path: Path
     sha256: str
     files: list[str]
     left_out: list[str]
     repository: str = ""
+    upload_faults: tuple[str, ...] = ()
 
 
 class Selection(NamedTuple):
@@ -57,7 +62,11 @@ def pack(
         if github:
             require_ready(repo)
         contents = _checked_contents(place, index.settings, selection, output)
-    packed = _write_package(contents, output)
+    packed = _write_package(contents, output)._replace(upload_faults=tuple(upload_faults(contents)))
+    if packed.upload_faults:
+        index.remark(
+            "\n  ".join(["claude.ai will reject this package, though other clients take it:", *packed.upload_faults])
+        )
     if github and (not consent or consent(repo, len(packed.files))):
         return packed._replace(repository=publish(repo, place.path.name, contents.files))
     return packed

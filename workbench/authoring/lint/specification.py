@@ -1,7 +1,7 @@
 """One SKILL.md against the Agent Skills specification, and the repairs that need no judgement."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
@@ -49,7 +49,7 @@ def field_findings(place: Place, path: Path, page: Page) -> Iterator[Finding]:
     def at(rule: str, key: str, message: str) -> Finding:
         return finding(rule, place.id, path, lines.get(key, 0), message)
 
-    if unknown := [key for key in data if key not in _KEYS]:
+    if unknown := unknown_keys(data):
         names = some([f"`{key}`" for key in unknown])
         yield at(
             "unknown-key", unknown[0], f"the specification has no {names}; strict clients want it under `metadata`"
@@ -66,6 +66,10 @@ def field_findings(place: Place, path: Path, page: Page) -> Iterator[Finding]:
     if len(page.lines) > MAX_LINES:
         message = f"has {len(page.lines):,} lines, all loaded on each use; past {MAX_LINES}, move detail to references/"
         yield finding("long-body", place.id, path, MAX_LINES + 1, message)
+
+
+def unknown_keys(header: Iterable[str]) -> list[str]:
+    return [key for key in header if key not in _KEYS]
 
 
 def repaired(place: Place, page: Page, findings: list[Finding]) -> str:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import StrPath, absolute, read_exact, write_atomic
+from workbench.base.files import StrPath, absolute, is_inside, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import clip, fold
 from workbench.evals.tasks.contents import files_in
@@ -168,9 +168,27 @@ def _from_git(skill: Path, revision: str, target: Path) -> Path:
         raise WorkbenchError(f"{skill}: git has no version of it at {revision!r} ({said}); name another revision")
     try:
         with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-            archive.extractall(target, filter="data")
-    except tarfile.TarError as error:
+            unpack(archive, target)
+    except (tarfile.TarError, OSError) as error:
         raise WorkbenchError(f"{skill}: cannot be unpacked at {revision!r} ({error}); give it as a folder") from None
     if not skill_file(target).is_file():
         raise WorkbenchError(f"{skill}: had no SKILL.md at {revision!r}; name a later revision")
     return target
+
+
+def unpack(archive: tarfile.TarFile, target: Path) -> None:
+    """Files, and links that stay inside `target`. Python has a filter for this only from 3.11.4 on."""
+    links = []
+    for member in archive:
+        path = target / member.name
+        if not is_inside(path, target):
+            raise tarfile.TarError(f"{member.name} lies outside it")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if member.issym():
+            path.symlink_to(member.linkname)
+            links.append(path)
+        elif member.isfile() and (content := archive.extractfile(member)):
+            path.write_bytes(content.read())
+            path.chmod(member.mode & 0o755 | 0o600)
+    if outward := [link for link in links if not is_inside(link, target)]:
+        raise tarfile.TarError(f"{outward[0].relative_to(target)} is a link that leads out of it")
