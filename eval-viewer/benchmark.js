@@ -7,6 +7,7 @@ function benchmarkView(go) {
   const list = (title, items) => items.length > 0 && [el("h3", title), el("ul.card.findings", items.map((text) => el("li", text)))];
   return el(
     "div.benchmark",
+    review.since && sinceCard(review.since),
     review.baseline ? verdictCard(benchmark) : el("h2", word("alone", review.candidate)),
     summaryTable(benchmark, sides),
     el("p.dim.caption", word("spreadNote")),
@@ -17,18 +18,29 @@ function benchmarkView(go) {
   );
 }
 
+function sinceCard({ before, now, change, evals }) {
+  return el(
+    `section.card.since.${toneOfGain(change)}`,
+    el("h2", word("since", review.previous, percent(before), percent(now))),
+    el("p", el("strong", number(change * 100, 1, true)), " ", word("points", review.previous)),
+    el("p.dim", word("sinceNote", evals, review.candidate)),
+  );
+}
+
 function verdictCard({ verdict, complete, paired: { pass_rate: gain } }) {
   const tone = { better: "good", worse: "bad", unclear: "neutral" }[verdict];
   const points = (value) => number(value * 100, 1, true);
   const certainty = [
     gain.interval && word("interval", word("range", ...gain.interval.map(points)), gain.evals),
+    gain.interval && gain.interval[0] === gain.interval[1] && word("noWidth"),
+    verdict === "unclear" && gain.mean !== 0 && word("couldBeChance"),
     verdict === "unclear" && gain.evals < 3 && word("fewEvals"),
     !complete && word("incomplete"),
   ];
   return el(
     `section.card.verdict.${tone}`,
     el("h2", word(verdict, review.candidate, review.baseline)),
-    el("p", el("strong", points(gain.mean)), " ", word("points")),
+    el("p", el("strong", points(gain.mean)), " ", word("points", review.baseline)),
     intervalPlot(gain),
     el("p.dim", certainty.filter(Boolean).join(" ")),
   );
@@ -45,13 +57,14 @@ function intervalPlot({ mean, interval }) {
 
 function dataTable(headings, rows) {
   const head = el("thead", el("tr", headings.filter((text) => text !== null).map((text) => el("th", text))));
-  return el("div.card.figures", el("table", head, el("tbody", rows)));
+  return scrolling("div.card.figures", el("table", head, el("tbody", rows)));
 }
 
 function summaryTable({ run_summary: summary, paired }, sides) {
   const spread = ({ n, mean, stddev }, format) => (n ? [format(mean), n > 1 && el("span.dim", ` ± ${format(stddev)}`)] : "–");
   const difference = ({ mean, interval }, format) => {
-    const range = interval && el("span.dim", ` (${word("range", ...interval.map((end) => format(end, true)))})`);
+    const ends = interval && (interval[0] === interval[1] ? word("allAlike") : word("range", ...interval.map((end) => format(end, true))));
+    const range = ends && el("span.dim", ` (${ends})`);
     return mean === null ? "–" : [format(mean, true), range];
   };
   const row = (label, cell, last) =>
@@ -60,7 +73,7 @@ function summaryTable({ run_summary: summary, paired }, sides) {
   const rows = Object.entries(FORMATS).map(([metric, format]) =>
     row(word(metric), (side) => spread(side[metric], format), difference(paired[metric], format)),
   );
-  return dataTable(["", ...sides, review.baseline && word("difference")], [rows, row(word("runs"), runCounts)]);
+  return dataTable(["", ...sides, review.baseline && word("difference", review.baseline)], [rows, row(word("runs"), runCounts)]);
 }
 
 function evalTable(benchmark, sides, go) {
@@ -71,7 +84,7 @@ function evalTable(benchmark, sides, go) {
         el(
           "div.rate",
           el(side ? "span.meter.other" : "span.meter", el("i", { style: `width: ${(value ?? 0) * 100}%` })),
-          el("span.figure", value === null ? "–" : `${number(value * 100)}%`),
+          el("span.figure", value === null ? "–" : percent(value)),
           dots(runsOf(review.evals[index], sides[side])),
         ),
       );
@@ -80,7 +93,8 @@ function evalTable(benchmark, sides, go) {
       el("th", el("button.link", { onclick: () => go({ tab: "outputs", eval: index }) }, row.eval_name)),
       [row.candidate, row.baseline].slice(0, sides.length).map(rate),
       review.baseline && el("td", gainLabel(row.gain) || "–"),
+      review.since && el("td", gainLabel(review.evals[index].since?.change) || "–"),
     );
   });
-  return dataTable(["", ...sides, review.baseline && word("gain")], rows);
+  return dataTable(["", ...sides, review.baseline && word("gain", review.baseline), review.since && word("gain", review.previous)], rows);
 }

@@ -3,6 +3,9 @@
 const review = pageData;
 const isStatic = "previews" in review;
 
+/** A box that the keyboard can reach and scroll. The arrow keys are its own while it has the focus. */
+const scrolling = (selector, ...children) => el(`${selector}.scrolls`, { tabIndex: 0 }, children);
+
 /** A row of buttons of which one is chosen. Each option is `[value, label]`. */
 function choice(label, options, chosen, choose) {
   const buttons = options.map(([value, text]) =>
@@ -35,6 +38,7 @@ function fileSize(bytes) {
   return bytes < 1024 ** 2 ? `${number(bytes / 1024, 1)} KB` : `${number(bytes / 1024 ** 2, 1)} MB`;
 }
 
+const percent = (rate) => `${number(rate * 100)}%`;
 const toneOfGain = (gain) => (gain > 0 ? "good" : gain < 0 ? "bad" : "neutral");
 
 function toneOfRun({ error, grades }) {

@@ -1,4 +1,4 @@
-// Showing output files. HTML goes in a frame that may not run or load anything, and SVG in an image.
+// Showing output files. SVG goes in an image, where it can run nothing.
 
 const OPEN_AT_FIRST = 8;
 const previews = new Map();
@@ -16,35 +16,17 @@ function previewOf({ key }) {
 }
 
 const bytesOf = ({ data }) => Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
-const imageSource = ({ type, data }) => `data:${type};base64,${data}`;
+const dataAddress = ({ type = "application/octet-stream", data }) => `data:${type};base64,${data}`;
 
 const VIEWS = {
   none: (preview) => el("p.empty", preview.reason),
-  text: (preview) => el("pre", preview.text),
-  image: (preview, file) => el("div.picture", el("img", { src: imageSource(preview), alt: file.name })),
-  html: (preview, file) => framed("page", { sandbox: "", srcdoc: preview.text, title: file.name }),
+  text: (preview) => scrolling("pre", preview.text),
+  image: (preview, file) => el("div.picture", el("img", { src: dataAddress(preview), alt: file.name })),
+  html: htmlView,
   pdf: pdfView,
   markdown: markdownView,
   sheets: (preview) => el("div", preview.sheets.map(sheetView)),
 };
-
-/** A frame is inert until it is pointed at, because a document that took the focus would swallow the page's keys. */
-function framed(kind, properties) {
-  const frame = el(`iframe.${kind}`, { inert: true, ...properties });
-  return el("div", { onpointerenter: () => (frame.inert = false) }, frame);
-}
-
-// Chromium's PDF viewer takes the focus even so, when it has an error to show.
-let lastFocused;
-addEventListener("focusin", (event) => (lastFocused = event.target));
-addEventListener("blur", () => {
-  if (document.activeElement.inert) setTimeout(() => lastFocused?.focus({ preventScroll: true }));
-});
-
-function pdfView(preview, file) {
-  preview.url ??= URL.createObjectURL(new Blob([bytesOf(preview)], { type: "application/pdf" }));
-  return framed("pdf", { src: `${preview.url}#navpanes=0&view=FitH`, title: file.name });
-}
 
 function markdownView(preview, file, siblings) {
   // wb rendered this with raw HTML turned off. In a template, nothing loads before it has been looked over.
@@ -54,25 +36,36 @@ function markdownView(preview, file, siblings) {
     else link.removeAttribute("href");
   }
   for (const image of content.querySelectorAll("img:not([src^='data:'])")) {
-    const wanted = addressOf(image.getAttribute("src"), file);
-    const sibling = siblings.find((other) => wanted && addressOf(other.name) === wanted);
+    const sibling = siblingAt(image.getAttribute("src"), file, siblings);
     image.removeAttribute("src");
-    if (sibling) previewOf(sibling).then((found) => found.kind === "image" && (image.src = imageSource(found)));
+    if (sibling) previewOf(sibling).then((found) => found.kind === "image" && (image.src = dataAddress(found)));
   }
-  return el("div.markdown", content);
+  return scrolling("div.markdown", content);
 }
 
 /** A path among the outputs, as seen from `file`, in a form that can be compared. */
-const addressOf = (path, file) => URL.parse(path, `https://outputs.invalid/${file?.name ?? ""}`)?.href;
+function addressOf(path, file) {
+  const address = URL.parse(path, `https://outputs.invalid/${file.name.split("/").map(encodeURIComponent).join("/")}`);
+  try {
+    return address && address.origin + decodeURIComponent(address.pathname);
+  } catch {
+    return address.origin + address.pathname; // A bare percent sign.
+  }
+}
+
+function siblingAt(path, file, siblings) {
+  const wanted = addressOf(path, file);
+  return siblings.find((other) => addressOf("", other) === wanted);
+}
 
 function sheetView({ name, rows, cut }) {
-  const isNumber = (text) => /^[-+]?[\d,.]+%?$/.test(text);
+  const isNumber = (text) => /^[-+(]?\p{Sc}?[\d,.]+[%)]?$/u.test(text);
   const width = Math.max(0, ...rows.map((row) => row.length));
   const cells = (row) => Array.from({ length: width }, (_, column) => row[column] ?? "");
   const lines = rows.map((row, index) =>
     el("tr", el("th", String(index + 1)), cells(row).map((text) => el(isNumber(text) ? "td.figure" : "td", text))),
   );
-  return [name && el("h4.sheet-name", name), el("div.sheet", el("table", lines)), cut && el("p.empty", word("cut"))];
+  return [name && el("h4.sheet-name", name), scrolling("div.sheet", el("table", lines)), cut && el("p.empty", word("cut"))];
 }
 
 /** A folding card for one file, which is fetched when the card is first opened. */
@@ -84,8 +77,9 @@ function fileCard(file, { open = false, siblings = [], label = file.name } = {})
 
   async function load() {
     const preview = await previewOf(file);
-    const show = (kind) => body.replaceChildren(VIEWS[kind](preview, file, siblings));
-    show(preview.kind);
+    const unseen = preview.drawings > 0 && el("p.note.mixed", word("drawings", preview.drawings));
+    const show = async (kind) => body.replaceChildren(el("div", unseen, await VIEWS[kind](preview, file, siblings)));
+    await show(preview.kind);
     if (preview.text && preview.kind !== "text") {
       const toggle = el("button.plain", { ariaPressed: "false" }, word("source"));
       toggle.onclick = () => {

@@ -18,18 +18,28 @@ function shownBeside(task, state) {
 const runNumbers = (task) => [...new Set(task.runs.map((run) => run.number))].sort((a, b) => a - b);
 const dots = (runs) => el("span.dots", runs.map((run) => el(`i.${toneOfRun(run)}`, { title: scoreOfRun(run) })));
 
-function gainLabel(gain) {
-  return gain != null && el(`span.gain.${toneOfGain(gain)}`, { title: word("gain") }, `${number(gain * 100, 0, true)}%`);
+/** A difference in pass rate, in points. Whoever shows one also shows what it is measured against. */
+const gainLabel = (gain) => gain != null && el(`span.gain.${toneOfGain(gain)}`, number(gain * 100, 0, true));
+
+/** The eval's change since last time and its gain over the baseline. Only that against what stands beside it is coloured. */
+function gainsOf(task, index, state) {
+  const beside = shownBeside(task, state);
+  const line = (gain, name, shown) =>
+    gain != null && el(shown ? "span.against" : "span.against.aside", gainLabel(gain), " ", word("against", name));
+  return [
+    line(task.since?.change, review.previous, beside === PREVIOUS),
+    line(review.benchmark?.evals[index].gain, review.baseline, beside === review.baseline),
+  ];
 }
 
 function evalList(state, go) {
   return review.evals.map((task, index) =>
     el(
-      state.seen.has(index) ? "button" : "button.unseen",
+      state.seen.has(seenAs(task)) ? "button" : "button.unseen",
       { ariaCurrent: String(index === state.eval), onclick: () => go({ eval: index }) },
       el("span.name", task.name),
-      gainLabel(review.benchmark?.evals[index].gain),
       el("span.excerpt", task.prompt.slice(0, 200)),
+      gainsOf(task, index, state),
       dots(runsOf(task, review.candidate)),
       task.runs.some(hasComment) && el("span.commented", { title: word("hasComment") }, "✎"),
     ),
@@ -57,6 +67,7 @@ function outputsView(state, go) {
   return [
     el("div.heading", el("h2", task.name), controls),
     promptCard(task),
+    review.previousFault && el("p.note.mixed.fault", el("b", word("previousFault")), " ", review.previousFault),
     beside !== PREVIOUS && task.previous.some((run) => run.comment) && earlierFeedback(task),
     task.comparisons.map(comparisonNote),
     el("div.columns", columns),
@@ -67,15 +78,16 @@ function promptCard(task) {
   const inputs = task.inputs.map((file) => fileCard(file));
   return el(
     "section.card.prompt",
-    el(task.prompt ? "p.request" : "p.dim", task.prompt || word("noPrompt")),
+    task.prompt ? el("p.request", task.prompt) : el("p.dim", word("noPrompt")),
     task.expected && el("p.expected", el("b", word("expected")), " ", task.expected),
     inputs.length > 0 && el("details.inputs", el("summary", `${word("inputs")} (${inputs.length})`), inputs),
   );
 }
 
-function comparisonNote({ winner, reasoning }) {
-  const outcome = winner === "TIE" ? word("tie") : winner && word("wins", winner);
-  return el("p.note", el("b", word("blind")), " ", outcome, " ", reasoning);
+function comparisonNote({ winner, sides, reasoning }) {
+  const legend = sides.A && sides.B ? word("sides", sides.A, sides.B) : winner && word("sidesUnknown");
+  const outcome = winner === "TIE" ? word("tie") : winner && word("wins", sides[winner] ?? winner);
+  return el("p.note.blind", el("b", word("blind")), " ", [legend, outcome, reasoning].filter(Boolean).join(" "));
 }
 
 /** A column has four rows, which line up with those of the column beside it. */
@@ -115,12 +127,6 @@ function gradesOf(run, state) {
     state.grades && verdicts.length > 0 && el("ul.card.grades", verdicts),
     state.grades && run.notes.map((note) => el("p.note", note)),
   ];
-}
-
-function feedbackBox(run) {
-  const box = el("textarea", { value: comments.get(run.id) ?? "", placeholder: word("feedbackHint"), rows: 2 });
-  box.addEventListener("input", () => setComment(run, box.value));
-  return el("label", el("b", word("feedback")), box);
 }
 
 function earlierFeedback(task) {

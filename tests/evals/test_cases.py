@@ -104,10 +104,15 @@ def editor(path, page):
             process.kill()
 
 
+def retype(page, selector, text):
+    page.locator(selector).first.press("Control+a")
+    page.keyboard.type(text)
+
+
 def test_the_editor_saves_back_to_the_files(editor, page, path):
     typed = "</textarea><script>alert(1)</script>\n第二行"
     page.click("#no .add")
-    page.keyboard.insert_text(typed)
+    page.keyboard.type(typed)
     page.click("#yes .add")
     page.locator("#yes .flip").first.click()
     page.locator("#yes input").first.uncheck()
@@ -119,13 +124,75 @@ def test_the_editor_saves_back_to_the_files(editor, page, path):
     assert saved(private(path)) == [("Plot Acme's churn", False)]
     page.reload()
     expect(page.locator("#no textarea").nth(1)).to_have_value(typed)
-    page.locator("#yes textarea").fill("Last words")
-    page.click("#done")
+    retype(page, "#yes textarea", "Last words")
+    page.press("#done", "Enter")
     assert editor.wait(30) == 0 and ("Last words", True) in saved(path)
 
 
 def test_the_editor_does_not_overwrite_an_edit_made_elsewhere(editor, page, path):
     write_set(path, ["From my text editor"])
-    page.locator("#yes textarea").first.fill("From the page")
+    retype(page, "#yes textarea", "From the page")
     expect(page.locator("#status")).to_contain_text("changed elsewhere")
     assert saved(path) == [("From my text editor", True)]
+
+
+def test_a_double_click_changes_one_case(editor, page, path):
+    page.locator("#yes .flip").first.dblclick()
+    expect(page.locator(".count")).to_have_text(["2", "2"])
+    page.locator("#yes .delete").first.dblclick()
+    expect(page.locator(".count")).to_have_text(["1", "2"])
+    page.click("#no .delete")
+    page.dblclick("#undo")
+    expect(page.locator(".count")).to_have_text(["1", "2"])
+
+
+def test_the_keys_scroll_the_cases_and_the_bar_covers_none(editor, page):
+    page.set_viewport_size({"width": 500, "height": 350})
+    page.keyboard.press("End")
+    expect(page.locator("#no .add")).to_be_in_viewport()
+    page.focus("#no .add")
+    bar = page.locator(".bar").bounding_box()
+    for _ in range(17):
+        page.keyboard.press("Shift+Tab")
+        focused = page.locator("main :focus").bounding_box()
+        assert focused["y"] + focused["height"] > bar["height"]
+
+
+def test_a_deleted_draft_does_not_come_back(editor, page, path, wb):
+    page.press("#no .delete", "Enter")
+    page.press("#done", "Enter")
+    assert editor.wait(30) == 0
+    assert "churn" not in str(wb.json(*DRAFT)["cases"])
+    path.unlink()
+    assert "churn" in str(wb.json(*DRAFT)["cases"])
+
+
+def test_a_deleted_invention_does_not_come_back(wb, api, path):
+    api.rules = lambda body: structured(INVENTED, body)
+    assert "'p1'" in str(wb.json(*DRAFT)["cases"])
+    write_set(path, ["Mine"])
+    assert "'p1'" not in str(wb.json(*DRAFT)["cases"])
+
+
+def test_a_set_that_cannot_be_measured_is_not_called_saved(editor, page):
+    retype(page, "#no textarea", "MINE ")
+    expect(page.locator("#status")).to_contain_text("is on both sides")
+    page.reload()
+    expect(page.locator("#status")).to_contain_text("is on both sides")
+    page.press("#done", "Enter")
+    expect(page.locator("#yes textarea").first).to_be_focused()
+    page.keyboard.type("Not ")
+    expect(page.locator("#status")).to_have_text("Saved")
+    for _ in range(4):
+        page.locator(".delete").first.press("Enter")
+    expect(page.locator("#status")).to_contain_text("There are no cases")
+
+
+def test_the_editor_speaks_chinese(editor, page):
+    page.press("#language", "Enter")
+    page.press("#no .add", "Enter")
+    page.keyboard.type("画个图 x")
+    expect(page.locator("#status")).to_have_text("已保存")
+    expect(page.locator("#no .case").last.locator("button")).to_have_text(["换到另一边", "删除"])
+    page.reload()
+    expect(page).to_have_title("report 的触发用例")

@@ -61,10 +61,16 @@ def test_it_finds_reports_and_applies_a_better_description(wb, api, claude, skil
     assert read(skill_md) == SKILL.replace(">\r\n  Does\r\n  {}.", json.dumps(winner, ensure_ascii=False))
 
 
-def test_a_winner_that_is_worse_on_the_holdout_is_not_applied(wb, api, claude, skill_md):
+def test_a_winner_that_is_worse_on_the_holdout_is_not_applied(wb, api, claude, skill_md, page):
     script(api, "Does +bb +xx.")
-    done = wb(*QUICK, "--apply", "--backend", "claude", code=1)
+    done = wb(*QUICK, "--apply", "--backend", "claude", "--report", "report.html", code=1)
     assert "0/2 against 1/2" in done.stdout and "unchanged" in done.stderr
+    page.goto(skill_md.parents[4].joinpath("project/report.html").as_uri())
+    assert page.locator("section h2").all_inner_texts() == ["Original", "Not recommended: round 2"]
+    assert "Keep the original" in page.inner_text("#conclusion") and "1 ★" in page.inner_text("#rounds")
+    assert page.inner_text("#caution") in " ".join(done.stderr.split())
+    page.press("#language", "Enter")
+    assert "不如原描述：0/2 对 1/2" in page.inner_text("#conclusion")
     assert read(skill_md) == SKILL.format("+yy")
 
 

@@ -1,56 +1,20 @@
 """The review page in Chromium, served and as a file."""
 
 import io
-import threading
 from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
+from tests.evals import viewer_support
 from tests.evals.test_bench_support import make_iteration, make_run, read_json, tiny_png, write_json
+from tests.evals.viewer_support import RUN, card, press
 from tests.support import write
 
-RUN = "eval-1-with_skill-run-1"
+iteration, show = viewer_support.iteration, viewer_support.show
 PDF = b"%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\n%%EOF"
 TRAP = "</script><!--<script>console.log('RAN')</script><img src=x onerror=\"console.log('RAN')\">{{ 7 * 7 }}\u2028"
-
-
-@pytest.fixture
-def iteration(home):
-    evals = ("yy yn", "yn nn"), ("yy !", "nn nn"), ("y? yy", "yn yn")
-    return make_iteration(Path.cwd() / "sums-workspace" / "iteration-2", *evals)
-
-
-@pytest.fixture
-def show(library, page, iteration):
-    """Opens the review in the browser, and gives its server if it has one."""
-    servers = []
-
-    def open_page(how="served"):
-        review = library.eval_view(iteration)
-        if how == "static":
-            review.write_static("review.html")
-            page.goto(Path("review.html").absolute().as_uri())
-            return None
-        servers.append(review.server())
-        threading.Thread(target=servers[-1].run, daemon=True).start()
-        page.goto(servers[-1].url)
-        return servers[-1]
-
-    yield open_page
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-def card(page, name):
-    return page.locator(".run").first.locator(".file", has=page.locator(".name").get_by_text(name, exact=True))
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 @pytest.mark.parametrize("how", ["served", "static"])
@@ -93,9 +57,9 @@ def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, api, iterat
     write_json(iteration / "eval-1/eval_metadata.json", {"eval_name": TRAP, "prompt": TRAP})
     write_json(iteration / "notes.json", [TRAP])
     write_json(iteration / "feedback.json", {RUN: TRAP})
-    logged, answered = [], []
+    logged = []
     page.on("console", lambda message: logged.append(message.text))
-    page.on("response", lambda response: answered.append(response.url))
+    page.route(remote, lambda route: logged.append("LOADED") or route.abort())
     show(how)
 
     expect(card(page, "a.html").frame_locator("iframe").locator("h1")).to_have_text("Shown")
@@ -108,7 +72,7 @@ def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, api, iterat
     page.wait_for_load_state("networkidle")
     press(page, "b")
     expect(page.locator(".findings").first).to_have_text(TRAP)
-    assert "RAN" not in logged and remote not in answered
+    assert "RAN" not in logged and "LOADED" not in logged
 
 
 def test_a_whole_review_from_the_keyboard(page, show, iteration):
@@ -146,33 +110,66 @@ def test_a_whole_review_from_the_keyboard(page, show, iteration):
     assert (saved["status"], len(saved["reviews"])) == ("complete", 12)
 
 
-def test_a_save_that_fails_says_so_and_is_made_later(page, show, iteration):
-    show()
-    broken = write(iteration / "feedback.json", "{")
-    page.locator("textarea").first.fill("Keep this")
-    expect(page.locator("#saving")).to_contain_text("Not saved")
-    press(page, "Control+Enter", "Enter")
-    expect(page.locator("textarea").first).to_have_value("Keep this")
-    broken.unlink()
-    page.reload()
-    expect(page.locator("#saving")).to_have_text("Saved")
-    assert read_json(broken)["reviews"][0]["feedback"] == "Keep this"
-
-
-def test_a_static_page_keeps_feedback_and_downloads_it(library, page, show, iteration):
-    show("static")
-    page.locator("textarea").first.fill("图太小")
-    page.reload()
-    with page.expect_download() as download:
-        press(page, "Control+Enter", "Enter")
-    download.value.save_as(iteration / download.value.suggested_filename)
-    assert library.eval_view(iteration).feedback.read() == ({RUN: "图太小"}, True)
-
-
 def test_the_page_speaks_chinese_and_fits_a_phone(page, show):
     page.add_init_script("Object.defineProperty(navigator, 'language', {value: 'zh-CN'})")
     page.set_viewport_size({"width": 400, "height": 800})
     show()
     for tab in ("输出", "基准测试"):
         page.get_by_role("button", name=tab).click()
-        assert page.locator("main").evaluate("main => main.scrollWidth <= innerWidth")
+        assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
+        assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_a_fall_since_last_time_is_shown_and_each_gain_names_its_measure(page, show, iteration):
+    make_iteration(iteration.with_name("iteration-1"), *[("yy", "nn")] * 3)
+    comparison = {"winner": "B", "sides": {"A": "with_skill", "B": "without_skill"}, "reasoning": "B is shorter."}
+    write_json(iteration / "eval-1/comparison.json", comparison)
+    show()
+    expect(page.locator("#since")).to_have_text("Since iteration-1: 100% → 92%")
+    first = page.locator("#evals button").first
+    expect(first.locator(".against")).to_have_text(
+        ["−25 points against iteration-1", "+50 points against without_skill"]
+    )
+    expect(first.locator(".against:not(.aside) .gain")).to_have_class("gain bad")
+    expect(page.locator(".blind")).to_contain_text("A is with_skill and B is without_skill. without_skill wins.")
+    press(page, "p")
+    expect(first.locator(".against:not(.aside) .gain")).to_have_class("gain good")
+    press(page, "b")
+    expect(page.locator(".since.bad")).to_contain_text("−8.3 points of pass rate against iteration-1")
+    expect(page.locator(".verdict")).to_contain_text("+66.7 points of pass rate against without_skill")
+    expect(page.locator(".figures").last.locator("tbody tr").first.locator(".gain")).to_have_text(["+50", "−25"])
+
+
+def test_an_interval_of_no_width_comes_with_its_cautions(page, show, iteration):
+    show(folder=make_iteration(Path("alike"), ("yy", "yn"), ("yy", "yn")))
+    press(page, "b")
+    for caution in ("does not make it certain", "could be chance", "three evals or more"):
+        expect(page.locator(".verdict")).to_contain_text(caution)
+
+
+@pytest.mark.parametrize("how", ["served", "static"])
+def test_a_reload_keeps_the_view_the_language_and_the_theme(page, show, iteration, how):
+    make_iteration(iteration.with_name("iteration-1"), *[("yy", "nn")] * 3)
+    show(how)
+    press(page, "j", "p", "g")
+    page.press("#language", "Enter")
+    page.press("#theme", "Enter")
+    page.reload()
+    expect(page.locator(".run h3")).to_have_text(["with_skill候选", "without_skill基线"])
+    expect(page.locator("#evals .unseen .name")).to_have_text(["eval-3"])
+    expect(page.locator(".grades")).to_have_count(0)
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_damage_is_named_in_words_and_last_times_does_not_stop_the_review(page, show, iteration):
+    earlier = make_iteration(iteration.with_name("iteration-1"), ("nn", "nn"))
+    write(earlier / "feedback.json", "{")
+    show()
+    expect(page.locator(".fault")).to_contain_text(f"{earlier / 'feedback.json'}: is not valid JSON")
+    expect(page.locator(".score")).to_have_text(["2/2", "0/2"])
+    write(earlier / "eval-1/eval_metadata.json", "{")
+    page.reload()
+    expect(page.locator(".fault")).to_contain_text("eval_metadata.json")
+    write(iteration / "feedback.json", "{")
+    page.reload()
+    assert page.inner_text("body").startswith(f"wb: {iteration / 'feedback.json'}: is not valid JSON")

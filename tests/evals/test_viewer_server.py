@@ -5,11 +5,13 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
@@ -78,6 +80,49 @@ def test_looking_writes_nothing_and_the_page_may_load_nothing(server, iteration)
 def test_only_its_own_page_can_save(server, iteration, headers, status):
     assert request(server.url, "feedback", {"comments": {RUN: "x"}}, **headers)[0] == status
     assert not (iteration / "feedback.json").exists()
+
+
+@pytest.mark.parametrize("root", ["/", "/" + "x" * 32 + "/"])
+def test_without_the_token_nothing_is_read_or_written(server, iteration, root):
+    (file,) = data_of(request(server.url)[1])["evals"][0]["runs"][0]["files"]
+    for path, body in (("", None), (f"preview?key={file['key']}", None), ("feedback", {"comments": {RUN: "x"}})):
+        for headers in ({}, {"Host": "other.example"}):
+            status, text, _ = request(server.url, root + path, body, **headers)
+            assert status == 403 and server.root not in text
+    assert not (iteration / "feedback.json").exists()
+
+
+def test_the_token_is_on_no_command_line_and_still_reaches_the_browser(home, iteration, monkeypatch, page):
+    opened = home / "opened"
+    browser = write(home / "browser", f'#!/bin/sh\necho "$1" > {opened}\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(browser))
+    monkeypatch.setenv("DISPLAY", "unused")
+    with subprocess.Popen(
+        [BIN / "wb", "eval", "view", iteration, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            url = process.stdout.readline().strip()
+            for _ in range(400):
+                time.sleep(0 if opened.exists() and read(opened) else 0.05)
+            given = read(opened).strip()
+            folder = Path(url2pathname(urlsplit(given).path)).parent
+            assert urlsplit(url).path not in given and folder.stat().st_mode & 0o077 == 0
+            page.goto(given, wait_until="commit")
+            page.wait_for_selector("#evals button")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) == 0 and not folder.exists()
+        finally:
+            process.kill()
+
+
+def test_a_comment_replaces_only_the_one_that_it_was_written_over(server, iteration):
+    def save(text, over, **more):
+        return json.loads(request(server.url, "feedback", {"comments": {RUN: text}, "over": {RUN: over}, **more})[1])
+
+    assert save("One", "") == save("Two", "One") == save("Two", "One") == {"conflicts": {}}
+    assert save("Stale", "One", complete=True) == {"conflicts": {RUN: "Two"}}
+    assert (comments(iteration), read_json(iteration / "feedback.json")["status"]) == ({RUN: "Two"}, "in_progress")
 
 
 def test_only_listed_outputs_can_be_read(server, iteration, home):
@@ -154,6 +199,6 @@ def test_outputs_without_grades_or_sides_can_still_be_reviewed(wb):
     wb("eval", "view", "runs-of-today", "--static", "page.html")
     data = data_of(read(Path("page.html")))
     assert (data["benchmark"], data["evals"][0]["runs"][0]["id"]) == (None, "first")
-    assert data["evals"][0]["comparisons"] == [{"winner": "B", "reasoning": "Shorter."}]
+    assert data["evals"][0]["comparisons"] == [{"winner": "B", "sides": {}, "reasoning": "Shorter."}]
     Path("empty").mkdir()
     assert "holds no runs" in wb("eval", "view", "empty", code=1).stderr

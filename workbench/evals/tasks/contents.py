@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
 from itertools import islice
@@ -24,6 +24,16 @@ MAX_FILES_JUDGED = 200
 SHEETS = (".xlsx", ".xlsm")
 _DOCUMENT_PARTS = {".docx": r"word/document\.xml", ".pptx": r"ppt/slides/slide\d+\.xml"}
 _BY_PRODUCTS = (".claude", ".git", ".venv", "node_modules", "__pycache__", ".DS_Store")
+# What a document's markup means as text, in the order in which it is replaced.
+_MARKUP_AS_TEXT = (
+    (r"<w:(?:instrText|delText)\b[^<>]*>[^<]*", ""),
+    (r"<w:tab ?/>|</w:p>\s*</w:tc>(?!\s*</w:tr>)", "\t"),
+    (r"</[wa]:p>|<w:p(?: [^<>]*)?/>|<(?:w:br|w:cr|a:br)\b[^<>]*>", "\n"),
+    (r"<w:noBreakHyphen ?/>", "-"),
+    (r"<[^<>]*>", ""),
+)
+# Given a number and its cell's format, the text to show, or None for the exact value.
+NumberFormatter = Callable[[float, str], str | None]
 
 
 class Sheet(NamedTuple):
@@ -49,7 +59,9 @@ def read_output(path: Path) -> str:
     """The text of a text file, workbook, Word document or slide deck. Anything else raises FileFault."""
     suffix = path.suffix.lower()
     if suffix in SHEETS:
-        return "\n\n".join(map(_sheet_text, read_sheets(path)))
+        drawings = count_drawings(path)
+        unseen = [f"[… and {drawings} charts or pictures, which cannot be shown as text …]"] * bool(drawings)
+        return "\n\n".join([*map(_sheet_text, read_sheets(path)), *unseen])
     if suffix in _DOCUMENT_PARTS:
         return _document_text(path, _DOCUMENT_PARTS[suffix])
     if suffix == ".pdf" or "\0" in (text := read_text(path, MAX_FILE)):
@@ -57,8 +69,8 @@ def read_output(path: Path) -> str:
     return text
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    """Each cell's value, or its formula where no program has calculated one yet."""
+def read_sheets(path: Path, formatted: NumberFormatter | None = None) -> list[Sheet]:
+    """Each cell's value, exact unless `formatted`, or its formula where no program has calculated one yet."""
     from openpyxl import load_workbook  # type: ignore[import-untyped]
 
     with (
@@ -67,7 +79,15 @@ def read_sheets(path: Path) -> list[Sheet]:
         closing(load_workbook(path, read_only=True, data_only=True)) as values,
         closing(load_workbook(path, read_only=True)) as formulas,
     ):
-        return [_sheet(*pair) for pair in zip(values.worksheets, formulas.worksheets, strict=True)]
+        return [
+            _sheet(one, other, formatted) for one, other in zip(values.worksheets, formulas.worksheets, strict=True)
+        ]
+
+
+def count_drawings(path: Path) -> int:
+    """The charts and pictures in an Office file."""
+    with _office_file(path) as archive:
+        return sum(bool(re.fullmatch(r"\w+/(charts/chart(Ex)?\d+\.xml|media/.+)", name)) for name in archive.namelist())
 
 
 def bounded_sheet(name: str, rows: list[list[str]]) -> Sheet:
@@ -112,18 +132,21 @@ def _office_file(path: Path) -> Iterator[zipfile.ZipFile]:
         raise FileFault(path, f"is damaged ({clip(str(error), 100)})") from None
 
 
-def _sheet(values: Any, formulas: Any) -> Sheet:
+def _sheet(values: Any, formulas: Any, formatted: NumberFormatter | None) -> Sheet:
     rows = []
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # The size that a file declares is often wrong.
-    both = zip(values.iter_rows(values_only=True), formulas.iter_rows(values_only=True), strict=True)
+    both = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True)
     for calculated, written in islice(both, MAX_ROWS + 1):
         cells = islice(zip(calculated, written, strict=True), MAX_COLUMNS + 1)
-        rows.append([_cell(formula if value is None else value) for value, formula in cells])
+        rows.append([_cell(cell, formula, formatted) for cell, formula in cells])
     return bounded_sheet(values.title, rows)
 
 
-def _cell(value: Any) -> str:
+def _cell(cell: Any, formula: Any, formatted: NumberFormatter | None) -> str:
+    value = formula if cell.value is None else cell.value
+    if formatted and type(value) in (int, float) and (shown := formatted(value, cell.number_format)) is not None:
+        return shown
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, float):
@@ -140,4 +163,6 @@ def _document_text(path: Path, parts: str) -> str:
     with _office_file(path) as archive:
         names = sorted((name for name in archive.namelist() if re.fullmatch(parts, name)), key=natural_order)
         markup = "\n".join(archive.read(name).decode() for name in names)
-    return html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"</[wa]:p>", "\n", markup))).strip()
+    for pattern, text in _MARKUP_AS_TEXT:
+        markup = re.sub(pattern, text, markup)
+    return html.unescape(markup).strip()

@@ -17,6 +17,7 @@ from workbench.base.files import FileFault
 from workbench.base.secrets import REDACTED, find_personal_data
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
+from workbench.evals.triggers.offered import Offered
 from workbench.evals.triggers.prompts import invent_cases
 from workbench.graph.related import discover
 from workbench.index import Index
@@ -85,19 +86,21 @@ def draft(
 ) -> Drafted:
     """Add cases to the set at `path` until it has `size`, as evenly labelled as those already there allow.
 
-    Cases that were taken from a run leave the set if that run has since been retracted.
+    Cases that were taken from a run leave the set if that run has since been retracted. One that was deleted
+    does not come back.
     """
     if not 2 <= size <= MAX_CASES:
         raise UsageError(f"--count must be from 2 to {MAX_CASES:,}")
     cases = _without_retracted(read_cases(path), [own, *neighbours])
     seen, used = {fold(case.query) for case in cases}, {str(dict(case.more).get(RUN)) for case in cases}
+    offered = Offered(path)
     # Taken in full before any negative, so that a request which ran both skills is never one.
     asked = list(_cases_from(own, True, seen))
     in_turn = chain.from_iterable(zip_longest(*(_cases_from(other, False, seen) for other in neighbours)))
     near_misses = (case for case in in_turn if case and fold(own.skill.name) not in fold(case.query))
 
     def take(found: Iterable[Case], number: int) -> list[Case]:
-        new = islice((case for case in found if dict(case.more)[RUN] not in used), number)
+        new = islice((case for case in found if dict(case.more)[RUN] not in used and case not in offered), number)
         return [case._replace(private=not share) for case in new]
 
     wanted = _wanted(cases, size)
@@ -109,8 +112,10 @@ def draft(
         get_approval(approve, 1)
         described = {other.place.id: other.skill.description for other in neighbours}
         invented = invent_cases(model, own.place.id, own.skill, described, cases, _wanted(cases, size))
+    invented = [case for case in invented if case not in offered]
     cases += invented
     save_cases(path, cases)
+    offered.add(cases)
     hidden = private_path(path) if any(case.private for case in cases) else None
     rows: list[dict[str, str | bool]] = [
         {"query": case.query, "should_trigger": case.should_trigger, "private": case.private}

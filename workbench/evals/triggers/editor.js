@@ -7,6 +7,8 @@ const written = () => cases.filter((item) => item.query.trim());
 
 let cases = [];
 let revision = "";
+// A query that the saved set has on both sides, as the server compares them.
+let contradicted = null;
 let edits = 0;
 let savedEdits = 0;
 let saving = Promise.resolve();
@@ -19,6 +21,19 @@ function tell(tone, name, ...values) {
   byId("status").className = tone;
 }
 
+function tellSaved(name = "saved") {
+  if (contradicted) tell("bad", "bothSides", contradicted.slice(0, 60));
+  else if (!written().length) tell("mixed", "noCases");
+  else tell("good", name);
+}
+
+/** The first click of two moves the cards, so the second would land on another case. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button, label")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 // One save at a time, because each has to name the revision that the last one made.
 function save() {
   clearTimeout(timer);
@@ -26,9 +41,9 @@ function save() {
     const sending = edits;
     if (sending === savedEdits) return;
     try {
-      ({ revision } = await ask("cases", { revision, cases: written() }));
+      ({ revision, contradicted } = await ask("cases", { revision, cases: written() }));
       savedEdits = sending;
-      if (edits === sending) tell("good", "saved");
+      if (edits === sending) tellSaved();
     } catch (error) {
       tell("bad", "notSaved", error.message);
     }
@@ -111,16 +126,18 @@ function undo() {
 async function finish() {
   await save();
   if (edits !== savedEdits) return;
-  await ask("done", {}).catch(() => {}); // All is saved, so it does not matter if wb has gone already.
+  if (contradicted) return find(".repeat:not([hidden])")?.closest(".case").querySelector("textarea").focus();
   for (const control of document.querySelectorAll("button:not(.tool), textarea, input")) control.disabled = true;
-  tell("good", "closed");
+  await ask("done", {}).catch(() => {}); // All is saved, so it does not matter if wb has gone already.
+  tellSaved("closed");
 }
 
 async function start() {
-  ({ cases, revision } = await ask("cases"));
+  ({ cases, revision, contradicted } = await ask("cases"));
   showCases();
-  tell("good", "saved");
+  tellSaved();
   for (const label of [true, false]) find(".add", side(label)).onclick = () => add(label);
+  addEventListener("click", ignoreSecondClick, true);
   find("#undo").onclick = undo;
   find("#done").onclick = finish;
   addEventListener("beforeunload", (event) => {

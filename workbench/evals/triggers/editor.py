@@ -7,7 +7,8 @@ from typing import Any
 from workbench.base.errors import WorkbenchError
 from workbench.base.text import digest
 from workbench.evals.documents import fields
-from workbench.evals.triggers.eval_set import Case, parse_cases, private_path, read_cases, save_cases
+from workbench.evals.triggers.eval_set import Case, contradicted, parse_cases, private_path, read_cases, save_cases
+from workbench.evals.triggers.offered import Offered
 from workbench.web.page import Page
 from workbench.web.server import LocalServer, Request, Response, json_response, page_response
 
@@ -16,6 +17,7 @@ PAGE = Page(Path(__file__).parent, "editor.html.j2", "words.toml", "page.css", [
 
 def editor(name: str, path: Path, port: int = 0) -> LocalServer:
     """A server that is listening, and stops when the page says that it is done."""
+    Offered(path).add(read_cases(path))
     private = private_path(path).relative_to(path.parent)
     page = PAGE.html(("casesTitle", name), name=name, path=str(path), private=str(private))
     routes = {
@@ -31,7 +33,7 @@ def _load(path: Path) -> Response:
     """A case's other keys travel as text, so that the browser cannot round a long number in them."""
     cases = read_cases(path)
     rows = [case._asdict() | {"more": json.dumps(dict(case.more))} for case in cases]
-    return json_response({"revision": _revision(cases), "cases": rows})
+    return json_response(_standing(cases) | {"cases": rows})
 
 
 def _save(path: Path, request: Request) -> Response:
@@ -47,7 +49,11 @@ def _save(path: Path, request: Request) -> Response:
     except (LookupError, TypeError, ValueError):
         raise WorkbenchError("the request is not a list of cases; reload the page") from None
     save_cases(path, cases)
-    return json_response({"revision": _revision(read_cases(path))})
+    return json_response(_standing(read_cases(path)))
+
+
+def _standing(cases: list[Case]) -> dict[str, Any]:
+    return {"revision": _revision(cases), "contradicted": contradicted(cases)}
 
 
 def _revision(cases: list[Case]) -> str:

@@ -78,11 +78,18 @@ def measurable_cases(path: Path) -> list[Case]:
     if not cases:
         fault = "has no cases" if path.exists() else "no such file"
         raise WorkbenchError(f"{path}: {fault}; draft some with `wb eval cases`, or name a set with --eval-set")
+    if query := contradicted(cases):
+        raise FileFault(path, f"says both that {clip(query, 60)!r} should trigger and that it should not")
+    return cases
+
+
+def contradicted(cases: Sequence[Case]) -> str | None:
+    """The first query that has both labels."""
     labels: dict[str, bool] = {}
     for case in cases:
         if labels.setdefault(fold(case.query), case.should_trigger) != case.should_trigger:
-            raise FileFault(path, f"says both that {clip(case.query, 60)!r} should trigger and that it should not")
-    return cases
+            return case.query
+    return None
 
 
 def parse_cases(document: Any, path: Path) -> list[Case]:

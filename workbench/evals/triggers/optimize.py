@@ -13,6 +13,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.files import locked, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import count, digest, slug
+from workbench.evals.triggers import report
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import Journal
 from workbench.evals.triggers.lineup import Lineup
@@ -52,8 +53,8 @@ def optimize(
     original, sides = probe.lineup.skill.description, split(cases, budget)
     if repeats := len(cases) - len(sides.train) - len(sides.test):
         remark(f"Leaving out {count(repeats, 'repeated case')}.")
-    if min(sum(case.should_trigger == label for case in sides.train) for label in (True, False)) < 3:
-        remark("With under three cases of each kind to train on, a winner means little; `wb eval cases` drafts more.")
+    if report.too_few_to_train_on([case.should_trigger for case in sides.train]):
+        remark(report.PAGE.english("fewCases"))
     if probe.lists_name_only():
         raise WorkbenchError(NAME_ONLY)
     most = _expected_trials(sides, budget, probe.method)

@@ -20,6 +20,10 @@ def _conclusion(result: Optimized) -> tuple[str, int, str | None, str | None]:
     return f"check {result.holdout_check}", result.best_iteration, result.best_test_score, result.original_test_score
 
 
+def too_few_to_train_on(labels: list[bool]) -> bool:
+    return min(labels.count(True), labels.count(False)) < 3
+
+
 def train_score(entry: dict[str, Any]) -> str:
     """A round that was dropped early has only an upper bound."""
     return f"{'' if entry['settled'] else '≤ '}{entry['train_at_most']}/{entry['train_total']}"
@@ -30,6 +34,11 @@ def holdout_score(entry: dict[str, Any]) -> str:
 
 
 def write_report(result: Optimized, path: Path) -> None:
-    helpers = {"wilson": wilson, "train_score": train_score, "holdout_score": holdout_score}
+    helpers = {
+        "wilson": wilson,
+        "too_few_to_train_on": too_few_to_train_on,
+        "train_score": train_score,
+        "holdout_score": holdout_score,
+    }
     html = PAGE.html(("reportTitle", result.skill_name), result=result, conclusion=_conclusion(result), **helpers)
     write_atomic(path, html, durable=False)

@@ -35,19 +35,35 @@ class Feedback:
         complete = fold(text_of(others.get("status"))).startswith("complete")
         return Saved({run: text for run, text in texts.items() if text.strip()}, complete)
 
-    def save(self, comments: Any, complete: bool = False) -> None:
-        """Set these runs' comments. Completing also lists every run that has none."""
-        if not isinstance(comments, dict) or not all(isinstance(text, str) for text in comments.values()):
+    def save(self, comments: Any, complete: bool = False, over: Any = None) -> dict[str, str]:
+        """Set these runs' comments, each only if the file still has the one that it was written `over`.
+
+        Returns the newer comments that stayed instead. With none, completing also lists every run without a comment.
+        """
+        over = over or {}
+        if not (_is_texts(comments) and _is_texts(over)):
             raise WorkbenchError("feedback is a text for each run; reload the page")
         if unknown := comments.keys() - self._runs.keys():
             raise WorkbenchError(f"there is no run {min(unknown)!r} here; reload the page")
         with locked(self.path.with_name(".feedback.lock")):
             reviews, others = self._load()
+            current = {run: reviews.get(run, {}).get("feedback", "") for run in comments}
+            newer = {
+                run: text
+                for run, text in current.items()
+                if text.strip() not in (over.get(run, "").strip(), comments[run].strip())
+            }
+            complete = complete and not newer
             silent = {run: "" for run in self._runs if complete and run not in reviews}
-            for run, text in (silent | comments).items():
+            changed = silent | {
+                run: text for run, text in comments.items() if run not in newer and text != current[run]
+            }
+            for run, text in changed.items():
                 reviews[run] = reviews.get(run, {}) | {"run_id": run, "feedback": text, "timestamp": now()}
-            status = "complete" if complete else "in_progress"
-            write_json(self.path, {"reviews": list(reviews.values()), **others, "status": status})
+            if changed or complete:
+                status = "complete" if complete else "in_progress"
+                write_json(self.path, {"reviews": list(reviews.values()), **others, "status": status})
+        return newer
 
     def _load(self) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
         """The reviews by run, and the file's other fields."""
@@ -67,3 +83,7 @@ class Feedback:
             earlier = reviews.get(run, {}).get("feedback")
             reviews[run] = review | {"run_id": run, "feedback": "\n\n".join(filter(None, (earlier, text)))}
         return reviews, others
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(text, str) for text in value.values())

@@ -21,12 +21,13 @@ from workbench.evals.tasks.workspace import (
     read_iteration,
     transcript_of,
 )
+from workbench.evals.viewer.earlier import Earlier, change_of, earlier_runs, overall
 from workbench.evals.viewer.feedback import Feedback
 from workbench.evals.viewer.previews import not_shown, preview
 from workbench.web.page import Page
 from workbench.web.server import LocalServer, Request, Response, json_response, page_response
 
-SCRIPTS = ("dom.js", "files.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
+SCRIPTS = ("dom.js", "files.js", "documents.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
 MAX_EMBEDDED = 100 * MIB
 MAX_FILES_LISTED = 200
 
@@ -42,11 +43,9 @@ class Review:
         self.skill_name = skill_name or skill_name_of(self.path)
         self.feedback = Feedback(iteration, self._sides(iteration).candidate)
         self.feedback.read()
-        earlier = previous or next(iter(earlier_iterations(self.path)), None)
-        self._previous = earlier and read_iteration(earlier)
-        if previous and self._previous and self._previous.path == self.path:
-            before = earlier_iterations(self.path)
-            self._previous = read_iteration(before[0]) if before else None
+        named = previous and read_iteration(previous).path
+        self._previous = named if named and named != self.path else next(iter(earlier_iterations(self.path)), None)
+        self._runs = {run.id: run.path for run in iteration.runs}
         # The only files that the server gives out: those that a page has listed, by their key.
         self._files: dict[str, Path] = {}
 
@@ -74,10 +73,14 @@ class Review:
         return json_response(preview(file))
 
     def _save(self, request: Request) -> Response:
-        sent = fields(request.json())
+        sent = request.json()
+        if not isinstance(sent, dict) or not isinstance(stamps := sent.get("stamps", {}), dict):
+            raise WorkbenchError("the request is not feedback; reload the page")
+        if redone := [run for run, stamp in stamps.items() if run in self._runs and _stamp(self._runs[run]) != stamp]:
+            raise WorkbenchError(f"{redone[0]} has changed since this page was loaded; reload the page")
         complete = sent.get("complete") is True
-        self.feedback.save(sent.get("comments"), complete)
-        return json_response({"saved": True}, last=complete)
+        conflicts = self.feedback.save(sent.get("comments"), complete, sent.get("over"))
+        return json_response({"conflicts": conflicts}, last=complete and not conflicts)
 
     def _page(self, data: dict[str, Any]) -> str:
         page = Page(shipped("eval-viewer"), "viewer.html", "words.toml", "viewer.css", SCRIPTS)
@@ -100,40 +103,46 @@ class Review:
             benchmark = add_up(iteration, choose_sides(iteration, *self._named)).document
         except WorkbenchError as error:
             problem = str(error).removeprefix(f"{self.path}: ")
-        sides, saved = self._sides(iteration), self.feedback.read()
-        earlier = self._earlier(iteration)
+        sides = self._sides(iteration)
+        self.feedback = Feedback(iteration, sides.candidate)
+        self._runs = {run.id: run.path for run in iteration.runs}
+        saved, earlier = self.feedback.read(), self._earlier(iteration)
         if benchmark:
             del benchmark["runs"], benchmark["metadata"]["skill_path"]
+        evals, changes = [], []
+        for task in iteration.evals:
+            before = earlier.runs.get(task.path, [])
+            if change := change_of(before, task.runs_of(sides.candidate)):
+                changes.append(change)
+            previous = [self._run(run) | {"comment": earlier.comments.get(run.id, "")} for run in before]
+            evals.append(self._eval(task) | {"previous": previous, "since": change and change._asdict()})
+        since = overall(changes)
         return {
-            "id": digest(f"{self.path}{[run.path.stat().st_mtime for run in iteration.runs]}", 16),
+            "id": digest(str(self.path.resolve()), 16),
             "iteration": self.path.name,
-            "previous": self._previous and self._previous.path.name,
+            "previous": self._previous and self._previous.name,
+            "previousFault": earlier.fault,
+            "since": since and since._asdict(),
             **sides._asdict(),
             "configurations": [name for name in dict.fromkeys([*sides, *iteration.configurations]) if name],
-            "evals": [self._eval(task) | {"previous": earlier.get(task.path, [])} for task in iteration.evals],
+            "evals": evals,
             "benchmark": benchmark,
             "problem": problem,
-            "comments": saved.comments,
+            **saved._asdict(),
         }
 
-    def _earlier(self, iteration: Iteration) -> dict[Path, list[dict[str, Any]]]:
-        """The previous candidate's runs of each eval, with what was said of them. Evals may have been renumbered."""
-        if not self._previous:
-            return {}
-        candidate = self._sides(self._previous).candidate
-        comments = Feedback(self._previous, candidate).read().comments
-        by_prompt = {(old.prompt, key): old for old in self._previous.evals if old.prompt for key in (old.name, "")}
-        prompts = {task.prompt for task in iteration.evals} - {""}
-        by_name = {old.name: old for old in self._previous.evals if old.prompt not in prompts}
-        return {
-            task.path: [self._run(run) | {"comment": comments.get(run.id, "")} for run in old.runs_of(candidate)]
-            for task in iteration.evals
-            if (
-                old := by_prompt.get((task.prompt, task.name))
-                or by_prompt.get((task.prompt, ""))
-                or by_name.get(task.name)
-            )
-        }
+    def _earlier(self, iteration: Iteration) -> Earlier:
+        """What is damaged in the previous iteration is left out and named, and never stops this review."""
+        runs = {}
+        try:
+            if not self._previous:
+                return Earlier({}, {})
+            previous = read_iteration(self._previous)
+            candidate = self._sides(previous).candidate
+            runs = earlier_runs(iteration, previous, candidate)
+            return Earlier(runs, Feedback(previous, candidate).read().comments)
+        except WorkbenchError as error:
+            return Earlier(runs, {}, str(error))
 
     def _eval(self, task: Eval) -> dict[str, Any]:
         return {
@@ -152,6 +161,7 @@ class Review:
             **{name: getattr(run, name) for name in ("id", "configuration", "number", "seconds", "tokens")},
             **{name: getattr(run, name) for name in ("error", "denied", "notes")},
             "grades": run.grades and run.grades.summary() | {"expectations": run.grades.listed()},
+            "stamp": _stamp(run.path),
             "files": self._listed(outputs),
             "unlisted": max(len(outputs) - MAX_FILES_LISTED, 0),
             "transcript": transcript and self._listed({transcript.name: transcript})[0],
@@ -166,8 +176,13 @@ class Review:
         return listed
 
 
-def _comparisons(folder: Path) -> list[dict[str, str]]:
-    """The winner is a configuration where the file says which side is which, and else a letter."""
+def _stamp(run: Path) -> str:
+    """Differs once the run has been made again under the same name."""
+    return str(min((path.stat().st_mtime_ns for path in files_in(run / "outputs").values()), default=0))
+
+
+def _comparisons(folder: Path) -> list[dict[str, Any]]:
+    """`sides` gives the configurations that the judge knew as A and B, where the file says."""
     found = []
     for path in sorted(folder.glob("comparison*.json")):
         try:
@@ -175,6 +190,7 @@ def _comparisons(folder: Path) -> list[dict[str, str]]:
         except WorkbenchError as error:
             document = {"reasoning": str(error)}
         winner = text_of(document.get("winner")).upper()
-        named = text_of(fields(document.get("sides")).get(winner.lower(), winner))
-        found.append({"winner": named, "reasoning": text_of(document.get("reasoning"))})
+        named = fields(document.get("sides"))
+        sides = {letter: text_of(named[letter.lower()]) for letter in "AB" if letter.lower() in named}
+        found.append({"winner": winner, "sides": sides, "reasoning": text_of(document.get("reasoning"))})
     return found
