@@ -96,6 +96,7 @@ def _archive(index: Index, plan: Plan, model: Model, exchange: Exchange, outcome
         path=place.raw,
         outcome=outcome,
         project=index.project,
+        project_key=index.project_key,
         origin="run",
         input=plan.request,
         summary=shorten(redact(exchange.answer), _ARCHIVED),

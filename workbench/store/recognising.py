@@ -114,8 +114,7 @@ def _hand_over(old: Checkout, key: str, settings: Settings) -> None:
     from workbench.store.private import join_projects
 
     join_projects(old.key, key, settings)
-    if old.basis == "path":
-        set_fact(old.key, "outgrown", "yes", settings)
+    set_fact(old.key, "outgrown", "yes", settings)
 
 
 def _inode(repository: Repository) -> int:

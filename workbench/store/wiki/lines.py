@@ -32,6 +32,7 @@ class Lesson(NamedTuple):
     learned with, and a bare run is that skill's. `reach` is "", "skill" or "all". `cues` are searched, never served.
     `basis` is "user", "tool", "stated" or "agent", which is unconfirmed. A `held` lesson waits for review, and a
     `retaught` one had to be taught again. `at` is the UTC instant of its latest evidence or change.
+    `salt` is the `project` that a lesson from format 1 was marked with, which went into its id.
     """
 
     id: str
@@ -52,11 +53,12 @@ class Lesson(NamedTuple):
     retaught: bool = False
     held: bool = False
     at: str = ""
+    salt: str = ""
 
     @property
     def by_hand(self) -> bool:
         """Whether a person wrote or reworded it. A compiled lesson's id is a digest of its first wording."""
-        return self.note or self.id.partition("-")[0] != lesson_id(self.text, self.project)
+        return self.note or self.id.partition("-")[0] != lesson_id(self.text, self.project or self.salt)
 
     @property
     def last_seen(self) -> str:
@@ -102,13 +104,15 @@ def join(versions: list[Lesson]) -> Lesson:
     latest = max(versions, key=lambda one: (one.at, one.reach, one.cues, one.held, one.skill))
     # A person's own lines say nothing of a note's basis; only wb's line does.
     recorded = [one for one in versions if not one.note or one.runs or one.basis] or versions
+    salt = max(one.salt for one in versions)
 
     def joined(field: str) -> tuple[str, ...]:
         return tuple(sorted({_seen_from(latest, run, one) for one in versions for run in getattr(one, field)}))
 
     return max(versions, key=lambda one: (one.note, bool(one.text), one.by_hand))._replace(
         runs=joined("runs"),
-        project=max(one.project for one in versions),
+        project="" if salt else max(one.project for one in versions),
+        salt=salt,
         replaces=max(one.replaces for one in versions),
         retired=any(one.retired for one in versions),
         retired_by=joined("retired_by"),
@@ -166,7 +170,7 @@ def format_lesson(lesson: Lesson, base: str, chinese: bool, base_of: Callable[[s
     if lesson.retired:
         text = f"~~{text}~~"
     # Some tools strip block ids, so one that the text does not give is kept in the comment too.
-    if lesson.id != lesson_id(lesson.text, lesson.project):
+    if lesson.id != lesson_id(lesson.text, lesson.project or lesson.salt):
         fields.append(f"id={lesson.id}")
     comment = [f"<!-- {' '.join(['wb', *fields])} -->"] if fields or not lesson.runs else []
     links = []
@@ -182,6 +186,7 @@ def lesson_fields(lesson: Lesson) -> list[str]:
     values = {
         "project": [lesson.project],
         "skill": [lesson.skill],
+        "salt": [lesson.salt],
         "replaces": [lesson.replaces],
         "retired-by": list(lesson.retired_by),
         "reach": [lesson.reach],

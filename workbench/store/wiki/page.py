@@ -81,7 +81,7 @@ class Wiki:
 
     @cached_property
     def _projects(self) -> set[str]:
-        return {lesson.project for lesson in self.written.values()}
+        return {lesson.project or lesson.salt for lesson in self.written.values()}
 
     def is_pending(self, run_id: str, follow_ups: int, for_model: bool, content: str = "") -> bool:
         return needs_compiling(self.rows.get(run_id), follow_ups, for_model, content) and not self.is_retracted(run_id)

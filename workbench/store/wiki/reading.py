@@ -117,16 +117,18 @@ def _record(lines: list[str], first: int, last: int) -> Record | None:
     if retired:
         text, remark = "".join(text[2:].rsplit("~~", 1)), remark.replace("~~", "")
     name, project = name or fields.get("id", ""), unquote(fields.get("project", ""))
+    salt = unquote(fields.get("salt", ""))
     if "note" in fields:
         text = ""
     else:
         box = re.sub(_BULLET, "", lead, count=1)
-        text = one_line(f"{_wording(text, box, 'escaped' in fields, name, project)} {remark}")
+        text = one_line(f"{_wording(text, box, 'escaped' in fields, name, project or salt)} {remark}")
     lesson = Lesson(
-        id=name or lesson_id(text, project),
+        id=name or lesson_id(text, project or salt),
         text=text,
         runs=tuple(sorted({_linked_run(mark) for mark in marks if mark["run"]})),
         project=project,
+        salt=salt,
         replaces=fields.get("replaces", ""),
         retired=retired,
         retired_by=_listed(fields.get("retired-by", "")),

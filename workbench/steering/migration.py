@@ -1,0 +1,153 @@
+"""Format 1 kept a project's lessons in the skills' wikis, marked `project=NAME`. This takes them to where they belong.
+
+Each keeps its id. A name that no folder on this machine has may be a teammate's project, so its lines are left alone.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from workbench.base.files import FileFault, write_atomic
+from workbench.base.repository import small_file
+from workbench.base.settings import Settings
+from workbench.base.text import count
+from workbench.index import Index
+from workbench.skills.locate import Place
+from workbench.skills.roots import project_root
+from workbench.store.editing import edit_wiki, open_draft
+from workbench.store.moving import arrive, leave
+from workbench.store.namesakes import namesakes, project_called
+from workbench.store.private import project_page
+from workbench.store.projects import home_project, project_at
+from workbench.store.runs import RunId
+from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.page import read_page
+
+Outcome = Literal["private", "unmarked", "waiting", "left"]
+_MOVED_FROM_GIT = "moved-from-git"
+
+
+class Move(NamedTuple):
+    """What became of one skill's lessons for one project name.
+
+    They went to that project's `private` page, or stay `unmarked` because the skill lives in its repository, or are
+    `waiting` to be claimed because several projects have the name, or were `left` because none here has.
+    """
+
+    skill: str
+    project: str
+    lessons: int
+    outcome: Outcome
+
+
+def marked_lessons(place: Place, settings: Settings) -> dict[str, list[Lesson]]:
+    """By project name, those that stand in the skill's own wiki, retired ones included."""
+    found: dict[str, list[Lesson]] = {}
+    with suppress(FileFault):
+        if " project=" in read_page(place.wiki, place.root):
+            draft = open_draft(place, settings, chinese=False)
+            for lesson in draft.lessons.values():
+                if lesson.project and lesson.id in draft.lesson_lines:
+                    found.setdefault(lesson.project, []).append(lesson)
+    return found
+
+
+def migrate(index: Index, places: Sequence[Place], dry_run: bool = False) -> list[Move]:
+    """One wiki that cannot be written is remarked on, and its lessons are served from it as before."""
+    moves: list[Move] = []
+    for place in places:
+        try:
+            moves += _migrate_skill(index, place, dry_run)
+        except FileFault as error:
+            index.remark(str(error))
+    return moves
+
+
+def migrate_and_tell(index: Index, places: Sequence[Place]) -> None:
+    """For a command that has come to write these wikis anyway."""
+    moves = [move for move in migrate(index, places) if move.outcome != "left"]
+    for move in moves:
+        index.remark(described(move))
+    if any(move.outcome != "unmarked" for move in moves) and (notice := history_notice(index.settings)):
+        index.remark(notice)
+
+
+def described(move: Move) -> str:
+    what = {
+        "private": "moved from wiki.md to that project's private page",
+        "unmarked": "kept in wiki.md, since the skill lives in that repository",
+        "waiting": "set aside, since several projects have that name; run `wb project` in each to claim its own",
+        "left": "left as they are, since no folder here has that name; `wb project claim` takes them",
+    }
+    return f"{move.skill}: {count(move.lessons, 'lesson')} of {move.project!r} {what[move.outcome]}."
+
+
+def history_notice(settings: Settings) -> str:
+    """What to tell a user whose lessons were moved out of a repository, perhaps in the background."""
+    if not (wikis := small_file(str(settings.home / _MOVED_FROM_GIT)).splitlines()):
+        return ""
+    names = ", ".join(wikis[:3]) + (f" and {len(wikis) - 3} more" if len(wikis) > 3 else "")
+    return f"Project lessons have left {names}. Git history still holds the old lines wherever they were committed."
+
+
+def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Settings) -> Outcome:
+    """Give these marked lessons of a skill to the project `key`."""
+    names = {lesson.id for lesson in lessons}
+    if home_project(place, settings) == key:
+        edit_wiki(place, settings, lambda draft: _unmark(draft, names))
+        return "unmarked"
+    if (project_root(place.store) / ".git").exists():
+        _note_history(place, settings)
+    edit_wiki(place, settings, _mover(place, names, project_page(key, settings), settings))
+    return "private"
+
+
+def _migrate_skill(index: Index, place: Place, dry_run: bool) -> Iterator[Move]:
+    settings = index.settings
+    for name, lessons in marked_lessons(place, settings).items():
+        project_at(index.cwd, settings)  # So that this folder and the skill's own are among those with a name.
+        home = home_project(place, settings)
+        projects = namesakes(name, settings)
+        # A repository's own skill is run nowhere else, so there the name can mean only that repository.
+        key = home if home in projects else project_called(name, settings).key
+        outcome: Outcome = "unmarked" if key == home else "private" if key in projects else "waiting"
+        if projects and not dry_run:
+            hand_over(place, lessons, key, settings)
+        yield Move(place.id, name, len(lessons), outcome if projects else "left")
+
+
+def _unmarked(lesson: Lesson) -> Lesson:
+    return lesson._replace(project="", salt=lesson.project or lesson.salt)
+
+
+def _unmark(draft: Draft, names: set[str]) -> None:
+    for name in names & draft.lessons.keys():
+        draft.put(_unmarked(draft.lessons[name]))
+
+
+def _mover(place: Place, names: set[str], page: Place, settings: Settings) -> Callable[[Draft], None]:
+    """The skill's page is locked throughout, so what arrives is what leaves. Their runs' rows may tell of the project
+    too, so those move as well, and blank ones stay to say that the runs are compiled."""
+
+    def move(draft: Draft) -> None:
+        lessons = [lesson for lesson in draft.lessons.values() if lesson.id in names]
+        rows = {run: cells for lesson in lessons for run in lesson.runs if (cells := draft.cells(run))}
+
+        def put_rows(private: Draft) -> None:
+            for run, cells in rows.items():
+                if set(cells) - {"", "—"}:
+                    private.put_row(RunId(run), *cells, draft.rows[run])
+
+        arrive(page, settings, [_unmarked(lesson)._replace(skill=place.id) for lesson in lessons])
+        edit_wiki(page, settings, put_rows)
+        leave(draft, lessons)
+        for run in rows:
+            draft.put_row(run, "", "", draft.rows[run])
+
+    return move
+
+
+def _note_history(place: Place, settings: Settings) -> None:
+    path = settings.folder() / _MOVED_FROM_GIT
+    write_atomic(path, "\n".join(sorted({*small_file(str(path)).splitlines(), str(place.wiki)})) + "\n")
