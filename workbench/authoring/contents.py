@@ -47,8 +47,8 @@ class Contents:
         if FILE_NAME not in self.files:
             fault = "is excluded, misspelled or a link out of the skill; a package needs a real SKILL.md"
             raise FileFault(skill_file(place.path), fault)
-        own_meta = Path(place.store, "meta.md")
-        if place.store != place.folder and own_meta.is_file() and not self._is_excluded("meta.md"):
+        own_meta = Path(place.desk, "meta.md")
+        if place.desk != place.folder and own_meta.is_file() and not self._is_excluded("meta.md"):
             self._add("meta.md", own_meta)
 
     def add_wiki(self, chinese: bool) -> None:

@@ -52,7 +52,7 @@ class Page:
 def is_editable(place: Place) -> bool:
     """An edit to a plugin's skill would be lost at its next update, and a read-only file is meant to stay."""
     path = skill_file(place.path)
-    return place.store == place.folder and path.exists() and bool(os.stat(path).st_mode & stat.S_IWUSR)
+    return place.desk == place.folder and path.exists() and bool(os.stat(path).st_mode & stat.S_IWUSR)
 
 
 def open_instructions(place: Place, limit: int) -> Page:

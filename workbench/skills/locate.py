@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
+from workbench.base.repository import repository_at
 from workbench.base.settings import Settings
 from workbench.base.text import digest, slug
 from workbench.skills.repositories import is_committed_link_out, repository_of
-from workbench.skills.roots import Root, view_sources
+from workbench.skills.roots import Root, project_root, view_sources
 
 MAX_DEPTH = 6
 # In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
@@ -23,6 +24,8 @@ class Place(NamedTuple):
     `store` holds its runs and wiki: the skill's own `folder`, or one under `WB_HOME` when that is read-only or
     a plugin's. `rel` is the folder's path from its library `root`, with forward slashes. `shadowed` is true when
     an earlier library has the same id. `number` is its row in the index.
+
+    In a git worktree, `store` is the skill's folder in the main checkout, so all worktrees have one memory.
 
     A private page is a place too, with no skill in it. Its `scope` is `me` or `project`, and its id `@` and that.
     """
@@ -40,7 +43,24 @@ class Place(NamedTuple):
     @property
     def in_library(self) -> bool:
         """Whether its wiki and runs are in a library, where git and installers reach them, and not in wb's home."""
-        return self.store == self.folder and not self.scope
+        return (self.store == self.folder and not self.scope) or self.in_worktree
+
+    @property
+    def in_worktree(self) -> bool:
+        """A store in the home has a digest in its name, so it is never named as the skill is."""
+        is_apart = self.store != self.folder and not self.plugin
+        return is_apart and os.path.basename(self.store) == os.path.basename(self.folder)
+
+    @property
+    def in_main_checkout(self) -> "Place":
+        if not self.in_worktree:
+            return self
+        return self._replace(folder=self.store, root=self.store.removesuffix(os.sep + os.path.normpath(self.rel)))
+
+    @property
+    def desk(self) -> str:
+        """Where its meta.md and evals are written. They are part of a branch, so in a worktree they stay there."""
+        return self.folder if self.in_worktree else self.store
 
     @property
     def path(self) -> Path:
@@ -57,7 +77,7 @@ class Place(NamedTuple):
     @property
     def meta(self) -> Path:
         """The meta.md in force: the user's own, else the one that the skill ships with."""
-        own = page_in(self.store, "meta.md")
+        own = page_in(self.desk, "meta.md")
         return own if own.exists() else page_in(self.folder, "meta.md")
 
     @property
@@ -108,6 +128,8 @@ def list_folder(path: str) -> Listing:
 def is_as_found(place: Place) -> bool:
     """Whether the skill is still there, and what it learns can still be written where it was."""
     listing = list_folder(place.folder)
+    if place.in_worktree:
+        return listing.is_skill and list_folder(place.store).is_skill
     return listing.is_skill and (listing.writable or not place.in_library)
 
 
@@ -155,6 +177,7 @@ def find_skills(
                     "name a smaller folder, or raise `max_skills`"
                 )
         names = Counter(os.path.basename(folder) for folder, _, _ in found)
+        main = "" if root.plugin else _in_main_checkout(root.path)
         for folder, rel, writable in sorted(found):
             name = os.path.basename(folder)
             skill_id = rel if rel and names[name] > 1 else name
@@ -167,11 +190,24 @@ def find_skills(
                 # A store stays in use once it exists, even if the folder becomes writable.
                 key = home_key(name if root.plugin else folder, root.plugin, skill_id)
                 store = str(kept / key) if root.plugin or not writable or key in stores else folder
+            if main and rel and store == folder:
+                twin = os.path.normpath(os.path.join(main, rel))
+                listing = look(twin, True)
+                store = twin if listing.is_skill and listing.writable else folder
             shadowed = skill_id in taken or (root.path, skill_id) in outranked
             places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, shadowed))
             if not shadowed:
                 taken.add(skill_id)
     return places
+
+
+def _in_main_checkout(library: str) -> str:
+    """For a library inside a git worktree, where the main checkout has it."""
+    top = str(project_root(library))
+    repository = repository_at(top)
+    if not repository or repository.main == top:
+        return ""
+    return os.path.join(repository.main, os.path.relpath(library, top))
 
 
 def home_key(folder: str, plugin: str, skill_id: str) -> str:
@@ -182,7 +218,8 @@ def home_key(folder: str, plugin: str, skill_id: str) -> str:
 
 def real_source(place: Place) -> str:
     """An installer may point the skill's own folder elsewhere, but a library is the same by any path."""
-    return os.path.join(os.path.realpath(os.path.dirname(place.folder)), os.path.basename(place.folder))
+    shelf, name = os.path.split(place.in_main_checkout.folder)
+    return os.path.join(os.path.realpath(shelf), name)
 
 
 def kept_name(place: Place) -> str:

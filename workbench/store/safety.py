@@ -36,7 +36,8 @@ class SafetyCopy:
     """The copy of one skill. A skill whose knowledge already lives in `WB_HOME` needs none."""
 
     def __init__(self, place: Place, settings: Settings) -> None:
-        self.place, self.settings = place, settings
+        self.place, self.settings = place.in_main_checkout, settings
+        self.checked_out = place.folder
         self.needed = place.in_library
         self.source = real_source(place)
         self.folder = settings.home / "safety" / kept_name(place)
@@ -112,12 +113,13 @@ class SafetyCopy:
         return {run: folder for run, folder in absent.items() if run not in obsolete}
 
     def underlay(self) -> str:
-        """What is read beneath the skill's own wiki: the one that it ships with, or its retractions."""
+        """What is read beneath the skill's own wiki: the one that it ships with or a worktree has, and retractions."""
         from workbench.store.wiki.page import read_page
 
-        if self.place.store == self.place.folder:
+        if self.place.store == self.checked_out:
             return self.page("retracted")
-        return read_page(page_in(self.place.folder, "wiki.md"), self.place.root)
+        shipped = read_page(page_in(self.checked_out, "wiki.md"), self.place.root)
+        return f"{shipped}\n{self.page('retracted')}" if self.needed else shipped
 
     def wiki(self) -> Wiki:
         """The skill's wiki as it is served. An older page that comes back brings no retracted lesson with it."""

@@ -86,7 +86,7 @@ class Adoption:
         added = self._fill_meta(place, facts.chinese) if draft else {}
         if instructions and not self.dry_run:
             write_atomic(skill_file(place.path), self._with_steps(place, facts.chinese) or instructions)
-        return Adopted(place.id, page_in(place.store, "meta.md") if added else place.meta, added, bool(instructions))
+        return Adopted(place.id, page_in(place.desk, "meta.md") if added else place.meta, added, bool(instructions))
 
     def _with_steps(self, place: Place, chinese: bool) -> str | None:
         """The new SKILL.md, if there is to be one."""
@@ -103,8 +103,8 @@ class Adoption:
         return text if text != page.exact else None
 
     def _fill_meta(self, place: Place, chinese: bool) -> Terms:
-        path = page_in(place.store, "meta.md")
-        if path.is_symlink() and not is_inside(path, place.store):
+        path = page_in(place.desk, "meta.md")
+        if path.is_symlink() and not is_inside(path, place.desk):
             raise FileFault(path, "links out of the skill, so wb does not write to it; fill it in by hand")
         source = read_source(self.index, place)
         found = ask(self.model, source, _declared(place), self.vocabulary) if self.model else self._offline(source)

@@ -158,7 +158,7 @@ def _without_personal_data(text: str) -> str:
 def forget_run(places: Iterable[Place], run: str) -> bool:
     """Take the cases that quote `run`, named as `skill/run`, out of these skills' sets. Says whether there were any."""
     found = False
-    for path in (Path(place.store, "evals", "triggers.json") for place in places):
+    for path in (Path(place.desk, "evals", "triggers.json") for place in places):
         with suppress(FileFault):
             cases = read_cases(path)
             if (kept := [case for case in cases if dict(case.more).get(RUN) != run]) != cases:

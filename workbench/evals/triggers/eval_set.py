@@ -49,13 +49,13 @@ class _WrittenCase(Document):
 
 def default_path(place: Place) -> Path:
     """The set that the skill ships with, unless its folder is not the user's and they have one of their own."""
-    own, shipped = (Path(folder, "evals", "triggers.json") for folder in (place.store, place.folder))
+    own, shipped = (Path(folder, "evals", "triggers.json") for folder in (place.desk, place.folder))
     return shipped if shipped.exists() and not own.exists() else own
 
 
 def own_path(place: Place) -> Path:
     """The set to edit. One in a plugin's or a read-only folder is first copied to where the skill's knowledge is."""
-    own = Path(place.store, "evals", "triggers.json")
+    own = Path(place.desk, "evals", "triggers.json")
     if (found := default_path(place)) != own:
         save_cases(own, read_cases(found))
     return own

@@ -1,0 +1,26 @@
+"""A repository's skill has one memory for all its worktrees."""
+
+from tests.scopes.support import repo
+from tests.support import git, learn, lesson_id, make_skill, served
+from workbench import Library
+
+
+def test_what_is_learned_in_a_worktree_outlives_it(tmp_path):
+    shop, fix = tmp_path / "shop", tmp_path / "fix"
+    skill = make_skill(shop / ".claude/skills", "report", wiki="- Committed note.\n", topics=["main"])
+    learn(Library(cwd=repo(shop)), "report", "Totals are cents.")
+    git(shop, "worktree", "add", "-q", fix)
+    there = Library(cwd=fix)
+    assert set(served(there, "report")) == {"Committed note.", "Totals are cents."}
+    run = learn(there, "report", "Dates are UTC.")
+    there.retract("report", lesson_id(there, "report", "Committed"))
+    assert set(served(there, "report")) == {"Totals are cents.", "Dates are UTC."}
+    assert there.place("report").meta.is_relative_to(fix)
+    assert not git(fix, "status", "--short")
+    git(shop, "worktree", "remove", fix)
+
+    main = Library(cwd=shop)
+    assert set(served(main, "report")) == {"Totals are cents.", "Dates are UTC."}
+    assert run.id in [one.id for one in main.runs("report")]
+    assert f"[[report/raw/{run.id}/summary" in (skill / "wiki.md").read_text()
+    assert not main.losses()
