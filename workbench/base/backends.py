@@ -5,6 +5,10 @@ BACKENDS = {
     "api": "models.anthropic_api:AnthropicApi",
     "claude": "agents.claude_code.one_shot:ClaudeCode",
     "openai": "models.openai_api:OpenAiApi",
+    "codex": "agents.codex.one_shot:Codex",
+    "gemini": "agents.gemini.one_shot:Gemini",
+    "copilot": "agents.copilot.one_shot:Copilot",
+    "opencode": "agents.opencode.one_shot:OpenCode",
 }
 BACKEND_CHOICES = ("auto", *BACKENDS, "offline")
 

@@ -17,7 +17,11 @@ def connected(sdk: ModuleType, client: str, timeout: float, url_variable: str, s
     import httpx2
 
     try:
-        opened = getattr(sdk, client)(timeout=httpx2.Timeout(timeout, connect=CONNECT_SECONDS), **how)
+        # The one that Anthropic's SDK would make for itself prints a traceback after a proxy has been refused.
+        transport = sdk.DefaultHttpxClient()
+        opened = getattr(sdk, client)(
+            http_client=transport, timeout=httpx2.Timeout(timeout, connect=CONNECT_SECONDS), **how
+        )
     except (ImportError, ValueError, httpx2.InvalidURL) as error:
         fix = f"check {url_variable}, and that all_proxy and https_proxy start with http://, https:// or socks5://"
         raise ModelError(f"the API's address or proxy cannot be used ({quoted(error)}); {fix}") from None
