@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from workbench.capture.importing import Imported
     from workbench.compiler.compile import Compiled
     from workbench.compiler.job import Job
+    from workbench.compiler.tidy import Tidied
     from workbench.connecting import Connection
     from workbench.context.choosing import Context
     from workbench.evals.tasks.benchmark import Benchmark
@@ -141,23 +142,28 @@ class Library:
         files_written: Sequence[StrPath] = (),
         injected: Sequence[str] = (),
         source: str = "",
+        scope: str = "",
     ) -> Run:
         """Record one run under the skill's raw/, without secrets. No model is called.
 
         `outcome` is success, partial, failure or interrupted. `date` is a date or a time, by default now. An
         `origin` other than `archive` says that `summary` is an agent's captured answer. `injected` lists the `ref`
         of each lesson that the run was given. `source` is any text that identifies where the run was captured;
-        archiving it again returns the first run, or raises `Retracted` if that was taken back.
+        archiving it again returns the first run, or raises `Retracted` if that was taken back. `scope` says
+        whose lessons it teaches: the `skill`'s, the `project`'s, or `me`.
         """
-        from workbench.base.dates import moment
+        from workbench.base.dates import past_moment
         from workbench.store.recording import record
         from workbench.store.runs import Run
 
         place = self.place(skill)
-        project = self.index.project if project is None else project
+        here = self.index.current_project
+        key, project = (here.key, here.name) if project in (None, here.name) else ("", project or "")
         files = (tuple(map(str, files_read)), tuple(map(str, files_written)), tuple(injected))
         run = Run("", place.raw, "", topic, outcome, project, origin, input, summary, errors, tuple(follow_ups), *files)
-        return record(place, self.settings, run, moment(date), attach, source)
+        return record(
+            place, self.settings, run._replace(project_key=key, scope=scope), past_moment(date), attach, source
+        )
 
     def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
         """Add a later turn to a run, which makes it pending again. Says whether anything was written.
@@ -207,11 +213,43 @@ class Library:
 
         return self._compile(Job(None, None, rebuild, dry_run, progress, approve), backend, model)
 
-    def compile_prompt(self, skill: str) -> str:
-        """The request for the next batch of runs, for any model to answer. Empty when none waits."""
+    def compile_prompt(self, skill: str, tidy: bool = False) -> str:
+        """The request for the next batch of runs, or of lessons to `tidy`, for any model. Empty when none waits."""
         from workbench.compiler.compile import Compilation
 
-        return "\n".join(Compilation(self.index, self.place(skill), None).prompt() or ())
+        if not tidy:
+            return Compilation(self.index, self.place(skill), None).prompt()
+        from workbench.compiler.tidy import Tidying
+
+        return Tidying(self.index, self.place(skill)).prompt()
+
+    def tidy(
+        self,
+        skill: str,
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        reply: str | dict[str, Any] | None = None,
+        undo: bool = False,
+        dry_run: bool = False,
+        approve: Approve | None = None,
+    ) -> Tidied:
+        """Merge a skill's repeated lessons, settle contradictions and add cues, or `undo` the latest tidying.
+
+        With a `reply` to `compile_prompt(skill, tidy=True)`, no model is called.
+        """
+        from workbench.compiler.tidy import Tidying
+        from workbench.models import choose_model
+
+        tidying = Tidying(self.index, self.place(skill))
+        if dry_run:
+            return tidying.plan()
+        if undo or reply is not None:
+            tidied = tidying.undo() if undo else tidying.apply(reply)
+        else:
+            tidied = tidying.run(choose_model(self.settings, backend, model), approve)
+        self._refresh_notes()
+        return tidied
 
     def apply(self, skill: str, reply: str | dict[str, Any]) -> Compiled:
         """Check a reply to `compile_prompt` and apply it. A bad one raises, and changes nothing."""

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     backend: str = "auto"
     model: str = "claude-sonnet-5-6"
     budget: int = 4000
+    review: bool = False
     share_runs: bool = False
     strict: bool = False
     max_skill_bytes: int = MIB

@@ -42,6 +42,10 @@ def is_chinese(text: str) -> bool:
     return characters > 0 and characters > len(re.findall("[A-Za-z]+", sample))
 
 
+def has_chinese(text: str) -> bool:
+    return not text.isascii() and any("\u4e00" <= c <= "\u9fff" for c in text)
+
+
 def digest(text: str, length: int = 8) -> str:
     """A short, stable name for `text`. Stored ids depend on it."""
     from hashlib import sha256

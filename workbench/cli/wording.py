@@ -19,7 +19,7 @@ def describe_compiled(result: "Compiled") -> str:
         if result.backend == "offline" and not edits
         else []
     )
-    parts += ["echoes, and what was retracted or is outdated, are skipped"] if result.skipped else []
+    parts += ["skipped edits were echoes, retracted, outdated, or against the user's word"] if result.skipped else []
     parts += [f"{count(result.pending, 'run')} still pending"] if result.pending else []
     parts += [f"{count(result.calls, 'call')}, {count(result.tokens, 'token')}"] if result.calls else []
     return "; ".join(parts) + "."

@@ -1,164 +1,246 @@
-"""Applying a checked reply to a wiki. These rules hold whoever proposed the edits."""
+"""Applying checked edits to the pages. These rules hold whoever proposed the edits."""
 
-from collections import Counter
-from collections.abc import Iterable
-from typing import Protocol
+from collections import defaultdict
+from functools import cache
 
-from workbench.compiler.offline import is_offline_conclusion
-from workbench.compiler.reply import Edit, Reply, quotes
-from workbench.store.runs import Run, run_key
-from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson, Row, lesson_id
+from workbench.compiler.evidence import is_refinement, quotes
+from workbench.compiler.pages import Located, Pages
+from workbench.compiler.rebuilding import sealed_runs
+from workbench.compiler.reply import Edit
+from workbench.compiler.rows import Rows
+from workbench.compiler.timing import last_taught, latest_moment, stamp_of
+from workbench.skills.locate import Place
+from workbench.store.runs import Run, RunId, find_run, run_folder
+from workbench.store.verdicts import Teaching
+from workbench.store.wiki.lines import Lesson, lesson_id, strongest
 from workbench.store.wiki.wording import wording_key
 
-
-class Background(Protocol):
-    """What the edits need to know beyond the page."""
-
-    def given(self, run: Run) -> dict[str, str]:
-        """The text of the lessons that a run was given, by `skill^id`."""
-
-    def project_of(self, run: str) -> str | None:
-        """None for a run that this machine lacks."""
+# A summary that was stated on purpose may pass on what the user said, and is believed as they are.
+_DELIBERATE = ("user", "stated")
 
 
-def apply_reply(draft: Draft, reply: Reply, background: Background) -> Counter[str]:
-    """Returns how many `runs` were indexed, and how many edits were `added`, `confirmed`, `revised`, `retired` or
-    `skipped`. A run that was compiled or retracted while the model was thinking is passed over."""
-    due = {
-        row.run.id: row
-        for row in reply.runs
-        if draft.is_pending(row.run.id, len(row.run.follow_ups), for_model=not reply.offline)
-    }
-    editor = _Editor(draft, background)
-    edits = sorted((edit for edit in reply.edits if edit.run.id in due), key=lambda edit: edit.run.id)
-    counts = Counter(editor.apply(edit) for edit in edits)
-    for run, topic, conclusion in due.values():
-        # A conclusion by a model or a person stands until a model has read a follow-up that it does not cover.
-        before, cells = draft.rows.get(run.id), draft.cells(run.id)
-        is_outdated = before and not reply.offline and run.follow_ups
-        if cells and not is_offline_conclusion(cells[1]) and not is_outdated:
-            topic, conclusion = cells
-        elif cells and before and reply.offline:
-            conclusion = cells[1]
-        draft.put_row(run.id, topic, conclusion, Row(len(run.follow_ups), reply.offline))
-    counts["runs"] = len(due)
-    return counts
+def pages_of(edit: Edit, pages: Pages) -> list[Place]:
+    """Every page that applying `edit` could change, but for the skill's own."""
+    target = pages.locate(edit.lesson, edit.run) if edit.lesson else None
+    skills = (pages.named(name, edit.run) for name in (edit.skill, target.skill if target else "") if name)
+    private = (page for scope, page in pages.private(edit.run).items() if scope == edit.scope or page.wiki.exists())
+    return [*filter(None, skills), *private]
 
 
-def sealed_runs(draft: Draft) -> set[str]:
-    """The keys of runs that taught something which a person then retracted or struck out."""
-    struck = (lesson for lesson in draft.lessons.values() if lesson.retired and not lesson.retired_by)
-    return {key for stone in draft.tombstones for key in stone.runs} | {run_key(r) for s in struck for r in s.runs}
+class Editor:
+    """`taught` gathers what each run has done to which lesson, and `learned` the refs of the new lessons."""
 
-
-def rebuildable(draft: Draft, runs: Iterable[str], for_model: bool) -> list[str]:
-    """Those of `runs` that can be compiled afresh without undoing a correction.
-
-    Without a model, that excludes whatever a model compiled. A run whose lesson was retracted, or retired by a run
-    that stays as it is, would only teach it again.
-    """
-    sealed = sealed_runs(draft)
-
-    def is_offline(run: str) -> bool:
-        cells = draft.cells(run)
-        return run not in draft.rows or (draft.rows[run].offline and (not cells or is_offline_conclusion(cells[1])))
-
-    chosen = {run for run in runs if run_key(run) not in sealed and (for_model or is_offline(run))}
-    retired = [lesson for lesson in draft.lessons.values() if lesson.retired_by]
-    while stay := chosen & {run for one in retired if not chosen.issuperset(one.retired_by) for run in one.runs}:
-        chosen -= stay
-    return sorted(chosen)
-
-
-def forget_runs(draft: Draft, runs: set[str]) -> None:
-    """Make the page as it would be had these runs not been compiled, but for what people wrote or promoted."""
-    for run in runs:
-        draft.drop_row(run)
-    for lesson in list(draft.lessons.values()):
-        evidence = tuple(run for run in lesson.runs if run not in runs)
-        retired_by = tuple(run for run in lesson.retired_by if run not in runs)
-        if lesson.note or not (lesson.by_hand or lesson.promoted):
-            changed = lesson._replace(runs=evidence, retired_by=retired_by)
-            changed = changed._replace(retired=lesson.retired and bool(retired_by or not lesson.retired_by))
-            if lesson.runs and not evidence and not lesson.note:
-                draft.drop(lesson.id)
-            elif changed != lesson:
-                draft.put(changed)
-
-
-class _Editor:
-    def __init__(self, draft: Draft, background: Background) -> None:
-        self.draft, self.background, self.sealed = draft, background, sealed_runs(draft)
+    def __init__(self, pages: Pages, rows: Rows) -> None:
+        self.pages, self.rows = pages, rows
+        self.taught: dict[str, list[Teaching]] = defaultdict(list)
+        self.learned: list[str] = []
+        self._sealed = cache(lambda page: sealed_runs(pages.draft(page)))
 
     def apply(self, edit: Edit) -> str:
+        """Says whether it `added`, `confirmed`, `revised` or `retired` a lesson, or was `skipped`."""
         if edit.op == "add":
-            return self._add(edit, edit.project)
-        if not (lesson := self.draft.lessons.get(edit.lesson)):
+            about = edit.skill if edit.skill and edit.basis != "agent" else self.pages.own.id
+            return self._add(edit, self._home(about, edit.scope, edit.run), about)
+        target = self.pages.locate(edit.lesson, edit.run)
+        if not (target and self.pages.may_change(target.page)):
             return "skipped"
-        if edit.op == "confirm" or (edit.text and wording_key(edit.text) == wording_key(lesson.text)):
-            return self._repeat(lesson, edit)
-        # An older run, imported late, does not overrule a newer one. A follow-up that it has gained since may.
-        if edit.run.id[:10] < lesson.last_seen and not (edit.run.id in self.draft.rows and self._is_news(edit)):
+        if edit.op == "confirm":
+            return self._confirm(target, edit)
+        target = self._current_form(target, edit)
+        if edit.op == "revise" and edit.text == target.lesson.text:
+            return self._repeat(target, edit)
+        if not self._may_overrule(target, edit):
             return "skipped"
-        if edit.op == "revise" and edit.project and not lesson.project and not self._is_local(lesson, edit.project):
-            return self._add(edit, edit.project)  # An exception for one project leaves the rule to the others.
-        if edit.op == "revise" and self._add(edit, edit.project or lesson.project, lesson.id) == "skipped":
-            return "skipped"
-        self._retire(lesson, edit)
-        return "revised" if edit.op == "revise" else "retired"
+        if edit.op == "revise":
+            return self._revise(target, edit)
+        self._retire(target, edit)
+        return "retired"
 
-    def _add(self, edit: Edit, project: str, replaces: str = "") -> str:
-        if self.draft.forbids(edit.text):
+    def _home(self, about: str, scope: str, run: Run) -> Place:
+        """The page for a lesson. Where its skill lives in the project's repository, that is the scope already."""
+        skill = self.pages.named(about, run) or self.pages.own
+        if scope == "me" or (scope == "project" and not self.pages.index.owns(skill, run)):
+            return self.pages.private(run)[scope]
+        return skill
+
+    def _add(self, edit: Edit, home: Place, about: str, old: Located | None = None) -> str:
+        """`old` is the lesson that the new one takes the place of."""
+        if not self.pages.may_change(home):
             return "skipped"
-        same = [lesson for lesson in self.draft.repeats(edit.text) if lesson.project in ("", project)]
-        if live := next((lesson for lesson in same if not lesson.retired), None):
+        skill = self.pages.named(about, edit.run) or self.pages.own
+        near = list(dict.fromkeys([home, skill, self.pages.own, *self.pages.private(edit.run).values()]))
+        if any(self.pages.draft(page).forbids(edit.text, edit.run.project if home.scope else "") for page in near):
+            return "skipped"
+        same = [one for one in self._repeats(edit, home, about) if not old or one.ref != old.ref]
+        if live := next((one for one in same if not one.lesson.retired), None):
             outcome = self._repeat(live, edit)
-            return "confirmed" if replaces else outcome
-        # A lesson that was retired, or reworded by a person, returns only on the word of a newer run.
-        same += filter(None, [self.draft.lessons.get(lesson_id(edit.text, project))])
-        outdated = any(
-            edit.run.id[:17] < max(old.retired_by, default="")[:17] or edit.run.id in old.runs for old in same
-        )
-        if (outdated and not self._is_news(edit)) or self._is_echo(edit, edit.text) or self._is_sealed(edit):
+            return "confirmed" if old else outcome
+        if reworded := self.pages.draft(home).lessons.get(lesson_id(edit.text)):
+            same.append(Located(home, reworded))
+        is_stale = any(self._was_put_away_since(one, edit) for one in same)
+        is_sealed = any(RunId(edit.run.id).key in self._sealed(page) for page in near)
+        if ((is_stale or is_sealed) and not self._is_news(edit)) or (not old and self._is_echo(edit, edit.text)):
             return "skipped"
-        self.draft.put(Lesson(self.draft.free_id(edit.text, project), edit.text, (edit.run.id,), project, replaces))
+        self._put_new(self._new_lesson(edit, home, about, old), edit)
         return "added"
 
-    def _repeat(self, lesson: Lesson, edit: Edit) -> str:
-        """The same words again confirm a lesson, or say that it belongs to the one project that it came from."""
-        if lesson.retired or lesson.project or not edit.project or not self._is_local(lesson, edit.project):
-            return self._confirm(lesson, edit)
-        self._retire(lesson, edit)
-        name, runs = self.draft.free_id(lesson.text, edit.project), tuple(sorted({*lesson.runs, edit.run.id}))
-        self.draft.put(Lesson(name, lesson.text, runs, edit.project, lesson.id))
+    def _repeats(self, edit: Edit, home: Place, about: str) -> list[Located]:
+        """The lessons with the same words that this run would be served in place of a new one."""
+        skill = self.pages.named(about, edit.run) or self.pages.own
+        pages = dict.fromkeys([home, *([skill] if home.scope else []), self.pages.private(edit.run)["me"]])
+        found = (Located(page, lesson) for page in pages for lesson in self.pages.draft(page).repeats(edit.text))
+        return [one for one in found if one.lesson.project in self.pages.project_names(edit.run)]
+
+    def _new_lesson(self, edit: Edit, home: Place, about: str, old: Located | None) -> Located:
+        """What the edit leaves unsaid is as it was in the `old` lesson. A refinement keeps its evidence too."""
+        before = old.lesson if old else Lesson("", "")
+        refines = bool(old) and (edit.refines or edit.text == before.text or is_refinement(before.text, edit.text))
+        runs = {self.pages.cited(run, about) for run in (edit.run.id, *edit.earlier)}
+        # What only the agent says cannot borrow the standing of the lesson that it adds to.
+        inherits = refines and (edit.basis != "agent" or edit.text == before.text)
+        lesson = Lesson(
+            id=self.pages.draft(home).free_id(edit.text, ""),
+            text=edit.text,
+            runs=tuple(sorted(runs.union(before.runs if inherits else ()))),
+            replaces=before.id,
+            skill=about if home.scope else "",
+            reach=_reach(edit, before.reach),
+            cues=edit.cues or before.cues,
+            basis=strongest([edit.basis, before.basis]) if inherits and before.basis else edit.basis,
+            retaught=inherits and before.retaught,
+            held=self.pages.index.settings.review,
+            at=stamp_of(edit.run),
+        )
+        return Located(home, lesson)
+
+    def _put_new(self, new: Located, edit: Edit) -> None:
+        self._put(new, edit)
+        self.learned.append(new.ref)
+
+    def _put(self, changed: Located, edit: Edit, again: bool = False) -> None:
+        self.pages.draft(changed.page).put(changed.lesson)
+        self.taught[edit.run.id].append(Teaching(changed.ref, edit.basis, again))
+
+    def _revise(self, target: Located, edit: Edit) -> str:
+        home = self._home_after(target, edit)
+        # An exception for one project or person leaves the rule to the others, and is told here in its place.
+        is_exception = self._narrows(target, home) and not self._is_local(target, edit.run, home)
+        if self._add(edit, home, target.skill, target) == "skipped":
+            return "skipped"
+        if is_exception:
+            return "added"
+        self._retire(target, edit)
         return "revised"
 
-    def _retire(self, lesson: Lesson, edit: Edit) -> None:
-        if not lesson.retired or lesson.retired_by:
-            self.draft.put(lesson._replace(retired=True, retired_by=tuple(sorted({*lesson.retired_by, edit.run.id}))))
+    def _home_after(self, target: Located, edit: Edit) -> Place:
+        """A revision stays where the lesson was, unless it names a scope. The agent's word widens nothing."""
+        scope = edit.scope or ("project" if target.lesson.project else "")
+        if scope in ("", target.page.scope):
+            return target.page
+        home = self._home(target.skill, scope, edit.run)
+        widens = _breadth(home) > _breadth(target.page)
+        return target.page if widens and edit.basis == "agent" else home
 
-    def _is_local(self, lesson: Lesson, project: str) -> bool:
-        return not lesson.note and all(self.background.project_of(run) == project for run in lesson.runs)
+    def _narrows(self, target: Located, home: Place) -> bool:
+        return _breadth(home) < _breadth(target.page) and not target.lesson.project
 
-    def _confirm(self, lesson: Lesson, edit: Edit) -> str:
-        if lesson.retired or edit.run.id in lesson.runs or self._is_echo(edit, lesson.text):
+    def _is_local(self, target: Located, run: Run, home: Place) -> bool:
+        """Whether all of a lesson's evidence is this user's, and for a project's `home` from the run's project."""
+        lesson, own = target.lesson, self.pages.own
+        ids = self.pages.own_runs(lesson.runs, target.skill)
+        if lesson.note or not ids or len(ids) < len(lesson.runs) or not all(run_folder(own, one) for one in ids):
+            return False
+        return all(self.pages.private(find_run(own, one)).get(home.scope) == home for one in ids)
+
+    def _repeat(self, target: Located, edit: Edit) -> str:
+        """The same words again confirm a lesson, or move it to the scope that it turns out to have."""
+        home = self._home_after(target, edit)
+        may_narrow = self._narrows(target, home) and self._is_local(target, edit.run, home)
+        may_widen = edit.op == "revise" and _breadth(home) > _breadth(target.page)
+        if target.lesson.retired or not (may_narrow or may_widen):
+            return self._confirm(target, edit)
+        self._retire(target, edit)
+        self._put_new(self._new_lesson(edit._replace(text=target.lesson.text), home, target.skill, target), edit)
+        return "revised"
+
+    def _retire(self, target: Located, edit: Edit) -> None:
+        lesson = target.lesson
+        if not lesson.retired or lesson.retired_by:  # Else a person struck it out, and no run can bring it back.
+            retired_by = tuple(sorted({*lesson.retired_by, self.pages.cited(edit.run.id, target.skill)}))
+            self._put(target._replace(lesson=lesson._replace(retired=True, retired_by=retired_by)), edit)
+
+    def _confirm(self, target: Located, edit: Edit) -> str:
+        lesson, run = target.lesson, self.pages.cited(edit.run.id, target.skill)
+        if lesson.retired or self._is_echo(edit, lesson.text):
             return "skipped"
-        self.draft.put(lesson._replace(runs=tuple(sorted((*lesson.runs, edit.run.id)))))
+        is_new = run not in lesson.runs
+        again = is_new and edit.again and lesson.basis != "agent"
+        # Where the basis was never recorded, the agent's word would be a step down.
+        basis = lesson.basis if edit.basis == "agent" else strongest(filter(None, [lesson.basis, edit.basis]))
+        confirmed = lesson._replace(
+            runs=tuple(sorted({*lesson.runs, run})),
+            basis=basis,
+            retaught=lesson.retaught or again,
+            cues=lesson.cues or edit.cues,
+            reach=lesson.reach or _reach(edit, ""),
+        )
+        if confirmed == lesson:
+            return "skipped"
+        at = stamp_of(edit.run)
+        known = f"{last_taught(lesson.at, lesson.runs, target.skill, self.pages):%Y-%m-%dT%H:%M:%SZ}".zfill(len(at))
+        at = lesson.at if edit.basis == "agent" else max(at, known)
+        self._put(target._replace(lesson=confirmed._replace(at=at)), edit, again)
         return "confirmed"
+
+    def _current_form(self, target: Located, edit: Edit) -> Located:
+        """A lesson may have been revised since the model saw it. Then a later correction is one of its heir."""
+        seen = {target.lesson.id}
+        run = self.pages.cited(edit.run.id, target.skill)
+        while target.lesson.retired and run not in target.lesson.retired_by:
+            lessons = self.pages.draft(target.page).lessons.values()
+            heirs = [one for one in lessons if one.replaces == target.lesson.id and one.id not in seen]
+            if not heirs:
+                break
+            target = target._replace(lesson=min(heirs, key=lambda heir: heir.retired))
+            seen.add(target.lesson.id)
+        return target
+
+    def _may_overrule(self, target: Located, edit: Edit) -> bool:
+        lesson = target.lesson
+        is_users = lesson.basis == "user" or lesson.by_hand
+        is_anothers = target.skill != self.pages.own.id
+        if (is_users and edit.basis not in _DELIBERATE) or (is_anothers and edit.basis == "agent"):
+            return False
+        corrects_the_agent = edit.basis == "user" and lesson.basis == "agent"
+        was_given = any(ref.rpartition("^")[2] == lesson.id for ref in edit.run.injected)
+        # An older run, imported late, does not overrule a newer one. A follow-up that it has gained since may.
+        is_later = latest_moment(edit.run) >= last_taught(lesson.at, lesson.runs, target.skill, self.pages)
+        return corrects_the_agent or was_given or is_later or (bool(self.rows.of(edit.run)) and self._is_news(edit))
+
+    def _was_put_away_since(self, old: Located, edit: Edit) -> bool:
+        """A lesson that was retired, or reworded by a person, returns only on the word of a newer run."""
+        taught_it = self.pages.cited(edit.run.id, old.skill) in old.lesson.runs
+        return taught_it or latest_moment(edit.run) < last_taught("", old.lesson.retired_by, old.skill, self.pages)
 
     def _is_echo(self, edit: Edit, text: str) -> bool:
         """The run was given this lesson, and only the agent's own words, not the user's or a tool's, repeat it."""
-        run = edit.run
-        if not run.injected or wording_key(text) not in map(wording_key, self.background.given(run).values()):
+        if edit.basis in ("user", "tool"):
             return False
-        return not quotes(edit.quote, run.input, run.errors, *(turn.user for turn in run.follow_ups))
-
-    def _is_sealed(self, edit: Edit) -> bool:
-        """What was compiled before may not teach the retracted lesson again in other words. A new follow-up may."""
-        return run_key(edit.run.id) in self.sealed and not self._is_news(edit)
+        given = (self.pages.locate(ref, edit.run) for ref in edit.run.injected)
+        return any(one and wording_key(one.lesson.text) == wording_key(text) for one in given)
 
     def _is_news(self, edit: Edit) -> bool:
-        """Whether the evidence is in a follow-up that has not been compiled."""
-        seen = self.draft.rows.get(edit.run.id, Row()).follow_ups
-        return quotes(edit.quote, *(side for turn in edit.run.follow_ups[seen:] for side in turn))
+        """Whether the evidence is in a part of the run that has not been compiled."""
+        row = self.rows.of(edit.run)
+        unread = edit.run.follow_ups[row.follow_ups if row else 0 :]
+        return self.rows.was_edited(edit.run) or quotes(edit.quote, *(side for turn in unread for side in turn))
+
+
+def _reach(edit: Edit, before: str) -> str:
+    """Only deliberate words make a rule for every skill, or keep one so."""
+    reach = "" if edit.reach == "none" else edit.reach or before
+    return "skill" if reach == "all" and edit.basis not in _DELIBERATE else reach
+
+
+def _breadth(page: Place) -> int:
+    return ("project", "me", "").index(page.scope)

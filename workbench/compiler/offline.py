@@ -1,13 +1,19 @@
 """Compiling without a model: take what a run itself presents as a lesson, and nothing else."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from workbench.base.text import clip, count, fold
-from workbench.compiler.reply import Edit, Reply, Summary, index_cell
+from workbench.base.voices import NOT_THE_USER
+from workbench.compiler.evidence import is_stated, was_objected_to
+from workbench.compiler.pages import Pages
+from workbench.compiler.privacy import names_its_project
+from workbench.compiler.reply import Edit, Judged, Reply, index_cell
 from workbench.skills.markdown import heading, lines_with_fences
 from workbench.store.runs import Run
+from workbench.store.verdicts import Verdict
+from workbench.store.wiki.bookkeeping import is_bookkeeping, with_labelled_entries
 from workbench.store.wiki.lines import MAX_LESSON, Row, clean_text
 from workbench.store.wiki.notes import item_of, warns
 
@@ -18,20 +24,37 @@ _LABEL = (
 _NOTHING = ("none", "n/a", "nothing", "nothing new", "无", "暂无", "没有")
 
 
-def offline_reply(runs: list[Run], compiled: Mapping[str, Row], chinese: bool) -> Reply:
-    """Of a run that has a row in `compiled`, only the new follow-ups are read: a model may have judged the rest."""
-    rows, edits = [], []
-    for run in runs:
-        # Nobody has judged whether a captured answer is safe for other projects, so it stays in its own.
-        project = run.project if run.captured else ""
-        found = [] if run.id in compiled else _lessons(run.summary, every_item=not run.captured)
-        turns = run.follow_ups[compiled.get(run.id, Row()).follow_ups :]
-        found += [text for turn in turns for side in turn for text in _lessons(side, every_item=False)]
-        found = list(dict.fromkeys(found)) if project or not run.captured else []
-        edits += [Edit("add", run, text, text=text, project=project) for text in found]
+def offline_reply(runs: Iterable[tuple[Run, Row | None]], pages: Pages, chinese: bool) -> Reply:
+    """Of a run that has a row, only the new follow-ups are read: a model may have judged the rest."""
+    judged, edits = [], []
+    for run, row in runs:
+        found = _presented(run, row)
+        for text, basis in found.items():
+            scope = _scope(text, run, pages)
+            if scope != "project" or "project" in pages.private(run):
+                edits.append(Edit("add", run, text, basis, text=text, scope=scope))
         conclusion = f"{len(found)} 条经验" if chinese else count(len(found), "lesson")
-        rows.append(Summary(run, index_cell(run.topic), conclusion))
-    return Reply(rows, edits, offline=True)
+        verdict = Verdict(len(run.follow_ups), True, index_cell(run.topic), conclusion, was_objected_to(run))
+        judged.append(Judged(run, verdict))
+    return Reply(judged, edits, offline=True)
+
+
+def _presented(run: Run, row: Row | None) -> dict[str, str]:
+    """Each lesson, with its basis."""
+    summary = [] if row else _lessons(run.summary, every_item=not run.captured)
+    found = dict.fromkeys(summary, "stated" if is_stated(run) else "agent")
+    for turn in run.follow_ups[row.follow_ups if row else 0 :]:
+        is_users = not turn.user.startswith(NOT_THE_USER)
+        found |= dict.fromkeys(_lessons(turn.user, every_item=False), "user" if is_users else "agent")
+        found |= {text: "agent" for text in _lessons(turn.answer, every_item=False) if text not in found}
+    return found
+
+
+def _scope(text: str, run: Run, pages: Pages) -> str:
+    """Nobody has judged whether a captured answer is safe for other projects, so it stays in its own."""
+    if run.scope:
+        return run.scope
+    return "project" if run.captured or names_its_project(text, run, pages) else ""
 
 
 def is_offline_conclusion(text: str) -> bool:
@@ -41,7 +64,7 @@ def is_offline_conclusion(text: str) -> bool:
 def _lessons(text: str, every_item: bool) -> list[str]:
     """List items under a label such as `## Lessons`, lines that start with one, and with `every_item` all items."""
     found, under_label = [], False
-    for block, is_item in _blocks(text):
+    for block, is_item in _blocks(with_labelled_entries(text)):
         label = re.match(rf"(?i)\W{{0,12}}(?:{_LABEL})(?: ?#?[0-9]+)?[*_ ]*(?:[:：](?:[*_]+(?!\w))?|$)", block)
         rest = block[label.end() :].strip() if label else block
         if label and not rest:
@@ -50,6 +73,7 @@ def _lessons(text: str, every_item: bool) -> list[str]:
             found.append(clean_text(rest))
         elif under_label and not is_item:
             under_label = False
+    found = [text for text in found if not is_bookkeeping(text)]
     return [text for text in found if 1 < len(text) <= MAX_LESSON and fold(text).strip(".。") not in _NOTHING]
 
 

@@ -5,22 +5,20 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from workbench.base.secrets import redact
-from workbench.base.text import clip, shorten
-from workbench.compiler.edits import Background
-from workbench.index import Index, healing
-from workbench.index.served import lesson_ids
-from workbench.ranking import lessons as ranking
-from workbench.skills.locate import Place
+from workbench.base.text import clip, has_chinese, shorten
+from workbench.compiler.earlier import earlier_runs
+from workbench.compiler.evidence import replies_of
+from workbench.compiler.nearest import given_to, nearest, neighbours_of, shown
+from workbench.compiler.pages import Pages
+from workbench.compiler.rows import Rows
+from workbench.index.skills import has_chinese_skills
 from workbench.store.runs import FollowUp, Run
-from workbench.store.wiki.lines import Lesson
-from workbench.store.wiki.page import Wiki
 
 BATCH_RUNS = 12
-BATCH_CHARACTERS = 60_000
-LESSONS_SHOWN = 60
-LESSON_CHARACTERS = 16_000
+BATCH_CHARACTERS = 48_000
 SKILL_CHARACTERS = 8_000
-FOLLOW_UP_CHARACTERS = 16_000
+# For all of a run's follow-ups. What the user said matters more than what the agent answered.
+REPLY_CHARACTERS, ANSWER_CHARACTERS = 12_000, 6_000
 
 
 class Prompt(NamedTuple):
@@ -29,13 +27,14 @@ class Prompt(NamedTuple):
 
 
 def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
-    """The runs in order, as many at a time as one call takes."""
+    """The runs in order, as many at a time as one call takes. No call sees two projects."""
     batch: list[Run] = []
     size = 0
     for run in runs:
-        shown = _abridged(run)
-        length = sum(map(len, (shown.input, shown.summary, shown.errors, *sum(shown.follow_ups, ()))))
-        if batch and (len(batch) == BATCH_RUNS or size + length > BATCH_CHARACTERS):
+        short = _abridged(run)
+        length = sum(map(len, (short.input, short.summary, short.errors, *sum(short.follow_ups, ()))))
+        is_full = len(batch) == BATCH_RUNS or size + length > BATCH_CHARACTERS
+        if batch and (is_full or (run.project, run.project_key) != (batch[0].project, batch[0].project_key)):
             yield batch
             batch, size = [], 0
         batch.append(run)
@@ -44,31 +43,53 @@ def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
         yield batch
 
 
-def build_prompt(index: Index, place: Place, wiki: Wiki, runs: list[Run], background: Background) -> Prompt:
+def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> Prompt:
+    runs = [_abridged(run) for run in batch]
+    given = [given_to(run, pages) for run in runs]
+    # A correction is the likeliest to contradict a lesson, so the user's replies are looked up first.
+    texts = [reply for run in runs for reply in replies_of(run)]
+    texts += [text for run in runs for text in (run.errors, run.summary, run.input) if text]
+    lessons = nearest(pages, batch[0], texts, (one for its in given for one in its))
+    known = {one.ref for one in lessons}
+    refs = ([shown(one, pages).ref for one in its if one.ref in known] for its in given)
+    return fill_in(
+        ("compile.md.j2", "runs.md.j2"),
+        pages,
+        batch[0],
+        "".join(texts),
+        lessons=[shown(one, pages) for one in lessons],
+        earlier=earlier_runs(batch, pages, rows),
+        runs=list(zip(runs, refs, strict=True)),
+    )
+
+
+def fill_in(templates: tuple[str, str], pages: Pages, run: Run | None, material: str, **values: object) -> Prompt:
+    """The instructions and the request, for work on this `material` from the project of `run`."""
     from workbench.base.templates import render
     from workbench.skills.parse import parse_skill
 
-    skill = parse_skill(place.path, index.settings.max_skill_bytes)
+    skill = parse_skill(pages.own.path, pages.index.settings.max_skill_bytes)
     user = render(
         __file__,
-        "runs.md.j2",
-        name=place.id,
+        templates[1],
+        name=pages.own.id,
         instructions=shorten(redact(f"{skill.description}\n\n{skill.body}").strip(), SKILL_CHARACTERS),
-        lessons=_nearest(index, place, wiki, runs),
-        runs=[(_abridged(run), [clip(text, 200) for text in background.given(run).values()][:20]) for run in runs],
+        neighbours=neighbours_of(pages, run),
         inert=_inert,
+        **values,
     )
-    return Prompt(render(__file__, "compile.md.j2"), redact(user))
+    bilingual = has_chinese(material) or has_chinese_skills(pages.index)
+    return Prompt(render(__file__, templates[0], bilingual=bilingual), redact(user))
 
 
 def _abridged(run: Run) -> Run:
-    share = FOLLOW_UP_CHARACTERS // max(len(run.follow_ups), 4) // 2
-    turns = tuple(FollowUp(*(shorten(side, max(share, 120)) for side in turn)) for turn in run.follow_ups[-100:])
+    turns = run.follow_ups[-100:]
+    for_reply, for_answer = (max(room // max(len(turns), 4), 60) for room in (REPLY_CHARACTERS, ANSWER_CHARACTERS))
     return run._replace(
         input=shorten(run.input, 4000),
         summary=shorten(run.summary, 8000),
         errors=shorten(run.errors, 3000),
-        follow_ups=turns,
+        follow_ups=tuple(FollowUp(shorten(turn.user, for_reply), shorten(turn.answer, for_answer)) for turn in turns),
         files_read=tuple(clip(path, 120) for path in run.files_read[:10]),
         files_written=tuple(clip(path, 120) for path in run.files_written[:10]),
     )
@@ -76,35 +97,7 @@ def _abridged(run: Run) -> Run:
 
 def _inert(text: str) -> str:
     """Text that cannot open or close one of the prompt's own elements."""
-    elements = "skill|lessons?|runs?|request|summary|answer|errors|files|given|follow-up|user"
+    elements = (
+        "skill|neighbours?|lessons?|earlier|runs?|request|summary|answer|errors|files|given|follow-up|user|nearby"
+    )
     return re.sub(rf"(?i)<(?=\s*/?\s*(?:{elements})\b)", "&lt;", text)
-
-
-def _nearest(index: Index, place: Place, wiki: Wiki, runs: list[Run]) -> list[Lesson]:
-    """The live lessons that these runs are most likely to repeat or contradict, then the newest."""
-    projects = {"", *(run.project for run in runs)}
-    live = sorted((one for one in wiki.live() if one.project in projects), key=lambda one: one.runs[-1:], reverse=True)
-    if len(live) > LESSONS_SHOWN or sum(len(lesson.text) for lesson in live) > LESSON_CHARACTERS:
-        rank = _ranks(index, place.id, runs)
-        live.sort(key=lambda lesson: rank.get(lesson.id, LESSONS_SHOWN))
-    shown, room = [], LESSON_CHARACTERS
-    for lesson in live[:LESSONS_SHOWN]:
-        if len(lesson.text) <= room:
-            shown.append(lesson)
-            room -= len(lesson.text)
-    return shown
-
-
-@healing
-def _ranks(index: Index, skill: str, runs: list[Run]) -> dict[str, int]:
-    """Each lesson's best place for any part of any run, so that every run brings its own nearest."""
-    number = index.resolve(skill).number
-    index.refresh("wiki", only=[number])
-    names = lesson_ids(index, number)
-    rank: dict[str, int] = {}
-    for run in map(_abridged, runs):
-        for text in filter(None, (run.summary, run.input, " ".join(turn.user for turn in run.follow_ups))):
-            for position, lesson in enumerate(ranking.fit(index.db, text, [number], LESSONS_SHOWN * 2 // 3)):
-                if lesson in names:
-                    rank[names[lesson]] = min(position, rank.get(names[lesson], position))
-    return rank

@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 9
+VERSION = 10
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -34,12 +34,15 @@ CREATE TABLE terms (skill INT, field TEXT, term TEXT, written TEXT, PRIMARY KEY 
 CREATE INDEX terms_by_term ON terms (field, term);
 CREATE TABLE links (skill INT, aspect TEXT, target TEXT, base TEXT, PRIMARY KEY (skill, aspect, target)) WITHOUT ROWID;
 CREATE INDEX links_by_base ON links (base);
-CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, fault TEXT, PRIMARY KEY (skill, id))
-    WITHOUT ROWID;
+CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, fault TEXT, content TEXT,
+    compiled INT, offline INT, PRIMARY KEY (skill, id)) WITHOUT ROWID;
 CREATE INDEX runs_by_day ON runs (skill, day, id, stamp);
 CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
 CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
-    request TEXT, UNIQUE (skill, id));
+    request TEXT, project_key TEXT, provider TEXT, corrected INT, UNIQUE (skill, id));
+CREATE TABLE verdicts (skill INT, run TEXT, lesson TEXT, kind TEXT, at TEXT, PRIMARY KEY (skill, run, lesson, kind))
+    WITHOUT ROWID;
+CREATE INDEX verdicts_by_lesson ON verdicts (lesson, kind, at);
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
@@ -47,11 +50,24 @@ CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, 
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
     at TEXT, cues TEXT);
 CREATE INDEX lessons_by_skill ON lessons (skill);
+CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
 CREATE TABLE pages (number INTEGER PRIMARY KEY, scope TEXT, folder TEXT UNIQUE);
 """
 # The tables with a `skill` column, which lose their rows when a skill goes.
-SKILL_TABLES = ("heads", "problems", "terms", "links", "runs", "days", "run_facts", "run_files", "wikis", "lessons")
+SKILL_TABLES = (
+    "heads",
+    "problems",
+    "terms",
+    "links",
+    "runs",
+    "days",
+    "run_facts",
+    "run_files",
+    "verdicts",
+    "wikis",
+    "lessons",
+)
 
 # SQLite's errors for a file that cannot be used just now, and those that it also gives for a faulty statement.
 _UNAVAILABLE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANT")

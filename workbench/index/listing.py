@@ -2,6 +2,7 @@
 
 import json
 import marshal
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import lesson_counts
 from workbench.index.skills import skill_facts
-from workbench.store.runs import RunId
+from workbench.store.runs import RunId, instant_of
 from workbench.store.wiki.lines import Row
 from workbench.store.wiki.page import needs_compiling
 
@@ -78,7 +79,7 @@ def unreadable_runs(index: Index, skill: str | None) -> list[str]:
 
 
 class RunFacts(NamedTuple):
-    """What the index knows of a run. `request` is the start of its input."""
+    """What the index knows of a run. `request` is the start of its input. The user `corrected` some."""
 
     skill: str
     id: str
@@ -88,6 +89,13 @@ class RunFacts(NamedTuple):
     origin: str
     injected: list[str]
     request: str
+    project_key: str = ""
+    provider: str = ""
+    corrected: bool = False
+
+    @property
+    def instant(self) -> datetime:
+        return instant_of(self.id, self.time)
 
 
 @healing
@@ -99,9 +107,11 @@ def run_facts(index: Index, skill: str | None = None) -> list[RunFacts]:
 def known_runs(index: Index, only: list[int] | None = None, origin: str | None = None) -> list[RunFacts]:
     """As last refreshed, oldest first: those of every skill or `only` of these, and of any origin or of one."""
     skills = "" if only is None else f"AND skill IN {listed(only)}"
-    query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request
+    query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request,
+        project_key, provider, corrected
         FROM run_facts JOIN skills ON number = skill WHERE origin = coalesce(?, origin) {skills} ORDER BY 2"""
-    return [RunFacts._make((*row[:6], json.loads(row[6]), row[7])) for row in index.db.execute(query, (origin,))]
+    stored = map(RunFacts._make, index.db.execute(query, (origin,)))
+    return [run._replace(injected=json.loads(str(run.injected)), corrected=bool(run.corrected)) for run in stored]
 
 
 def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:
@@ -112,8 +122,13 @@ def _refresh_runs(index: Index, skill: str | None) -> list[int] | None:
 
 def _pending(index: Index, skill: int, for_model: bool) -> list[str]:
     (rows,) = index.db.execute("SELECT rows FROM wikis WHERE skill = ?", (skill,)).fetchone()
-    follow_ups, offline = marshal.loads(rows)
-    runs = dict(index.db.execute("SELECT id, follow_ups FROM runs WHERE skill = ? AND fault = ''", (skill,)))
-    unlike = {run for run, _ in runs.items() - follow_ups.items()} | (runs.keys() & offline if for_model else set())
-    states = {run: Row(follow_ups[run], run in offline) for run in unlike if run in follow_ups}
-    return sorted(run for run in unlike if needs_compiling(states.get(run), runs[run], for_model))
+    shared = marshal.loads(rows)
+    # A captured run has its row in its own folder, and most are done with.
+    query = """SELECT id, follow_ups, content FROM runs WHERE skill = ? AND fault = ''
+        AND (compiled IS NULL OR compiled < follow_ups OR (? AND offline)) ORDER BY id"""
+    return [
+        run
+        for run, follow_ups, content in index.db.execute(query, (skill, for_model))
+        if (row := shared.get(run)) != (follow_ups, False, content)
+        and needs_compiling(row and Row(*row), follow_ups, for_model, content)
+    ]

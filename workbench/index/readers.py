@@ -80,7 +80,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         live, problems = promotion.as_served(wiki, in_instructions, place.id), wiki.diagnostics(place.wiki)
     except FileFault as error:
         wiki, live, problems = page.Wiki(""), [], [Diagnostic(error.path, 0, "error", error.fault)]
-    rows = ({run: row[0] for run, row in wiki.rows.items()}, {run for run, row in wiki.rows.items() if row.offline})
+    rows = {run: tuple(row) for run, row in wiki.rows.items()}
     db.execute(
         "REPLACE INTO wikis VALUES (?, ?, ?)", (place.number, None if problems else checksum, marshal.dumps(rows))
     )
@@ -111,7 +111,8 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
             telling = dict.fromkeys((*cited[:1], *cited[-3:]))
             origins |= {run: _origin(db, place, run) for run in telling if run not in origins}
             text = f"{row[6]} {row[7]}".strip()
-            lessons.put(db, added.lastrowid or 0, place.number, text, "\n".join(origins[run] for run in telling))
+            origin = "\n".join(origins[run] for run in telling)
+            lessons.put(db, added.lastrowid or 0, place.number, text, row[-1], origin)
     return stamps, problems
 
 

@@ -18,6 +18,7 @@ from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamp
 from workbench.ranking import skills
 from workbench.skills.locate import Place
 from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named
+from workbench.store.verdicts import read_verdict
 
 MAX_REQUEST = 2000
 _RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
@@ -43,7 +44,7 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     found = {run: at for path in stale for run, at in runs_of(days[path]).items() if RunId(run).key not in retracted}
     unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
     gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
-    for table, column in (("runs", "id"), ("run_facts", "id"), ("run_files", "run")):
+    for table, column in (("runs", "id"), ("run_facts", "id"), ("run_files", "run"), ("verdicts", "run")):
         db.executemany(f"DELETE FROM {table} WHERE skill = ? AND {column} = ?", gone)
     for run in unread:
         _put_run(db, place, run, found[run])
@@ -107,10 +108,18 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> 
         run, taken = Run(run_id, place.raw / run_id, RunId(run_id).day), UNKNOWN
         fault = json.dumps(Diagnostic(error.path, 0, "error", error.fault))
     day = folder if RunId(run_id).by_hand else os.path.dirname(folder)
-    state = (day, taken, len(run.follow_ups), fault)
-    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", (place.number, run_id, *state))
+    key, verdict = (place.number, run_id), read_verdict(folder)
+    private_row = (verdict.follow_ups, verdict.offline) if verdict and run.captured else (None, None)
+    state = (day, taken, len(run.follow_ups), fault, run.content, *private_row)
+    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *state))
     facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])
-    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (place.number, run_id, *facts))
+    more = (run.project_key, run.provider, bool(verdict and verdict.corrected))
+    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *facts, *more))
+    if verdict:
+        kinds = {"followed": verdict.followed, "ignored": verdict.ignored, "wrong": verdict.wrong}
+        at = f"{run.instant:%Y-%m-%dT%H:%M:%SZ}"
+        judged = [(*key, ref.rpartition("^")[2], kind, at) for kind, refs in kinds.items() for ref in refs]
+        db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", judged)
     files = [(path, False) for path in run.files_read] + [(path, True) for path in run.files_written]
     # A relative path means one file only within its project.
     rows = [(place.number, run_id, p if os.path.isabs(p) else f"{run.project}/{p}", wrote) for p, wrote in files]

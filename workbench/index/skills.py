@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workbench.base.settings import Settings
 from workbench.index import Index, healing
 from workbench.index.database import listed
+from workbench.skills.locate import Place
 
 
 class SkillFacts(NamedTuple):
@@ -61,3 +62,16 @@ def fresh_facts(index: Index, skill: str) -> SkillFacts:
 def shadowed_folders(index: Index) -> list[tuple[str, str]]:
     """The id and folder of each skill that an earlier one of its name hides."""
     return index.db.execute("SELECT id, folder FROM shadowed").fetchall()
+
+
+def has_chinese_skills(index: Index) -> bool:
+    return bool(index.column("SELECT 1 FROM heads WHERE chinese LIMIT 1"))
+
+
+def project_skills(index: Index) -> list[int]:
+    """The numbers of the skills that live in the current project's repository. A library does whole or not at all."""
+    numbers = []
+    for root in (root.path for root in index.roots if not root.plugin):
+        if index.owns(Place("", root, root, root, "")):
+            numbers += index.column("SELECT number FROM skills WHERE root = ?", root)
+    return numbers

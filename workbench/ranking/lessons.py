@@ -32,9 +32,9 @@ class Met(NamedTuple):
     size: int
 
 
-def put(db: sqlite3.Connection, number: int, skill: int, text: str, origin: str) -> None:
-    """`origin` is the input and the file paths of the runs that taught the lesson."""
-    row = (number, " ".join(_terms(text)), f"{_owner(skill)} {_origin_terms(origin)}")
+def put(db: sqlite3.Connection, number: int, skill: int, text: str, cues: str, origin: str) -> None:
+    """`cues` count as its own words. `origin` is the input and the file paths of the runs that taught the lesson."""
+    row = (number, " ".join(dict.fromkeys(_terms(text) + _terms(cues))), f"{_owner(skill)} {_origin_terms(origin)}")
     db.execute("INSERT INTO lesson_terms (rowid, text, origin) VALUES (?, ?, ?)", row)
 
 

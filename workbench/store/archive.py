@@ -15,7 +15,7 @@ from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
 from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
-from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, FollowUp, Run
+from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, SCOPES, FollowUp, Run
 
 MAX_LISTED = 200
 
@@ -32,7 +32,7 @@ def write_run(
     run = _cleaned(run)
     attachments = named_attachments(attach)
     suffix = source_key(source) if source else os.urandom(4).hex()
-    run_id = f"{when.date()}/" + "-".join(filter(None, [f"{when:%H%M%S}", slug(run.topic), suffix]))
+    run_id = f"{when.date()}/" + "-".join(filter(None, [f"{when:%H%M%S}", _shareable_topic(run), suffix]))
     run = run._replace(id=run_id, path=place.raw / run_id, time=when.isoformat(timespec="seconds"))
     if not is_inside(run.path.parent, place.store) or run.path.parent.is_symlink():
         raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
@@ -66,6 +66,13 @@ def write_run(
     return run
 
 
+def _shareable_topic(run: Run) -> str:
+    """A run's id stands in wiki.md, so a topic that is private or names the project stays out of it."""
+    topic, project = slug(run.topic), slug(run.project)
+    names_project = bool(project) and (f"-{project}-" if project.isascii() else project) in f"-{topic}-"
+    return "" if names_project or run.scope in ("project", "me") else topic
+
+
 def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
     """Add turn `number` (from 1) to a run, unless it is there. Says whether it wrote."""
     path = run.path / f"follow-up-{number}.md"
@@ -81,6 +88,8 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
 def _cleaned(run: Run) -> Run:
     if run.outcome not in OUTCOMES:
         raise UsageError(f"the outcome cannot be {run.outcome!r}; choose one of {', '.join(OUTCOMES)}")
+    if run.scope and run.scope not in SCOPES:
+        raise UsageError(f"the scope cannot be {run.scope!r}; choose one of {', '.join(SCOPES)}")
     if not (run.input.strip() or run.summary.strip() or run.captured):
         raise UsageError("there is nothing to archive; give an input, a summary or both")
 
@@ -110,7 +119,7 @@ def _text(what: str, text: str) -> str:
 def _frontmatter(run: Run) -> str:
     keys = ("time", "topic", "outcome", "project", "origin", "files_read", "files_written", "injected")
     fields = {"format": FORMAT} | {key: getattr(run, key) for key in keys}
-    fields |= {key: value for key in ("project_key", "provider") if (value := getattr(run, key))}
+    fields |= {key: value for key in ("project_key", "provider", "scope") if (value := getattr(run, key))}
     # JSON values are YAML too, and writing them needs no YAML library at start-up.
     return "---\n" + "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in fields.items()) + "---\n\n"
 

@@ -19,6 +19,7 @@ from workbench.skills.locate import Place
 
 FORMAT = 1
 OUTCOMES = ("success", "partial", "failure", "interrupted")
+SCOPES = ("skill", "project", "me")
 MAX_TEXT = MIB
 # Room in summary.md for the frontmatter, and in any file for redaction marks longer than what they replace.
 _MAX_FILE = 3 * MIB
@@ -71,6 +72,7 @@ class Run(NamedTuple):
 
     `origin` is `archive` or `hand` when the summary was written as a summary. Any other origin (`hook`, `import`,
     `run`) holds an agent's captured answer. `injected` names the lessons it was given, each as `skill^id`.
+    `scope` is whose lessons it teaches, if the user has said: `skill`, `project` or `me`.
     """
 
     id: str
@@ -89,6 +91,7 @@ class Run(NamedTuple):
     injected: tuple[str, ...] = ()
     project_key: str = ""
     provider: str = ""
+    scope: str = ""
 
     @property
     def captured(self) -> bool:
@@ -96,11 +99,20 @@ class Run(NamedTuple):
 
     @property
     def instant(self) -> datetime:
-        """When it was, comparable across time zones. With no usable `time`, the start of its day on this machine."""
-        for written in (self.time, RunId(self.id).day):
-            with suppress(ValueError, OverflowError, OSError):
-                return datetime.fromisoformat(written).astimezone(UTC)
-        return datetime.min.replace(tzinfo=UTC)
+        return instant_of(self.id, self.time)
+
+    @property
+    def content(self) -> str:
+        """A digest of what a person wrote, by which an edit is noticed. Empty for a run that wb made."""
+        return digest(" ".join(f"{self.input}\0{self.summary}".split()), 6) if RunId(self.id).by_hand else ""
+
+
+def instant_of(run_id: str, time: str) -> datetime:
+    """When a run was, comparable across time zones. With no usable `time`, the start of its day on this machine."""
+    for written in (time, RunId(run_id).day):
+        with suppress(ValueError, OverflowError, OSError):
+            return datetime.fromisoformat(written).astimezone(UTC)
+    return datetime.min.replace(tzinfo=UTC)
 
 
 def run_key(run_id: str) -> str:
@@ -226,6 +238,7 @@ def read_run(run_id: str, folder: str | Path) -> Run:
         injected=words("injected"),
         project_key=word("project_key"),
         provider=word("provider"),
+        scope=scope if (scope := word("scope").lower()) in SCOPES else "",
     )
 
 

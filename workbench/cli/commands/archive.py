@@ -23,6 +23,9 @@ def archive_command(
     ] = None,
     outcome: Annotated[Literal["success", "partial", "failure", "interrupted"], Option("How it ended.")] = "success",
     date: Annotated[str | None, Option("When it ran, if not now: 2027-01-31 or 2027-01-31T09:30.", "DATE")] = None,
+    scope: Annotated[
+        Literal["skill", "project", "me"] | None, Option("Whose lessons it teaches. By default, decided for each.")
+    ] = None,
     compile: Annotated[bool, Option("Compile the skill's wiki afterwards.")] = False,
     backend: Backend = None,
     model: ModelName = None,
@@ -38,6 +41,7 @@ def archive_command(
         raise UsageError("only one of the input and the summary can come from standard input")
     request, findings = (text_from(source) if isinstance(source, Path) else source for source in sources)
     details: dict[str, Any] = {"topic": topic, "attach": attach or (), "outcome": outcome, "date": date}
+    details["scope"] = scope or ""
     hooked = None if date else library.archive_open_run(skill, request, findings, **details)
     run = hooked or library.archive(skill, request, findings, **details)
     if as_json:

@@ -1,7 +1,7 @@
 """`wb compile-wiki`: turning pending runs into lessons, with wb's model or any other."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from workbench.base.errors import UsageError
 from workbench.base.files import MIB
@@ -11,6 +11,9 @@ from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
 from workbench.compiler.compile import Compiled
 from workbench.library import Library
+
+if TYPE_CHECKING:
+    from workbench.compiler.tidy import Tidied
 
 
 def compile_wiki_command(
@@ -23,6 +26,8 @@ def compile_wiki_command(
     prompt: Annotated[bool, Option("Print the request, for another model to answer.")] = False,
     apply: Annotated[Path | None, Option("Apply a reply to --prompt from this file, or -.", "FILE")] = None,
     rebuild: Annotated[bool, Option("Compile the runs in raw/ afresh, keeping what people wrote.")] = False,
+    tidy: Annotated[bool, Option("Merge repeats, settle contradictions and add missing cues instead.")] = False,
+    undo: Annotated[bool, Option("With --tidy: take back the latest tidying.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:
@@ -31,13 +36,26 @@ def compile_wiki_command(
     Examples:
     wb compile-wiki user-behavior
     wb compile-wiki --all --backend offline
+    wb compile-wiki user-behavior --tidy
     """
     if bool(skill) == every:
         raise UsageError("name one skill, or pass --all")
     if (prompt or apply) and (every or rebuild or dry_run or (prompt and apply)):
         raise UsageError("--prompt and --apply each take one skill, without --all, --rebuild, --dry-run or the other")
+    if (tidy and rebuild) or (undo and (not tidy or every or prompt or apply or dry_run)):
+        raise UsageError("--tidy does not go with --rebuild, and --undo goes only with one skill and --tidy")
     if skill and prompt:
-        _print_prompt(library.compile_prompt(skill), as_json)
+        _print_prompt(library.compile_prompt(skill, tidy=tidy), as_json)
+        return 0
+    if tidy:
+        reply = text_from(apply, 8 * MIB) if apply else None
+        names = [skill] if skill else [entry.id for entry in library.list() if entry.lessons]
+        options: dict[str, Any] = {"reply": reply, "undo": undo, "dry_run": dry_run, "approve": call_approver(yes)}
+        tidied = [library.tidy(name, backend, model, **options) for name in names]
+        if as_json:
+            emit(tidied if every else tidied[0])
+        else:
+            say("\n".join(_describe_tidying(result, dry_run) for result in tidied) or "There are no lessons yet.")
         return 0
     with progress_bar("Compiling") as progress:
         how: dict[str, Any] = {"rebuild": rebuild, "dry_run": dry_run, "approve": call_approver(yes)}
@@ -61,6 +79,17 @@ def compile_wiki_command(
     elif not results:
         say("Nothing is pending.")
     return int(any(result.error for result in results))
+
+
+def _describe_tidying(result: "Tidied", dry_run: bool) -> str:
+    if dry_run:
+        return f"{result.skill}: would tidy {count(result.pending, 'lesson')} in {count(result.calls, 'model call')}."
+    kinds = {"merged": "merged", "retired": "retired", "cued": "given cues", "skipped": "skipped", "undone": "put back"}
+    edits = ", ".join(f"{getattr(result, kind)} {words}" for kind, words in kinds.items() if getattr(result, kind))
+    parts = [f"{result.skill}: lessons: {edits}" if edits else f"{result.skill}: nothing to tidy"]
+    parts += [f"{result.pending} not looked at yet"] if result.pending else []
+    parts += ["add --undo to take it back"] if result.merged or result.retired else []
+    return "; ".join(parts) + "."
 
 
 def _describe_plan(plan: Compiled) -> str:

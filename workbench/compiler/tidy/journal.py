@@ -1,0 +1,81 @@
+"""What tidying has looked at and changed for one skill, kept in wb's home so that it can be undone."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+
+from workbench.base.files import locked, write_atomic
+from workbench.base.settings import Settings
+from workbench.base.text import digest
+from workbench.compiler.pages import Pages
+from workbench.skills.locate import Place
+
+ROUNDS_KEPT = 20
+
+
+@dataclass
+class Change:
+    """What one lesson gained. It holds none of the lesson's text, so erasing a lesson need not look here."""
+
+    ref: str
+    was_retired: bool = False
+    runs: list[str] = field(default_factory=list)
+    got_cues: bool = False
+    got_reach: bool = False
+
+
+@dataclass
+class Entries:
+    """`seen` has the refs that were looked at, and `rounds` the changes of each tidying, oldest first."""
+
+    seen: list[str] = field(default_factory=list)
+    rounds: list[list[Change]] = field(default_factory=list)
+
+    def record(self, looked_at: list[str], changes: list[Change], goes_on: bool) -> None:
+        """With `goes_on` it is a further batch of one tidying, which is undone as a whole."""
+        self.seen += looked_at
+        if goes_on and self.rounds:
+            self.rounds[-1] += changes
+        else:
+            self.rounds = [*filter(None, self.rounds), changes][-ROUNDS_KEPT:]
+
+
+class Journal:
+    def __init__(self, place: Place, settings: Settings) -> None:
+        self.settings = settings
+        self.path = settings.home / "tidied" / f"{digest(place.store, 16)}.json"
+
+    def read(self) -> Entries:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            saved = json.loads(self.path.read_bytes())
+            return Entries(saved["seen"], [[Change(**change) for change in changes] for changes in saved["rounds"]])
+        return Entries()
+
+    @contextmanager
+    def editing(self) -> Iterator[Entries]:
+        with locked(self.settings.folder("locks") / f"tidy-{self.path.stem}.lock"):
+            entries = self.read()
+            yield entries
+            write_atomic(self.path, json.dumps(asdict(entries)))
+
+
+def undo_changes(changes: list[Change], pages: Pages) -> list[str]:
+    """Returns the refs of the lessons that are back as they were. What has happened to them since stays."""
+    refs = []
+    for change in reversed(changes):
+        if not (one := pages.locate(change.ref, None)):
+            continue
+        draft, lesson = pages.draft(one.page), one.lesson
+        lesson = lesson._replace(
+            runs=tuple(run for run in lesson.runs if run not in change.runs),
+            cues=() if change.got_cues else lesson.cues,
+            reach="" if change.got_reach else lesson.reach,
+        )
+        if change.was_retired and lesson.retired:
+            # In a merge retirement wins, so it comes back under a new id. A note's id is fixed by its words.
+            name = lesson.id if lesson.note else draft.free_id(lesson.text, "")
+            lesson = lesson._replace(id=name, retired=False, retired_by=(), replaces="" if lesson.note else lesson.id)
+        draft.put(lesson)
+        refs.append(one._replace(lesson=lesson).ref)
+    return list(dict.fromkeys(refs))
