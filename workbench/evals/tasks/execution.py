@@ -1,9 +1,7 @@
-"""One trial of one task: Claude Code in a temporary project, and what it left there, saved as a run folder.
+"""One trial of one task: an agent in a temporary project, and what it left there, saved as a run folder."""
 
-The agent may edit files in that project. Anything else that needs permission is refused unless it was allowed for
-this benchmark, and what the user's settings deny stays denied.
-"""
-
+from workbench.base.text import shorten
+from workbench.agents.trials import TaskTrial
 import filecmp
 import json
 import os
@@ -19,7 +17,6 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, size_text, write_atomic
 from workbench.base.secrets import redact
 from workbench.evals.documents import write_json
-from workbench.evals.tasks import transcript
 from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
@@ -28,6 +25,7 @@ from workbench.models.programs import Event
 from workbench.skills.parse import parse_skill
 
 MAX_OUTPUTS = 200 * MIB
+STEP_LIMIT = 4000
 INSTRUCTIONS = (
     "Nobody can answer questions during this task, so make sensible assumptions and finish it. "
     "Save any files that you produce in the working directory. "
@@ -43,15 +41,6 @@ class Conditions(NamedTuple):
     timeout: float
 
 
-def trial_settings(cwd: Path, allowed_tools: Sequence[str]) -> dict[str, Any]:
-    """The user's login, model and restrictions. Their standing approvals were not given for unattended runs."""
-    layers = read_client_settings(cwd)
-    given = [layer["permissions"] for layer in layers if isinstance(layer.get("permissions"), dict)]
-    rules = {kind: [rule for layer in given for rule in layer.get(kind) or ()] for kind in ("deny", "ask")}
-    sandbox = {"sandbox": layers[0]["sandbox"]} if "sandbox" in layers[0] else {}
-    # As in the client's own option, one value may hold several rules.
-    allowed = [rule for text in allowed_tools for rule in re.findall(r"[^\s,，(]+(?:\((?:[^()]|\([^()]*\))*\))?", text)]
-    return client_settings(cwd) | sandbox | {"permissions": rules | {"allow": allowed}}
 
 
 def keep_inputs(task: TaskEval, inputs: Path) -> None:
@@ -65,33 +54,30 @@ def keep_inputs(task: TaskEval, inputs: Path) -> None:
 
 def execute(task: TaskEval, inputs: Path, side: Side, name: str, conditions: Conditions, folder: Path) -> None:
     """Fill `folder` with outputs, transcript, timing and metrics. A failure raises, and keeps the transcript."""
-    events: list[Event] = []
     with trial([Installed(side.skill, name)] if side.skill else [], conditions.settings, conditions.model) as fresh:
         _copy(files_in(inputs), fresh.project)
-        instructions = fresh.project.with_name("instructions.md")
-        write_atomic(instructions, f"{INSTRUCTIONS}\n\n{side.lessons.get(task.prompt, '')}", durable=False)
-        arguments = [*fresh.arguments, "--permission-mode=acceptEdits", f"--append-system-prompt-file={instructions}"]
-        if side.skill and parse_skill(side.skill).fork:
-            arguments.append(f"--append-subagent-system-prompt-file={instructions}")
+        agent = TaskTrial(fresh, name if side.skill else "", fork=bool(side.skill and parse_skill(side.skill).fork))
+        instructions = f"{INSTRUCTIONS}\n\n{side.lessons.get(task.prompt, '')}"
         # A skill may call wb itself, which must then neither serve the real lessons nor archive a trial.
-        own = {"WB_HOME": str(fresh.project.with_name("wb")), "WB_LIBRARY": str(fresh.project / ".claude" / "skills")}
+        own = {"WB_HOME": str(fresh.project.with_name("wb")), "WB_LIBRARY": str(fresh.library)}
         try:
-            request = _request(task, name, bool(side.skill))
-            with stream(request, arguments, cwd=fresh.project, env=own, timeout=conditions.timeout) as told:
-                events.extend(told)
+            answer = agent.run(_request(task, name), instructions, own, conditions.timeout)
         finally:
-            write_atomic(folder / "transcript.md", _saveable(transcript.markdown(events)), durable=False)
-        answer = transcript.final_result(events).get("result") or ""
+            transcript = "\n".join(_step(title, text) for title, text in agent.steps())
+            write_atomic(folder / "transcript.md", _saveable(transcript), durable=False)
         _collect(fresh.project, files_in(inputs), answer, folder / "outputs")
-    write_json(folder / "metrics.json", transcript.metrics(events))
-    write_json(folder / "timing.json", transcript.timing(events))
+    write_json(folder / "metrics.json", agent.metrics())
+    write_json(folder / "timing.json", agent.timing())
 
 
-def _request(task: TaskEval, name: str, with_skill: bool) -> str:
-    """Typing the skill's name starts it for certain. A leading space keeps any other request from being a command."""
+def _request(task: TaskEval, name: str) -> str:
     prompt = re.sub(rf"^/{re.escape(name)}\s+", "", task.prompt)
-    files = f"\n\nInput files: {json.dumps(list(task.files), ensure_ascii=False)}" if task.files else ""
-    return f"{'/' + name if with_skill else ''} {prompt}{files}"
+    return prompt + (f"\n\nInput files: {json.dumps(list(task.files), ensure_ascii=False)}" if task.files else "")
+
+
+def _step(title: str, text: str) -> str:
+    """Indented, so that no text in it can pass for another step."""
+    return f"## {title}\n\n" + "".join(f"    {line}\n" for line in shorten(text, STEP_LIMIT).splitlines())
 
 
 def _collect(project: Path, inputs: dict[str, Path], answer: str, outputs: Path) -> None:

@@ -3,6 +3,7 @@
 Order matters, because a listing that is over its budget loses its last descriptions first.
 """
 
+from workbench.agents.trials import custom_commands, first_of_each, installed_in, listed_name, switched_on
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -63,7 +64,7 @@ def line_up(index: Index, place: Place, named: bool) -> Lineup:
             f"{skill_file(place.path)}: `{key}` hides it from the model in a trial; test a copy without"
         )
     rivals, commands = _rivals(index, place, named)
-    candidate = Installed(place.path, _listed_name(place.path, place.plugin), files=False)
+    candidate = Installed(place.path, listed_name(place.path, place.plugin), files=False)
     same = [rival for rival in rivals if os.path.realpath(rival.folder) == os.path.realpath(place.folder)]
     names = (candidate.name,) if place.root else (candidate.name, skill.name)
     same += [rival for name in names for rival in rivals if rival.name == name]
@@ -75,69 +76,29 @@ def line_up(index: Index, place: Place, named: bool) -> Lineup:
 def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], list[CustomCommand]]:
     limit = index.settings.max_skill_bytes
     if named:
-        return _first_of_each(_library(index.all_places(), index.roots), limit), []
-    claudes = listed_folders(index.cwd)
-    enabled = {
-        plugin: on
-        for layer in read_client_settings(index.cwd)
-        for plugin, on in layer.get("enabledPlugins", {}).items()
-    }
-    loaded = [root for root in claudes if not root.plugin or enabled.get(root.plugin)]
-    found = list(_installed(loaded))
+        return first_of_each(_library(index.all_places(), index.roots), limit), []
+    listed = listed_folders(index.cwd)
+    loaded = switched_on(listed, index.cwd)
+    found = list(installed_in(loaded))
     # A skill from a library that Claude Code reads neither itself nor through a view brings that library along.
-    if not (claudes and any(root.path == place.root for root in named_roots(claudes))):
+    if not (listed and any(root.path == place.root for root in named_roots(listed))):
         found += _library([other for other in index.all_places() if other.root == place.root], index.roots)
-    return _first_of_each(found, limit), list(_commands(index.cwd, loaded, limit))
+    return first_of_each(found, limit), list(custom_commands(index.cwd, loaded, limit))
 
 
-def _installed(roots: Sequence[Root]) -> Iterator[Installed]:
-    """The client looks one level down, and only for that exact file name."""
-    for shelf, root in enumerate(roots):
-        for folder in sorted(Path(root.path).iterdir()):
-            if skill_file(folder).name == "SKILL.md":
-                yield Installed(folder, _listed_name(folder, root.plugin), files=False, shelf=shelf)
 
 
 def _library(places: Sequence[Place], roots: Sequence[Root]) -> list[Installed]:
     shelves = {root.path: shelf for shelf, root in enumerate(roots)}
-    return [Installed(p.path, _listed_name(p.path, p.plugin), files=False, shelf=shelves[p.root]) for p in places]
+    return [Installed(p.path, listed_name(p.path, p.plugin), files=False, shelf=shelves[p.root]) for p in places]
 
 
-def _first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
-    """With their texts. Of two with one name, or two links to one folder, the client loads the first."""
-    kept, seen = [], set[str]()
-    for entry in found:
-        identities = {entry.name, os.path.realpath(entry.folder)}
-        if not identities & seen and (text := _text(skill_file(entry.folder), limit)) is not None:
-            seen |= identities
-            kept.append(entry._replace(text=text))
-    return kept
 
 
-def _commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[CustomCommand]:
-    """They take their share of the listing, and the model can call them in place of a skill."""
-    homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
-    for root in roots:
-        if root.plugin:
-            path = Path(root.path)
-            homes.append((path.parent if path.name == "skills" else path, root.plugin.partition("@")[0]))
-    for home, plugin in homes:
-        for path in sorted((home / "commands").rglob("*.md")):
-            if (text := _text(path, limit)) is not None:
-                yield CustomCommand(path.relative_to(home / "commands").as_posix(), text, plugin)
 
 
-def _text(path: Path, limit: int) -> str | None:
-    """As the client reads it, for which bytes that are not UTF-8 are no reason to leave a skill out."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(limit).decode("utf-8", "replace")
-    return None
 
 
-def _listed_name(folder: Path, plugin: str) -> str:
-    return f"{plugin.partition('@')[0]}:{folder.name}" if plugin else folder.name
 
 
 def _has_alias(entry: Installed, called: str) -> bool:

@@ -1,13 +1,4 @@
-"""Trials: each runs Claude Code in a temporary project of its own, with chosen skills and nothing else of the user's.
-
-def attempt(prompt: str) -> list[Event]:
-    with trial([Installed(skill_folder)], settings) as fresh:
-        with stream(prompt, [*fresh.arguments, "--max-turns=20"], cwd=fresh.project) as events:
-            return list(events)
-
-settings = client_settings(cwd)
-results = run_all(attempt, prompts, workers=10, progress=progress)
-"""
+"""Trials: each runs Claude Code in a temporary project of its own, with chosen skills and nothing else of the user's."""
 
 import json
 import os
@@ -27,8 +18,6 @@ from workbench.models.programs import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
@@ -66,6 +55,15 @@ class Trial(NamedTuple):
     arguments: list[str]
     skills: dict[str, Path]
 
+    @property
+    def library(self) -> Path:
+        return self.project / ".claude" / "skills"
+
+
+def is_configuration(path: Path) -> bool:
+    """Whether a file at this path in a trial's project would configure the client."""
+    return ".claude" in (part.lower() for part in path.parts)
+
 
 @contextmanager
 def trial(
@@ -99,39 +97,8 @@ def trial(
         yield Trial(project, arguments + shelves.arguments(), copies)
 
 
-@contextmanager
-def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads for trials. Leaving the block, as on Ctrl-C, drops the waiting items and ends the running clients."""
-    if workers < 1:
-        raise UsageError("--num-workers must be at least 1")
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(workers, initializer=STOP.set, initargs=(stop,))
-    with interruptible():
-        try:
-            yield pool
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
 
 
-def run_all(
-    work: Callable[[Item], Done],
-    items: Sequence[Item],
-    workers: int,
-    progress: Progress | None = None,
-) -> list[Done]:
-    """`work` on every item, `workers` at a time, with the results in the items' order.
-
-    `progress` is told the number done and the total, in this thread. If `work` raises, all ends with that error.
-    """
-    report = progress or (lambda done, total: None)
-    with worker_pool(workers) as pool:
-        futures = [pool.submit(work, item) for item in items]
-        report(0, len(items))
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            report(done, len(items))
-        return [future.result() for future in futures]
 
 
 class _Shelves:
