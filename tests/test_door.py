@@ -32,7 +32,7 @@ def test_the_search_finds_what_it_is_for():
 @pytest.mark.parametrize("part", sorted(path.name for path in (ROOT / "workbench").glob("[a-z]*")))
 def test_only_agents_know_an_agent(part):
     top = ROOT / "workbench" / part
-    files = [] if part in ("agents", "evals") else [top] if top.suffix == ".py" else top.rglob("*.py")
+    files = [] if part == "agents" else [top] if top.suffix == ".py" else top.rglob("*.py")
     assert not {str(file): found for file in files if (found := particulars(file.read_bytes()))}
 
 

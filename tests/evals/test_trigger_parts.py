@@ -11,9 +11,10 @@ import pytest
 from tests.support import make_skill, read, snapshot, write
 from workbench.agents.claude_code.settings import client_settings
 from workbench.agents.claude_code.stream import stream
+from workbench.agents.trials import Installed, trial
 from workbench.base.errors import ModelError, WorkbenchError
+from workbench.evals.pool import run_all
 from workbench.evals.statistics import paired_interval, spread, t_critical, wilson
-from workbench.evals.trial import Installed, run_all, trial
 from workbench.evals.triggers.eval_set import Case, measurable_cases, read_cases, save_cases
 from workbench.models.programs import TimedOut
 

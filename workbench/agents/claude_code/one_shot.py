@@ -6,11 +6,12 @@ import subprocess
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.provider import provider
-from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, tool_calls
+from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, message_from
+from workbench.agents.claude_code.tools import ToolCall, calls_in, results_in
+from workbench.agents.events import Step
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import read_text
 from workbench.base.settings import Settings
@@ -19,7 +20,6 @@ from workbench.models.exchange import Exchange
 from workbench.models.programs import Event, ProgramBackend, model_option, scratch_folder
 from workbench.models.protocol import Answer, Question
 
-_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # With attachments on, any `@path` in a run or a lesson would send that file to the model, past every permission rule.
 _NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 
@@ -59,14 +59,14 @@ class ClaudeCode(ProgramBackend):
             environment = environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(exchange.max_tokens)}
         # One that starts with a slash would be taken for a command of the client's own.
         prompt = " " + question.prompt if question.prompt.startswith("/") else question.prompt
-        calls: dict[str, dict[str, Any]] = {}
+        calls: dict[str, ToolCall] = {}
         with scratch_folder({"system.md": question.system}) as folder:
             arguments = [*STREAMING, "--include-partial-messages", "--no-session-persistence", *model_option(question)]
             arguments.append(f"--append-system-prompt-file={folder / 'system.md'}")
             exchange.calls += 1
             with CLAUDE.events(arguments, prompt, exchange.cwd, environment, question.timeout) as events:
                 for event in events:
-                    calls |= {call["id"]: call for call in tool_calls(event)}
+                    calls |= {call.id: call for call in calls_in(message_from("assistant", event))}
                     if event["type"] == "stream_event" and not event.get("parent_tool_use_id"):
                         _hear(exchange, event["event"])
                     elif event["type"] == "user":
@@ -111,21 +111,15 @@ def _hear(exchange: Exchange, part: Event) -> None:
         exchange.pause()
 
 
-def _note_results(exchange: Exchange, event: Event, calls: dict[str, dict[str, Any]]) -> None:
-    for block in event.get("message", {}).get("content") or ():
-        if not isinstance(block, dict) or not (call := calls.get(block.get("tool_use_id", ""))):
+def _note_results(exchange: Exchange, event: Event, calls: dict[str, ToolCall]) -> None:
+    for result in results_in(message_from("user", event)):
+        if not (call := calls.get(result.id)):
             continue
-        path = call["input"].get("file_path") or call["input"].get("notebook_path")
-        if block.get("is_error"):
-            exchange.fail(call["name"], _text_of(block.get("content") or ""))
-        elif path and call["name"] == "Read":
-            exchange.files_read.append(path)
-        elif path and call["name"] in _WRITERS:
-            exchange.files_written.append(path)
-
-
-def _text_of(content: str | list[dict[str, Any]]) -> str:
-    return content if isinstance(content, str) else " ".join(block.get("text", "") for block in content)
+        if result.error is not None:
+            exchange.fail(call.tool, result.error)
+        elif isinstance(step := call.ended({}, None), Step):
+            exchange.files_read += step.read
+            exchange.files_written += step.wrote
 
 
 def _finish(exchange: Exchange, result: Event) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+from workbench.agents.protocol import part_of
 from workbench.base.files import StrPath
 from workbench.models.programs import Event, Program
 from workbench.models.protocol import TIMEOUT, Answer
@@ -42,10 +43,9 @@ def stream(
     return CLAUDE.events([*STREAMING, *arguments], prompt, cwd, {**os.environ, **(env or {})}, timeout)
 
 
-def tool_calls(event: Event) -> list[dict[str, Any]]:
-    """The `tool_use` blocks of an `assistant` event, each with its `id`, `name` and `input`."""
-    blocks = event.get("message", {}).get("content") if event["type"] == "assistant" else None
-    return [block for block in blocks or () if isinstance(block, dict) and block.get("type") == "tool_use"]
+def message_from(speaker: str, event: Event) -> dict[str, Any]:
+    """The event's message if it is from `assistant` or `user` as asked, for `tools` to read. Else an empty one."""
+    return part_of(event, "message") if event["type"] == speaker else {}
 
 
 def answer_of(result: Event) -> Answer:

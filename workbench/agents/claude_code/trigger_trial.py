@@ -54,7 +54,7 @@ class TriggerTrials:
                 others |= {c.id: meaning(c.skill) for c in calls_in(message_from("assistant", event)) if c.skill}
                 if self._name in others.values():
                     return self._name
-                # The client finds fault with some calls before it comes to refuse them, as of a skill that is not there.
+                # The client faults some calls before it comes to refuse them, as of a skill that is not there.
                 for result in results_in(message_from("user", event)):
                     if "<tool_use_error>" in result.text:
                         others.pop(result.id, None)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from workbench.agents.trials import NAME_ONLY
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.cli.eval_options import EvalSet, Named, Runs, SkillPath, Threshold, Timeout, TrialModel, Turns, Workers
@@ -9,7 +10,7 @@ from workbench.cli.output import call_approver, emit, progress_bar, remark, say,
 from workbench.cli.spec import Json, Option, Yes
 from workbench.evals.statistics import Interval
 from workbench.evals.subject import skill_on_trial
-from workbench.evals.triggers.probe import NAME_ONLY, Method
+from workbench.evals.triggers.probe import Method
 from workbench.evals.triggers.scores import Measured, Result, measure
 from workbench.evals.triggers.setup import set_up
 from workbench.library import Library

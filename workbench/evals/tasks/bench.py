@@ -9,23 +9,23 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.agents.claude_code.stream import program
+from workbench.agents.trials import program, task_settings
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import FileFault, StrPath, absolute, write_atomic
 from workbench.context.choosing import context
 from workbench.evals.documents import write_json
+from workbench.evals.pool import run_all
 from workbench.evals.subject import skill_on_trial
 from workbench.evals.tasks import report
 from workbench.evals.tasks.analyst import analyze
 from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up, choose_sides
 from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
-from workbench.evals.tasks.execution import Conditions, execute, keep_inputs, trial_settings
+from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import Judging
 from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, Versions, are_alike, find_workspace
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
-from workbench.evals.trial import run_all
 from workbench.index import Index
 from workbench.index.outside import alone
 from workbench.models import Model
@@ -60,7 +60,7 @@ def benchmark(index: Index, versions: Versions, trials: Trials, judging: Judging
         lessons = {task.prompt: context(own, place.id, task.prompt, index.settings.budget).text for task in tasks}
     workspace = absolute(versions.workspace, index.cwd) if versions.workspace else None
     subject = Subject(place, eval_set, lessons, index.cwd, index.settings, workspace)
-    conditions = Conditions(trial_settings(index.cwd, trials.allowed_tools), trials.model, trials.timeout)
+    conditions = Conditions(task_settings(index.cwd, trials.allowed_tools), trials.model, trials.timeout)
     bench = Bench(subject, tasks, conditions, trials.runs_per_query, judging.workers, index.remark)
     with subject.sides(versions.candidate, versions.candidate_text, versions.baseline) as sides:
         return bench.run(sides, judging.judge(index.settings), judging.analyze, judging.progress, judging.approve)

@@ -15,6 +15,7 @@ from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute
 from workbench.base.text import is_chinese
 from workbench.evals.documents import write_json
+from workbench.evals.pool import run_all
 from workbench.evals.replies import Assessment, ComparatorReply
 from workbench.evals.tasks.benchmark import choose_sides
 from workbench.evals.tasks.contents import files_in, for_judging
@@ -24,7 +25,6 @@ from workbench.evals.tasks.grades import Grades, Verdict
 from workbench.evals.tasks.roles import consult
 from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
-from workbench.evals.trial import run_all
 from workbench.index import Index
 from workbench.models import Model
 

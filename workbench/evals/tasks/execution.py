@@ -1,27 +1,22 @@
 """One trial of one task: an agent in a temporary project, and what it left there, saved as a run folder."""
 
-from workbench.base.text import shorten
-from workbench.agents.trials import TaskTrial
 import filecmp
 import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from workbench.agents.claude_code.settings import client_settings, read_client_settings
-from workbench.agents.claude_code.stream import stream
+from workbench.agents.trials import Installed, TaskTrial, trial
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, size_text, write_atomic
 from workbench.base.secrets import redact
+from workbench.base.text import shorten
 from workbench.evals.documents import write_json
 from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.eval_set import TaskEval
 from workbench.evals.tasks.versions import Side
-from workbench.evals.trial import Installed, trial
-from workbench.models.programs import Event
 from workbench.skills.parse import parse_skill
 
 MAX_OUTPUTS = 200 * MIB
@@ -39,8 +34,6 @@ class Conditions(NamedTuple):
     settings: dict[str, Any]
     model: str | None
     timeout: float
-
-
 
 
 def keep_inputs(task: TaskEval, inputs: Path) -> None:

@@ -15,13 +15,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.agents.trials import Installed, trial
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute, is_inside, read_exact, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import clip, fold
 from workbench.evals.tasks.contents import files_in
 from workbench.evals.tasks.workspace import iterations
-from workbench.evals.trial import Installed, trial
 from workbench.index import Index
 from workbench.skills.header import read_header, replace_value
 from workbench.skills.locate import Place, home_key

@@ -3,25 +3,28 @@
 Order matters, because a listing that is over its budget loses its last descriptions first.
 """
 
-from workbench.agents.trials import custom_commands, first_of_each, installed_in, listed_name, switched_on
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from workbench.agents.claude_code.folders import claude_home
-from workbench.agents.claude_code.settings import read_client_settings
 from workbench.agents.listing import listed_folders
+from workbench.agents.trials import (
+    CustomCommand,
+    Installed,
+    custom_commands,
+    first_of_each,
+    installed_in,
+    listed_name,
+    switched_on,
+)
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain, read_exact
-from workbench.evals.trial import CustomCommand, Installed
 from workbench.index import Index
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
 from workbench.skills.records import Skill
-from workbench.skills.roots import Root, named_roots, project_root
+from workbench.skills.roots import Root, named_roots
 
 
 class Lineup(NamedTuple):
@@ -86,19 +89,9 @@ def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], l
     return first_of_each(found, limit), list(custom_commands(index.cwd, loaded, limit))
 
 
-
-
 def _library(places: Sequence[Place], roots: Sequence[Root]) -> list[Installed]:
     shelves = {root.path: shelf for shelf, root in enumerate(roots)}
     return [Installed(p.path, listed_name(p.path, p.plugin), files=False, shelf=shelves[p.root]) for p in places]
-
-
-
-
-
-
-
-
 
 
 def _has_alias(entry: Installed, called: str) -> bool:

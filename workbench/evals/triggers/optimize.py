@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from workbench.agents.trials import NAME_ONLY
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import locked, read_exact, write_atomic
@@ -17,7 +18,7 @@ from workbench.evals.triggers import report
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import Journal
 from workbench.evals.triggers.lineup import Lineup
-from workbench.evals.triggers.probe import NAME_ONLY, Method, Outcome, Probe
+from workbench.evals.triggers.probe import Method, Outcome, Probe
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Result

@@ -1,22 +1,14 @@
 """One trigger trial: give the agent a query, and see which skill the model asks for."""
 
-from workbench.agents.trials import TriggerTrials
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.agents.claude_code.settings import BUDGET, MODEL_SETTINGS, client_settings
-from workbench.agents.claude_code.stream import answer_of, program, stream, tool_calls
-from workbench.base.errors import ModelError, UsageError, WorkbenchError
+from workbench.agents.trials import TriggerTrials
+from workbench.base.errors import ModelError, UsageError
 from workbench.base.text import digest
-from workbench.evals.trial import trial
 from workbench.evals.triggers.lineup import Lineup
-from workbench.models.programs import Event
 from workbench.skills.header import replace_value
-
 
 
 class Method(NamedTuple):
@@ -76,5 +68,3 @@ class Probe:
         rivals = [(entry.name, entry.shelf, entry.text) for entry in lineup.entries if entry.name != lineup.name]
         listing = (lineup.name, replace_value(lineup.text, "description", "-"), rivals, lineup.commands)
         return digest(json.dumps([*self._trials.conditions(), listing]), 16)
-
-

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 
 from workbench.base.errors import ModelError
 from workbench.base.text import clip
-from workbench.evals.trial import run_all
+from workbench.evals.pool import run_all
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import Journal
 from workbench.evals.triggers.probe import Method, Outcome

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 from workbench.base.callbacks import Approve, Progress, get_approval
+from workbench.evals.pool import run_all
 from workbench.evals.statistics import Interval, wilson
-from workbench.evals.trial import run_all
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.probe import Outcome, Probe
 
