@@ -4,21 +4,17 @@ import json
 import os
 import shutil
 import tempfile
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from workbench.base.callbacks import Progress
-from workbench.base.errors import UsageError
 from workbench.base.files import is_inside, read_exact, write_atomic
-from workbench.models.programs import STOP, interruptible
 from workbench.skills.header import replace_value
 from workbench.skills.parse import skill_file
 
-
+# In a project, the folder whose files configure the client.
+CONFIGURATION = ".claude"
 # A trial must not read earlier answers or the assertions that will grade it.
 LEFT_OUT = ("raw", "evals", ".git")
 
@@ -57,12 +53,7 @@ class Trial(NamedTuple):
 
     @property
     def library(self) -> Path:
-        return self.project / ".claude" / "skills"
-
-
-def is_configuration(path: Path) -> bool:
-    """Whether a file at this path in a trial's project would configure the client."""
-    return ".claude" in (part.lower() for part in path.parts)
+        return self.project / CONFIGURATION / "skills"
 
 
 @contextmanager
@@ -97,10 +88,6 @@ def trial(
         yield Trial(project, arguments + shelves.arguments(), copies)
 
 
-
-
-
-
 class _Shelves:
     """The folders that a trial's client reads skills from. It lists them in the order of its arguments."""
 
@@ -111,7 +98,9 @@ class _Shelves:
 
     def folder(self, plugin: str, shelf: int = 0) -> Path:
         if not plugin:
-            return (self._added.setdefault(shelf, self._top / f"shelf-{shelf}") if shelf else self._project) / ".claude"
+            return (
+                self._added.setdefault(shelf, self._top / f"shelf-{shelf}") if shelf else self._project
+            ) / CONFIGURATION
         if plugin not in self._plugins:
             self._plugins[plugin] = self._top / "plugins" / plugin
             manifest = self._plugins[plugin] / ".claude-plugin" / "plugin.json"

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.agents.trials import CONFIGURATION
 from workbench.base.files import MIB, FileFault, read_text, size_text
 from workbench.base.secrets import redact
 from workbench.base.text import clip, shorten
@@ -23,7 +24,7 @@ MAX_ROWS, MAX_COLUMNS = 500, 60
 MAX_FILES_JUDGED = 200
 SHEETS = (".xlsx", ".xlsm")
 _DOCUMENT_PARTS = {".docx": r"word/document\.xml", ".pptx": r"ppt/slides/slide\d+\.xml"}
-_BY_PRODUCTS = (".claude", ".git", ".venv", "node_modules", "__pycache__", ".DS_Store")
+_BY_PRODUCTS = (CONFIGURATION, ".git", ".venv", "node_modules", "__pycache__", ".DS_Store")
 # What a document's markup means as text, in the order in which it is replaced.
 _MARKUP_AS_TEXT = (
     (r"<w:(?:instrText|delText)\b[^<>]*>[^<]*", ""),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import model_validator
 
-from workbench.agents.trials import is_configuration
+from workbench.agents.trials import CONFIGURATION
 from workbench.base.files import FileFault, is_inside
 from workbench.base.text import slug
 from workbench.evals.documents import Document, Text, Texts, as_list, fields, named, read_json, text_of, texts_of
@@ -118,7 +118,7 @@ def _inputs(names: tuple[str, ...], path: Path, skill: Path) -> dict[str, Path]:
         if not allowed:
             raise FileFault(path, f"names the input {name!r}, which lies outside the skill; copy it to evals/files/")
         base, source = allowed[0]
-        if is_configuration(source.relative_to(base)):
+        if CONFIGURATION in (part.lower() for part in source.relative_to(base).parts):
             raise FileFault(path, f"names the input {name!r}, which would configure the agent; move it elsewhere")
         if is_inside(path, source):
             raise FileFault(path, f"names the input {name!r}, which holds the evals themselves; name the files in it")

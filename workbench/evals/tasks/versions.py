@@ -141,7 +141,7 @@ def are_alike(one: Side, other: Side) -> bool:
 
 def default_workspace(place: Place, settings: Settings) -> Path:
     name = f"{place.path.name}-workspace"
-    if place.store == place.folder and os.access(place.path.parent, os.W_OK):
+    if place.desk == place.folder and os.access(place.path.parent, os.W_OK):
         return place.path.with_name(name)
     return settings.folder("workspaces") / home_key(place.folder, place.plugin, place.id) / name
 
