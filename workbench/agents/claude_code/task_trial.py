@@ -55,7 +55,9 @@ class TaskTrial:
         result = self._results()[-1]
         said = answer_of(result).text
         if not result.get("modelUsage"):
-            raise ModelError(f"`claude` did not start the task ({clip(said, 300)}); mend the skill, or use --allowed-tools")
+            raise ModelError(
+                f"`claude` did not start the task ({clip(said, 300)}); mend the skill, or use --allowed-tools"
+            )
         return result.get("result") or ""
 
     def steps(self) -> Iterator[tuple[str, str]]:

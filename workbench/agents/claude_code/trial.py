@@ -1,4 +1,4 @@
-"""Trials: each runs Claude Code in a temporary project of its own, with chosen skills and nothing else of the user's."""
+"""A trial's temporary project, in which Claude Code has chosen skills and nothing else of the user's."""
 
 import json
 import os
