@@ -1,6 +1,8 @@
 """The review page in Chromium, served and as a file."""
 
 import io
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -42,11 +44,28 @@ def test_every_kind_of_output_is_shown_inline(page, show, iteration, how):
     assert download.value.path().read_bytes() == b"\0\xff"
 
 
+@pytest.fixture
+def elsewhere():
+    """Another server, which notes what it is asked for. Playwright misses a sandboxed frame's requests."""
+
+    class Noting(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.server.asked.append(self.path)
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Noting) as server:
+        server.asked = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
 @pytest.mark.parametrize("how", ["served", "static"])
-def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, api, iteration, how):
-    remote = f"{api.url}/seen"
+def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, elsewhere, iteration, how):
+    remote = f"http://127.0.0.1:{elsewhere.server_port}/seen"
+    uncommented = TRAP.replace("<!--", "")
     files = {
-        "a.html": f"<h1>Shown</h1>{TRAP}<img src={remote}><meta http-equiv=refresh content='0;url={remote}'>",
+        "a.html": f"<h1>Shown</h1>{uncommented}<img src={remote}><meta http-equiv=refresh content='0;url={remote}'>",
         "b.md": f"{TRAP}\n\n[link](javascript:console.log('RAN')) ![far]({remote})",
         "c.svg": "<svg xmlns='http://www.w3.org/2000/svg' width='5' onload=\"console.log('RAN')\"/>",
         "d.pdf": TRAP,
@@ -59,10 +78,10 @@ def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, api, iterat
     write_json(iteration / "feedback.json", {RUN: TRAP})
     logged = []
     page.on("console", lambda message: logged.append(message.text))
-    page.route(remote, lambda route: logged.append("LOADED") or route.abort())
     show(how)
 
     expect(card(page, "a.html").frame_locator("iframe").locator("h1")).to_have_text("Shown")
+    expect(card(page, "a.html").frame_locator("iframe").locator("img").last).to_have_js_property("complete", True)
     expect(card(page, "b.md").locator(".markdown")).to_contain_text("</script><!--<script>")
     expect(card(page, "c.svg").locator("img")).to_have_js_property("naturalWidth", 5)
     expect(card(page, "<i>e.txt").locator("pre")).to_have_text(TRAP)
@@ -72,7 +91,7 @@ def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, api, iterat
     page.wait_for_load_state("networkidle")
     press(page, "b")
     expect(page.locator(".findings").first).to_have_text(TRAP)
-    assert "RAN" not in logged and "LOADED" not in logged
+    assert "RAN" not in logged and not elsewhere.asked
 
 
 def test_a_whole_review_from_the_keyboard(page, show, iteration):
