@@ -11,20 +11,19 @@ from workbench import agents
 from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
-from workbench.background.model import background_backend, find_backend
+from workbench.background.model import background_model, pins
 from workbench.base.errors import UsageError
 from workbench.base.files import FileFault, shipped
-from workbench.base.settings import Settings, load_settings
+from workbench.base.settings import load_settings
 from workbench.base.settings_file import change_settings
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
-from workbench.models import choose_model, claude_cli
 
 CREATOR = "skill-creator"
 
 
 class Connection(NamedTuple):
-    """`libraries` is empty when hooks follow the ones that the agent reads. `model` is empty for `offline`."""
+    """`libraries` is empty when hooks follow the ones that the agent reads. An empty `model` is the agent's own."""
 
     settings_file: Path
     changed: bool
@@ -42,12 +41,13 @@ def connect(
 ) -> Connection:
     agent = _agent_with(agent_name, scope)
     file = agent.hook_file(scope, index.cwd)
-    settings = _pin(index.settings, backend, model)
+    change_settings(index.settings.home, pins(index.settings, backend, model))
+    settings = load_settings(index.settings.home)
     command = command_for(settings.home, libraries, agent.name)
     changed = file.install(command)
     end_pauses(settings)
-    backend = background_backend(settings)
-    model = "" if backend == "offline" else settings.background_model
+    compiler = background_model(settings)
+    backend, model = (compiler.backend, compiler.name) if compiler else ("offline", "")
     where = (file.path, changed, str(command), settings.home, list(libraries))
     return Connection(*where, backend, model, settings.daily_calls, agent.name)
 
@@ -97,20 +97,3 @@ def install_creator(folder: Path) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-def _pin(settings: Settings, backend: str | None, model: str | None) -> Settings:
-    """What was pinned before stays, so that connecting again never starts spending where the user chose not to."""
-    if backend == "claude":  # Each of these raises if what was asked for is not set up.
-        claude_cli.program()
-    elif backend not in (None, "auto"):
-        choose_model(settings, backend)
-    backend = backend or settings.background_backend
-    pins = {
-        "background_backend": find_backend(settings) if backend in ("auto", "none") else backend,
-        "background_model": model or settings.background_model or settings.model,
-    }
-    if pins["background_backend"] == "claude" and (program := shutil.which("claude")):
-        pins["claude_folder"] = os.path.dirname(os.path.abspath(program))
-    change_settings(settings.home, pins)
-    return load_settings(settings.home)

@@ -142,6 +142,7 @@ class Library:
         files_written: Sequence[StrPath] = (),
         injected: Sequence[str] = (),
         source: str = "",
+        provider: str | None = None,
         scope: str = "",
     ) -> Run:
         """Record one run under the skill's raw/, without secrets. No model is called.
@@ -150,7 +151,8 @@ class Library:
         `origin` other than `archive` says that `summary` is an agent's captured answer. `injected` lists the `ref`
         of each lesson that the run was given. `source` is any text that identifies where the run was captured;
         archiving it again returns the first run, or raises `Retracted` if that was taken back. `scope` says
-        whose lessons it teaches: the `skill`'s, the `project`'s, or `me`.
+        whose lessons it teaches: the `skill`'s, the `project`'s, or `me`. `provider` has seen the run already, and
+        is by default that of the conversation that this runs inside.
         """
         from workbench.base.dates import past_moment
         from workbench.store.recording import record
@@ -161,9 +163,9 @@ class Library:
         key, project = (here.key, here.name) if project in (None, here.name) else ("", project or "")
         files = (tuple(map(str, files_read)), tuple(map(str, files_written)), tuple(injected))
         run = Run("", place.raw, "", topic, outcome, project, origin, input, summary, errors, tuple(follow_ups), *files)
-        return record(
-            place, self.settings, run._replace(project_key=key, scope=scope), past_moment(date), attach, source
-        )
+        provider = agents.provider_here() if provider is None else provider
+        run = run._replace(project_key=key, scope=scope, provider=provider)
+        return record(place, self.settings, run, past_moment(date), attach, source)
 
     def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
         """Add a later turn to a run, which makes it pending again. Says whether anything was written.
@@ -189,7 +191,7 @@ class Library:
     ) -> Compiled:
         """Compile a skill's pending runs into its wiki. With nothing pending, nothing is written or called.
 
-        `backend` is auto, api, claude or offline; it and `model` default to the settings. `rebuild` compiles the
+        `backend` is as for `--backend`, or a `Model`; it and `model` default to the settings. `rebuild` compiles the
         runs in raw/ afresh and keeps what people wrote. `approve` is told the number of model calls first, and may
         decline. `only` limits the work to those runs. If a call fails, its runs stay pending and the error is raised.
         """
@@ -407,7 +409,10 @@ class Library:
         if not (draft := open_run(self.index, place)):
             return None
         run = run_of(draft, self.seen_from(draft.cwd).index, place, "archive")
-        facts = {key: getattr(run, key) for key in ("project", "errors", "files_read", "files_written", "injected")}
+        facts = {
+            key: getattr(run, key)
+            for key in ("project", "provider", "errors", "files_read", "files_written", "injected")
+        }
         return self.archive(skill, joined(run.input, kept(input)), summary, source=draft.source, **facts, **details)
 
     def import_transcripts(
@@ -444,7 +449,7 @@ class Library:
         return [
             *doctor.check_libraries(self.index, entries, losses),
             *check_hooks(self.index, self._named_libraries(), skill),
-            *doctor.check_model(self.settings),
+            *doctor.check_model(self.index),
             *doctor.check_activity(self.settings, entries),
             *doctor.check_environment(self.index),
         ]

@@ -8,6 +8,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from workbench.agents import provider_here
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.base.records import to_json
@@ -80,7 +82,8 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
         """Record one finished run of a skill. Secrets are removed."""
 
         def record(library: Library) -> dict[str, Any]:
-            run = library.archive(skill, input, summary, topic=topic, outcome=outcome)
+            provider = provider_here() or UNKNOWN_PROVIDER
+            run = library.archive(skill, input, summary, topic=topic, outcome=outcome, provider=provider)
             return {"run": run.id, "path": run.path}
 
         return answer(cwd, record)

@@ -38,3 +38,9 @@ def every() -> list[Agent]:
 def conversations_here() -> list[str]:
     """The ids of the conversations that this process runs inside. One agent may have started another."""
     return [found for agent in every() if (found := os.environ.get(agent.conversation_variable))]
+
+
+def provider_here() -> str:
+    """The provider of the conversation that this process runs inside, if any. Nested ones give a name of no one's."""
+    providers = {agent.provider(None) for agent in every() if os.environ.get(agent.conversation_variable)}
+    return "+".join(sorted(providers))

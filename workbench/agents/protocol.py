@@ -39,6 +39,13 @@ class Agent:
         """What to print so that the model gets `context` and the user sees `notice`. One of them may be empty."""
         raise NotImplementedError
 
+    def provider(self, heard: "Heard | None") -> str:
+        """Who sees the conversation that this process runs inside, as `base.backends.provider_name` names it.
+
+        Its runs are compiled by the back end that gives the same name. `heard` is None outside a hook.
+        """
+        return self.name
+
     def size(self, text: str) -> int:
         """How much of `Heard.room` a text takes: by default, UTF-16 units."""
         from workbench.base.text import utf16_length

@@ -6,6 +6,7 @@ from threading import Event
 from workbench.background.model import background_model
 from workbench.background.watching import Change, HandMadeRuns, Watcher
 from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.settings import Settings
 from workbench.base.text import count
 from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index
@@ -19,8 +20,7 @@ def watch(index: Index, backend: str | None, model: str | None, settle: float, s
     """A problem is told once, and again only after it has gone away."""
     if not settle >= 0:
         raise UsageError("--settle cannot be negative")
-    settings = index.settings._replace(background_model=model or index.settings.background_model)
-    compiler = background_model(settings._replace(backend=backend, background_backend=backend) if backend else settings)
+    compiler = _compiler(index.settings, backend, model)
     watcher, runs = Watcher(index), HandMadeRuns(index, settle, for_model=bool(compiler))
     told: set[Change] | None = None
     for changed in watcher.ticks(stop):
@@ -32,6 +32,15 @@ def watch(index: Index, backend: str | None, model: str | None, settle: float, s
             told = {change for change in changes if change.event == "problem"}
         yield from _compile_ready(index, runs, compiler)
         index.close()  # Another process may delete the index, as erasing a run does.
+
+
+def _compiler(settings: Settings, backend: str | None, model: str | None) -> Model | None:
+    if backend and backend != settings.background_backend:  # The pinned model is another back end's.
+        settings = settings._replace(background_backend=backend, background_model="")
+    if compiler := background_model(settings._replace(backend=backend or settings.backend)):
+        compiler.check_present()
+        compiler.name = model or compiler.name
+    return compiler
 
 
 def _freshen(index: Index, watcher: Watcher, runs: HandMadeRuns) -> list[Change]:

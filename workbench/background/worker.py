@@ -9,18 +9,19 @@ import time
 from contextlib import suppress
 
 from workbench.background.archiving import archive_finished
-from workbench.background.model import background_model
+from workbench.background.model import Compilers
 from workbench.background.opening import opened
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import ModelError
 from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
 from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
-from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue, read_queue
+from workbench.capture.queue import IDLE_SECONDS, LONGEST_PAUSE, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import busy_sessions, forget_old_sessions
 from workbench.compiler.job import Job, compile_skills
-from workbench.index.listing import run_facts
+from workbench.index import Index
 from workbench.models import BadReply, Model, usage
 from workbench.obsidian import refresh_vaults
 from workbench.store.safety import SafetyCopy
@@ -38,7 +39,8 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
     is_stuck = not archive_finished(settings)
     with edit_queue(settings) as queue:
         for entry in queue.values():
-            if reason == ("end" if entry.session == session else "start"):
+            is_another_chance = entry.needs_provider and reason in ("start", "end")
+            if is_another_chance or reason == ("end" if entry.session == session else "start"):
                 entry.due = 0
     while _next_due(settings):
         with try_lock(settings.folder("locks") / "compile.lock") as is_free:
@@ -58,31 +60,48 @@ def _next_due(settings: Settings) -> tuple[str, Waiting] | None:
 
 
 def _compile_due(settings: Settings) -> None:
+    compilers = Compilers(settings)
     while due := _next_due(settings):
         store, entry = due
         try:
-            _compile(settings, entry, background_model(settings))
+            needs_provider = _compile(settings, entry, compilers)
         except Exception as error:
             _put_off(settings, store, error)
             continue
         with edit_queue(settings) as queue:
             if store in queue and queue[store].added == entry.added:  # Else it has gained a run meanwhile.
-                del queue[store]
+                if needs_provider:
+                    queue[store].needs_provider, queue[store].due = True, time.time() + LONGEST_PAUSE
+                else:
+                    del queue[store]
 
 
-def _compile(settings: Settings, entry: Waiting, model: Model | None) -> None:
+def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
+    """Says whether runs are left for another conversation's provider. One model's failure does not stop the others."""
     if not all(map(os.path.isdir, entry.libraries)):
-        return
+        return False
     with opened(settings, entry.libraries, entry.cwd) as index:
         if not index.find(entry.skill):
-            return
-        # Imported runs are compiled only when the user asks.
-        runs = {run.id for run in run_facts(index, entry.skill) if run.origin != "import"}
-        (done,) = compile_skills(index, model, Job(entry.skill, runs, False, False, None, None))
-        if done.runs:
-            log(settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
-            refresh_vaults(index)
+            return False
+        shares, failures = compilers.share_out(index, entry.skill), []
+        for model, runs in shares.by_model.items():
+            try:
+                _compile_share(index, entry.skill, model, runs)
+            except ModelError as error:
+                failures.append(error)
         index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
+    if failures:
+        raise failures[0]
+    return any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
+
+
+def _compile_share(index: Index, skill: str, model: Model | None, runs: set[str]) -> None:
+    if model:
+        model.check_present()
+    (done,) = compile_skills(index, model, Job(skill, runs, False, False, None, None))
+    if done.runs:
+        log(index.settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
+        refresh_vaults(index)
 
 
 def _put_off(settings: Settings, store: str, error: Exception) -> None:

@@ -11,6 +11,8 @@ BACKENDS = {
     "opencode": "agents.opencode.one_shot:OpenCode",
 }
 BACKEND_CHOICES = ("auto", *BACKENDS, "offline")
+# Of a run that an agent archived, when wb cannot tell which agent. A run that a person wrote has no provider.
+UNKNOWN_PROVIDER = "unknown"
 
 
 def provider_name(family: str, url: str | None = None, route: str = "", own_host: str = "") -> str:

@@ -18,7 +18,7 @@ class Settings(NamedTuple):
 
     home: Path
     backend: str = "auto"
-    model: str = "claude-sonnet-5-6"
+    model: str = ""
     budget: int = 4000
     review: bool = False
     share_runs: bool = False
@@ -30,6 +30,8 @@ class Settings(NamedTuple):
     daily_calls: int = 20
     background_backend: str = "auto"
     background_model: str = ""
+    background_provider: str = ""
+    background_chosen: bool = False
     claude_folder: str = ""
     capture: bool = True
     capture_off_skills: tuple[str, ...] = ()

@@ -42,7 +42,7 @@ class OpenRun:
     def __init__(self, skill: str = "", source: str = "", lane: str = "", turn: int = 0, time: float = 0) -> None:
         self.skill, self.source, self.lane, self.turn, self.time = skill, source, lane, turn, time
         self.skill_id = ""  # If a hook found it in a library.
-        self.prompt_id = self.cwd = self.folder = ""
+        self.prompt_id = self.cwd = self.folder = self.provider = ""
         self.request = self.answer = self.outcome = ""
         self.injected: list[str] = []
         self.files_read: list[str] = []

@@ -28,6 +28,8 @@ class Waiting:
     added: float
     failures: int = 0
     paused_until: float = 0
+    # Whether its runs wait for a conversation with the provider that they came from.
+    needs_provider: bool = False
 
     @property
     def next_try(self) -> float:

@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from workbench.agents import DEFAULT
 from workbench.agents.events import Answer, End, Event, Prompt, SkillStarted, Step, SubagentStarted
 from workbench.agents.protocol import Agent
 from workbench.agents.rows import LIVE_SECONDS
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.capture.conversation import Conversation
 from workbench.capture.open_run import OpenRun
 
@@ -14,8 +16,10 @@ from workbench.capture.open_run import OpenRun
 def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[OpenRun]:
     """Each run with its follow-ups, from the start or from the turn with this id. One under way has no outcome."""
     conversation, latest = Conversation(), 0.0
+    # A transcript does not say which endpoint was used. For another agent, it was at least not Claude Code's.
+    provider = "" if agent.name == DEFAULT else f"{agent.name}@{UNKNOWN_PROVIDER}"
     for event in agent.events_in(transcript, from_prompt):
-        _play(conversation, event)
+        _play(conversation, event, provider)
         latest = max(latest, event.time)
         done = [run for run in conversation.runs if run.outcome and not run.listening]
         conversation.runs = [run for run in conversation.runs if run not in done]
@@ -27,13 +31,13 @@ def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[O
     yield from conversation.runs
 
 
-def _play(conversation: Conversation, event: Event) -> None:
+def _play(conversation: Conversation, event: Event, provider: str) -> None:
     match event:
         case Prompt():
             conversation.submit(event.prompt_id, event.text, event.by_user)
         case SkillStarted():
             run = OpenRun(event.name.lstrip("/"), event.source, event.fork_lane or event.lane, time=event.time)
-            run.cwd, run.fork = event.cwd, event.fork
+            run.cwd, run.fork, run.provider = event.cwd, event.fork, provider
             run = conversation.start(run, event.arguments)
             run.folder = run.folder or event.folder
         case Step():

@@ -27,6 +27,7 @@ def run_of(open_run: OpenRun, index: Index, place: Place, origin: str) -> Run:
         files_read=tuple(open_run.files_read),
         files_written=tuple(open_run.files_written),
         injected=tuple(open_run.injected),
+        provider=open_run.provider,
     )
 
 

@@ -156,12 +156,26 @@ class Compilation:
     @cached_property
     def _planned(self) -> list[str]:
         def wanted(runs: list[str]) -> list[str]:
-            return [run for run in runs if self.only is None or run in self.only]
+            return self._sendable([run for run in runs if self.only is None or run in self.only])
 
         if not self.rebuild:
             return self._in_order(wanted(self._pending(bool(self.model))))
         runs = list(self._read(wanted([run.id for run in run_facts(self.index, self.place.id)])))
         return self._in_order([run.id for run in rebuildable(runs, self._pages(), bool(self.model))])
+
+    def _sendable(self, ids: list[str]) -> list[str]:
+        """Without the runs that came from another provider than the model's, unless the user chose the model."""
+        if not ids or not self.model or self.model.chosen:
+            return ids
+        providers = {run.id: run.provider for run in run_facts(self.index, self.place.id)}
+        held = {run for run in ids if not self.model.may_read(providers.get(run, ""))}
+        if held:
+            origins = ", ".join(sorted({providers[run] for run in held}))
+            self.index.remark(
+                f"{self.place.id}: left out {count(len(held), 'run')} from {origins}, since the model found here is "
+                f"at {self.model.provider}. To send them, name a back end with --backend."
+            )
+        return [run for run in ids if run not in held]
 
     def _pending(self, for_model: bool, deep: bool = True) -> list[str]:
         return pending_runs(self.index, self.place.id, for_model, deep).get(self.place.id, [])

@@ -6,18 +6,20 @@ import shlex
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 
 from workbench import agents
 from workbench.agents.libraries import user_library
-from workbench.background.model import background_backend
+from workbench.background.model import Compilers
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.checks import Check
 from workbench.base.log import NAME, read_log
 from workbench.base.settings import Settings
 from workbench.base.text import count
 from workbench.capture.queue import read_queue
 from workbench.index import Index, healing
-from workbench.index.listing import Entry
+from workbench.index.listing import Entry, pending_runs
 from workbench.index.skills import skill_facts
 from workbench.models import open_backend, usage
 from workbench.skills.environment import HERE
@@ -51,8 +53,10 @@ def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[s
             )
 
 
-def check_model(settings: Settings) -> Iterator[Check]:
-    backend, name = background_backend(settings), settings.background_model or settings.model
+def check_model(index: Index) -> Iterator[Check]:
+    settings = index.settings
+    compilers = Compilers(settings)
+    backend = compilers.pinned.backend if compilers.pinned else "offline"
     if backend == "offline":
         is_chosen = "offline" in (settings.backend, settings.background_backend)
         fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
@@ -66,7 +70,9 @@ def check_model(settings: Settings) -> Iterator[Check]:
         fix = f"{opened.setup} where you start your agent, or run `wb connect --backend auto`"
         yield Check("back end", "problem", f"the {backend} back end is pinned, and is not set up or is logged out", fix)
     else:
-        yield Check("back end", "ok", f"{name} through the {backend} back end, in the background")
+        yield Check("back end", "ok", f"{compilers.pinned}, in the background")
+    if backend != "offline":
+        yield from _check_providers(index, compilers)
     if settings.backend == "auto" and open_backend(settings, "api").is_ready() and backend != "api":
         yield Check("back end", "ok", "commands that you run use the exported API key", "`wb config backend` sets that")
     used = usage.today(settings)
@@ -76,6 +82,16 @@ def check_model(settings: Settings) -> Iterator[Check]:
         yield Check("today", "warning", detail, "runs wait until tomorrow; `wb config daily_calls N` raises the cap")
     else:
         yield Check("today", "ok", detail)
+
+
+def _check_providers(index: Index, compilers: Compilers) -> Iterator[Check]:
+    skills = pending_runs(index, None, for_model=True)
+    waiting = Counter(run.provider for skill in skills for run in compilers.share_out(index, skill).waiting)
+    for provider, runs in waiting.items():
+        origin = provider if provider not in ("", UNKNOWN_PROVIDER) else "a provider that was not recorded"
+        detail = f"{count(runs, 'run')} from {origin} will not be sent to another provider, and so must wait"
+        fix = "`wb compile-wiki --all --backend NAME` sends them to one now; `wb connect --backend NAME`, always"
+        yield Check("providers", "warning", detail, fix)
 
 
 def check_activity(settings: Settings, entries: list[Entry]) -> Iterator[Check]:

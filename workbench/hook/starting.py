@@ -64,6 +64,7 @@ class StartingSkill:
         run = OpenRun(self.name, source or f"{self.call.file.id}/{time.time()}", lane, time=time.time())
         run.cwd, run.fork, run.wanted = self.cwd, self.is_fork, self.wanted
         run.skill_id, run.folder = self.id, self.folder
+        run.provider = self.call.agent.provider(self.call.heard)
         return session.start(run, arguments)
 
     def note(self, session: Session, run: OpenRun, lane: str | None) -> None:

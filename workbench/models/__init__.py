@@ -8,7 +8,17 @@ from workbench.base.settings import Settings
 from workbench.models.model import BadReply, Model
 from workbench.models.protocol import Answer, Backend
 
-__all__ = ["Answer", "BadReply", "Model", "choose_model", "model_name", "open_backend", "require_model"]
+__all__ = [
+    "AUTO",
+    "Answer",
+    "BadReply",
+    "Model",
+    "choose_model",
+    "model_name",
+    "open_backend",
+    "present_backend",
+    "require_model",
+]
 
 # What `auto` tries, in order. A key or a program of another provider is not used until the user names it.
 AUTO = ("api", "claude")
@@ -22,6 +32,12 @@ def open_backend(settings: Settings, name: str, route: str = "", background: boo
     return backend
 
 
+def present_backend(settings: Settings, name: str, route: str = "", background: bool = False) -> Backend:
+    backend = open_backend(settings, name, route, background)
+    backend.check_present(name)
+    return backend
+
+
 def choose_model(settings: Settings, backend: str | Model | None = None, model: str | None = None) -> Model | None:
     """The model to call, or None for `offline`. `auto` takes the first that is set up: api, claude, offline."""
     if isinstance(backend, Model):
@@ -31,9 +47,7 @@ def choose_model(settings: Settings, backend: str | Model | None = None, model: 
         name = next((name for name in AUTO if open_backend(settings, name).is_ready()), "offline")
     if name == "offline":
         return None
-    opened = open_backend(settings, name)
-    if not opened.is_present():
-        raise ModelError(f"the {name} back end is not set up; {opened.setup}, or choose another with --backend")
+    opened = present_backend(settings, name)
     return Model(name, model or model_name(settings, name, opened), opened, settings, chosen=asked != "auto")
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import ModelError
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
@@ -58,8 +59,12 @@ class Model:
         return f"{self.name or 'your own model'} through the {self.backend} back end"
 
     def may_read(self, provider: str) -> bool:
-        """Whether it may be sent a run that came from `provider`, which is empty if the run does not say."""
-        return self.chosen or provider in ("", self.provider)
+        """Whether a command that the user gave may send it a run from `provider`. Background work is stricter."""
+        return self.chosen or provider in ("", UNKNOWN_PROVIDER, self.provider)
+
+    def check_present(self) -> None:
+        """Raises ModelError if its key or its program is missing."""
+        self._backend.check_present(self.backend)
 
     def converse(self, exchange: Exchange) -> None:
         try:

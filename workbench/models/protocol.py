@@ -5,6 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from workbench.base.errors import ModelError
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
 from workbench.base.text import clip
@@ -74,6 +75,10 @@ class Backend(ABC):
     def is_present(self) -> bool:
         """Whether there is a key or a program to try."""
         return True
+
+    def check_present(self, name: str) -> None:
+        if not self.is_present():
+            raise ModelError(f"the {name} back end is not set up; {self.setup}, or choose another with --backend")
 
     def is_ready(self) -> bool:
         """Whether it is also logged in, as far as that can be told without calling a model."""

@@ -104,6 +104,7 @@ def _archive(index: Index, plan: Plan, model: Model, exchange: Exchange, outcome
         files_read=tuple(exchange.files_read),
         files_written=tuple(exchange.files_written),
         injected=tuple(plan.injected),
+        provider=model.provider or model.backend,
     )
     return record(place, index.settings, run, moment(None), (), "")
 

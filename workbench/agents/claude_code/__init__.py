@@ -28,6 +28,13 @@ class ClaudeCode(Agent):
     def reply(self, heard: Heard, context: str, notice: str) -> str:
         return payloads.reply(heard, context, notice)
 
+    def provider(self, heard: Heard | None) -> str:
+        from os import environ
+
+        from workbench.agents.claude_code.provider import provider
+
+        return provider(environ)
+
     def skill_folders(self, cwd: "Path") -> "list[Root]":
         from workbench.agents.claude_code import folders
 

@@ -106,7 +106,7 @@ class Adoption:
         path = page_in(place.desk, "meta.md")
         if path.is_symlink() and not is_inside(path, place.desk):
             raise FileFault(path, "links out of the skill, so wb does not write to it; fill it in by hand")
-        source = read_source(self.index, place)
+        source = read_source(self.index, place, self.model)
         found = ask(self.model, source, _declared(place), self.vocabulary) if self.model else self._offline(source)
         # A model takes a while, and the page may have been edited meanwhile.
         declared, exact = _declared(place), ""

@@ -72,9 +72,11 @@ def _report_removal(files: list[str], scope: Scope, as_json: bool) -> None:
 def _describe(connection: Connection, agent: Agent, skills: int) -> None:
     libraries = ", ".join(connection.libraries) or f"the folders that {agent.title} reads"
     learning = (
-        f"{connection.model} through the {connection.backend} back end compiles runs into each skill's wiki.md, in "
-        f"the background, in at most {count(connection.daily_calls, 'call')} a day (`wb config daily_calls`)."
-        if connection.model
+        f"{connection.model or 'Your own model'} through the {connection.backend} back end compiles runs into each "
+        f"skill's wiki.md, in the background, in at most {count(connection.daily_calls, 'call')} a day "
+        "(`wb config daily_calls`). "
+        "A run goes only to the provider that it came from, or to one that you name with --backend."
+        if connection.backend != "offline"
         else "The back end is offline: with no model, only labelled lessons will be learned, from lines that start "
         "`Lesson:` or `经验：`. Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
     )
