@@ -29,7 +29,7 @@ class ProposedNote(ModelReply):
 
 
 class ProposedRow(ModelReply):
-    model_config = ConfigDict(json_schema_extra={"required": ["run", "topic", "conclusion", "corrected"]})
+    model_config = ConfigDict(json_schema_extra={"required": ["run", "topic", "conclusion"]})
 
     run: str
     topic: str = ""
