@@ -1,5 +1,6 @@
 """`wb lint`: each rule, where it points, and what `--fix` does."""
 
+import json
 import re
 import shutil
 from datetime import date, timedelta
@@ -78,10 +79,27 @@ def test_one_call_reports_everything_and_writes_nothing(wb, skills):
 
 def test_a_common_warning_is_folded(wb, skills):
     for number in range(12):
-        make_skill(skills, f"skill-{number}")
-    assert wb("lint").stdout.count("[no-meta]") == 3
-    assert wb("lint", "--all").stdout.count("[no-meta]") == wb("lint", "--rule", "no-meta").stdout.count("[no-") == 12
-    assert wb.json("lint")["notes"] == 12
+        make_skill(skills, f"skill-{number}", f"Does task{number}.", body="[x](gone.md)")
+    assert wb("lint").stdout.count("[dead-link]") == 3
+    assert wb("lint", "--all").stdout.count("[dead-") == wb("lint", "--rule", "dead-link").stdout.count("[dead-") == 12
+    assert wb.json("lint")["warnings"] == 12
+
+
+def test_an_optional_file_is_missed_only_on_request(wb, skills):
+    make_skill(skills, "plain")
+    assert wb("lint").stdout == "Checked 1 skill: no problems.\n"
+    assert "[no-meta]" in wb("lint", "--rule", "no-meta").stdout
+
+
+def test_a_plugins_own_files_are_checked_only_by_name(wb, home):
+    plugin = home / ".claude/plugins/cache/market/kit/1.0"
+    write(plugin / "skills/beta/SKILL.md", "---\nname: Other\ndescription: Does it.\ntags: [a]\n---\n[x](gone.md)\n")
+    installs = {"plugins": {"kit@market": [{"installPath": str(plugin)}]}}
+    write(home / ".claude/plugins/installed_plugins.json", json.dumps(installs))
+    assert wb.json("lint")["findings"] == []
+    assert {"name", "dead-link"} <= {one["rule"] for one in wb.json("lint", "kit:beta", code=1)["findings"]}
+    wb("archive", "kit:beta", "--input", "Go.", "--summary", "- Use UTC.")
+    assert [one["rule"] for one in wb.json("lint")["findings"]] == ["pending-runs"]
 
 
 def test_names(skills, home):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from skills_ref import read_properties, validate
@@ -57,6 +58,34 @@ def test_it_speaks_the_descriptions_language(wb, skills, language, heading):
     wb("new", "churn", "--description", "分析流失。", *language)
     assert heading in read(skills / "churn" / "wiki.md")
     assert ("开始之前" in read(skills / "churn" / "SKILL.md")) == (not language)
+
+
+def test_an_english_skill_has_chinese_only_in_a_bilingual_library(wb, skills):
+    def has_chinese(name, *options):
+        wb("new", name, "--description", "Explains churn.", *options)
+        return [not read(skills / name / file).isascii() for file in ("SKILL.md", "evals/triggers.json")]
+
+    assert has_chinese("first") == [False, False]
+    assert has_chinese("asked", "--trigger", "流失") == [True, True]
+    assert has_chinese("second") == [False, False]
+    make_skill(skills, "weekly", "每周生成销售周报。", body="先取数，再写结论。\n")
+    assert has_chinese("third") == [True, True]
+
+
+def test_it_has_no_manual_steps_where_hooks_do_them(wb, home):
+    def has_steps(name, *options):
+        text = read(Path(wb.json("new", name, "--description", "Explains churn.", *options)["path"], "SKILL.md"))
+        return ["wb context" in text, "wb archive" in text]
+
+    wb("connect", "--backend", "offline")
+    assert has_steps("hooked") == [False, False]
+    assert wb.json("lint", "hooked")["findings"] == []
+    (home / "elsewhere").mkdir()
+    assert has_steps("unseen", "--library", home / "elsewhere") == [True, True]
+    wb("connect", "--backend", "offline", "--library", home / "elsewhere")
+    assert has_steps("seen", "--library", home / "elsewhere") == [False, False]
+    wb("connect", "--remove")
+    assert has_steps("bare") == [True, True]
 
 
 @pytest.mark.parametrize("name", ["", "My Skill", "../up", "a--b", "-a", "raw", "x" * 65])

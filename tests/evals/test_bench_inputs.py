@@ -114,7 +114,9 @@ def test_the_grader_gets_its_role_file_and_every_readable_output_but_not_the_sid
 
     (request,) = asked(api, "grader")
     shown = {entry["name"]: entry.get("text") for entry in role_of(request)[1]["outputs"]}
-    assert request["system"] == read(ROOT / "skill-creator/agents/grader.md")
+    assert request["system"].partition("\n\nReply with one JSON object, and")[0] == read(
+        ROOT / "skill-creator/agents/grader.md"
+    )
     assert (shown["book.xlsx"], shown["letter.docx"]) == ("Sheet: Sheet\n合计\t0.3\t=B1*2", "Tom & Ann\nHi")
     assert shown["chart.png"] is shown["bad.xlsx"] is None
     assert "shortened" in shown["long.txt"] and len(text_of(request)) < 140_000

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unicodedata import normalize
 
+from workbench.agents.hooked import hooks_see
 from workbench.agents.libraries import user_library
 from workbench.authoring.file_list import entry
 from workbench.authoring.instructions import as_instruction
@@ -18,6 +19,7 @@ from workbench.base.files import write_atomic
 from workbench.base.templates import render
 from workbench.base.text import fold, is_chinese, one_line, slug
 from workbench.index import Index
+from workbench.index.skills import skill_facts
 from workbench.skills.header import as_yaml
 from workbench.skills.locate import list_folder
 from workbench.skills.parse import MAX_DESCRIPTION, MAX_NAME, is_valid_name
@@ -40,15 +42,19 @@ def create(index: Index, name: str, description: str, triggers: Sequence[str], c
         raise UsageError("the description is empty; say what the skill does and when to use it")
     chinese = is_chinese(description) if chinese is None else chinese
     phrases = [phrase for trigger in triggers if (phrase := one_line(trigger).replace('"', "'"))]
+    bilingual = chinese or any(map(is_chinese, phrases)) or _has_chinese_skills(index)
+    instructions = _instructions(name, description, phrases, chinese, bilingual)
+    folder = _free_folder(index, name)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if not hooks_see(folder, index.cwd, index.settings.more_libraries):
+        instructions = with_steps(instructions, name, chinese)
     files = {
-        "SKILL.md": _instructions(name, description, phrases, chinese),
+        "SKILL.md": instructions,
         "meta.md": new_meta(name, {}, chinese),
         "wiki.md": blank_page(name, chinese),
         "evals/evals.json": _as_json(_task_evals(name, description, chinese)),
-        "evals/triggers.json": _as_json(_trigger_evals([*phrases, *_by_name(name), description])),
+        "evals/triggers.json": _as_json(_trigger_evals([*phrases, *_by_name(name, bilingual), description], bilingual)),
     }
-    folder = _free_folder(index, name)
-    folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".wb-new-", dir=folder.parent) as scratch:
         for file, text in files.items():
             write_atomic(Path(scratch, name, file), text)
@@ -82,7 +88,7 @@ def _free_folder(index: Index, name: str) -> Path:
     return folder
 
 
-def _instructions(name: str, description: str, phrases: list[str], chinese: bool) -> str:
+def _instructions(name: str, description: str, phrases: list[str], chinese: bool, bilingual: bool) -> str:
     # An agent chooses a skill by its description alone, so the user's own phrases go there too.
     unsaid = [f'"{phrase}"' for phrase in phrases if fold(phrase) not in fold(description)]
     label = (" 触发词：" + "、".join(unsaid)) if chinese else (" Triggers: " + ", ".join(unsaid))
@@ -91,16 +97,23 @@ def _instructions(name: str, description: str, phrases: list[str], chinese: bool
         raise UsageError(f"the description has {len(full):,} characters with its triggers; keep to {MAX_DESCRIPTION:,}")
     english, in_chinese = (
         [f'"{as_instruction(phrase)}"' for phrase in (*(p for p in phrases if is_chinese(p) == wanted), by_name)]
-        for wanted, by_name in zip((False, True), _by_name(name), strict=True)
+        for wanted, by_name in zip((False, True), _by_name(name, True), strict=True)
     )
     values = {"english": ", ".join(english), "in_chinese": "、".join(in_chinese), "task": as_instruction(description)}
     helpers = {"as_yaml": as_yaml, "entry": entry}
-    text = render(__file__, "skill.md.j2", name=name, description=full, chinese=chinese, **values, **helpers)
-    return with_steps(text, name, chinese)
+    languages = {"chinese": chinese, "bilingual": bilingual}
+    return render(__file__, "skill.md.j2", name=name, description=full, **languages, **values, **helpers)
 
 
-def _by_name(name: str) -> tuple[str, str]:
-    return f"use {name}", f"使用 {name}"
+def _has_chinese_skills(index: Index) -> bool:
+    """Of the user's own. A plugin's language says nothing of theirs."""
+    own = [place.number for place in index.all_places() if not place.plugin]
+    index.refresh("text", only=own)
+    return any(facts.chinese for facts in skill_facts(index, own).values())
+
+
+def _by_name(name: str, bilingual: bool) -> list[str]:
+    return [f"use {name}", f"使用 {name}"] if bilingual else [f"use {name}"]
 
 
 def _task_evals(name: str, description: str, chinese: bool) -> dict[str, object]:
@@ -117,8 +130,8 @@ def _task_evals(name: str, description: str, chinese: bool) -> dict[str, object]
     return {"skill_name": name, "evals": [case | {"expectations": [expected, honest]}]}
 
 
-def _trigger_evals(positives: list[str]) -> list[dict[str, object]]:
-    labels = dict.fromkeys(_UNRELATED, False) | dict.fromkeys(positives, True)
+def _trigger_evals(positives: list[str], bilingual: bool) -> list[dict[str, object]]:
+    labels = dict.fromkeys(_UNRELATED if bilingual else _UNRELATED[:1], False) | dict.fromkeys(positives, True)
     return [{"query": query, "should_trigger": labels[query]} for query in sorted(labels, key=lambda q: not labels[q])]
 
 

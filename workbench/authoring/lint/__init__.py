@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from workbench.agents.listing import listing_budget_in
@@ -21,6 +22,9 @@ from workbench.skills.parse import FILE_NAME, skill_file
 from workbench.store.editing import edit_wiki
 from workbench.store.wiki.draft import Draft
 
+# A skill is complete without these files, so their absence is reported only when its rule is named.
+_ON_REQUEST = {"no-meta"}
+
 
 class Report(NamedTuple):
     """`findings` are what is wrong now, the gravest first. `fixed` are those that were mended."""
@@ -39,7 +43,7 @@ def lint(index: Index, skills: Sequence[str], rules: Sequence[str], ignore: Sequ
         if rule not in RULES:
             hint = did_you_mean(rule, list(RULES)) or f" The rules are {', '.join(RULES)}."
             raise UsageError(f"there is no rule {rule!r}.{hint}")
-    chosen = set(rules or RULES) - set(ignore)
+    chosen = set(rules or RULES.keys() - _ON_REQUEST) - set(ignore)
     if len(skills) != 1:
         return _report(index, [*skills], chosen, fix)
     with holding(index, skills[0]) as (own, place):
@@ -48,10 +52,12 @@ def lint(index: Index, skills: Sequence[str], rules: Sequence[str], ignore: Sequ
 
 def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Report:
     budget = None if skills else listing_budget_in(index.cwd, index.remark)
+    # The user cannot mend a plugin's own files. What wb keeps for the plugin lies elsewhere, and is theirs.
+    plugins = {} if skills else {place.id: place for place in index.all_places() if place.plugin}
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)
-        return [one for one in found if one.rule in chosen], checked
+        return [one for one in found if one.rule in chosen and not _lies_in(one, plugins.get(one.skill))], checked
 
     findings, checked = look()
     fixed: list[Finding] = []
@@ -62,6 +68,10 @@ def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Rep
         fixed = [one for one in fixable if (one.skill, one.message) not in left]
     errors, warnings, notes = (sum(one.severity == kind for one in findings) for kind in ("error", "warning", "note"))
     return Report(checked, errors, warnings, notes, findings, fixed)
+
+
+def _lies_in(finding: Finding, place: Place | None) -> bool:
+    return place is not None and Path(finding.path).is_relative_to(place.folder)
 
 
 def _fix_all(index: Index, findings: list[Finding]) -> None:
