@@ -688,7 +688,7 @@ class Library:
         Runs written by hand are compiled once they have been still for `settle` seconds, with the back end and
         model of background work by default, and within its daily cap. A failure is a `problem`, and stops nothing.
         """
-        from workbench.background.watch_loop import watch
+        from workbench.background.watching import watch
 
         return watch(self.index, backend, model, settle, stop)
 

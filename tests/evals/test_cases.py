@@ -65,13 +65,14 @@ def test_sharing_is_a_choice_and_no_model_is_needed(wb, path):
 
 def test_a_retracted_run_leaves_the_set(wb, library, path):
     wb.json(*DRAFT)
+    assert "churn" in read(private(path))
     wb("retract", "chart", library.runs("chart")[1].id, "--yes")
     assert [case["query"] for case in wb.json(*DRAFT)["cases"] if not case["should_trigger"]] == []
     assert "churn" not in read(private(path))
 
 
 def test_a_reworded_case_is_not_drafted_again(wb, path):
-    wb.json(*DRAFT)
+    assert "Acme" in str(wb.json(*DRAFT)["cases"])
     write(private(path), read(private(path)).replace("Acme", "Someone"))
     assert "Acme" not in str(wb.json(*DRAFT)["cases"])
 

@@ -93,4 +93,4 @@ def test_it_resumes_and_measures_nothing_twice(wb, api, claude, skill_md):
 def test_it_stops_instead_of_tuning_on_errors(wb, api, claude, skill_md):
     api.rules = [{"status": 401}]
     assert "not accepted" in wb(*QUICK, code=1).stderr
-    assert all(map(is_trial, api.requests))
+    assert api.requests and all(map(is_trial, api.requests))

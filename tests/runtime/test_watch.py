@@ -138,7 +138,7 @@ def test_the_notes_stay_fresh_and_its_own_writes_come_to_rest(wb, source, monkey
     wb("graph", "--obsidian", "--library", source)
     passes = []
     monkeypatch.setattr(
-        "workbench.background.watch_loop.refresh_vaults", lambda index: passes.append(refresh_vaults(index))
+        "workbench.background.watching.refresh_vaults", lambda index: passes.append(refresh_vaults(index))
     )
     with watching(source, settle=0) as until:
         make_skill(source, "second")

@@ -1,4 +1,4 @@
-"""Noticing what changes in a set of libraries, and which runs written by hand are ready to be compiled."""
+"""`wb watch`: noticing what changes in the libraries, freshening what depends on it, and compiling hand-made runs."""
 
 import os
 import time
@@ -7,11 +7,19 @@ from pathlib import Path
 from threading import Event
 from typing import Literal, NamedTuple
 
-from workbench.base.errors import WorkbenchError
+from workbench.background.model import background_model
+from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.settings import Settings
+from workbench.base.text import count
+from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs, pending_runs
 from workbench.index.stamps import stamp
+from workbench.models import Model
+from workbench.obsidian import refresh_vaults
 from workbench.views.levels import heads
+from workbench.views.managing import fill
+from workbench.views.targets import synced_targets
 
 QUIET_MS = 300
 LONGEST_WAIT_MS = 3000
@@ -25,6 +33,70 @@ class Change(NamedTuple):
     event: Literal["ready", "added", "changed", "moved", "deleted", "synced", "compiled", "problem"]
     skill: str = ""
     detail: str = ""
+
+
+def watch(index: Index, backend: str | None, model: str | None, settle: float, stop: Event | None) -> Iterator[Change]:
+    """A problem is told once, and again only after it has gone away."""
+    if not settle >= 0:
+        raise UsageError("--settle cannot be negative")
+    compiler = _compiler(index.settings, backend, model)
+    watcher, runs = Watcher(index), HandMadeRuns(index, settle, for_model=bool(compiler))
+    told: set[Change] | None = None
+    for changed in watcher.ticks(stop):
+        if changed:
+            changes = _freshen(index, watcher, runs)
+            yield from (change for change in changes if change not in (told or ()))
+            if told is None:
+                yield Change("ready", detail=f"compiling with {compiler or 'the offline back end'}")
+            told = {change for change in changes if change.event == "problem"}
+        yield from _compile_ready(index, runs, compiler)
+        index.close()  # Another process may delete the index, as erasing a run does.
+
+
+def _compiler(settings: Settings, backend: str | None, model: str | None) -> Model | None:
+    if backend and backend != settings.background_backend:  # The pinned model is another back end's.
+        settings = settings._replace(background_backend=backend, background_model="")
+    if compiler := background_model(settings._replace(backend=backend or settings.backend)):
+        compiler.check_present()
+        compiler.name = model or compiler.name
+    return compiler
+
+
+def _freshen(index: Index, watcher: "Watcher", runs: "HandMadeRuns") -> list[Change]:
+    try:
+        changes = watcher.refresh()
+        runs.look()
+        changes += _sync_again(index)
+        refresh_vaults(index)
+    except (WorkbenchError, OSError) as error:
+        return [Change("problem", detail=str(error))]
+    return changes
+
+
+def _sync_again(index: Index) -> Iterator[Change]:
+    for target in synced_targets(index.settings, index.roots):
+        try:
+            result = fill(index, target)
+        except (WorkbenchError, OSError) as error:
+            yield Change("problem", detail=str(error))
+            continue
+        if result.changes:
+            yield Change("synced", detail=f"{target}: {result.changes}")
+        yield from (Change("problem", detail=problem) for problem in result.problems)
+
+
+def _compile_ready(index: Index, runs: "HandMadeRuns", compiler: Model | None) -> Iterator[Change]:
+    for (skill, again), ready in runs.ready().items():
+        try:
+            (result,) = compile_skills(index, compiler, Job(skill, ready, again, False, None, None))
+        except (WorkbenchError, OSError) as error:
+            runs.failed(skill, ready)
+            yield Change("problem", skill, str(error))
+            continue
+        runs.done(skill, ready)
+        if result.runs:
+            refresh_vaults(index)
+            yield Change("compiled", skill, f"{count(result.runs, 'run')}, {count(result.added, 'new lesson')}")
 
 
 class Watcher:
