@@ -22,6 +22,8 @@ from workbench.models import Model
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
 from workbench.store.editing import edit_wiki
+from workbench.store.namesakes import namesakes
+from workbench.store.projects import home_project
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_wiki
@@ -70,6 +72,7 @@ class Promoter:
     ) -> Proposal:
         """`choose` gives the model, or None to add the lessons word for word."""
         page, wiki = self._page(), read_wiki(self.place)
+        wiki.lessons |= {name: self._unscoped(lesson) for name, lesson in wiki.lessons.items()}
         present = promoted_lines(page.text)
         lessons = self._named(wiki, present, named) if named else self._confirmed(wiki, present, min_runs)
         edits = self._edits(page, lessons, choose, approve) if lessons else []
@@ -94,15 +97,23 @@ class Promoter:
         """SKILL.md is written first, so that no failure can leave a lesson in neither place."""
 
         def mark(draft: Draft) -> None:
-            lessons = [draft.lessons.get(lesson.id) for lesson in proposal.lessons]
-            current = [lesson for lesson in lessons if lesson and not _why_not(lesson, promoted_lines(proposal.before))]
-            if len(current) < len(lessons) or self._page().exact not in (proposal.before, proposal.after):
+            lessons = [self._unscoped(draft.lessons[one.id]) for one in proposal.lessons if one.id in draft.lessons]
+            present = promoted_lines(proposal.before)
+            current = [lesson for lesson in lessons if not _why_not(lesson, present)]
+            if len(current) < len(proposal.lessons) or self._page().exact not in (proposal.before, proposal.after):
                 raise FileFault(proposal.path, "or its wiki changed after the proposal was made; run the command again")
             write_atomic(proposal.path, proposal.after)
             for lesson in current:
                 draft.put(lesson._replace(promoted=True))
 
         edit_wiki(self.place, self.index.settings, mark)
+
+    def _unscoped(self, lesson: Lesson) -> Lesson:
+        """In a repository's own skill, a lesson that format 1 marked as that repository's is like any other."""
+        if lesson.project and (key := home_project(self.place, self.index.settings)):
+            is_own = key in namesakes(lesson.project, self.index.settings)
+            return lesson.unmarked if is_own else lesson
+        return lesson
 
     def _page(self) -> Page:
         return open_instructions(self.place, self.index.settings.max_skill_bytes)
@@ -118,6 +129,8 @@ class Promoter:
         if len(names) > MAX_EDITS:
             raise UsageError(f"name at most {MAX_EDITS} lessons at a time")
         for name in names:
+            if name not in wiki.lessons and any(name in read_wiki(p).lessons for p in self.index.private_pages()):
+                raise WorkbenchError(f"lesson {name} cannot be promoted: it is private, and SKILL.md is read by all")
             if name not in wiki.lessons:
                 raise WorkbenchError(f"{self.place.wiki}: has no lesson {name!r}; `wb show --lessons` lists them")
             if reason := _why_not(wiki.lessons[name], present):

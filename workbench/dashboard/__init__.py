@@ -1,6 +1,6 @@
 """The library as one HTML page that loads nothing. It holds no request, answer or path of any run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,12 @@ from workbench.graph.related import Tie
 from workbench.graph.structure import overview
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs
-from workbench.index.served import lesson_counts
+from workbench.index.served import lesson_counts, old_names
 from workbench.index.skills import skill_facts
 from workbench.skills.locate import Place
-from workbench.steering.history import lesson_records
+from workbench.steering.history import LessonRecord, lesson_records, refs_of
+from workbench.store.private import every_page
+from workbench.store.runs import RunId
 from workbench.web.page import Page
 
 NEIGHBOURS = 24
@@ -26,7 +28,7 @@ PAGE = Page(Path(__file__).parent, "page.html.j2", "words.toml", "page.css", SCR
 
 
 def write_dashboard(index: Index, output: Path | None) -> Path:
-    """Without `output`, in the private home, where `retract --erase` deletes it."""
+    """Without `output`, in the private home, where `retract --erase` deletes it and it may hold private lessons."""
     page = PAGE.html(["title"], _library(index, private=output is None))
     output = output or index.settings.folder("pages") / f"dashboard-{digest(repr(index.roots))}.html"
     write_atomic(output, page, durable=False)
@@ -43,7 +45,14 @@ def _library(index: Index, private: bool) -> dict[str, Any]:
     stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}
     facts, learned = skill_facts(index), lesson_counts(index)
     runs, injected = _runs(index)
+    kept = _private_lessons(index, {place.id for place in graph.places})
+    shareable = ("", *old_names(index))
     ties: dict[tuple[Any, ...], int] = {}
+
+    def lessons(records: list[LessonRecord]) -> dict[str, Any]:
+        shown = [one for one in records if private or (not one.scope and one.project in shareable)]
+        return {"lessons": [_lesson(one, injected) for one in shown], "withheld": len(records) - len(shown)}
+
     skills = [
         {
             "id": place.id,
@@ -54,13 +63,14 @@ def _library(index: Index, private: bool) -> dict[str, Any]:
             "terms": {field: terms for field, terms in graph.declarations.written(skill).items() if terms},
             "near": _near(graph, skill, ties),
             "runs": runs.get(place.id, []),
-            **_lessons(index, place, place.number in learned or place.id in runs, injected, private),
+            **lessons((_records(index, place) if place.number in learned or place.id in runs else []) + kept[place.id]),
         }
         for skill, (place, label) in enumerate(zip(graph.places, short_labels(graph.places), strict=True))
     ]
     return {
         "made": date.today().isoformat(),
         "skills": skills,
+        "general": lessons(kept[""])["lessons"],
         "ties": list(ties),
         "groups": [cluster.name for cluster in summary.clusters],
         "leftOut": graph.left_out,
@@ -86,15 +96,28 @@ def _runs(index: Index) -> tuple[dict[str, list[tuple[str, str]]], Counter[str]]
     return runs, injected
 
 
-def _lessons(index: Index, place: Place, has_wiki: bool, injected: Counter[str], private: bool) -> dict[str, Any]:
+def _records(index: Index, page: Place) -> list[LessonRecord]:
     try:
-        records = lesson_records(index, place) if has_wiki else []
+        return lesson_records(index, page)
     except FileFault:  # Already remarked on.
-        records = []
-    shown = [
-        {"id": one.id, "text": one.shown, "runs": one.runs, "state": one.state, "project": one.project}
-        | {"injected": injected[f"{place.id}^{one.id}"]}
-        for one in records
-        if private or one.project in ("", index.project)
-    ]
-    return {"lessons": shown, "withheld": len(records) - len(shown)}
+        return []
+
+
+def _private_lessons(index: Index, skills: set[str]) -> dict[str, list[LessonRecord]]:
+    """Of every project, by the skill that they were learned with. Those of none of these skills are under no name."""
+    found: dict[str, list[LessonRecord]] = defaultdict(list)
+    for record in (record for page in every_page(index.settings) for record in _records(index, page)):
+        found[record.skill if record.skill in skills else ""].append(record)
+    return found
+
+
+def _lesson(record: LessonRecord, injected: Counter[str]) -> dict[str, Any]:
+    return {
+        "id": record.id,
+        "text": record.shown,
+        "runs": [RunId(run).local for run in record.runs],
+        "state": record.state,
+        "project": record.project,
+        "scope": record.scope,
+        "injected": sum(injected[ref] for ref in refs_of(record)),
+    }

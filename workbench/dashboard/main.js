@@ -66,7 +66,7 @@ function find(query) {
   const textOf = (skill) => folded([skill.id, skill.description, ...Object.values(skill.terms).flat()].join(" "));
   const rank = ({ label }) => (fits(folded(label)) ? label.length : 1000);
   const skills = library.skills.filter((skill) => fits((skill.text ??= textOf(skill)))).sort((a, b) => rank(a) - rank(b));
-  const lessons = library.skills.flatMap((skill) => skill.lessons).filter((lesson) => fits(folded(lesson.text))).sort(byUse);
+  const lessons = [...library.skills.flatMap((skill) => skill.lessons), ...library.general].filter((lesson) => fits(folded(lesson.text))).sort(byUse);
   return { skills, lessons };
 }
 
@@ -77,7 +77,7 @@ function show() {
   let parts;
   if (search.value.trim()) {
     const { skills, lessons } = find(search.value);
-    map.show(null, [...skills, ...lessons.map((lesson) => lesson.skill)]);
+    map.show(null, [...skills, ...lessons.flatMap((lesson) => lesson.skill ?? [])]);
     parts = resultsPanel(skills, lessons);
   } else if (skill) {
     map.show(skill, [skill, ...skill.near.map((near) => near.skill)]);

@@ -63,17 +63,18 @@ function runRow([id, outcome]) {
 }
 
 function lessonCard(lesson, named) {
-  const { skill, runs, injected, project, state } = lesson;
+  const { skill, runs, injected, project, scope, state } = lesson;
   const facts = [
-    named && link(addressOf(skill), "a", skill.label),
+    named && skill && link(addressOf(skill), "a", skill.label),
     el("span", word(runs.length ? "seen" : "byHand", runs.length)),
     injected ? el("span.given", word("injected", injected)) : isLive(lesson) && el("span", word("notInjected")),
     project && el("span", word("only", project)),
+    scope === "me" && el("span", word("mine")),
     state !== "live" && el("span", word(state)),
   ];
   const details = runs.length ? el("details", el("summary", facts)) : el("div.facts", facts);
   details.addEventListener("toggle", () => {
-    const outcomes = new Map(skill.runs);
+    const outcomes = new Map(skill?.runs);
     const evidence = runs.map((id) => [id, outcomes.get(id) ?? "elsewhere"]).reverse();
     details.append(listOf(evidence, 8, runRow), el("div.dim.small", `^${lesson.id}`));
   }, { once: true });
@@ -130,13 +131,14 @@ function groupPanel(group) {
   return [link("#", "a.back", word("back")), title, ...totals(group.skills), skillList(group.skills, 40)];
 }
 
-function libraryPanel({ skills, groups, made, leftOut }) {
+function libraryPanel({ skills, general, groups, made, leftOut }) {
   if (!skills.length) return [hint(word("empty"))];
   const lists = [skillList(skills, 12), section("clusters", listOf(groups, 12, groupRow))];
   return [
     el("h2", word("overview")),
     hint(word("made", made)),
     ...totals(skills),
+    general.length && section("general", listOf([...general].sort(byUse), 5, (lesson) => lessonCard(lesson, false))),
     ...(skills.length > DIAGRAM_SKILLS ? lists.reverse() : lists),
     ...leftOut.map(hint),
   ];

@@ -18,7 +18,8 @@ from workbench.index import Index, healing
 from workbench.obsidian.facts import facts, layout_key
 from workbench.obsidian.folder import FOLDER, NotesFolder
 from workbench.obsidian.notes import Placing, skill_note
-from workbench.skills.locate import list_folder
+from workbench.skills.locate import list_folder, main_library
+from workbench.skills.repositories import repository_of
 from workbench.skills.roots import Root
 
 MEMORY = "vaults"
@@ -39,12 +40,14 @@ def make_vault(index: Index) -> Vault:
     """In the first library that is writable and not a plugin's."""
     from workbench.obsidian.settings import offer_graph_settings
 
-    path = next((root.path for root in index.roots if not root.plugin and list_folder(root.path).writable), None)
+    path = next(
+        (_lasting(root.path) for root in index.roots if not root.plugin and list_folder(root.path).writable), None
+    )
     if not path:
         raise WorkbenchError("no library is writable, so none can be the vault; name a folder first with --library")
-    sources = json.dumps({"vault": path, "roots": index.roots})
-    write_if_changed(_memory(index.settings, path, ".json"), sources)
-    vault = _update(index, path, afresh=True)
+    roots = _with_other_repositories(index, path)
+    write_if_changed(_memory(index.settings, path, ".json"), json.dumps({"vault": path, "roots": roots}))
+    vault = _update_from(roots, index, path, afresh=True)
     return vault._replace(written=vault.written + offer_graph_settings(vault.path, index.remark))
 
 
@@ -52,13 +55,35 @@ def refresh_vaults(index: Index) -> None:
     """Each from the libraries that it was made from, which need not be those that `index` has open."""
     for path, roots in _vaults(index).items():
         try:
-            if roots == list(index.roots):
-                _update(index, path, afresh=False)
-            else:
-                with closing(Index(roots, index.settings, index.cwd, lambda _: None)) as other:
-                    _update(other, path, afresh=False)
+            _update_from(roots, index, path, afresh=False)
         except Exception as error:  # The caller's own work is done, and must not be reported as failed.
             index.remark(f"the Obsidian notes in {path} are out of date ({error}); run `wb graph --obsidian`")
+
+
+def _update_from(roots: list[Root], index: Index, path: str, afresh: bool) -> Vault:
+    if roots == list(index.roots):
+        return _update(index, path, afresh)
+    with closing(Index(roots, index.settings, index.cwd, index.remark if afresh else lambda _: None)) as other:
+        return _update(other, path, afresh)
+
+
+def _with_other_repositories(index: Index, vault: str) -> list[Root]:
+    """The libraries open now, and those of the repositories that have exported to this vault before.
+
+    A repository keeps its place in the order, so that of two skills with one name each keeps its note.
+    """
+    roots = [root._replace(path=_lasting(root.path)) for root in index.roots]
+    earlier = [root.path for root in _vaults(index).get(vault, []) if repository_of(root.path) and not root.plugin]
+    if {repository_of(path) for path in earlier} <= {repository_of(root.path) for root in roots}:
+        return roots
+    own = [root for root in roots if root.plugin or not repository_of(root.path)]
+    paths = dict.fromkeys([*earlier, *(root.path for root in roots if root not in own)])
+    return own + [Root(path, label=os.path.basename(repository_of(path))) for path in paths]
+
+
+def _lasting(library: str) -> str:
+    """A worktree is soon gone, and its skills' lessons are in the main checkout."""
+    return main if os.path.isdir(main := main_library(library)) else library
 
 
 def _vaults(index: Index) -> dict[str, list[Root]]:
@@ -69,8 +94,8 @@ def _vaults(index: Index) -> dict[str, list[Root]]:
         with suppress(OSError, ValueError, LookupError, TypeError):
             made = json.loads(file.read_bytes())
             # A plugin moves to a new folder with each version.
-            roots = [plugins.get(plugin) or Root(path, plugin) for path, plugin in made["roots"]]
-            if set(roots) & set(index.roots):
+            roots = [plugins.get(plugin) or Root(path, plugin, *label) for path, plugin, *label in made["roots"]]
+            if not {root.path for root in roots}.isdisjoint(_lasting(root.path) for root in index.roots):
                 found[made["vault"]] = [root for root in roots if os.path.isdir(root.path)]
     return {path: roots for path, roots in found.items() if os.access(os.path.join(path, FOLDER, ""), os.W_OK)}
 

@@ -55,6 +55,7 @@ def skill_note(skill: Facts, placing: Placing, vault: Path) -> str:
     sections = {
         words["neighbours"]: placing.neighbours,
         words["lessons"]: "\n".join(_lessons(skill, words)),
+        words["private"]: "\n".join(_private_lessons(skill, words)),
         words["runs"]: "\n".join(_runs(skill, words, vault)),
     }
     parts = [
@@ -73,6 +74,11 @@ def _lessons(skill: Facts, words: dict[str, str]) -> Iterator[str]:
         yield f"- {inert(text)}" + (f" ({words['seen'].format(n=seen)})" if seen else "")
     if more := skill.lessons - len(skill.inline):
         yield "\n" + words["more lessons"].format(n=more)
+
+
+def _private_lessons(skill: Facts, words: dict[str, str]) -> Iterator[str]:
+    for project, path, lessons in skill.private:
+        yield f"- {inert(project) or words['mine']}: [{words['private count'].format(n=lessons)}]({path.as_uri()})"
 
 
 def _runs(skill: Facts, words: dict[str, str], vault: Path) -> Iterator[str]:

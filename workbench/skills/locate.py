@@ -177,7 +177,7 @@ def find_skills(
                     "name a smaller folder, or raise `max_skills`"
                 )
         names = Counter(os.path.basename(folder) for folder, _, _ in found)
-        main = "" if root.plugin else _in_main_checkout(root.path)
+        main = "" if root.plugin else main_library(root.path)
         for folder, rel, writable in sorted(found):
             name = os.path.basename(folder)
             skill_id = rel if rel and names[name] > 1 else name
@@ -194,6 +194,8 @@ def find_skills(
                 twin = os.path.normpath(os.path.join(main, rel))
                 listing = look(twin, True)
                 store = twin if listing.is_skill and listing.writable else folder
+            while root.label and skill_id in taken:
+                skill_id = f"{root.label}/{skill_id}"
             shadowed = skill_id in taken or (root.path, skill_id) in outranked
             places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, shadowed))
             if not shadowed:
@@ -201,7 +203,7 @@ def find_skills(
     return places
 
 
-def _in_main_checkout(library: str) -> str:
+def main_library(library: str) -> str:
     """For a library inside a git worktree, where the main checkout has it."""
     top = str(project_root(library))
     repository = repository_at(top)

@@ -14,10 +14,14 @@ VIEW_SOURCES = ".wb-sources"
 
 
 class Root(NamedTuple):
-    """One library. `plugin` is `name@marketplace` when a plugin owns it."""
+    """One library. `plugin` is `name@marketplace` when a plugin owns it.
+
+    `label` goes before the id of a skill whose name an earlier library has taken, so that it is not shadowed.
+    """
 
     path: str
     plugin: str = ""
+    label: str = ""
 
 
 def project_root(cwd: StrPath) -> Path:

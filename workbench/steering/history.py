@@ -7,9 +7,10 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.secrets import redact
 from workbench.base.text import clip, did_you_mean
 from workbench.index import Index
-from workbench.index.listing import RunFacts, run_facts
+from workbench.index.listing import run_facts
 from workbench.skills.locate import Place
-from workbench.store.runs import run_folder
+from workbench.store.projects import known_project
+from workbench.store.runs import RunId, run_folder
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson, shown
 from workbench.store.wiki.page import Wiki
@@ -19,7 +20,10 @@ State = Literal["live", "promoted", "retired", "retracted"]
 
 
 class LessonRecord(NamedTuple):
-    """A lesson as its wiki has it. `line` is where, and `by_hand` whether a person wrote or reworded it."""
+    """A lesson as its wiki has it. `line` is where, and `by_hand` whether a person wrote or reworded it.
+
+    With a `scope` it is on that private page, and `skill` is the skill that it was learned with, if any.
+    """
 
     id: str
     skill: str
@@ -30,6 +34,11 @@ class LessonRecord(NamedTuple):
     by_hand: bool
     line: int
     heading: str = ""
+    scope: str = ""
+
+    @property
+    def ref(self) -> str:
+        return f"{f'@{self.scope}' if self.scope else self.skill}^{self.id}"
 
     @property
     def shown(self) -> str:
@@ -59,6 +68,7 @@ class History(NamedTuple):
     later: list[LessonRecord]
     injected: dict[str, int]
     heading: str = ""
+    scope: str = ""
 
     @property
     def shown(self) -> str:
@@ -66,8 +76,17 @@ class History(NamedTuple):
 
 
 def lesson_records(index: Index, place: Place) -> list[LessonRecord]:
-    """Every lesson but the retracted, in the page's order, whatever its project."""
-    return [_record(place, lesson) for lesson in sorted(_wiki(index, place).lessons.values(), key=lambda one: one.line)]
+    """Every lesson on one page but the retracted, in the page's order."""
+    lessons = sorted(_wiki(index, place).lessons.values(), key=lambda one: one.line)
+    project = _project_name(index, place)
+    return [_record(place, lesson, project) for lesson in lessons]
+
+
+def learned_with(index: Index, place: Place) -> list[LessonRecord]:
+    """The lessons on a page. A skill's are followed by the private ones that were learned with it and apply here."""
+    pages = [] if place.scope else index.private_pages()
+    private = (record for page in pages for record in lesson_records(index, page))
+    return lesson_records(index, place) + [record for record in private if record.skill == place.id]
 
 
 def history(index: Index, place: Place, name: str) -> History:
@@ -78,41 +97,64 @@ def history(index: Index, place: Place, name: str) -> History:
         hint = did_you_mean(name, list(wiki.lessons)) or f" `wb show {place.id} --lessons` lists them."
         raise WorkbenchError(f"{place.id} has no lesson {name!r}.{hint}")
     lesson, everything = wiki.lessons[name], run_facts(index)
-    facts = {run.id: run for run in everything if run.skill == place.id}
+    facts = {(run.skill, run.id): run for run in everything}
+    project = _project_name(index, place)
+    record = _record(place, lesson, project)
 
-    def evidence(runs: tuple[str, ...]) -> list[Evidence]:
-        known = (facts.get(run) or RunFacts(place.id, run, "", "", "", "", [], "") for run in runs)
-        return [Evidence(run.id, run_folder(place, run.id), run.outcome, clip(run.request, 200)) for run in known]
+    def evidence(cited: str) -> Evidence:
+        run, skill = RunId(cited).local, RunId(cited).skill or record.skill
+        folder = next((run_folder(owner, run) for owner in index.find(skill)), None) if skill else None
+        known = facts.get((skill, run))
+        return Evidence(cited, folder, known.outcome if known else "", clip(known.request, 200) if known else "")
 
     def chain(next_of: dict[str, str]) -> list[LessonRecord]:
         names = [name]
         while (following := next_of.get(names[-1], "")) in wiki.lessons and following not in names:
             names.append(following)
-        return [_record(place, wiki.lessons[other]) for other in names[1:]]
+        return [_record(place, wiki.lessons[other], project) for other in names[1:]]
 
     injected: dict[str, int] = {}
     for run in everything:
-        if f"{place.id}^{name}" in run.injected:
+        if not refs_of(record).isdisjoint(run.injected):
             injected[run.outcome] = injected.get(run.outcome, 0) + 1
     earlier = chain({one.id: one.replaces for one in wiki.lessons.values()})
     later = chain({one.replaces: one.id for one in wiki.lessons.values()})
-    record = _record(place, lesson)
-    found = (evidence(lesson.runs), evidence(lesson.retired_by), earlier, later, injected)
-    return History(name, place.id, record.text, record.state, lesson.project, *found, record.heading)
+    found = ([*map(evidence, lesson.runs)], [*map(evidence, lesson.retired_by)], earlier, later, injected)
+    return History(name, record.skill, record.text, record.state, record.project, *found, record.heading, place.scope)
+
+
+def refs_of(lesson: LessonRecord) -> set[str]:
+    """How runs name it. A private lesson may have been given to some while it stood in its skill's wiki."""
+    return {lesson.ref, f"{lesson.skill}^{lesson.id}"}
 
 
 def _wiki(index: Index, place: Place) -> Wiki:
     """The skill's wiki, in which a lesson counts as promoted only while SKILL.md has it."""
     wiki = SafetyCopy(place, index.settings).wiki()
-    promoted = [lesson for lesson in wiki.lessons.values() if lesson.promoted]
+    promoted = [lesson for lesson in wiki.lessons.values() if lesson.promoted and not place.scope]
     lines = read_promoted_lines(place, index.settings.max_skill_bytes) if promoted else {}
     wiki.lessons |= {lesson.id: lesson._replace(promoted=is_in_force(lesson, lines)) for lesson in promoted}
     return wiki
 
 
-def _record(place: Place, lesson: Lesson) -> LessonRecord:
+def _project_name(index: Index, page: Place) -> str:
+    if page.scope != "project":
+        return ""
+    key, here = page.path.name, index.current_project
+    return here.name if key == here.key else known_project(key, index.settings).name
+
+
+def _record(place: Place, lesson: Lesson, project: str) -> LessonRecord:
     state: State = "retired" if lesson.retired else "promoted" if lesson.promoted else "live"
-    text, heading = redact(lesson.text), redact(lesson.heading)
     return LessonRecord(
-        lesson.id, place.id, text, list(lesson.runs), state, lesson.project, lesson.by_hand, lesson.line, heading
+        id=lesson.id,
+        skill=lesson.skill if place.scope else place.id,
+        text=redact(lesson.text),
+        runs=list(lesson.runs),
+        state=state,
+        project=project or lesson.project,
+        by_hand=lesson.by_hand,
+        line=lesson.line,
+        heading=redact(lesson.heading),
+        scope=place.scope,
     )

@@ -117,13 +117,9 @@ def _migrate_skill(index: Index, place: Place, dry_run: bool) -> Iterator[Move]:
         yield Move(place.id, name, len(lessons), outcome if projects else "left")
 
 
-def _unmarked(lesson: Lesson) -> Lesson:
-    return lesson._replace(project="", salt=lesson.project or lesson.salt)
-
-
 def _unmark(draft: Draft, names: set[str]) -> None:
     for name in names & draft.lessons.keys():
-        draft.put(_unmarked(draft.lessons[name]))
+        draft.put(draft.lessons[name].unmarked)
 
 
 def _mover(place: Place, names: set[str], page: Place, settings: Settings) -> Callable[[Draft], None]:
@@ -139,7 +135,7 @@ def _mover(place: Place, names: set[str], page: Place, settings: Settings) -> Ca
                 if set(cells) - {"", "—"}:
                     private.put_row(RunId(run), *cells, draft.rows[run])
 
-        arrive(page, settings, [_unmarked(lesson)._replace(skill=place.id) for lesson in lessons])
+        arrive(page, settings, [lesson.unmarked._replace(skill=place.id) for lesson in lessons])
         edit_wiki(page, settings, put_rows)
         leave(draft, lessons)
         for run in rows:

@@ -17,6 +17,7 @@ from workbench.base.repository import Repository, repository_at, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line
 from workbench.skills.locate import Place
+from workbench.skills.repositories import repository_of
 from workbench.skills.roots import project_root
 
 KEY_LENGTH = 16
@@ -66,6 +67,12 @@ def project_with(key: str, name: str, settings: Settings) -> Project:
     return Project(key, one_line(fact(key, "name", settings) or name))
 
 
+def known_project(key: str, settings: Settings) -> Project:
+    """Called as the user has named it, or else as one of its folders is, or else by its key."""
+    folders = (one.path for one in checkouts(settings) if project_with(one.key, "", settings).key == key)
+    return project_with(key, os.path.basename(next(folders, key)), settings)
+
+
 def checkout_at(cwd: StrPath, settings: Settings) -> Checkout:
     root = os.path.realpath(project_root(cwd))
     repository = repository_at(root)
@@ -83,8 +90,9 @@ def home_project(place: Place, settings: Settings) -> str:
 
     A library that agents read everywhere belongs to no project, though it may well be kept in git.
     """
-    root = project_root(place.folder)
-    if place.scope or place.plugin or not repository_at(str(root)) or not is_inside(place.folder, root):
+    root = Path(repository_of(place.root) or project_root(place.folder))
+    is_project = repository_of(place.root) or repository_at(str(root))
+    if place.scope or place.plugin or not is_project or not is_inside(place.folder, root):
         return ""
     holds_user_settings = root.is_relative_to(Path.home()) and root.relative_to(Path.home()).as_posix()[:1] == "."
     read_everywhere = [os.path.abspath(os.path.expanduser(path)) for path in settings.more_libraries]

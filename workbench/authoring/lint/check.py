@@ -31,7 +31,8 @@ _UNREADABLE: dict[Aspect, str] = {"meta": "unreadable-meta", "runs": "unreadable
 def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Finding], int]:
     """The findings for the skills named, or with none for all, the gravest first; and how many skills that is."""
     places = index.all_places()
-    wanted = list(dict.fromkeys(index.resolve(skill) for skill in skills)) or places
+    named = list(dict.fromkeys(index.page(skill) for skill in skills))
+    wanted = [place for place in named if not place.scope] if named else places
     pending = pending_runs(index, None, for_model=False)
     index.refresh("text", "meta")
     facts = skill_facts(index)
@@ -47,6 +48,8 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
             found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
             found += _pending(place, pending.get(place.id, []))
     found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
+    for private in (place for place in named or index.private_pages() if place.scope):
+        found += _in_wiki(private, private.wiki, None, links)
     found += MetaPages(index, places, wanted).findings()
     found += [] if budget is None else budget_findings(heads, budget)
     found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
@@ -99,7 +102,7 @@ def _in_wiki(place: Place, path: Path, page: Page | None, links: Links) -> Itera
     for problem in wiki.diagnostics(place.wiki):
         yield finding("unreadable-wiki", place.id, problem.path, problem.line, problem.message)
     yield from wiki_findings(place, wiki)
-    yield from links.dead(place, place.wiki, wiki.prose)
+    yield from () if place.scope else links.dead(place, place.wiki, wiki.prose)
     yield from promotion_findings(place, path, page, wiki) if page else ()
 
 

@@ -32,6 +32,7 @@ RULES: dict[str, Severity] = {
     "near-term": "warning",
     "never-produced": "warning",
     "stale-promotion": "warning",
+    "project-lesson": "note",
     "unknown-key": "note",
     "long-body": "note",
     "no-meta": "note",

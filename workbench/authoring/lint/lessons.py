@@ -10,6 +10,7 @@ from workbench.authoring.leaks import by_line
 from workbench.authoring.lint.findings import Finding, finding
 from workbench.authoring.lint.repeats import likely_repeats
 from workbench.base.secrets import find_personal_data, find_secrets
+from workbench.base.text import count
 from workbench.skills.locate import Place
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki
@@ -23,9 +24,10 @@ _OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\
 def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
     path, text = str(place.wiki), re.sub(_OWN_LINK, "]]", wiki.source)
     for line, kind in by_line(text, find_secrets(text)):
-        message = f"holds a secret ({kind}), and a wiki is meant to be shared; remove it, and change it if it is real"
+        risk = "`wb sync` copies this page" if place.scope else "a wiki is meant to be shared"
+        message = f"holds a secret ({kind}), and {risk}; remove it, and change it if it is real"
         yield finding("secret", place.id, path, line, message)
-    for line, kind in by_line(text, find_personal_data(text)):
+    for line, kind in by_line(text, [] if place.scope else find_personal_data(text)):
         message = f"holds personal data ({kind}), and a wiki is meant to be shared; reword or retract it"
         yield finding("personal-data", place.id, path, line, message)
     long_ago = (date.today() - timedelta(days=STALE_DAYS)).isoformat()
@@ -34,8 +36,12 @@ def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
             advice = f"if it no longer holds, `wb retract {place.id} {lesson.id}`"
             message = f"no run has confirmed this lesson since {lesson.last_seen}; {advice}"
             yield finding("stale-lesson", place.id, path, lesson.line, message)
+    if marked := [lesson for lesson in wiki.lessons.values() if lesson.project and lesson.id in wiki.lesson_lines]:
+        message = f"holds {count(len(marked), 'lesson')} meant for one project, for anyone to read; run `wb migrate`"
+        yield finding("project-lesson", place.id, path, marked[0].line, message)
     for lesson, earlier in likely_repeats(wiki.live()):
-        advice = f"`wb compile-wiki {place.id} --tidy` merges repeats, or `wb retract {place.id} ID` removes one"
+        skill = lesson.skill or "SKILL" if place.scope else place.id
+        advice = f"`wb compile-wiki {skill} --tidy` merges repeats, or `wb retract {place.id} ID` removes one"
         message = f"lesson {lesson.id} says much the same as {earlier.id} on line {earlier.line}; {advice}"
         yield finding("repeated-lesson", place.id, path, lesson.line, message)
 

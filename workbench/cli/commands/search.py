@@ -15,7 +15,7 @@ def search_command(
     limit: Annotated[int, Option("How many lessons to show.", "N")] = 10,
     as_json: Json = False,
 ) -> None:
-    """Find lessons in every wiki.
+    """Find lessons in every wiki and on your private pages.
 
     Example:
     wb search 时区 export
@@ -26,6 +26,6 @@ def search_command(
         return
     for lesson in lessons:
         evidence = count(len(lesson.runs), "run") if lesson.runs else "written by hand"
-        say(f"{shown(lesson.heading, lesson.text)}\n  {one_line(lesson.skill)}  ^{lesson.id}  {evidence}")
+        say(f"{shown(lesson.heading, lesson.text)}\n  {one_line(lesson.page)}  ^{lesson.id}  {evidence}")
     if not lessons:
         remark("No lesson matches.")

@@ -61,6 +61,11 @@ class Lesson(NamedTuple):
         return self.note or self.id.partition("-")[0] != lesson_id(self.text, self.project or self.salt)
 
     @property
+    def unmarked(self) -> "Lesson":
+        """With the same id, for a page that is its project's own."""
+        return self._replace(project="", salt=self.project or self.salt)
+
+    @property
     def last_seen(self) -> str:
         return max(self.runs, default="")[:10]
 

@@ -1,0 +1,75 @@
+"""Which page an id means. A person copies an id from anywhere, and should not need to know where the lesson is kept."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.files import FileFault
+from workbench.index import Index, healing
+from workbench.index.listing import run_facts
+from workbench.index.served import lesson_counts, lesson_ids
+from workbench.skills.locate import Place
+from workbench.store.private import every_page
+from workbench.store.runs import RunId
+from workbench.store.safety import SafetyCopy
+from workbench.store.wiki.page import read_page
+
+
+@healing
+def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
+    """Where the lesson or run `name` is. It may be `PAGE^id`.
+
+    With a skill, these are its wiki and the private pages, since it is told the lessons of each; and if none has the
+    lesson, the skill's own page, where `name` may be a run. Without one there is exactly one page.
+    """
+    page, _, lesson = name.strip().rpartition("^")
+    if page or skill:
+        named = index.page(page or skill)
+        near = [named] if named.scope else [named, *index.private_pages()]
+        elsewhere = (one for one in every_page(index.settings) if one.scope == named.scope or not named.scope)
+        return _holding(index, near, lesson) or _holding(index, elsewhere, lesson)[:1] or [named]
+    skills = _skills_that_may_have(index, lesson)
+    found = _holding(index, [*index.private_pages(), *skills], lesson)
+    found = found or _holding(index, every_page(index.settings), lesson)[:1] or _with_run(index, name)
+    found = found or [one for one in (*index.private_pages(), *skills) if _was_retracted(index, one, lesson)][:1]
+    if len(found) > 1:
+        raise WorkbenchError(f"{name!r} is on several pages; name one first: {', '.join(one.id for one in found)}")
+    if not found:
+        raise WorkbenchError(f"no lesson or run has the id {name!r}; `wb search WORDS` shows lessons with their ids")
+    return found
+
+
+def _holding(index: Index, pages: Iterable[Place], lesson: str) -> list[Place]:
+    found = []
+    for page in pages:
+        with suppress(FileFault):
+            found += [page] if lesson in SafetyCopy(page, index.settings).wiki().lessons else []
+    return found
+
+
+def _was_retracted(index: Index, page: Place, lesson: str) -> bool:
+    with suppress(FileFault):
+        return f"lesson {lesson}" in SafetyCopy(page, index.settings).wiki().retracted
+    return False
+
+
+def _skills_that_may_have(index: Index, lesson: str) -> list[Place]:
+    """A note's id is not written on its page, and a lesson that is not served is not in the index."""
+    index.refresh("tree", "wiki")
+    counts, found = lesson_counts(index), []
+    for place in index.places():
+        with suppress(FileFault):
+            is_served = place.number in counts and lesson in lesson_ids(index, place.number).values()
+            found += [place] if is_served or (lesson and lesson in read_page(place.wiki, place.root)) else []
+    return found
+
+
+def _with_run(index: Index, name: str) -> list[Place]:
+    path = name.strip().replace("\\", "/").removesuffix(".md").removesuffix("/summary").rstrip("/")
+
+    def is_meant(run: RunId) -> bool:
+        return path in (run, run.rpartition("/")[2], run.key) or path.endswith(f"raw/{run}")
+
+    return [
+        index.resolve(skill) for skill in sorted({run.skill for run in run_facts(index) if is_meant(RunId(run.id))})
+    ]
