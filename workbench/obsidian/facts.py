@@ -29,10 +29,10 @@ LESSONS_INLINE = 200
 
 
 class PrivatePage(NamedTuple):
-    """`project` is empty for the user's own page."""
+    """`project` is empty for the user's own page. `path` is from wb's home."""
 
     project: str
-    path: Path
+    path: str
     lessons: int
 
 
@@ -91,7 +91,8 @@ def _private_pages(index: Index) -> dict[str, list[PrivatePage]]:
     found: dict[str, list[PrivatePage]] = defaultdict(list)
     for page in every_page(index.settings):
         project = known_project(page.path.name, index.settings).name if page.scope == "project" else ""
+        path = page.wiki.relative_to(index.settings.home).as_posix()
         with suppress(FileFault):
             for skill, lessons in Counter(lesson.skill for lesson in read_wiki(page).live()).items():
-                found[skill].append(PrivatePage(project, page.wiki, lessons))
+                found[skill].append(PrivatePage(project, path, lessons))
     return found

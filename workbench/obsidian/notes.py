@@ -77,8 +77,8 @@ def _lessons(skill: Facts, words: dict[str, str]) -> Iterator[str]:
 
 
 def _private_lessons(skill: Facts, words: dict[str, str]) -> Iterator[str]:
-    for project, path, lessons in skill.private:
-        yield f"- {inert(project) or words['mine']}: [{words['private count'].format(n=lessons)}]({path.as_uri()})"
+    for project, page, lessons in skill.private:
+        yield f"- {inert(project) or words['mine']}: {words['private count'].format(n=lessons, page=page)}"
 
 
 def _runs(skill: Facts, words: dict[str, str], vault: Path) -> Iterator[str]:
