@@ -75,8 +75,8 @@ def test_a_winner_that_is_worse_on_the_holdout_is_not_applied(wb, api, claude, s
 
 
 def test_it_resumes_and_measures_nothing_twice(wb, api, claude, skill_md):
-    script(api, "Does +yy.", "Does nothing.", {"status": 400})
-    assert "400" in wb(*QUICK, code=1).stderr
+    script(api, "Does +yy.", "Does nothing.", {"status": 401})
+    assert "401" in wb(*QUICK, code=1).stderr
     assert len(trials(api)) == 4
     script(api, "Does nothing.", "Does +bb.")
     result = wb.json(*QUICK)

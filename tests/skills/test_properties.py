@@ -79,11 +79,14 @@ def test_any_value_can_be_set_and_read_back_by_any_reader():
 
 
 def test_setting_a_value_in_a_damaged_file_keeps_its_body_or_is_refused():
+    changed = 0
     for seed in range(ROUNDS):
         text = damaged(seed)
         with suppress(WorkbenchError):
             result = replace_value(text, "description", "new")
             assert plain(result).endswith(read_header(plain(text)).body), seed
+            changed += 1
+    assert changed > ROUNDS / 4
 
 
 def test_compiling_only_ever_drops_whole_lines():
