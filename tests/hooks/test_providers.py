@@ -76,6 +76,7 @@ def test_that_choice_does_not_follow_a_conversation_to_another_endpoint(wb, api,
 def test_a_command_sends_it_elsewhere_only_if_the_back_end_is_named(wb, api, company, skills):
     for command in (["compile-wiki", "alpha"], ["compile-wiki", "--all", "--backend", "auto"]):
         assert "name a back end" in wb(*command).stderr
+    wb("config", "backend", "api")
     wb("compile-wiki", "alpha", "--rebuild")
     (skills / "alpha/meta.md").unlink()
     wb("init", "alpha", code=None)

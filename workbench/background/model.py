@@ -94,6 +94,7 @@ class Compilers:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._is_offline = "offline" in (settings.backend, settings.background_backend)
         self._own_models: dict[str, Model | None] = {}
 
     @cached_property
@@ -102,32 +103,30 @@ class Compilers:
 
     def share_out(self, index: Index, skill: str) -> Shares:
         """Imported runs are left out: they are compiled only when the user asks."""
-        is_offline = "offline" in (self._settings.backend, self._settings.background_backend)
-        if is_offline:
+        if self._is_offline:
             return Shares({None: {run.id for run in run_facts(index, skill) if run.origin != "import"}}, [])
         shares = Shares({}, [])
         for run in _pending(index, skill):
-            model = self._model_for(run)
+            model = self.model_for(run.provider, run.origin)
             if model or not self.pinned:
                 shares.by_model.setdefault(model, set()).add(run.id)
             else:
                 shares.waiting.append(run)
         return shares
 
-    def _model_for(self, run: RunFacts) -> Model | None:
+    def model_for(self, provider: str, origin: str) -> Model | None:
+        """None if no model here may be sent such a run."""
         pinned = self.pinned
-        if pinned and (pinned.chosen or run.provider == pinned.provider):
+        if pinned and (pinned.chosen or provider == pinned.provider):
             return pinned
-        if (
-            pinned and not run.provider and run.origin in ("archive", "hand")
-        ):  # No provider has seen it: a person wrote it.
+        if pinned and not provider and origin in ("archive", "hand"):  # No provider has seen it: a person wrote it.
             return None if _has_moved(self._settings, pinned.provider) else pinned
         user_named_one = pinned and (self._settings.background_chosen or pinned.backend not in AUTO)
-        if user_named_one:
+        if user_named_one or self._is_offline:
             return None
-        if run.provider not in self._own_models:
-            self._own_models[run.provider] = self._own_model(run.provider)
-        return self._own_models[run.provider]
+        if provider not in self._own_models:
+            self._own_models[provider] = self._own_model(provider)
+        return self._own_models[provider]
 
     def _own_model(self, provider: str) -> Model | None:
         """The agent that a run came from, if it is here and leads to the same provider. A key is never used so."""

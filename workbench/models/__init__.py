@@ -42,13 +42,15 @@ def choose_model(settings: Settings, backend: str | Model | None = None, model: 
     """The model to call, or None for `offline`. `auto` takes the first that is set up: api, claude, offline."""
     if isinstance(backend, Model):
         return backend
-    asked = name = backend or settings.backend
-    if asked == "auto":
+    name = backend or settings.backend
+    if name == "auto":
         name = next((name for name in AUTO if open_backend(settings, name).is_ready()), "offline")
     if name == "offline":
         return None
     opened = present_backend(settings, name)
-    return Model(name, model or model_name(settings, name, opened), opened, settings, chosen=asked != "auto")
+    # Where api and claude lead depends on the shell or the conversation, so the setting alone names no provider.
+    is_chosen = backend == name or name not in AUTO
+    return Model(name, model or model_name(settings, name, opened), opened, settings, chosen=is_chosen)
 
 
 def require_model(settings: Settings, purpose: str, backend: str | Model | None, model: str | None) -> Model:

@@ -30,9 +30,9 @@ class Gemini(ProgramBackend):
         workspace, session = self.settings.folder("calls", "gemini", ".gemini").parent, str(uuid.uuid4())
         write_if_changed(workspace / ".gemini" / "settings.json", json.dumps(_SETTINGS))
         arguments = ["--extensions=none", "--allowed-mcp-server-names=none", "--output-format=stream-json"]
-        # `@path` would send that file.
+        # `@path` would send that file, and `${Name}` in the system prompt would be filled in.
         disarmed_question = question._replace(prompt=disarmed(question.prompt, "@"))
-        with scratch_folder({"system.md": question.system_with_schema}) as folder:
+        with scratch_folder({"system.md": disarmed(question.system_with_schema, "${")}) as folder:
             environment = self.environment | {
                 "GEMINI_CLI_TRUST_WORKSPACE": "true",
                 "GEMINI_SYSTEM_MD": str(folder / "system.md"),
@@ -54,5 +54,5 @@ class Gemini(ProgramBackend):
     def _delete_transcript(self, session: str) -> None:
         """It cannot be told to keep none, and a copy of a run there would outlive `wb retract --erase`."""
         home = Path(self.environment.get("GEMINI_CLI_HOME") or Path.home())
-        for transcript in home.glob(f".gemini/tmp/gemini*/chats/session-*-{session[:8]}.json*"):
+        for transcript in home.glob(f".gemini/tmp/*/chats/session-*-{session[:8]}.json*"):
             transcript.unlink(missing_ok=True)
