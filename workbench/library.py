@@ -58,6 +58,8 @@ if TYPE_CHECKING:
     from workbench.skills.conditions import Resolved
     from workbench.skills.records import Skill
     from workbench.steering.history import History, LessonRecord
+    from workbench.steering.migration import Move
+    from workbench.steering.projects import ProjectFacts, Split, Waiting
     from workbench.steering.restore import Restored
     from workbench.steering.retraction import Retraction
     from workbench.store.runs import FollowUp, Run
@@ -258,6 +260,7 @@ class Library:
         from workbench.compiler.compile import Compilation
 
         compiled = Compilation(self.index, self.place(skill), None).apply(reply)
+        self._migrate([compiled.skill])
         self._refresh_notes()
         return compiled
 
@@ -267,9 +270,13 @@ class Library:
         The block never exceeds `budget`, in UTF-16 units, which defaults to the `budget` setting.
         """
         from workbench.context.choosing import context
+        from workbench.index.unclaimed import unclaimed, waiting_notice
 
         budget = _not_negative("budget", self.settings.budget if budget is None else budget)
-        return context(self.index, self.place(skill).id, task, budget)
+        found = context(self.index, self.place(skill).id, task, budget)
+        if not self.index.hurried and (waiting := unclaimed(self.index)):
+            self.remark(waiting_notice(waiting))
+        return found
 
     def discover(self, skill: str, limit: int | None = 10) -> Related:
         """Related skills, strongest first, with the reasons. A `limit` of None gives all."""
@@ -314,25 +321,31 @@ class Library:
         return run_facts(self.index, skill and self.place(skill).id)
 
     def lessons(self, skill: str) -> builtins.list[LessonRecord]:
-        """What a skill's wiki holds, retired lessons included."""
-        from workbench.steering.history import lesson_records
+        """What a skill has learned, retired lessons included: its wiki's, then the private ones that apply here.
 
-        return lesson_records(self.index, self.place(skill))
+        `skill` may also be a private page, `@me` or `@project`.
+        """
+        from workbench.steering.history import learned_with
+
+        return learned_with(self.index, self._page(skill))
 
     def lesson(self, skill: str, id: str) -> History:
         """A lesson's evidence and history."""
+        from workbench.steering.finding import pages_with
         from workbench.steering.history import history
 
-        return history(self.index, self.place(skill), id)
+        return history(self.index, pages_with(self.index, id, self._page(skill).id)[0], id)
 
-    def retract(self, skill: str, id: str, erase: bool = False) -> Retraction:
+    def retract(self, skill: str, id: str | None = None, erase: bool = False) -> Retraction:
         """Withdraw a lesson, or a run and the lessons that rest only on it. Nothing brings them back.
 
-        `erase` also deletes the run from raw/, the safety copies and the index, or a note's own lines from the wiki.
+        The id alone will do, in place of `skill`. `erase` also deletes the run from raw/, the safety copies and the
+        index, or a note's own lines from the wiki.
         """
-        from workbench.steering.retraction import retract
+        from workbench.steering.finding import retract_wherever
 
-        retraction = retract(self.index, self.place(skill), id, erase)
+        skill, name = ("", skill) if id is None else (self._page(skill).id, id)
+        retraction = retract_wherever(self.index, name, skill, erase)
         if erase and retraction.kind == "run":
             from workbench.evals.triggers.drafting import forget_run
             from workbench.evals.triggers.optimize import forget_searches
@@ -341,6 +354,53 @@ class Library:
                 forget_searches(self.settings)
         self._refresh_notes()
         return retraction
+
+    def project(self) -> ProjectFacts:
+        """The project that `cwd` belongs to: what identifies it, its folders and its private page."""
+        from workbench.steering.projects import describe
+
+        return describe(self.index)
+
+    def projects(self) -> builtins.list[ProjectFacts]:
+        """This project, and every other that has a private page or a name."""
+        from workbench.steering.projects import all_projects
+
+        return all_projects(self.index)
+
+    def name_project(self, name: str) -> ProjectFacts:
+        """Name this project, in every clone and worktree of it."""
+        from workbench.steering.projects import name_project
+
+        return name_project(self.index, name)
+
+    def join_project(self, other: StrPath) -> ProjectFacts:
+        """Make this project one with `other`, given by its folder, name or key. Both have the lessons of both."""
+        from workbench.steering.projects import join
+
+        return join(self.index, os.fspath(other))
+
+    def split_project(self) -> Split:
+        """Make this folder a project of its own, with the lessons that were learned only here."""
+        from workbench.steering.projects import split
+
+        return split(self.index)
+
+    def claim(self, ids: Sequence[str] = (), source: str | None = None) -> builtins.list[Waiting]:
+        """Take for this project the lessons in `project().waiting` that have these `ids`, or all of them.
+
+        With `source` they come instead from another folder name in format 1, or from another project.
+        """
+        from workbench.steering.projects import claim
+
+        return claim(self.index, ids, source)
+
+    def migrate(self, dry_run: bool = False) -> builtins.list[Move]:
+        """Move the lessons that format 1 marked `project=NAME` in wiki.md to their projects' private pages."""
+        from workbench.steering.migration import migrate
+
+        moves = migrate(self.index, self.index.all_places(), dry_run)
+        self._refresh_notes(bool(moves) and not dry_run)
+        return moves
 
     def losses(self) -> dict[str, builtins.list[str]]:
         """Bring every safety copy up to date, and say what has vanished from which skill."""
@@ -383,6 +443,7 @@ class Library:
 
     def catch_up(self) -> dict[str, builtins.list[str]]:
         """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""
+        self._migrate([place.id for place in self.index.all_places()])
         self.index.refresh("tree", "text", "meta", "wiki", "runs")
         return self.losses()
 
@@ -441,6 +502,7 @@ class Library:
         from workbench.capture.switches import allows
         from workbench.doctor import checks as doctor
         from workbench.doctor.hooks import check_hooks
+        from workbench.doctor.projects import check_project
 
         with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
             losses, entries = quiet.losses(), quiet.list()
@@ -449,6 +511,7 @@ class Library:
         return [
             *doctor.check_libraries(self.index, entries, losses),
             *check_hooks(self.index, self._named_libraries(), skill),
+            *check_project(self.index),
             *doctor.check_model(self.index),
             *doctor.check_activity(self.settings, entries),
             *doctor.check_environment(self.index),
@@ -901,8 +964,19 @@ class Library:
         from workbench.compiler.job import compile_skills
 
         results = compile_skills(self.index, self._model(backend, name), job)
+        self._migrate([result.skill for result in results if result.runs and not job.dry_run])
         self._refresh_notes(any(result.runs for result in results))
         return results
+
+    def _page(self, name: str) -> Place:
+        page = self.index.page(name)
+        return page if page.scope else self.place(page.id)
+
+    def _migrate(self, skills: Collection[str]) -> None:
+        from workbench.steering.migration import migrate_and_tell
+
+        wanted = set(skills)
+        migrate_and_tell(self.index, [place for place in self.index.places() if place.id in wanted])
 
     def _refresh_notes(self, changed: bool = True) -> None:
         """Bring up to date every vault that shows these libraries. Most have none, and are spared the import."""

@@ -41,7 +41,8 @@ PANELS = {
     "Start": ("demo", "connect", "doctor", "config"),
     "Loop": ("context", "archive", "compile-wiki", "run", "import"),
     "Explore": ("list", "show", "match", "search", "discover", "graph", "dashboard"),
-    "Correct": ("retract", "restore"),
+    "Correct": ("retract", "restore", "migrate"),
+    "Projects": ("project show", "project list", "project name", "project join", "project split", "project claim"),
     "Author": (
         "new",
         "init",
@@ -60,6 +61,7 @@ PANELS = {
 # Commands that have subcommands: their help, and the subcommand that runs when none is named.
 GROUPS = {
     "eval": ("Measure and improve a skill: its triggering and its results.", ""),
+    "project": ("See which project a folder is, and name, join or split projects.", "show"),
     "views": ("Choose which skills an agent sees at once, and which it has to ask for.", "show"),
 }
 COMMANDS = tuple(name for names in PANELS.values() for name in names)
@@ -88,7 +90,8 @@ LIBRARY = Parameter(
 
 def load(name: str) -> Callable[..., int | None]:
     stem = name.replace("-", "_").replace(" ", "_")
-    file = "views" if name.startswith("views ") else "import_" if name == "import" else stem
+    group = name.partition(" ")[0]
+    file = group if group in ("project", "views") else "import_" if name == "import" else stem
     command: Callable[..., int | None] = getattr(import_module(f"workbench.cli.commands.{file}"), f"{stem}_command")
     return command
 

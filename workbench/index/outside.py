@@ -23,7 +23,7 @@ def holding(index: Index, skill: str) -> Iterator[tuple[Index, Place]]:
     """The skill of that name or else in that folder, however broken it is, with the index that knows it."""
     folder = absolute(skill, index.cwd)
     if index.find(skill) or not skill_file(folder).exists():
-        yield index, index.resolve(skill)
+        yield index, index.page(skill)
     else:
         with alone(index, folder) as found:
             yield found

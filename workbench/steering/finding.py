@@ -9,10 +9,16 @@ from workbench.index import Index, healing
 from workbench.index.listing import run_facts
 from workbench.index.served import lesson_counts, lesson_ids
 from workbench.skills.locate import Place
+from workbench.steering.retraction import Retraction, retract
 from workbench.store.private import every_page
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.page import read_page
+
+
+def retract_wherever(index: Index, name: str, skill: str, erase: bool) -> Retraction:
+    first, *others = (retract(index, page, name, erase) for page in pages_with(index, name, skill))
+    return first._replace(withdrawn=[lesson for done in (first, *others) for lesson in done.withdrawn])
 
 
 @healing

@@ -12,7 +12,7 @@ from workbench.base.files import FileFault, write_atomic
 from workbench.base.repository import repository_at
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
-from workbench.base.text import count, did_you_mean, fold, one_line
+from workbench.base.text import did_you_mean, fold, one_line
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.steering.migration import hand_over, marked_lessons
@@ -162,21 +162,14 @@ def claim(index: Index, ids: Sequence[str], source: str | None) -> list[Waiting]
     return _listed(chosen)
 
 
-def waiting_lessons(index: Index, places: Sequence[Place] | None = None) -> list[Waiting]:
+def waiting_lessons(index: Index) -> list[Waiting]:
     """Those that may be this project's, and are served nowhere until they are claimed."""
     name = name_of(checkout_at(index.cwd, index.settings))
-    found = _under_name(index, name, places)
+    found = _under_name(index, name)
     if any(not page.scope for page, _ in found):
         is_clear = names_meaning(index.project_key, [name], index.settings)
         found = [(page, lesson) for page, lesson in found if page.scope or not (is_clear or index.owns(page))]
     return _listed(found)
-
-
-def waiting_notice(waiting: Sequence[Waiting]) -> str:
-    lessons = count(len(waiting), "lesson")
-    return (
-        f"{lessons} from an earlier wb may belong to this project or to one of the same name; `wb project` lists them"
-    )
 
 
 def find_project(index: Index, words: str) -> str:
@@ -219,11 +212,11 @@ def _facts(checkout: Checkout, settings: Settings) -> ProjectFacts:
     )
 
 
-def _under_name(index: Index, name: str, places: Sequence[Place] | None = None) -> list[tuple[Place, Lesson]]:
-    """What format 1 kept for a project of this name: set aside, or still in the wikis of these skills or of any."""
+def _under_name(index: Index, name: str) -> list[tuple[Place, Lesson]]:
+    """What format 1 kept for a project of this name: set aside, or still in the wikis."""
     aside = project_page(key_of("name", name), index.settings)
     found = [(aside, lesson) for lesson in read_wiki(aside).lessons.values()]
-    for place in index.all_places() if places is None else places:
+    for place in index.all_places():
         found += [(place, lesson) for lesson in marked_lessons(place, index.settings).get(name, [])]
     return found
 

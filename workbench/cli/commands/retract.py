@@ -4,15 +4,15 @@ from typing import Annotated
 
 from workbench.base.text import count
 from workbench.cli.output import emit, remark, require_consent, say
-from workbench.cli.spec import Argument, Json, Option, Skill, Yes
+from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
 from workbench.store.wiki.lines import shown
 
 
 def retract_command(
     library: Library,
-    skill: Skill,
-    id: Annotated[str, Argument("A lesson's id, or a run's id or folder.", "ID")],
+    skill: Annotated[str, Argument("The skill, @me or @project. It may be left out.", "[SKILL]")],
+    id: Annotated[str | None, Argument("A lesson's id, or a run's id or folder.", "ID")] = None,
     erase: Annotated[bool, Option("Also delete its text from raw/, the wiki, safety copies and the index.")] = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -20,11 +20,11 @@ def retract_command(
     """Withdraw a lesson, or a run and the lessons that rest only on it.
 
     Examples:
-    wb retract user-behavior 3fa9c2d1
+    wb retract 3fa9c2d1
     wb retract user-behavior 2027-01-02/093015-5be01c7a --erase
     """
     if erase:
-        require_consent(f"Erasing {id} from {skill} cannot be undone.", yes)
+        require_consent(f"Erasing {id or skill} cannot be undone.", yes)
     result = library.retract(skill, id, erase)
     if as_json:
         emit(result)

@@ -12,6 +12,7 @@ from workbench.cli.spec import Argument, Json, Option, Skill
 from workbench.cli.wording import why_left_out
 from workbench.library import Library
 from workbench.steering.history import History
+from workbench.store.private import ME, PROJECT
 from workbench.views.bundle import bundled_files
 from workbench.views.rows import skill_rows
 
@@ -33,9 +34,11 @@ def show_command(
     Examples:
     wb show user-behavior --compiled
     wb show user-behavior --lessons
+    wb show @me
     """
     if sum(map(bool, (file is not None, compiled or normalize, files, lessons, runs, lesson))) > 1:
         raise UsageError("give only one of FILE, --compiled, --files, --lessons, --runs and --lesson")
+    lessons = lessons or (skill in (ME, PROJECT) and not lesson)
     if file is not None and as_json:
         data = library.read_file(skill, file)
         emit({"file": file, "text": decode(data, file, len(data))})
@@ -50,7 +53,10 @@ def show_command(
     elif lessons and as_json:
         emit(library.lessons(skill))
     elif lessons:
-        rows = [(x.id, x.state, len(x.runs), x.shown) for x in library.lessons(skill)]
+        rows = [
+            (x.id, f"{x.state} ({x.scope})" if x.scope else x.state, len(x.runs), x.shown)
+            for x in library.lessons(skill)
+        ]
         if rows:
             table(("ID", "STATE", "RUNS", "LESSON"), rows, whole=True)
         else:
@@ -112,7 +118,8 @@ def _print_exactly(data: bytes, name: str) -> None:
 
 def _print_history(history: History) -> None:
     scope = f", served only in {history.project}" if history.project else ""
-    say(f"{history.shown}\n^{history.id} of {history.skill}: {history.state}{scope}".lstrip())
+    page = f"@{history.scope}" if history.scope else history.skill
+    say(f"{history.shown}\n^{history.id} of {page}: {history.state}{scope}".lstrip())
     for title, runs in (("Evidence", history.evidence), ("Retired by", history.retired_by)):
         for run in runs:
             details = f"{run.outcome}  {run.request}".strip() if run.path else "(not on this machine)"
