@@ -92,7 +92,8 @@ def test_a_projects_lesson_is_served_only_there(skills, tmp_path):
     for folder in ("acme/.git", "acme/src", "globex"):
         (tmp_path / folder).mkdir(parents=True)
     acme, globex = Library(skills, cwd=tmp_path / "acme/src"), Library(skills, cwd=tmp_path / "globex")
-    acme.archive("a", "Invoice them.", "Done.\n\nLesson: Acme pays in euros.", origin="hook")
+    run = acme.archive("a", "Invoice them.", "Done.", origin="hook")
+    acme.follow_up("a", run.id, "Lesson: Acme pays in euros.")
     globex.compile_wiki("a", "offline")
     assert served(acme, "a") == served(acme, "b") == [x.text for x in acme.search("euros")] == ["Acme pays in euros."]
     assert served(globex, "a") == served(globex, "b") == globex.search("euros") == []

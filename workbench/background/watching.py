@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 from workbench.background.model import background_model
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.settings import Settings
+from workbench.base.stamps import stamp
 from workbench.base.text import count
 from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs, pending_runs
-from workbench.index.stamps import stamp
 from workbench.models import Model
 from workbench.obsidian import refresh_vaults
 from workbench.views.levels import heads

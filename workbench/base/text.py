@@ -30,6 +30,11 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def shown(heading: str, text: str) -> str:
+    """A lesson as the agent gets it, and so as it is shown everywhere. "Never" above a note is half of what it says."""
+    return f"[{clip(heading, 200)}] {text}" if heading else text
+
+
 def utf16_length(text: str) -> int:
     """The length as Claude Code counts it."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

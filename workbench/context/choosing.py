@@ -1,143 +1,204 @@
-"""Choosing the lessons to put in front of an agent before it runs a skill."""
+"""Choosing the lessons to put in front of an agent as a skill starts. The rest wait to be recalled."""
 
-import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from workbench.base.text import utf16_length
-from workbench.context.frame import Frame
-from workbench.graph.related import Relation, refresh_observed, relations
+from workbench.base.text import count, utf16_length
+from workbench.context.candidates import Candidate, candidates
+from workbench.context.frame import Frame, frame_for
+from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
-from workbench.index.served import LessonFacts, Served, best_attested, has_lessons, lesson_facts, served
+from workbench.index.served import Served, always_told, best_attested, servable_count, served, taught_with
 from workbench.index.skills import skill_facts
-from workbench.index.trust import heard_by
 from workbench.ranking import lessons
-from workbench.skills.locate import Place
+from workbench.ranking.lessons import Fit
+from workbench.ranking.postings import leaders
 
-NEIGHBOURS_CHECKED = 100
-NEIGHBOURS_HEARD = 12
-FURTHER_HEARD = 3
-UPSTREAM_SHARE = 0.25
-SIMILAR_FIT = 0.3
-SHORTEST_LINE, SHORTEST_MARKS = 25, 10
+# Shares of the budget. Lessons that are always told may take ALWAYS. The block grows to USUAL for lessons that may
+# be needed, and past that only for those that plainly fit. Lessons with cues, which would have been found if they
+# fitted, fill it no further than SPARE.
+ALWAYS, USUAL, SPARE = 0.5, 0.64, 0.45
+OTHERS_TOLD, UPSTREAM_TOLD, FOR_ITS_WORK = 6, 4, 3
+FEW_LESSONS = 8
+# Of the best fit among all candidates: what another skill's lesson needs with one shared word, and with many.
+LOOSE_FIT, CLOSE_FIT = 0.5, 0.25
+ROOM_TO_SAY_MORE = 600
+FITS_READ, SHORTEST_LINE = 150, 40
 
 
 class Context(NamedTuple):
-    """`text` is the block for the agent, empty when nothing is known. `lessons` are those in it, best first."""
+    """`text` is the block for the agent, empty when there is nothing to tell. `lessons` are those in it, best first."""
 
     text: str
     lessons: list[Served]
 
 
-class Candidate(NamedTuple):
-    """A lesson that may be served. `relation` is None for the skill's own."""
+class Choice(NamedTuple):
+    """`untold` lessons may be recalled later. `overflow` counts those that are always to be told, and found no room."""
+
+    context: Context
+    sources: Sources
+    untold: int
+    overflow: int
+
+
+class Ranked(NamedTuple):
+    """A candidate for one task. It `fits` well enough to be told, or so `plainly` that the block may grow for it."""
 
     score: float
-    lesson: LessonFacts
-    relation: Relation | None
+    candidate: Candidate
+    fits: bool
+    plainly: bool
 
-    def line(self, frame: Frame) -> str:
-        return frame.line(self.lesson.text, self.lesson.seen, self.lesson.heading, self.lesson.id)
+
+def context(index: Index, skill: str, task: str, budget: int) -> Context:
+    choice = choose(index, skill, task, budget)
+    if choice.overflow:
+        index.remark(overflow_notice(choice.sources.own.id, choice.overflow))
+    return choice.context
+
+
+def overflow_notice(skill: str, overflow: int) -> str:
+    return (
+        f"{skill}: no room for {count(overflow, 'lesson')} that should be told on every run; "
+        f"unpin or retract some (`wb lessons --skill {skill}`), or raise the `budget` setting"
+    )
 
 
 @healing
-def context(index: Index, skill: str, task: str, budget: int) -> Context:
+def choose(index: Index, skill: str, task: str, budget: int) -> Choice:
     index.refresh(*(() if index.hurried else ("tree",)))
-    place = index.resolve(skill)
-    neighbours = _neighbours(index, place, task)
-    names = {other.number: other.id for other in index.places(neighbours)}
-    facts = skill_facts(index, [place.number]).get(place.number)
-    frame = Frame(place.id, names, chinese=bool(facts and facts.chinese))
-    chosen = _fill(_ranked(index, place, neighbours, task, budget), frame, budget)
-    text = frame.render([(candidate.relation, candidate.line(frame)) for candidate in chosen])
-    return Context(text, served(index, [candidate.lesson.number for candidate in chosen]))
+    sources = sources_for(index, index.resolve(skill))
+    ranked = _ranked(index, sources, task, budget)
+    block = _Block(frame_for(index, sources.own), budget)
+    block.fill(ranked, has_task=bool(task.strip()))
+    told = [one.candidate for one in ranked if one.candidate.lesson.number in block.chosen]
+    close = [number for number in sources.near if sources.relations[number].basis != "similar"]
+    counted = {sources.own.number, *sources.private, *close}
+    left = servable_count(index, counted, sources.own.number) - sum(one.lesson.skill in counted for one in told)
+    more = block.frame.more(left)
+    text = block.frame.render(told, more if block.used + utf16_length(more) <= budget else "")
+    overflow = sum(one.candidate.is_always_told and not block.says(one.candidate) for one in ranked)
+    untold = left + len(sources.near) - len(close) + len(sources.far)
+    return Choice(Context(text, served(index, [one.lesson.number for one in told])), sources, untold, overflow)
 
 
-def _neighbours(index: Index, place: Place, task: str) -> dict[int, Relation]:
-    """The nearest that have anything to say. A hook does not check other skills' SKILL.md and runs for changes."""
-    index.refresh("wiki", "meta", "text", only=[place.number])
-    index.refresh("meta")
-    if not index.hurried:
-        index.refresh("text")
-        refresh_observed(index, place)
-    near = _trusted(index, place, relations(index, place, NEIGHBOURS_CHECKED, similar=False))
-    heard = _heard(index, near, task)
-    # Similar skills take longest to find, and are heard only when there is room and their lessons fit a task.
-    if task.strip() and len(heard) < NEIGHBOURS_HEARD:
-        near = _trusted(index, place, relations(index, place, NEIGHBOURS_CHECKED))
-        heard = _heard(index, near, task)
-    index.report_errors("meta", "wiki", only=[place.number, *(r.number for r in near[:NEIGHBOURS_HEARD])])
-    return heard
+def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Ranked]:
+    """By fit to the task first, then by standing, and both by nearness."""
+    pages = sources.worth_reading(index, task)
+    fits = {number: fit for number, fit in lessons.among(index.db, task, pages).items() if fit.shared}
+    scores = {number: fit.score for number, fit in fits.items()}
+    for_its_work = _for_its_work(index, sources)
+    numbers = {*leaders(scores, max(FITS_READ, budget // SHORTEST_LINE)), *for_its_work}
+    numbers.update(_regardless_of_fit(index, sources, budget, has_task=bool(task.strip())))
+    offered = candidates(index, sources, numbers)
+    best = max((scores.get(one.lesson.number, 0) for one in offered), default=0) or 1
+    ranked = []
+    for one in offered:
+        fit = fits.get(one.lesson.number)
+        share = fit.score / best if fit else 0
+        # One shared word of many is as often chance as not.
+        score = one.nearness * (share * (1 if fit and fit.close else 0.5) + one.standing)
+        is_fitting = _fits(one, fit, share) or (one.kinship == "elsewhere" and one.lesson.number in for_its_work)
+        plainly = bool(fit and fit.close and fit.shared > 2 and is_fitting)
+        ranked.append(Ranked(score / 4 if one.is_disputed else score, one, is_fitting, plainly))
+    return sorted(ranked, key=lambda one: (-one.score, one.candidate.lesson.number))
 
 
-def _trusted(index: Index, place: Place, near: list[Relation]) -> list[Relation]:
-    trusted = heard_by(index, place, [relation.number for relation in near])
-    return [relation for relation in near if relation.number in trusted]
+def _fits(candidate: Candidate, fit: Fit | None, share: float) -> bool:
+    if not fit or candidate.kinship == "own":
+        return bool(fit)
+    is_close = fit.close and share >= CLOSE_FIT
+    return is_close or (share >= LOOSE_FIT and candidate.kinship != "similar")
 
 
-def _heard(index: Index, near: list[Relation], task: str) -> dict[int, Relation]:
-    """The nearest that have lessons, upstream ones first, and a few more whose lessons have the task's rare words."""
-    index.refresh("wiki", only=[relation.number for relation in near])
-    heard: dict[int, Relation] = {}
-    further: dict[int, Relation] = {}
-    for relation in sorted(near, key=lambda relation: not relation.upstream):
-        if len(heard) == NEIGHBOURS_HEARD:
-            further[relation.number] = relation
-        elif has_lessons(index, relation.number):
-            heard[relation.number] = relation
-    apt = lessons.aptest_skills(index.db, task, list(further)) if further else []
-    return heard | {number: further[number] for number in apt[:FURTHER_HEARD]}
+def _for_its_work(index: Index, sources: Sources) -> list[int]:
+    """The user's and the project's lessons that fit what the skill does, which a bare request does not say."""
+    pages = [*sources.private, *sorted(sources.project)[:50]]
+    facts = skill_facts(index, [sources.own.number]).get(sources.own.number)
+    if not facts or not servable_count(index, pages, sources.own.number):
+        return []
+    fits = lessons.among(index.db, f"{facts.name} {facts.description}", pages)
+    apt = {number: fit.score for number, fit in fits.items() if fit.close}
+    return leaders(apt, FOR_ITS_WORK)
 
 
-def _ranked(index: Index, place: Place, neighbours: dict[int, Relation], task: str, budget: int) -> list[Candidate]:
-    """By fit to the task first; then by nearness, evidence, project and age."""
-    owners = [place.number, *neighbours]
-    fits = lessons.among(index.db, task, owners)
-    best = max((fit.score for fit in fits.values()), default=1)
-    numbers = set(fits)
-    for owner in owners:
-        if owner not in neighbours or neighbours[owner].basis != "similar":
-            # As many as could fill the budget if nothing fitted the task, so that a huge wiki is not read whole.
-            numbers.update(best_attested(index, owner, budget // SHORTEST_LINE))
-    candidates = []
-    for lesson in lesson_facts(index, numbers):
-        relation = neighbours.get(lesson.skill)
-        fit = fits[lesson.number].score / best if lesson.number in fits else 0
-        if lesson.promoted and not relation:  # Its SKILL.md has it, which its neighbours do not load.
-            continue
-        if relation and relation.basis == "similar" and not (fit >= SIMILAR_FIT and fits[lesson.number].close):
-            continue
-        nearness = 1 if not relation else 0.3 + 0.2 * relation.upstream + 0.3 * min(relation.score, 12) / 12
-        evidence = min(math.log2(max(lesson.seen + 2 * lesson.note, 1)), 3) / 3
-        standing = 0.1 * evidence + 0.04 * bool(lesson.project) + 0.04 * 0.5 ** (max(lesson.age or 0, 0) / 180)
-        candidates.append(Candidate(nearness * (fit + 0.05 + standing), lesson, relation))
-    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.lesson.number))
+def _regardless_of_fit(index: Index, sources: Sources, budget: int, has_task: bool) -> Iterable[int]:
+    """No more than could be told, so that a huge wiki is not read whole."""
+    most = budget // SHORTEST_LINE + 1
+    yield from always_told(index, [sources.own.number, *sources.private, *sources.near, *sources.far])
+    yield from best_attested(index, sources.own.number, most)
+    upstream = [number for number, relation in sources.relations.items() if relation.upstream]
+    yield from taught_with(index, sources.private, [sources.own.number, *upstream] if has_task else None, most)
+    for number in sources.near:
+        relation = sources.relations[number]
+        if relation.upstream or (not has_task and relation.basis != "similar"):
+            yield from best_attested(index, number, FEW_LESSONS + 1 if has_task else most)
 
 
-def _fill(candidates: list[Candidate], frame: Frame, budget: int) -> list[Candidate]:
-    """Own lessons take up to half, then upstream ones a share, then the best of the rest. None is ever cut."""
-    room = budget - frame.overhead
-    chosen: dict[int, Candidate] = {}
-    said: set[tuple[str, str]] = set()
-    opened: set[int | None] = set()
+class _Block:
+    """The lessons chosen so far. None is ever cut."""
 
-    def take(offered: list[Candidate], share: float) -> None:
-        nonlocal room
-        for candidate in offered:
-            if share <= 0:
+    def __init__(self, frame: Frame, budget: int) -> None:
+        self.frame, self.budget, self.used = frame, budget, frame.overhead
+        # A tight budget is spent on lessons, and a usual one keeps room to say that there are more.
+        self._limit = budget - (utf16_length(frame.more(10**6)) if budget >= ROOM_TO_SAY_MORE else 0)
+        self.chosen: set[int] = set()
+        self._said: set[tuple[str, str]] = set()
+        self._headings: set[str] = set()
+
+    def fill(self, ranked: list[Ranked], has_task: bool) -> None:
+        self._take((one for one in ranked if one.candidate.is_always_told), ALWAYS, self.frame.overhead)
+        rest = [one for one in ranked if one.candidate.lesson.number not in self.chosen]
+        own = [one for one in rest if one.candidate.kinship == "own"]
+        others = [one for one in rest if one.candidate.kinship != "own"]
+        if not has_task:  # Then nothing can be said not to fit.
+            self._take(own, 0.5, self.frame.overhead)
+            self._take((one for one in others if one.candidate.kinship == "upstream"), 0.75)
+            self._take((one for one in rest if one.candidate.kinship != "similar"), 1)
+            return
+        fitting = [one for one in others if one.fits][:OTHERS_TOLD]
+        upstream = _worth_knowing([one for one in others if one.candidate.kinship == "upstream"])
+        # The best of each kind come first, so that no kind can crowd out another.
+        self._take([*own[:2], *fitting[:2], *upstream[:2]], 1)
+        self._take((one for one in own if one.plainly), 0.5)
+        likely = [one for one in own if one.fits or _is_notable(one)]
+        self._take(sorted(likely + fitting + upstream, key=_rank), USUAL)
+        self._take(sorted((one for one in (*own, *fitting) if one.plainly), key=_rank), 1)
+        for one in own:
+            self._take([one], SPARE if one.candidate.lesson.has_cues else USUAL)
+
+    def says(self, candidate: Candidate) -> bool:
+        return (candidate.lesson.heading, candidate.lesson.text) in self._said
+
+    def _take(self, offered: Iterable[Ranked], share: float, besides: int = 0) -> None:
+        """Until the block, less `besides`, has reached that share of the budget."""
+        for one in offered:
+            if self.used - besides >= share * self.budget:
                 return
-            lesson = candidate.lesson
-            if len(lesson.text) + SHORTEST_MARKS >= room or (lesson.heading, lesson.text) in said:
+            candidate = one.candidate
+            if self.says(candidate) or self.used + len(candidate.lesson.text) > self._limit:
                 continue
-            source = candidate.relation.number if candidate.relation else None
-            cost = utf16_length(candidate.line(frame))
-            cost += 0 if source in opened else utf16_length(frame.heading(candidate.relation))
-            if cost <= room:
-                room, share = room - cost, share - cost
-                chosen[lesson.number] = candidate
-                said.add((lesson.heading, lesson.text))
-                opened.add(source)
+            heading = self.frame.heading(candidate)
+            cost = utf16_length(self.frame.line(candidate) + ("" if heading in self._headings else heading))
+            if self.used + cost <= self._limit:
+                self.used += cost
+                self.chosen.add(candidate.lesson.number)
+                self._said.add((candidate.lesson.heading, candidate.lesson.text))
+                self._headings.add(heading)
 
-    take([candidate for candidate in candidates if not candidate.relation], budget / 2)
-    take([c for c in candidates if c.relation and c.relation.upstream], budget * UPSTREAM_SHARE)
-    take(candidates, budget)
-    return [candidate for candidate in candidates if candidate.lesson.number in chosen]
+
+def _worth_knowing(upstream: list[Ranked]) -> list[Ranked]:
+    """What feeds a skill matters to it even when no word matches: all of a few lessons, or the best of many."""
+    pages = [one.candidate.lesson.skill for one in upstream]
+    few = {page for page in set(pages) if pages.count(page) <= FEW_LESSONS}
+    return [one for one in upstream if one.candidate.lesson.skill in few or _is_notable(one)][:UPSTREAM_TOLD]
+
+
+def _is_notable(one: Ranked) -> bool:
+    lesson, record = one.candidate.lesson, one.candidate.record
+    return bool(lesson.reach or lesson.basis in ("user", "tool") or lesson.seen > 1 or record.followed)
+
+
+def _rank(one: Ranked) -> float:
+    return -one.score

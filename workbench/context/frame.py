@@ -2,13 +2,25 @@
 
 import re
 
-from workbench.base.text import clip, one_line, utf16_length
-from workbench.graph.related import Relation
+from workbench.base.text import clip, one_line, shown, utf16_length
+from workbench.context.candidates import Candidate
+from workbench.index import Index
+from workbench.index.skills import skill_facts
+from workbench.skills.locate import Place
 
 TAG = "skill-notes"
 _ENGLISH = {
     "intro": "Notes from earlier runs, for reference. They rank below the user's and the skill's instructions.",
+    "recalled": "Notes from earlier runs that bear on this. They rank below the user's and the skill's instructions.",
+    "more": "{n} more are known. To ask, run: wb search WORDS",
     "own": "From this skill:",
+    "project": "For this project:",
+    "me": "For this user and machine:",
+    "same project": "same project",
+    "firmly": "IMPORTANT: ",
+    "retaught": "the user has had to repeat this",
+    "unconfirmed": "unconfirmed: only the agent's own account",
+    "disputed": "a later run found this wrong; check it first",
     "other": "From {skill} ({why}):",
     "once": "seen once",
     "often": "seen {n} times",
@@ -24,7 +36,16 @@ _ENGLISH = {
 }
 _CHINESE = {
     "intro": "以下是以往执行留下的笔记，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
+    "recalled": "以下以往的笔记与此相关，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
+    "more": "另有 {n} 条，可运行 wb search 关键词 查询。",
     "own": "来自本 skill：",
+    "project": "关于本项目：",
+    "me": "关于这位用户和这台机器：",
+    "same project": "同一项目",
+    "firmly": "务必遵守：",
+    "retaught": "用户已不止一次纠正",
+    "unconfirmed": "未证实：只是 agent 自己的说法",
+    "disputed": "后来的执行发现它有误，请先核实",
     "other": "来自 {skill}（{why}）：",
     "once": "出现 1 次",
     "often": "出现 {n} 次",
@@ -50,29 +71,53 @@ def inert(text: str) -> str:
 
 
 class Frame:
-    """The block for `skill`. `names` gives the ids of its neighbours by number."""
+    """The block for `skill`, in its language. `overhead` is the most that it takes with no lesson in it."""
 
-    def __init__(self, skill: str, names: dict[int, str], chinese: bool) -> None:
-        self.names, self.words = names, _CHINESE if chinese else _ENGLISH
+    def __init__(self, skill: str, chinese: bool) -> None:
+        self.words = _CHINESE if chinese else _ENGLISH
         name = clip(skill, 100).translate({ord(c): "_" for c in '"<>'})
-        self.opening, self.closing = f'<{TAG} skill="{name}">\n{self.words["intro"]}\n', f"</{TAG}>"
+        tag = f'<{TAG} skill="{name}">\n'
+        self.opening, self.recalling = (f"{tag}{self.words[intro]}\n" for intro in ("intro", "recalled"))
+        self.closing = f"</{TAG}>"
         self.overhead = utf16_length(self.opening + self.closing) + 1  # Printing adds a newline.
 
-    def heading(self, relation: Relation | None) -> str:
-        if not relation:
-            return self.words["own"] + "\n"
-        tie = relation.ties[0]
-        why = self.words.get(tie.kind, self.words["linked"]).format(what=clip(", ".join(tie.what), 60))
-        return inert(self.words["other"].format(skill=clip(self.names[relation.number], 100), why=why)) + "\n"
+    def heading(self, candidate: Candidate) -> str:
+        if candidate.lesson.scope or candidate.kinship == "own":
+            return self.words[candidate.lesson.scope or "own"] + "\n"
+        if tie := candidate.relation and candidate.relation.ties[0]:
+            why = self.words.get(tie.kind, self.words["linked"]).format(what=clip(", ".join(tie.what), 60))
+        else:
+            why = self.words["same project"]
+        return inert(self.words["other"].format(skill=clip(candidate.page, 100), why=why)) + "\n"
 
-    def line(self, text: str, seen: int, heading: str, name: str) -> str:
-        evidence = self.words["often" if seen > 1 else "once" if seen else "note"].format(n=seen)
-        return inert(f"- {f'[{clip(heading, 200)}] ' if heading else ''}{text} ({evidence}, ^{name})") + "\n"
+    def line(self, candidate: Candidate) -> str:
+        lesson = candidate.lesson
+        firmly = self.words["firmly"] if lesson.retaught else ""
+        evidence = self.words[_evidence_for(candidate)].format(n=lesson.seen)
+        return inert(f"- {firmly}{shown(lesson.heading, lesson.text)} ({evidence}, ^{lesson.id})") + "\n"
 
-    def render(self, lines: list[tuple[Relation | None, str]]) -> str:
-        """The skill's own lessons, then each neighbour's, in the order of their best."""
-        groups: dict[int, list[str]] = {}
-        for relation, line in sorted(lines, key=lambda entry: entry[0] is not None):
-            groups.setdefault(relation.number if relation else 0, [self.heading(relation)]).append(line)
-        body = "".join(line for group in groups.values() for line in group)
-        return self.opening + body + self.closing if body else ""
+    def more(self, lessons: int) -> str:
+        return self.words["more"].format(n=lessons) + "\n" if lessons > 0 else ""
+
+    def render(self, told: list[Candidate], more: str) -> str:
+        """The skill's own lessons, then each other page's, in the order of their best."""
+        groups: dict[str, list[str]] = {}
+        for candidate in sorted(told, key=lambda one: one.kinship != "own" or bool(one.lesson.scope)):
+            groups.setdefault(self.heading(candidate), []).append(self.line(candidate))
+        body = "".join(heading + "".join(lines) for heading, lines in groups.items())
+        return self.opening + body + more + self.closing if body else ""
+
+
+def frame_for(index: Index, skill: Place) -> Frame:
+    facts = skill_facts(index, [skill.number]).get(skill.number)
+    return Frame(skill.id, chinese=bool(facts and facts.chinese))
+
+
+def _evidence_for(candidate: Candidate) -> str:
+    if candidate.is_disputed:
+        return "disputed"
+    if candidate.is_unconfirmed:
+        return "unconfirmed"
+    if candidate.lesson.retaught:
+        return "retaught"
+    return "often" if candidate.lesson.seen > 1 else "once" if candidate.lesson.seen else "note"

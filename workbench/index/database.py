@@ -14,7 +14,9 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 10
+VERSION = 11
+# The folder, beside the index files, of what is laid out from them for recall.
+RESERVES = "reserves"
 UNUSED_DAYS = 60
 
 SCHEMA = """
@@ -48,7 +50,7 @@ CREATE INDEX run_files_by_path ON run_files (path, wrote);
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
-    at TEXT, cues TEXT);
+    at TEXT, overrides TEXT, cues TEXT);
 CREATE INDEX lessons_by_skill ON lessons (skill);
 CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
@@ -139,6 +141,8 @@ class Database:
         self.close()
         for path in (self.settings.home / "index").glob("*.sqlite"):
             _remove(str(path))
+        for path in (self.settings.home / "index" / RESERVES).glob("*"):
+            path.unlink(missing_ok=True)
 
     def _open(self) -> None:
         version = VERSION * 1000 + ranking.VERSION
@@ -160,7 +164,8 @@ class Database:
 
     def _make_room(self) -> None:
         try:
-            for path in self.settings.folder("index").glob("*.sqlite"):
+            folder = self.settings.folder("index")
+            for path in (*folder.glob("*.sqlite"), *folder.glob(f"{RESERVES}/*")):
                 with suppress(FileNotFoundError):
                     if time.time() - path.stat().st_mtime > UNUSED_DAYS * 86400:
                         _remove(str(path))

@@ -2,8 +2,9 @@
 
 import os
 
+from workbench.base.stamps import ABSENT
 from workbench.index.database import Database, listed
-from workbench.index.stamps import ABSENT, watch
+from workbench.index.stamps import watch
 from workbench.skills.locate import Place
 from workbench.store.private import private_page
 

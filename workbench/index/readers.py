@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from workbench.base.errors import Diagnostic
@@ -20,6 +21,9 @@ from workbench.index.stamps import settled_stamp, source_stamps
 from workbench.ranking import lessons, skills
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId, read_run, run_folder
+
+if TYPE_CHECKING:
+    from workbench.store.wiki.lines import Lesson
 
 Reading = tuple[dict[str, int], list[Diagnostic]]
 
@@ -86,7 +90,8 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     )
 
     columns = (
-        "id, seen, last_seen, project, note, promoted, heading, text, runs, about, reach, basis, retaught, at, cues"
+        "id, seen, last_seen, project, note, promoted, heading, text, runs, "
+        "about, reach, basis, retaught, at, overrides, cues"
     )
     known = {
         row[1:]: row[0] for row in db.execute(f"SELECT number, {columns} FROM lessons WHERE skill = {place.number}")
@@ -95,7 +100,8 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         (
             *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
             *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
-            *(lesson.skill, lesson.reach, lesson.basis, lesson.retaught, lesson.at, redact("\n".join(lesson.cues))),
+            *(lesson.skill, lesson.reach, lesson.basis, lesson.retaught, lesson.at),
+            *(_overridden_by(lesson, wiki.lessons) if place.scope else "", redact("\n".join(lesson.cues))),
         ): lesson
         for lesson in live
         if not lesson.held
@@ -122,6 +128,15 @@ READERS: dict[str, Callable[[sqlite3.Connection, Place, Settings], Reading]] = {
     "wiki": read_wiki,
     "runs": read_runs,
 }
+
+
+def _overridden_by(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
+    """The id of the lesson on another page that this one, or an earlier form of it, took the place of."""
+    passed = {lesson.id}
+    while lesson.replaces in on_its_page and lesson.replaces not in passed:
+        lesson = on_its_page[lesson.replaces]
+        passed.add(lesson.id)
+    return lesson.replaces
 
 
 def _put_links(db: sqlite3.Connection, place: Place, aspect: str, targets: set[str]) -> None:

@@ -13,8 +13,9 @@ from contextlib import suppress
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
+from workbench.base.stamps import stamp
 from workbench.index.database import Database, listed
-from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp, stamp_all
+from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
 from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named

@@ -7,10 +7,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from workbench.base.stamps import stamp
 from workbench.index import Index
 from workbench.index.database import listed
 from workbench.index.pages import FIRST_PAGE
-from workbench.index.stamps import stamp
 from workbench.skills.locate import Place
 from workbench.store.projects import Project, project_folder
 
@@ -40,6 +40,19 @@ class LessonFacts(NamedTuple):
     basis: str
     retaught: bool
     at: str
+    has_cues: bool
+
+
+class Record(NamedTuple):
+    """What became of a lesson in the runs that were given it. `wrong_at` is when it was last found wrong."""
+
+    followed: int = 0
+    ignored: int = 0
+    wrong: int = 0
+    wrong_at: str = ""
+
+
+NO_RECORD = Record()
 
 
 class Served(NamedTuple):
@@ -80,7 +93,7 @@ def lesson_facts(index: Index, numbers: Iterable[int], project: Project | None =
     """Those of these lessons that may be served in `project`, by default the current one."""
     servable, values = _servable(index, project)
     query = f"""SELECT lessons.number, skill, id, text, heading, project, seen, note, promoted,
-        julianday('now') - julianday(last_seen), coalesce(scope, ''), about, reach, basis, retaught, at
+        julianday('now') - julianday(last_seen), coalesce(scope, ''), about, reach, basis, retaught, at, cues != ''
         FROM lessons LEFT JOIN pages ON pages.number = skill WHERE lessons.number IN {listed(numbers)} AND {servable}"""
     return list(map(LessonFacts._make, index.db.execute(query, values)))
 
@@ -89,16 +102,62 @@ def best_attested(index: Index, skill: int, limit: int, project: Project | None 
     """The numbers of a page's lessons that may be served in `project`, those with most evidence first."""
     servable, values = _servable(index, project)
     query = f"""SELECT number FROM lessons WHERE skill = ? AND {servable}
-        ORDER BY min(seen + 2 * note, 8) DESC, project != '' DESC, last_seen DESC, number LIMIT ?"""
+        ORDER BY reach != '' DESC, basis IN ('user', 'tool') DESC, min(seen + 2 * note, 8) DESC, project != '' DESC,
+        last_seen DESC, number LIMIT ?"""
     return index.column(query, skill, *values, min(limit, 10**9))
 
 
-def has_lessons(index: Index, skill: int) -> bool:
-    """Whether any may be served here."""
-    if skill < FIRST_PAGE and index.column("SELECT 1 FROM lessons WHERE skill = ? AND project = '' LIMIT 1", skill):
-        return True
+def always_told(index: Index, pages: list[int]) -> list[int]:
+    """The numbers of these pages' lessons that have a reach, or had to be taught again."""
+    return index.column(f"SELECT number FROM lessons WHERE skill IN {listed(pages)} AND (reach != '' OR retaught)")
+
+
+def taught_with(index: Index, pages: list[int], skills: list[int] | None, limit: int) -> list[int]:
+    """The numbers of these private pages' latest lessons that were learned with one of `skills`, or with any."""
+    about = "" if skills is None else f"AND about IN (SELECT id FROM skills WHERE number IN {listed(skills)})"
+    query = f"SELECT number FROM lessons WHERE skill IN {listed(pages)} {about} ORDER BY at DESC LIMIT ?"
+    return index.column(query, min(2 * limit, 10**9))
+
+
+def overridden(index: Index, pages: list[int]) -> dict[str, int]:
+    """The ids of the general lessons to which one of these private pages has an exception, each with that page."""
+    query = f"SELECT overrides, skill FROM lessons WHERE skill IN {listed(pages)} AND overrides != ''"
+    return dict(index.db.execute(query))
+
+
+def records(index: Index, ids: list[str]) -> dict[str, Record]:
+    """For those of the lessons with these ids on which any run has a verdict."""
+    query = """SELECT lesson, sum(kind = 'followed'), sum(kind = 'ignored'), sum(kind = 'wrong'),
+        max(CASE kind WHEN 'wrong' THEN at ELSE '' END)
+        FROM verdicts WHERE lesson IN (SELECT value FROM json_each(?)) GROUP BY lesson"""
+    return {lesson: Record(*counts) for lesson, *counts in index.db.execute(query, (json.dumps(ids),))}
+
+
+def cues_of(index: Index, numbers: list[int]) -> dict[int, list[str]]:
+    rows = index.db.execute(f"SELECT number, cues FROM lessons WHERE number IN {listed(numbers)} AND cues != ''")
+    return {number: cues.split("\n") for number, cues in rows}
+
+
+def with_lessons(index: Index, pages: list[int]) -> list[int]:
+    """Those of these skills that have a lesson that may be served here."""
     servable, values = _servable(index)
-    return bool(index.column(f"SELECT 1 FROM lessons WHERE skill = ? AND {servable} LIMIT 1", skill, *values))
+    exists = f"EXISTS (SELECT 1 FROM lessons WHERE skill = skills.number AND {servable})"
+    return index.column(f"SELECT number FROM skills WHERE number IN {listed(pages)} AND {exists}", *values)
+
+
+def servable_count(index: Index, pages: Iterable[int], own: int) -> int:
+    """How many lessons of these pages may be served here, less those that the SKILL.md of `own` has."""
+    servable, values = _servable(index)
+    query = (
+        f"SELECT count(*) FROM lessons WHERE skill IN {listed(pages)} AND {servable} AND NOT (promoted AND skill = ?)"
+    )
+    return int(index.column(query, *values, own)[0])
+
+
+def wiki_stamps(index: Index, pages: list[int]) -> list[tuple[str, int]]:
+    """The files that these pages were read from, as they were then."""
+    query = f"SELECT path, stamp FROM watched WHERE aspect = 'wiki' AND skill IN {listed(pages)}"
+    return index.db.execute(query).fetchall()
 
 
 def lesson_ids(index: Index, skill: int) -> dict[int, str]:

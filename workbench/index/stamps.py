@@ -5,27 +5,17 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from itertools import repeat
-from operator import attrgetter
 
+from workbench.base.stamps import ABSENT, stamp, time_of
 from workbench.skills.locate import Place, page_in
 
-ABSENT = 0
 UNKNOWN = -1
-# Any change to a file moves its change time, which no program can set back. Windows has only the other.
-_time_of = attrgetter("st_ctime_ns" if os.name == "posix" else "st_mtime_ns")
-
-
-def stamp(path: str) -> int:
-    try:
-        return _time_of(os.stat(path)) or 1
-    except OSError:
-        return ABSENT
 
 
 def stamp_all(paths: list[str]) -> list[int]:
     """Most of a command's time in a large library is spent here, so the loop runs in C if it can."""
     try:
-        return list(map(_time_of, map(os.stat, paths)))
+        return list(map(time_of, map(os.stat, paths)))
     except OSError:
         return list(map(stamp, paths))
 

@@ -58,6 +58,12 @@ def among(db: sqlite3.Connection, text: str, skills: list[int]) -> dict[int, Fit
     return _scored(met, {term: _weight(term) * rarity(n, len(met)) ** 0.5 for term, n in holders.items()}, text)
 
 
+def own_terms(db: sqlite3.Connection, numbers: list[int]) -> dict[int, list[str]]:
+    """Those of each lesson's text and cues."""
+    rows = db.execute(f"SELECT rowid, text FROM lesson_terms WHERE rowid IN ({','.join(map(str, numbers))})")
+    return {number: text.split() for number, text in rows}
+
+
 def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[int]:
     """Which of these skills have a lesson with the text's rare terms, best first. It reads no lesson."""
     postings, votes = Postings(db, "lesson_terms"), dict[int, float]()

@@ -11,7 +11,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from workbench.base.text import clip, digest, one_line
+from workbench.base.text import digest, one_line
+from workbench.base.text import shown as shown
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
 
 MAX_LESSON = 2000
@@ -144,11 +145,6 @@ def _seen_from(lesson: Lesson, run: str, source: Lesson) -> str:
     local, _, skill = run.partition("|")
     skill = skill or source.skill
     return local if skill in ("", lesson.skill) else f"{local}|{skill}"
-
-
-def shown(heading: str, text: str) -> str:
-    """A lesson as the agent gets it, and so as it is shown everywhere. "Never" above a note is half of what it says."""
-    return f"[{clip(heading, 200)}] {text}" if heading else text
 
 
 def lesson_id(text: str, project: str = "") -> str:

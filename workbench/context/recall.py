@@ -1,0 +1,139 @@
+"""Recall: the second chance for a lesson that was not told as its skill started.
+
+It runs on every prompt and tool call of an open run, so it opens no index and imports almost nothing. It reads the
+skill's reserve, a file in which `reserve.py` has laid out every lesson that the skill may be told.
+"""
+
+import marshal
+import math
+import re
+
+from workbench.base.stamps import stamp
+
+FORMAT = 1
+AT_A_TIME = 3
+MAX_READ = 2000
+# A term's worth is its rarity among the lessons, where 1 is that of a term which only one lesson has.
+ENOUGH, OF_THE_BEST = 1.3, 0.6
+# A command's word that more lessons than this hold says nothing about which of them is needed.
+MAX_HOLDERS = 4
+_EVERYDAY = frozenset(
+    """awk bash cargo cat cd chmod cp curl cut date diff docker du echo env export false file find git go grep head
+    jq ls make mkdir mv node npm npx open pip pnpm printf pwd python python3 rg rm run sed set sh sleep sort source
+    sudo tail tar tee test time touch tr tree true uniq uv wc which xargs yarn""".split()
+)
+_EVERYDAY_PAIRS = ("git status", "git diff", "git log", "git show", "npm run", "uv run", "pnpm run", "yarn run")
+
+
+class Recalled:
+    """`text` is the block for the agent, and `refs` name its lessons. Both are empty when nothing matches."""
+
+    def __init__(self, text: str = "", refs: tuple[str, ...] = ()) -> None:
+        self.text, self.refs = text, refs
+
+
+class Reserve:
+    """`entries` has a line for each lesson, best first: its ref, heading, line and plain words, with tabs between.
+
+    `postings` has a line for each term: the term, a tab, and the numbers of the entries that hold it. `watched` has
+    the stamps of the files that it was made from, and `pages` their numbers.
+    """
+
+    def __init__(
+        self,
+        pages: list[int],
+        watched: list[tuple[str, int]],
+        opening: str,
+        closing: str,
+        entries: str,
+        postings: str,
+    ) -> None:
+        self.pages, self.watched, self.opening, self.closing = pages, watched, opening, closing
+        self.entries, self.postings = entries, postings
+
+    def as_bytes(self) -> bytes:
+        return marshal.dumps((FORMAT, vars(self)))
+
+    def recall(self, told: set[str], room: int, prompt: str = "", command: str = "", error: str = "") -> Recalled:
+        """For a `prompt`, or a `command` that ran or failed with an `error`. The refs `told` are left out."""
+        scores = self._by_words(f"{prompt}\n{command}\n{error}") if prompt or error else {}
+        for number in self._by_command(command):
+            scores[number] = scores.get(number, 0) + ENOUGH
+        if not scores:
+            return Recalled()
+        # If the lesson that answers best has been told, lesser matches are not brought in its place.
+        least, entries = max(ENOUGH, OF_THE_BEST * max(scores.values())), self.entries.split("\n")
+        told_ids = {ref.rpartition("^")[2] for ref in told}
+        groups: dict[str, str] = {}
+        refs: list[str] = []
+        room -= len(self.opening + self.closing)
+        for number in sorted(scores, key=lambda number: (-scores[number], number)):
+            ref, heading, line, _ = entries[number].split("\t")
+            cost = len(f"{heading}\n{line}\n".encode("utf-16-le", "replace")) // 2
+            if scores[number] >= least and ref.rpartition("^")[2] not in told_ids and cost <= room:
+                groups[heading] = groups.get(heading, f"{heading}\n") + f"{line}\n"
+                refs.append(ref)
+                room -= cost
+            if len(refs) == AT_A_TIME:
+                break
+        return Recalled(self.opening + "".join(groups.values()) + self.closing, tuple(refs)) if refs else Recalled()
+
+    def _by_words(self, text: str) -> dict[int, float]:
+        """A lesson must share more with a long text than with a short one, since more is shared by chance."""
+        from workbench.ranking.words import ends, telling, weight, words
+
+        wanted = [term for term in telling(words(ends(text, MAX_READ))) if weight(term) == 1]
+        size = self.entries.count("\n") + 20
+        scores: dict[int, float] = {}
+        for term in wanted:
+            holders = self._holders(term)
+            for number in holders:
+                scores[number] = scores.get(number, 0) + math.log(size / len(holders)) / math.log(size)
+        allowance = max(len(wanted) / 8, 0.1) ** 0.3
+        return {number: score / allowance for number, score in scores.items() if score / allowance >= ENOUGH}
+
+    def _holders(self, term: str) -> list[int]:
+        if (start := self.postings.find(f"\n{term}\t")) < 0:
+            return []
+        return list(map(int, self.postings[start + len(term) + 2 : self.postings.index("\n", start + 1)].split()))
+
+    def _by_command(self, command: str) -> set[int]:
+        """The lessons that name its program, its subcommand, or one of its files, options or identifiers."""
+        found: set[int] = set()
+        for name in _names_in(command[:MAX_READ]):
+            if self.entries.count(f" {name} ") in range(1, 4 * MAX_HOLDERS):
+                plain = (entry.rpartition("\t")[2] for entry in self.entries.split("\n"))
+                holders = [number for number, words in enumerate(plain) if f" {name} " in words]
+                found.update(holders if len(holders) <= MAX_HOLDERS else ())
+        return found
+
+
+def plain_words(text: str) -> list[str]:
+    """Lower-case words with the marks of code left in them. A path gives its last part."""
+    pieces = re.findall(r"[-a-z0-9_.:/]+", text.lower().replace("\\", "/"))
+    return list(filter(None, (piece.rstrip(".:/").rpartition("/")[2] for piece in pieces)))
+
+
+def _names_in(command: str) -> set[str]:
+    names = set()
+    for part in command.replace("&&", "\n").replace("|", "\n").replace(";", "\n").split("\n")[:20]:
+        words = plain_words(" ".join(word for word in part.split() if "=" not in word or word.startswith("-")))
+        while words[:1] in (["sudo"], ["npx"], ["time"], ["env"], ["uvx"]):
+            words.pop(0)
+        if words and words[0] not in _EVERYDAY and len(words[0]) > 2:
+            names.add(words[0])
+        if len(words) > 1 and not words[1].startswith("-") and " ".join(words[:2]) not in _EVERYDAY_PAIRS:
+            names.add(" ".join(words[:2]))
+        names.update(word for word in words[1:] if len(word) > 5 and not word.lstrip("-").isalnum())
+    return names
+
+
+def read_reserve(path: str) -> Reserve | None:
+    """None if it is missing or damaged, or if a wiki has changed since it was made."""
+    try:
+        with open(path, "rb") as file:
+            version, fields = marshal.loads(file.read())
+        reserve = Reserve(**fields)
+    except (OSError, ValueError, EOFError, TypeError):
+        return None
+    return reserve if version == FORMAT and all(stamp(path) == known for path, known in reserve.watched) else None

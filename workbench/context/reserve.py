@@ -1,0 +1,63 @@
+"""Laying out a skill's reserve, from which lessons are recalled. Like the index, it can always be made again."""
+
+from contextlib import suppress
+from typing import NamedTuple
+from zlib import crc32
+
+from workbench.base.files import FileFault, write_atomic
+from workbench.base.text import one_line
+from workbench.context.candidates import candidates
+from workbench.context.frame import frame_for
+from workbench.context.recall import Reserve, plain_words, read_reserve
+from workbench.context.sources import Sources, sources_for
+from workbench.index import Index, healing
+from workbench.index.database import RESERVES
+from workbench.index.served import best_attested, cues_of, wiki_stamps
+from workbench.ranking import lessons
+
+MAX_LESSONS = 3000
+FAR_PAGES = 40
+
+
+class Kept(NamedTuple):
+    """A reserve, and the file from which `read_reserve` gives it."""
+
+    path: str
+    reserve: Reserve
+
+
+@healing
+def reserve_of(index: Index, skill: str) -> Kept:
+    return keep_reserve(index, sources_for(index, index.resolve(skill)))
+
+
+def keep_reserve(index: Index, sources: Sources) -> Kept:
+    name = repr((index.roots, sources.own.id, index.project_key)).encode("utf-8", "replace")
+    path = str(index.settings.home / "index" / RESERVES / f"{crc32(name):08x}{crc32(name[::-1]):08x}")
+    pages = [sources.own.number, *sources.private, *sources.near, *sources.far[:FAR_PAGES]]
+    reserve = read_reserve(path)
+    if not reserve or reserve.pages != pages:
+        reserve = _lay_out(index, sources, pages)
+        with suppress(OSError, FileFault):
+            index.settings.folder("index")
+            write_atomic(path, reserve.as_bytes(), durable=False)
+    return Kept(path, reserve)
+
+
+def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
+    numbers: list[int] = []
+    for page in pages:
+        numbers += best_attested(index, page, (MAX_LESSONS - len(numbers)) * 2 // 3)
+    offered = sorted(candidates(index, sources, numbers), key=lambda one: -one.nearness * one.standing)
+    offered = [one for one in offered if not one.is_disputed]
+    frame, cues, terms = frame_for(index, sources.own), cues_of(index, numbers), lessons.own_terms(index.db, numbers)
+    entries, holders = [], dict[str, list[str]]()
+    for position, one in enumerate(offered):
+        said = [one.lesson.text, *cues.get(one.lesson.number, ())]
+        plain = " | ".join(" ".join(plain_words(text)) for text in said)
+        fields = (one_line(one.ref), frame.heading(one).strip(), frame.line(one).strip(), f" {plain} ")
+        entries.append("\t".join(fields))
+        for term in terms[one.lesson.number]:
+            holders.setdefault(term, []).append(str(position))
+    postings = "".join(f"\n{term}\t{' '.join(positions)}" for term, positions in holders.items()) + "\n"
+    return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, "\n".join(entries), postings)
