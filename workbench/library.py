@@ -102,18 +102,17 @@ class Library:
         self.roots = choose_roots(self.named, self.cwd, self.settings.more_libraries)
         self.remark = remark or (lambda _: None)
         self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
-        self._losses_told: set[str] = set()
+        self._doubts_told: set[str] = set()
 
     def place(self, skill: str) -> Place:
-        """Where a skill is, given its id, declared name or folder. Remarks if its knowledge has vanished."""
-        place = self.index.resolve(skill)
-        if not self.index.hurried:
-            from workbench.store.safety import SafetyCopy
+        """Where a skill is, given its id, declared name or folder. What an update or a move took is brought back."""
+        from workbench.steering.attending import attend
 
-            copy = SafetyCopy(place, self.settings)
-            if (lost := copy.keep(new_runs=True)) and place.id not in self._losses_told:
-                self._losses_told.add(place.id)
-                self.remark(copy.notice(lost))
+        place = self.index.resolve(skill)
+        for doubt in attend(self.index, place):
+            if doubt not in self._doubts_told:
+                self._doubts_told.add(doubt)
+                self.remark(doubt)
         return place
 
     def close(self) -> None:
@@ -343,14 +342,19 @@ class Library:
         index, or a note's own lines from the wiki.
         """
         from workbench.steering.finding import retract_wherever
+        from workbench.steering.retraction import left_behind, retract
 
-        skill, name = ("", skill) if id is None else (self._page(skill).id, id)
-        retraction = retract_wherever(self.index, name, skill, erase)
+        if id and (deleted := left_behind(self.index, skill)):
+            retraction = retract(self.index, deleted, id, erase)
+        else:
+            skill, name = ("", skill) if id is None else (self._page(skill).id, id)
+            retraction = retract_wherever(self.index, name, skill, erase)
         if erase and retraction.kind == "run":
             from workbench.evals.triggers.drafting import forget_run
             from workbench.evals.triggers.optimize import forget_searches
 
-            if forget_run(self.index.all_places(), f"{retraction.skill}/{retraction.id}"):
+            runs = (f"{retraction.skill}/{retraction.id}", *retraction.same_turn)
+            if [run for run in runs if forget_run(self.index.all_places(), run)]:
                 forget_searches(self.settings)
         self._refresh_notes()
         return retraction
@@ -403,21 +407,25 @@ class Library:
         return moves
 
     def losses(self) -> dict[str, builtins.list[str]]:
-        """Bring every safety copy up to date, and say what has vanished from which skill."""
-        from workbench.store.safety import SafetyCopy
+        """Bring every safety copy up to date, and say what has vanished from which skill and not come back."""
+        from workbench.steering.upkeep import keep_all
 
-        copies = (SafetyCopy(place, self.settings) for place in self.index.all_places())
-        return {copy.place.id: lost for copy in copies if (lost := copy.keep(deep=True))}
+        return keep_all(self.index)
 
-    def restore(self, skill: str | None = None, discard: bool = False) -> builtins.list[Restored]:
+    def restore(
+        self, skill: str | None = None, discard: bool = False, source: str | None = None
+    ) -> builtins.list[Restored]:
         """Bring back the runs, wiki and meta that vanished from one skill or from any, merged with anything newer.
 
-        With `discard`, they were deleted on purpose, and the safety copy lets them go too.
+        With `discard`, they were deleted on purpose, and the safety copy lets them go too. `source` names a skill
+        that is gone, whose knowledge `skill` gets or is let go.
         """
-        from workbench.steering.restore import restore
+        from workbench.steering.restore import restore_skills
+        from workbench.steering.upkeep import orphan_notices
 
-        places = [self.index.resolve(skill)] if skill else self.index.all_places()
-        restored = [result for place in places if (result := restore(self.index, place, discard))]
+        restored = restore_skills(self.index, skill, discard, source)
+        for notice in () if skill or source else orphan_notices(self.index):
+            self.remark(notice)
         self._refresh_notes(bool(restored))
         return restored
 

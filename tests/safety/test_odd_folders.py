@@ -1,12 +1,13 @@
 """Read-only folders, file systems without flock, and folders that a sync service duplicates."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import make_skill, served, snapshot, write
+from tests.support import learn, lesson_id, make_skill, read, served, snapshot, write
 
 
 @pytest.mark.parametrize("closed", ["", "raw"])
@@ -51,3 +52,39 @@ def test_a_date_in_the_future_is_refused(wb, skills):
     refused = wb("archive", "a", "--input", "x", "--summary", "y", "--date", "2972-01-02", code=2)
     assert "in the future" in refused.stderr
     assert list(snapshot(folder)) == ["SKILL.md"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "wiki (Ana's conflicted copy 2027-01-02).md",
+        "wiki (小王的冲突副本 2027-01-02).md",
+        "wiki.sync-conflict-20270102-093015-ABCDEFG.md",
+    ],
+)
+def test_a_conflict_copy_is_noticed_and_merged(wb, library, skills, name):
+    folder = make_skill(skills, "a")
+    learn(library, "a", "Wrong.", "Shared.")
+    before = read(folder / "wiki.md")
+    library.retract("a", lesson_id(library, "a", "Wrong."))
+    learn(library, "a", "From the other machine.")
+    (folder / "wiki.md").rename(folder / name)
+    write(folder / "wiki.md", before + "\n- From this one.\n")
+    assert "is a conflict copy" in wb("context", "a").stderr
+    learn(library, "a", "Later.")
+    assert sorted(served(library, "a")) == ["From the other machine.", "From this one.", "Later.", "Shared."]
+    assert not (folder / name).exists()
+
+
+@pytest.mark.parametrize("mark", [" (Ana's conflicted copy 2027-01-02)", " 2", " copy", "-LAPTOP", " - 副本"])
+def test_a_duplicated_run_is_no_new_evidence_and_is_erased_with_its_original(library, skills, mark):
+    folder = make_skill(skills, "a")
+    by_hand = write(folder / "raw/2026-01-01_old/summary.md", "- Old.\n").parent
+    run = learn(library, "a", "Once.", topic="Pricing", input="ZEBRA")
+    for original in (run.path, run.path.parent, by_hand):
+        shutil.copytree(original, original.with_name(original.name + mark))
+    library.compile_wiki("a", "offline")
+    assert [len(lesson.runs) for lesson in library.lessons("a")] == [1, 1]
+    assert library.entry("a").runs == 2
+    library.retract("a", run.id, erase=True)
+    assert not any(b"ZEBRA" in data for data in snapshot(folder).values())

@@ -23,23 +23,38 @@ def reinstall(folder, **files):
     make_skill(folder.parent, folder.name, **files)
 
 
-def test_the_next_command_says_so_and_restore_brings_back_every_byte(wb, folder):
+def test_restore_brings_back_every_byte(wb, folder):
     write(folder / "wiki.md", read(folder / "wiki.md") + "\r\nA late edit.\r\n")
     wb("doctor", code=None)
     before = snapshot(folder)
     reinstall(folder)
-    assert "meta.md and runs and wiki.md vanished" in wb("context", "a").stderr
-    assert "wb restore a" in wb("doctor", code=None).stdout
     assert wb.json("restore") == [{"skill": "a", "runs": 2, "wiki": True, "meta": True}]
     assert snapshot(folder) == before
     assert (wb("context", "a").stderr, wb.json("restore", "a")) == ("", [])
 
 
-def test_restore_merges_with_what_is_newer(wb, library, folder):
+def test_what_the_user_may_have_deleted_is_only_mentioned(wb, folder):
+    shutil.rmtree(folder / "raw")
+    for name in ("wiki.md", "meta.md"):
+        (folder / name).unlink()
+    assert "meta.md and runs and wiki.md vanished" in wb("context", "a").stderr
+    assert "wb restore a" in wb("doctor", code=None).stdout
+    assert not (folder / "wiki.md").exists()
+
+
+def test_reading_writes_no_safety_copy(wb, folder, skills, home):
+    make_skill(skills, "b", topics=["mine"], wiki="- Never copied.\n")
+    write(folder / "wiki.md", read(folder / "wiki.md") + "\r\nA late edit.\r\n")
+    before = snapshot(home / ".skill-workbench/safety")
+    for command in (["list"], ["context", "a"], ["context", "b"], ["show", "a"], ["search", "edit"]):
+        wb(*command)
+    assert snapshot(home / ".skill-workbench/safety") == before
+
+
+def test_what_comes_back_is_merged_with_what_is_newer(wb, library, folder):
     reinstall(folder, topics=["theirs"], wiki="## From the author\n\n- Shipped.\n")
+    assert "brought back 2 runs, wiki.md, meta.md" in wb("show", "a").stderr
     learn(library, "a", "Newer.", "Compiled.")
-    assert "vanished" in wb("show", "a").stderr
-    wb("restore", "a")
     assert sorted(served(library, "a")) == ["By hand.", "Compiled.", "From a hand-made run.", "Newer.", "Shipped."]
     assert [len(x.runs) for x in library.lessons("a") if x.text == "Compiled."] == [2]
     assert "topics: [mine, theirs]" in read(folder / "meta.md")
@@ -50,7 +65,6 @@ def test_two_updates_in_a_row_lose_nothing(wb, library, folder):
     reinstall(folder)
     learn(library, "a", "Between.")
     reinstall(folder)
-    wb("restore")
     assert {"Between.", "Compiled."} < set(served(library, "a"))
 
 

@@ -23,6 +23,7 @@ from workbench.index.listing import Entry, pending_runs
 from workbench.index.skills import skill_facts
 from workbench.models import open_backend, usage
 from workbench.skills.environment import HERE
+from workbench.steering.upkeep import orphan_notices
 from workbench.store.safety import SafetyCopy
 
 RECENT_DAYS = 3
@@ -39,6 +40,9 @@ def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[s
     for skill, lost in losses.items():
         detail, _, fix = SafetyCopy(index.resolve(skill), index.settings).notice(lost).rpartition("; ")
         yield Check("knowledge", "problem", detail, fix)
+    for notice in orphan_notices(index):
+        detail, _, fix = notice.rpartition("; ")
+        yield Check("knowledge", "warning", detail, fix)
     errors = _file_errors(index)
     for error in errors[:SHOWN]:
         yield Check("files", "problem", error, "mend that file; `wb lint` reports every fault")

@@ -1,26 +1,37 @@
-"""Taking back a run or a lesson, for good, and looking at what a lesson rests on."""
+"""Taking back a run or a lesson, for good, from every page that has it."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MAX_WIKI, FileFault, is_inside, read_exact, write_atomic
+from workbench.base.files import FileFault, is_inside
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.served import Served
 from workbench.skills.locate import Place
+from workbench.steering.erasing import clear_conclusions, same_turn
+from workbench.steering.orphans import orphan_named
+from workbench.steering.withdrawing import Withdrawal, full_name, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
+from workbench.store.private import every_page
+from workbench.store.remembered import Remembered, remembered
 from workbench.store.run_folders import erase_run, remove_tree
-from workbench.store.runs import RunId, list_runs, runs_under
-from workbench.store.safety import SafetyCopy
-from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson, Tombstone
+from workbench.store.runs import Run, RunId, list_runs, read_run, run_folder, runs_under
+from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.verdicts import Teaching, read_verdict
 from workbench.store.wiki.page import Wiki
+
+_Change = tuple[Place, Withdrawal]
 
 
 class Retraction(NamedTuple):
-    """`withdrawn` lessons are served no more. `restored` ones had been displaced by the run, and have new ids."""
+    """`withdrawn` lessons are served no more. `restored` ones had been displaced by the run, and have new ids.
+
+    `same_turn` names, as `skill/run`, other skills' runs that held the same words and were erased too.
+    """
 
     skill: str
     kind: Literal["run", "lesson"]
@@ -28,6 +39,7 @@ class Retraction(NamedTuple):
     withdrawn: list[Served]
     restored: list[Served]
     erased: bool
+    same_turn: tuple[str, ...] = ()
 
 
 def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "lesson"], str]:
@@ -43,7 +55,7 @@ def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "les
     wanted = (
         f"/{name}".replace("\\", "/").rpartition("/raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
     )
-    found = [wanted] if wanted in runs else [run for run in runs if wanted in (run.rpartition("/")[2], RunId(run).key)]
+    found = [wanted] if wanted in runs else [run for run in runs if wanted in _names_of(RunId(run))]
     if len(found) > 1:
         raise WorkbenchError(f"{name!r} names several runs of {place.id}; use one of {', '.join(sorted(found))}")
     if found or wiki.is_retracted(wanted):
@@ -52,83 +64,129 @@ def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "les
     raise WorkbenchError(f"{place.id} has no run or lesson {name!r}.{hint}")
 
 
+def _names_of(run: RunId) -> tuple[str, ...]:
+    return run.local, run.local.rpartition("/")[2], run.key
+
+
 def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
     kind, target = identify(index, place, name)
-
-    def withdraw(draft: Draft) -> tuple[list[Lesson], list[Lesson]]:
-        return _retract_run(draft, target, erase) if kind == "run" else (_retract_lesson(draft, target, erase), [])
-
-    gone, back = edit_wiki(place, index.settings, withdraw)
-    for lesson in (lesson for lesson in gone if lesson.promoted):
-        index.remark(f"{lesson.id} was promoted into {place.id}'s SKILL.md; delete the line that ends in that id")
-    with skill_lock(place, index.settings):
-        own = SafetyCopy(place, index.settings)
-        for copy in [own.folder, *(own.earlier_copies(target if kind == "run" else "") if erase else ())]:
-            with suppress(FileNotFoundError):
-                draft = Draft(read_exact(copy / "wiki.md", MAX_WIKI), None, place.rel, place.path.name, False)
-                if copy == own.folder or kind == "run" or target in draft.written:
-                    withdraw(draft)
-                    write_atomic(copy / "wiki.md", draft.text())
-            if erase and kind == "run":
-                erase_run(copy / "raw", target)
-        if erase and kind == "run" and is_inside(place.raw, place.store):
-            erase_run(place.raw, target)
-    with suppress(OSError):
-        os.utime(place.raw)  # So that every index drops the run from what it matches requests against.
+    pages = _every_page(index)
+    twins: list[tuple[Place, RunId]] = []
+    if kind == "lesson":
+        changes = _retract_lesson(index, place, target, erase)
+    else:
+        place, target = _owner(index, place, RunId(target))
+        if erase and (run := _read(index, place, target)):
+            twins = same_turn(run, place.id, pages)
+        # The run that leads to its twins goes last, so that after a kill the same command finishes the job.
+        runs = [*twins, (place, RunId(target))]
+        changes = [change for page, each in runs for change in _retract_run(index, page, each, pages, erase)]
     if erase:
+        gone = [lesson for _, change in changes for lesson in change.gone]
+        taught_by = {
+            full_name(run, lesson, page.id) for page, change in changes for lesson in change.gone for run in lesson.runs
+        }
+        for page in _every_page(index) if gone else ():
+            with _unless_faulty(index):
+                clear_conclusions(page, index.settings, gone, taught_by)
+        for folder in (index.settings.home / "pages", *index.settings.home.glob("safety/*/conflicts")):
+            remove_tree(folder)
         index.purge()
-        remove_tree(index.settings.home / "pages")
         if kind == "run" and (left := list_runs(place).get(target)):
             raise FileFault(left, "is retracted but could not be deleted; delete that folder yourself")
 
-    def shown(lessons: list[Lesson]) -> list[Served]:
-        return [Served.of(one, place) for one in lessons]
-
-    return Retraction(place.id, kind, target, shown(gone), shown(back), erase)
-
-
-def _retract_lesson(draft: Draft, name: str, erase: bool) -> list[Lesson]:
-    if erase:
-        draft.drop_note(name)
-    if not (lesson := draft.lessons.get(name)):
-        if f"lesson {name}" not in draft.retracted:
-            draft.bury(Tombstone("lesson", name))
-        return []
-    same = draft.repeats(lesson)
-    for each in same:
-        draft.retract(each, seal_runs=True)
-        if erase:
-            draft.drop_note(each.id)
-        for run in each.runs:
-            if any(each.text.rstrip(".。") in draft.lines[number] for number in draft.own_row_lines(run)):
-                draft.put_row(run, "", "", draft.rows[run])
-    return [each for each in same if not each.retired]
+    withdrawn = {(page.id, one.id): Served.of(one, page) for page, c in changes for one in c.gone if not one.retired}
+    restored = {(page.id, one.id): Served.of(one, page) for page, change in changes for one in change.back}
+    for skill, lesson in {(page.id, one.id) for page, change in changes for one in change.gone if one.promoted}:
+        index.remark(f"{lesson} was promoted into {skill}'s SKILL.md; delete the line that ends in that id")
+    also = tuple(dict.fromkeys(f"{page.id}/{run}" for page, run in twins))
+    for twin in also:
+        index.remark(f"{twin} is of the same turn and held the same words, so it is erased too")
+    return Retraction(place.id, kind, target, list(withdrawn.values()), list(restored.values()), erase, also)
 
 
-def _retract_run(draft: Draft, run: str, erase: bool) -> tuple[list[Lesson], list[Lesson]]:
-    before = list(draft.lessons.values())
-    unfounded = {lesson.id: lesson for lesson in before if lesson.runs == (run,) and not lesson.note}
-    for lesson in before:
-        if lesson.id in unfounded:
-            # Its wording is banned only if no other lesson, such as one for another project, stands on it.
-            draft.drop(lesson.id)
-            if all(other.id in unfounded for other in draft.repeats(lesson)):
-                draft.retract(lesson, seal_runs=False)
-            else:
-                draft.bury(Tombstone("lesson", lesson.id))
-        elif run in lesson.runs:
-            draft.put(lesson._replace(runs=tuple(other for other in lesson.runs if other != run)))
-    draft.drop_row(run, everyones=erase)
-    draft.bury(Tombstone("run", RunId(run).key))
+def left_behind(index: Index, skill: str) -> Place | None:
+    """What the home holds of a skill that has been deleted, which can be retracted and erased like any page."""
+    old = None if skill.startswith("@") or index.find(skill) else orphan_named(index, skill)
+    return old.kept if old else None
 
-    restored = []
-    for lesson in [lesson for lesson in draft.lessons.values() if run in lesson.retired_by]:
-        # It stays retired if what replaced it has other evidence, or was replaced in its turn.
-        heirs = [heir for heir in before if heir.replaces == lesson.id]
-        still = {*lesson.retired_by, *(other for heir in heirs for other in (*heir.runs, *heir.retired_by))} - {run}
-        draft.put(lesson._replace(retired_by=tuple(sorted(still))))
-        if not still and not any(not other.retired for other in draft.repeats(lesson)):
-            name = draft.free_id(lesson.text, lesson.project)
-            restored.append(Lesson(name, lesson.text, lesson.runs, lesson.project, replaces=lesson.id))
-            draft.put(restored[-1])
-    return [lesson for lesson in unfounded.values() if not lesson.retired], restored
+
+def _every_page(index: Index) -> list[Place]:
+    """Here and in other projects, and last the copies in the home, those of deleted skills too."""
+    known = remembered(index.settings)
+    here = [*index.all_places(), *every_page(index.settings)]
+    pages: dict[str, Place] = {}
+    for page in (*here, *filter(None, (one.live for one in known)), *(one.kept for one in known)):
+        pages.setdefault(os.path.realpath(page.store), page)
+    return list(pages.values())
+
+
+def _owner(index: Index, place: Place, run: RunId) -> tuple[Place, str]:
+    """A page may cite a run of another skill."""
+    lessons = SafetyCopy(place, index.settings).wiki().written.values()
+    skills = (full_name(run, lesson, place.id).skill for lesson in lessons if run in lesson.runs)
+    skill = run.skill or (next(skills, "") if place.scope else "")
+    found = index.find(skill) if skill and not skill.startswith("@") else []
+    return (found[0], run.local) if len(found) == 1 else (place, run)
+
+
+def _read(index: Index, place: Place, run: str) -> Run | None:
+    folder = list_runs(place).get(run) or runs_under(str(SafetyCopy(place, index.settings).raw)).get(run)
+    with suppress(FileFault):
+        return read_run(run, folder) if folder else None
+    return None
+
+
+def _retract_lesson(index: Index, place: Place, name: str, erase: bool) -> list[_Change]:
+    withdraw = partial(withdraw_lesson, name=name, erase=erase)
+    changes = [(place, edit_wiki(place, index.settings, withdraw))]
+    for copy in _copies(index, place, "", erase):
+        if name in Wiki(text_of(copy.wiki)).written:
+            changes.append((place, edit_wiki(copy, index.settings, withdraw)))
+    return changes
+
+
+def _retract_run(index: Index, place: Place, run: RunId, pages: list[Place], erase: bool) -> list[_Change]:
+    """From the skill's own page and its copies, and from every page that cites it."""
+    settings, cited = index.settings, RunId.of(run, run.skill or place.id)
+    withdraw = partial(withdraw_run, run=cited, erase=erase, taught=partial(_taught, [place, *pages]))
+    changes = [(place, edit_wiki(place, settings, partial(withdraw, page=place.id)))]
+    copies = _copies(index, place, run, erase)
+    own = {page.store for page in (place, *copies)}
+    for page in (*copies, *(page for page in pages if page.store not in own)):
+        # Another project may have a skill of the same name, whose runs are its own.
+        page_id = place.id if page.store in own else "" if page.id == place.id else page.id
+        if (run.day if run.by_hand else run.key) in text_of(page.wiki):
+            with _unless_faulty(index):
+                change = edit_wiki(page, settings, partial(withdraw, page=page_id))
+                changes.append((page if page.store not in own else place, change))
+    with skill_lock(place, settings):
+        for page in (*copies, place) if erase else ():
+            if is_inside(page.raw, page.store):
+                erase_run(page.raw, run)
+    with suppress(OSError):
+        os.utime(place.raw)  # So that every index drops the run from what it matches requests against.
+    return changes
+
+
+def _taught(pages: list[Place], run: RunId) -> list[Teaching]:
+    folders = (run_folder(page, run.local) for page in pages if page.id == run.skill)
+    verdicts = (read_verdict(folder) for folder in folders if folder)
+    return next((list(verdict.taught) for verdict in verdicts if verdict), [])
+
+
+def _copies(index: Index, place: Place, run: str, erase: bool) -> list[Place]:
+    """The skill's safety copy and, for erasing, those made when it had another name or path."""
+    own = SafetyCopy(place, index.settings)
+    folders = (own.folder, *(own.earlier_copies(run) if erase else ()))
+    copies = (Remembered(folder, text_of(folder / "source")).kept for folder in folders if folder.is_dir())
+    return [copy for copy in copies if copy.store != place.store]
+
+
+@contextmanager
+def _unless_faulty(index: Index) -> Iterator[None]:
+    """One page that cannot be changed does not keep the others from it."""
+    try:
+        yield
+    except FileFault as fault:
+        index.remark(f"{fault}; when that is mended, retract again")

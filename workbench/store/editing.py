@@ -11,8 +11,10 @@ from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_e
 from workbench.base.settings import Settings
 from workbench.base.text import digest, is_chinese
 from workbench.skills.locate import Place
-from workbench.store.safety import SafetyCopy
+from workbench.store.conflicts import conflict_copies
+from workbench.store.safety import SafetyCopy, text_of
 from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import read_page, shipped_wiki
 
 T = TypeVar("T")
@@ -33,39 +35,47 @@ def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]
     return locked(settings.folder("locks") / f"{digest(os.path.realpath(place.wiki), 16)}.lock")
 
 
-def open_draft(place: Place, settings: Settings, chinese: bool) -> Draft:
-    """The wiki as it is now. Retractions hold even if the page that recorded them has been replaced."""
+def open_draft(place: Place, settings: Settings, chinese: bool, text: str | None = None) -> Draft:
+    """The wiki as it is now, or as `text`. Retractions hold even if the page that recorded them has been replaced."""
     base = place.rel if place.in_library else ""
-    draft = Draft(read_page(place.wiki, place.root), shipped_wiki(place), base, place.path.name, chinese)
+    text = read_page(place.wiki, place.root) if text is None else text
+    draft = Draft(text, shipped_wiki(place), base, place.path.name, chinese)
     draft.base_of = cache(partial(_link_base, place))
     for stone in sorted(SafetyCopy(place, settings).tombstones()):
         draft.bury(stone)
     return draft
 
 
-def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T]) -> T:
-    """Apply `change` and save. An editor holds no lock, so if it saves meanwhile, `change` is applied again."""
+def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T], prepare: Callable[[str], str] = str) -> T:
+    """Apply `change` and save. An editor holds no lock, so if it saves meanwhile, `change` is applied again.
+
+    `prepare` rewrites the page's text before that. A sync service's conflict copies are merged in on the way.
+    """
     chinese = in_chinese(place, settings)
     copy = SafetyCopy(place, settings)
     with skill_lock(place, settings):
         lost = copy.keep()
+        conflicts = {path: other for path in conflict_copies(place) if (other := text_of(path))}
         while True:
-            draft = open_draft(place, settings, chinese)
+            text = original = read_page(place.wiki, place.root)
+            for other in conflicts.values():
+                text = merge(text, other, place.rel if place.in_library else "", chinese)
+            draft = open_draft(place, settings, chinese, prepare(text))
             draft.tidy()
             result = change(draft)
             text = draft.text()
-            if read_page(place.wiki, place.root) == draft.original:
+            if read_page(place.wiki, place.root) == original:
                 break
-        if text != draft.original:
+        if text != original:
             save_wiki(place, text)
             with suppress(FileFault):
                 copy.remember(draft.tombstones)
                 if "wiki.md" not in lost:
                     copy.save("wiki.md", text)
-                if not lost:
-                    copy.note_sighting()
-            if "wiki.md" in lost:
-                copy.keep()
+            copy.keep()
+        for path, other in conflicts.items():  # Merging takes lessons and notes; the copy may hold comments too.
+            write_atomic(copy.folder / "conflicts" / path.name, other)
+            path.unlink(missing_ok=True)
     return result
 
 

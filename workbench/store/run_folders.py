@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.base.files import MIB, FileFault, is_inside, read_text, write_if_changed
 from workbench.base.home import make_private
 from workbench.store.attachments import MAX_ATTACHMENTS, without_secrets
-from workbench.store.runs import RunId, is_run_name, runs_under
+from workbench.store.runs import RunId, duplicates, is_run_name, runs_under
 
 _DRAFT = ".wb-draft-"
 _OWN_RULES = "/.gitignore\n/.ignore\n"
@@ -69,6 +69,12 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
 def erase_run(raw: Path, run: str) -> None:
     if run not in runs_under(str(raw)):
         return
+    for each in (*duplicates(str(raw), run), run):
+        _erase_folder(raw, each)
+    sweep_drafts(raw)
+
+
+def _erase_folder(raw: Path, run: str) -> None:
     folder, by_hand = raw / run, RunId(run).by_hand
     if not by_hand or not any(is_run_name(path.name) and path.is_dir() for path in folder.iterdir()):
         _discard(folder, raw)
@@ -81,7 +87,6 @@ def erase_run(raw: Path, run: str) -> None:
     with suppress(OSError):
         if not by_hand:
             folder.parent.rmdir()
-    sweep_drafts(raw)
 
 
 def _modified(path: Path) -> int:

@@ -23,6 +23,7 @@ SCOPES = ("skill", "project", "me")
 MAX_TEXT = MIB
 # Room in summary.md for the frontmatter, and in any file for redaction marks longer than what they replace.
 _MAX_FILE = 3 * MIB
+_RUN_FILES = ("input.md", "summary.md")
 
 
 class RunId(str):
@@ -57,7 +58,7 @@ class RunId(str):
     @property
     def key(self) -> str:
         """A name for the run that holds none of its text, for tombstones."""
-        return digest(self) if self.by_hand else self.local.rpartition("-")[2]
+        return digest(self) if self.by_hand else _original_name(self.local.rpartition("/")[2]).rpartition("-")[2]
 
 
 class FollowUp(NamedTuple):
@@ -135,13 +136,47 @@ def runs_under(raw: str) -> dict[str, str]:
 
 
 def runs_of(day: os.DirEntry[str]) -> dict[str, str]:
-    """A date folder may be a run, hold runs, or both."""
+    """A date folder may be a run, hold runs, or both. A duplicate of a run is not another run."""
+    raw = os.path.dirname(day.path)
+    return {run: folder for run, folder in _folders_of(day).items() if not _original_of(run, raw)}
+
+
+def duplicates(raw: str, run: str) -> list[str]:
+    """The folders under `raw` that are only copies of this run."""
+    days = [day for day in dated_folders(raw) if day.name.startswith(RunId(run).day)]
+    return [other for day in days for other in _folders_of(day) if _original_of(other, raw) == run]
+
+
+def _original_of(run: str, raw: str) -> str:
+    """The run that a sync service or a file manager made this one from, by adding to its name or to its day's."""
+    day, _, name = run.partition("/")
+    if name:
+        original = f"{RunId(day).day}/{_original_name(name)}"
+        return original if original != run and os.path.isdir(os.path.join(raw, original)) else ""
+    shorter = (day[:end] for end in range(len(RunId(day).day), len(day)) if not day[end].isalnum())
+    return next((other for other in shorter if (text := _own_files(raw, other)) and text == _own_files(raw, day)), "")
+
+
+def _original_name(name: str) -> str:
+    """wb's own names end with their key, so anything after that was added."""
+    found = re.match(r"\d{6}-(?:[^\W_]+-)*[0-9a-f]{8,10}(?![^\W_])", name)
+    return found[0] if found else name
+
+
+def _own_files(raw: str, run: str) -> dict[str, str]:
+    with suppress(OSError, FileFault), os.scandir(os.path.join(raw, run)) as entries:
+        files = (entry for entry in entries if entry.name.lower() in _RUN_FILES and not entry.is_symlink())
+        return {entry.name.lower(): read_text(entry.path) for entry in files}
+    return {}
+
+
+def _folders_of(day: os.DirEntry[str]) -> dict[str, str]:
     runs: dict[str, str] = {}
     with suppress(OSError), os.scandir(day) as entries:
         for entry in entries:
             if is_run_name(entry.name) and entry.is_dir(follow_symlinks=False):
                 runs[f"{day.name}/{entry.name}"] = entry.path
-            elif entry.name.lower() in ("input.md", "summary.md"):
+            elif entry.name.lower() in _RUN_FILES:
                 runs[day.name] = day.path
     return runs
 

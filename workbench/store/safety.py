@@ -45,7 +45,7 @@ class SafetyCopy:
 
     def page(self, name: str) -> str:
         """The copy of wiki.md or meta.md, or the list of what was `lost` or `retracted`."""
-        return _text_of(self.folder / name)
+        return text_of(self.folder / name)
 
     def save(self, name: str, text: str) -> None:
         if self.needed and (text or (self.folder / name).exists()):
@@ -54,7 +54,7 @@ class SafetyCopy:
 
     def seen(self) -> Sighting:
         """The skill as it was when the copy last matched it."""
-        return read_sighting(self.folder / "seen.json")
+        return read_sighting(self.folder / "seen.json", Sighting())
 
     def vanished(self) -> list[str]:
         """What only the copy has, at a quick look: `runs`, `wiki.md`, `meta.md`. It writes nothing."""
@@ -63,7 +63,21 @@ class SafetyCopy:
                 return self._compare(deep=False)[0]
         return []
 
-    def keep(self, deep: bool = False, new_runs: bool = True) -> list[str]:
+    def was_wiped_by_update(self, lost: list[str]) -> bool:
+        """Whether it is certain that an installer took what is `lost`, and that neither the user nor git did."""
+        if not lost:
+            return False
+        seen, now = self.seen(), sight(self.place)
+        if seen.stamp == now.stamp or (not seen.id and self.page("lost")):
+            return False
+        # Git replaces pages with another branch's, but never touches runs. A new clone may be another project.
+        if now.repository and ("runs" not in lost or seen.repository != now.repository):
+            return False
+        is_new_folder = seen.folder not in ("", now.folder)
+        was_emptied = "wiki.md" in lost and ("runs" in lost or not (self.place.wiki.exists() or self.raw.exists()))
+        return is_new_folder or was_emptied
+
+    def keep(self, deep: bool = False) -> list[str]:
         """Bring the copy up to date, and return what has vanished. `deep` looks at every run, not only at new days.
 
         A copy that cannot be written never stops the work in hand.
@@ -82,12 +96,15 @@ class SafetyCopy:
 
     def note_sighting(self) -> None:
         """Remember what the skill is now, if there is any knowledge to find again."""
-        if self.place.scope or (self.needed and not self.folder.exists()):
+        has_knowledge = os.path.isdir(self.folder if self.needed else self.place.store)
+        if self.place.scope or not has_knowledge or not os.path.isdir(self.place.folder):
             return
         if (now := sight(self.place)) != self.seen():
-            self._prepare()
+            from workbench.base.secrets import redact
+
+            self.settings.folder()
             write_if_changed(self.folder / "source", self.source)
-            write_if_changed(self.folder / "skill.txt", _text_of(skill_page(self.place)))
+            write_if_changed(self.folder / "skill.txt", redact(text_of(skill_page(self.place))))
             write_if_changed(self.folder / "seen.json", json.dumps(now._asdict()))
 
     def notice(self, lost: list[str]) -> str:
@@ -143,13 +160,13 @@ class SafetyCopy:
         by_wb = not RunId(run).by_hand
         mine = runs_under(str(self.raw)).get(run) or list_runs(self.place).get(run)
         for copy in self.folder.parent.iterdir() if self.folder.parent.is_dir() else ():
-            source = _text_of(copy / "source")
-            may_be_mine = not os.path.exists(source) or os.path.samefile(source, self.place.folder)
+            source = text_of(copy / "source")
+            may_be_mine = not os.path.exists(source) or os.path.realpath(source) == os.path.realpath(self.place.folder)
             if copy == self.folder or not (may_be_mine or by_wb):
                 continue
             theirs = copy / "raw" / run
             if by_wb:
-                is_mine = theirs.is_dir() or (may_be_mine and run in _text_of(copy / "wiki.md"))
+                is_mine = theirs.is_dir() or (may_be_mine and run in text_of(copy / "wiki.md"))
             else:
                 is_mine = not run or bool(mine and theirs.is_dir() and _content(run, theirs) == _content(run, mine))
             if is_mine:
@@ -246,7 +263,8 @@ class SafetyCopy:
         return obsolete
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
+    """Nothing, for a file that is missing or cannot be used."""
     try:
         return read_exact(path, MAX_WIKI)
     except (FileNotFoundError, FileFault):

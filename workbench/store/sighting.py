@@ -14,29 +14,27 @@ _AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_FIELD = -100, 0x800, 256, slice(80,
 
 
 class Sighting(NamedTuple):
-    """`id`, `rel`, `plugin` and `store` are the `Place`'s. `folder` and `repository` (its `.git`, if any) are
+    """`id`, `rel` and `plugin` are the `Place`'s. `folder` and `repository` (its library's `.git`, if any) are
     identities, and `stamp` changes whenever SKILL.md is written."""
 
     id: str = ""
     rel: str = ""
     plugin: str = ""
-    store: str = ""
     folder: str = ""
     repository: str = ""
     stamp: int = 0
 
 
 def sight(place: Place) -> Sighting:
-    identities = (identity(place.folder), identity(project_root(place.folder) / ".git"))
-    return Sighting(place.id, place.rel, place.plugin, place.store, *identities, skill_stamp(place))
+    identities = (identity(place.folder), identity(project_root(os.path.dirname(place.folder)) / ".git"))
+    return Sighting(place.id, place.rel, place.plugin, *identities, skill_stamp(place))
 
 
-def read_sighting(path: Path) -> Sighting:
-    """An empty one if there is none."""
+def read_sighting(path: Path, default: Sighting) -> Sighting:
     try:
         return Sighting(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
-        return Sighting()
+        return default
 
 
 def skill_page(place: Place) -> Path:
