@@ -101,6 +101,31 @@ def test_a_model_sees_the_vocabulary_and_code_decides(wb, skills, api):
     assert list(terms(folder).values()) == [["pricing"], ["Lumen"], ["gap list, ranked: a"], ["用户行为数据"]]
 
 
+def test_a_model_gives_cues_also_to_skills_that_declare_their_terms(wb, skills, api):
+    bare, declaring = make_skill(skills, "bare"), make_skill(skills, "declaring", topics=["pricing"])
+    make_skill(skills, "done", topics=["pricing"], cues=["mine"])
+    api.rules = reply(product_scope=["Lumen"], cues=["too expensive", "涨价", "ann@corp.example.org"])
+    assert "cues: too expensive, 涨价\n" in wb("init", "--all", "--yes").stdout
+    assert len(api.requests) == 2
+    assert terms(bare)["cues"] == terms(declaring)["cues"] == ["too expensive", "涨价"]
+    assert (terms(bare)["product_scope"], terms(declaring)["product_scope"]) == (["Lumen"], [])
+    assert {match["skill"] for match in wb.json("match", "要不要涨价")} == {"bare", "declaring"}
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "topics"),
+    [
+        ("cold-email", "Write cold emails that get replies.", ["cold emails"]),
+        ("ad-creative", "Generate an ad and iterate on the ad.", ["ad creative"]),
+        ("site-architecture", "Plan a site. Use it for a new site.", ["site architecture"]),
+    ],
+)
+def test_half_a_name_is_no_topic(library, skills, name, description, topics):
+    folder = make_skill(skills, name, description, f"# {name.replace('-', ' ')}\n\n{description * 2} {topics[0]}.")
+    library.init(name, "offline")
+    assert terms(folder)["topics"] == topics
+
+
 def test_later_skills_are_shown_earlier_drafts(library, skills, api):
     for name in ("first", "second"):
         make_skill(skills, name)

@@ -34,13 +34,14 @@ def main(scratch):
         print("Ranking was not measured: set WB_TEST_DATA to the folder of public data sets.")
         return
     data = Path(os.environ["WB_TEST_DATA"])
-    rows = (row for measure in (match_rows, lesson_rows, similar_rows) for row in measure(data, scratch))
+    rows = (row for measure in (match_rows, cue_rows, lesson_rows, similar_rows) for row in measure(data, scratch))
     table(("Measure, in percent", "Best simple method", "wb", "Target"), rows)
 
 
-def opened(folder, skills):
+def opened(folder, skills, cues=None):
     for skill in skills:
-        make_skill(folder / "skills", skill.name, skill.description, skill.body)
+        meta = {"cues": cues[skill.name]} if cues else {}
+        make_skill(folder / "skills", skill.name, skill.description, skill.body, **meta)
     return Library(folder / "skills", home=folder / "home", cwd=folder)
 
 
@@ -63,6 +64,23 @@ def match_rows(data, scratch):
     simple = min(METHODS, key=worst.get)
     measure = "points that others' history costs a skill with none, worst set"
     yield measure, f"{worst[simple]:.1f} ({simple})", f"{worst['wb']:.1f}", "at most 5"
+
+
+def cue_rows(data, scratch):
+    """With no history: Chinese tools, and what cues add among the skills that have them."""
+
+    def answered(folder, skills, requests, cues=None):
+        with opened(scratch / folder, skills, cues) as library:
+            return Router(library, skills, [], scratch / folder / "aside").answers([([], requests)])
+
+    yield compared("`match` hit@1, Chinese tools, no history", answered("tools", *sets.chinese_tools()), hits, "")
+    cues = sets.cues()
+    for name in ("toole", "zh_skills"):
+        skills = [skill for skill in sets.skills_of(data, name) if skill.name in cues]
+        requests = [request for request in sets.requests_of(data, name) if cues.keys() & request.skills]
+        for label, given in (("no cues", None), ("cues", cues)):
+            answers = answered(f"{name} {label}", skills, requests, given)
+            yield compared(f"`match` hit@1, {len(skills)} of {name}, {label}", answers, hits, "")
 
 
 class Router:
@@ -148,15 +166,18 @@ def within(lessons, gold, room):
 
 
 def similar_rows(data, scratch):
-    skills, links = sets.without_links(sets.skills_of(data, "marketing"))
-    linking = [skill for skill in skills if links[skill.name]]
-    texts = {skill.name: f"{skill.name} {skill.description} {skill.body}" for skill in skills}
-    cosine = baselines.Cosine({name: [text] for name, text in texts.items()})
-    simple = [other in links[s.name] for s in linking for other, _ in cosine.scores(texts[s.name]).most_common(4)[1:]]
-    with opened(scratch / "unlinked", skills) as library:
-        ours = sum(other.skill in links[s.name] for s in linking for other in library.discover(s.name, limit=3))
-    measure = "`discover`, marketing: top three among the authors' links"
-    yield measure, f"{100 * fmean(simple):.1f} (TF-IDF)", f"{100 * ours / len(simple):.1f}", 60
+    for name, right, target in (("marketing", "authors' links", 60), ("nvidia", "skills that it names", 48)):
+        whole = sets.skills_of(data, name)
+        skills, links = sets.without_links(whole)
+        links = links if name == "marketing" else sets.mentions(whole)
+        linking = [skill.name for skill in skills if links[skill.name]]
+        texts = {skill.name: f"{skill.name} {skill.description} {skill.body}" for skill in skills}
+        cosine = baselines.Cosine({skill: [text] for skill, text in texts.items()})
+        simple = [other in links[s] for s in linking for other, _ in cosine.scores(texts[s]).most_common(4)[1:]]
+        with opened(scratch / f"unlinked {name}", skills) as library:
+            ours = sum(other.skill in links[s] for s in linking for other in library.discover(s, limit=3))
+        measure = f"`discover`, {name}: top three among the {right}"
+        yield measure, f"{100 * fmean(simple):.1f} (TF-IDF)", f"{100 * ours / len(simple):.1f}", target
 
     with tarfile.open(data / "real-skills.tar.gz") as archive:
         unpack(archive, scratch / "real")

@@ -7,7 +7,10 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from tests.support import DATA, read
+
 FOLDS = 10
+WRITTEN = DATA / "ranking"
 
 
 class Skill(NamedTuple):
@@ -38,6 +41,28 @@ def skills_of(data, name):
 def requests_of(data, name):
     found = rows(data, name, "dev") + rows(data, name, "dev_extra")
     return list(dict.fromkeys(Request(row["query"], tuple(row["skills"])) for row in found))
+
+
+def chinese_tools():
+    """The skills and the requests of a small model-written set that ships with the tests."""
+    skills, requests = [], []
+    for line in read(WRITTEN / "tools-zh.txt").splitlines()[1:]:
+        name, description, *texts = (part.strip() for part in line.split("|"))
+        skills += [Skill(name, description, "")] if description else []
+        requests += [Request(text, (name,) if description else ()) for text in texts]
+    return skills, requests
+
+
+def cues():
+    """Model-written, for some skills of the public sets."""
+    lines = (line.split(": ") for line in read(WRITTEN / "cues.txt").splitlines()[1:])
+    return {name: listed.split(", ") for name, listed in lines}
+
+
+def mentions(skills):
+    """The other skills that each one names anywhere."""
+    names = {skill.name for skill in skills}
+    return {s.name: names.intersection(re.findall(r"[\w-]+", f"{s.description} {s.body}")) - {s.name} for s in skills}
 
 
 def folds(requests):

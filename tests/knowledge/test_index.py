@@ -1,12 +1,13 @@
 """Markdown is the truth: the index follows every edit, and whatever happens to it goes unnoticed."""
 
 import json
+import re
 import shutil
 import sqlite3
 
 import pytest
 
-from tests.support import make_skill, served, snapshot, write
+from tests.support import ROOT, make_skill, read, served, snapshot, write
 from workbench import Library, WorkbenchError, ranking
 from workbench.index import healing
 
@@ -91,6 +92,13 @@ def test_an_sqlite_without_fts5_is_named(skills, library, monkeypatch):
     make_skill(skills, "a")
     with pytest.raises(WorkbenchError, match=r"built without FTS5.*another Python"):
         library.list()
+
+
+def test_only_the_index_and_ranking_speak_sql():
+    package = ROOT / "workbench"
+    others = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("index", "ranking")]
+    sql = r"import sqlite3|\bdb\.execute|\bindex\.(?:column|writing)\(|\bSELECT\b.*\bFROM\b"
+    assert others and [path for path in others if re.search(sql, read(path))] == []
 
 
 def test_layouts_and_what_is_not_a_skill(skills, library):

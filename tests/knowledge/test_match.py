@@ -49,6 +49,29 @@ def test_kindred_words_find_a_skill_but_are_never_confident(skills, library):
     assert library.match("做一份幻灯片")[0].reasons == ["name or description: 幻灯片"]
 
 
+def test_a_shared_chinese_character_finds_a_skill_but_is_never_confident(skills, library):
+    make_skill(skills, "gold", "查询黄金和白银的价格")
+    make_skill(skills, "post", "查询地区的邮政编码")
+    assert picked(library, "现在金价多少") == [("gold", False)]
+    assert library.match("现在金价多少")[0].reasons == ["name or description: 金价"]
+    assert library.match("我的猫呢") == []
+
+
+def test_cues_find_a_skill_and_tie_it_to_no_other(office, skills, library):
+    request = "the dashboard takes forever"
+    assert library.match(request) == []
+    for name, cues in (("sql-tuning", "dashboard，takes forever，卡顿"), ("pdf-tools", "dashboard")):
+        write(skills / name / "meta.md", f"cues：【{cues}】\n")
+    best = library.match(request)[0]
+    assert (best.skill, best.confident, best.reasons[0][:6]) == ("sql-tuning", True, "cues: ")
+    assert picked(library, "页面卡顿")[0][0] == "sql-tuning"
+    assert library.discover("sql-tuning") == []
+    assert not [finding for finding in library.lint().findings if "cues" in finding.message]
+    for name in ("sql-tuning", "pdf-tools"):
+        (skills / name / "meta.md").unlink()
+    assert library.match(request) == []
+
+
 def test_a_common_verb_alone_is_never_confident(skills, library):
     make_skill(skills, "report", "Writes the board report.")
     make_skill(skills, "export", "Exports sales.")

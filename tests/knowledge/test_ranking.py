@@ -120,6 +120,14 @@ def test_similar_skills_share_words_as_written_and_unlike_ones_are_not_neighbour
     assert library.discover("fonts") == []
 
 
+def test_a_neighbour_with_no_declared_score_is_shown_without_one(skills, wb):
+    make_skill(skills, "apples", "Prune fruit trees in the orchard.", topics=["harvest"])
+    make_skill(skills, "pears", "Prune fruit trees in the orchard.")
+    make_skill(skills, "crates", "Order boxes.", topics=["harvest"])
+    lines = wb("discover", "apples").stdout.splitlines()
+    assert [line for line in lines if line[0] != " "] == ["crates  score 2  declared", "pears  similar"]
+
+
 def test_any_text_can_be_indexed_and_asked(skills, library):
     bits = [*"\"'*^:()-+#/\\{}[] \n\t", "AND", "NOT", "NEAR(", "text:", "税", "的", "é", "\u0301", "İ", "ß", "😀", "½"]
     bits += ["\u200d", "ๆ", "ｶﾞ", "𠮷", "ﷺ", "٣", "a/b.py", "fooBar", "x" * 50, "C#", "pdf", "#1"]

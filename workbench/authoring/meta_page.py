@@ -15,7 +15,7 @@ Terms = Mapping[str, list[str]]
 
 
 def new_meta(skill: str, terms: Terms, chinese: bool) -> str:
-    fields = [f"{field}: {as_yaml(terms.get(field, []))}" for field in FIELDS]
+    fields = [f"{field}: {as_yaml(terms.get(field, []))}" for field in dict.fromkeys([*FIELDS, *terms])]
     heading = "## 关联 Skill" if chinese else "## Related skills"
     return "\n".join(["---", f"skill: {as_yaml(skill)}", *fields, "---", "", heading, ""])
 
@@ -25,9 +25,9 @@ def filled_meta(exact: str, path: Path, skill: str, terms: Terms, chinese: bool)
     if not exact.strip(BOM + " \r\n"):
         return new_meta(skill, terms, chinese)
     declared = parse_meta(plain(exact), path).terms
-    wanted = {field: declared[field] or terms.get(field, []) for field in FIELDS}
-    for field in FIELDS:
-        if wanted[field] != declared[field]:
+    wanted = declared | {field: added for field, added in terms.items() if not declared.get(field)}
+    for field in wanted:
+        if wanted[field] != declared.get(field):
             exact = _with_field(exact, path, field, wanted[field])
     result = parse_meta(plain(exact), path)
     if result.terms != wanted or any(problem.severity == "error" for problem in result.diagnostics):

@@ -15,6 +15,7 @@ class MetaTerms(ModelReply):
     product_scope: list[Term]
     data_produces: list[Term]
     data_consumes: list[Term]
+    cues: list[Term] = Field(default_factory=list)
 
 
 class Placement(ModelReply):

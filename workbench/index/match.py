@@ -23,7 +23,7 @@ class Match(NamedTuple):
 @healing
 def match(index: Index, request: str, limit: int) -> list[Match]:
     """The available skills that fit, best first. Only the first can be confident."""
-    index.refresh("tree", "text", "runs")
+    index.refresh("tree", "meta", "text", "runs")
     asked = Request(index.db, request)
 
     def usable(skill: int) -> bool:
@@ -41,7 +41,13 @@ def _reasons(request: Request, fit: routing.Route) -> list[str]:
     reasons = ["asked for by name"] if fit.named else []
     if fit.triggers:
         reasons.append("trigger: " + ", ".join(one_line(trigger) for trigger in fit.triggers[:WORDS_SHOWN]))
-    for place, met in (("name or description", fit.head), ("earlier requests", fit.asked), ("instructions", fit.body)):
+    places = {
+        "name or description": fit.head,
+        "cues": fit.cued,
+        "earlier requests": fit.asked,
+        "instructions": fit.body,
+    }
+    for place, met in places.items():
         if shown := request.as_written(met[: 5 * WORDS_SHOWN])[:WORDS_SHOWN]:
             reasons.append(f"{place}: {', '.join(shown)}")
     return reasons

@@ -49,18 +49,20 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
 
 def read_meta(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:
-    stamps = source_stamps(place, "meta.md")
+    stamps, cues = source_stamps(place, "meta.md"), skills.cues_of(db, place.number)
     db.execute("DELETE FROM terms WHERE skill = ?", (place.number,))
-    if stamps.keys() <= set(place.sources):
-        _put_links(db, place, "meta", set())
-        return stamps, []
-    from workbench.skills import meta
+    linked, problems = set[str](), []
+    if not stamps.keys() <= set(place.sources):
+        from workbench.skills import meta
 
-    declared = meta.read_meta(place.meta)
-    rows = [(place.number, field, fold(term), term) for field, terms in declared.terms.items() for term in terms]
-    db.executemany("INSERT INTO terms VALUES (?, ?, ?, ?)", rows)
-    _put_links(db, place, "meta", {meta.linked_name(target) for _, target in declared.links})
-    return stamps, declared.diagnostics
+        declared = meta.read_meta(place.meta)
+        rows = [(place.number, field, fold(term), term) for field, terms in declared.terms.items() for term in terms]
+        db.executemany("INSERT INTO terms VALUES (?, ?, ?, ?)", rows)
+        linked, problems = {meta.linked_name(target) for _, target in declared.links}, declared.diagnostics
+    _put_links(db, place, "meta", linked)
+    if skills.cues_of(db, place.number) != cues:
+        skills.put_requests(db, place.number)
+    return stamps, problems
 
 
 def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Reading:

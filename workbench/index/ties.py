@@ -34,7 +34,8 @@ def in_id_order(index: Index, numbers: Iterable[int]) -> list[int]:
 
 def declared_terms(index: Index) -> list[DeclaredTerm]:
     """In an order that does not depend on when the index was built."""
-    query = "SELECT skill, field, term, written FROM terms JOIN skills ON number = skill ORDER BY id, field, term"
+    query = """SELECT skill, field, term, written FROM terms JOIN skills ON number = skill
+        WHERE field != 'cues' ORDER BY id, field, term"""
     return list(map(DeclaredTerm._make, index.db.execute(query)))
 
 

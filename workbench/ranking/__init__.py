@@ -4,7 +4,7 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 """
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 5
+VERSION = 6
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 
@@ -12,7 +12,7 @@ _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 SCHEMA = f"""
 CREATE TABLE profiles (skill INTEGER PRIMARY KEY, facts BLOB, flow TEXT);
 CREATE TABLE gists (skill INTEGER PRIMARY KEY, gist BLOB, spellings BLOB);
-CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB);
+CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB, cues BLOB);
 CREATE VIRTUAL TABLE head_terms USING fts5 (terms, detail = none, {_TERMS});
 CREATE VIRTUAL TABLE body_terms USING fts5 (terms, detail = none, {_TERMS});
 CREATE VIRTUAL TABLE gist_terms USING fts5 (terms, detail = none, {_TERMS});

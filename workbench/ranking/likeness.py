@@ -21,6 +21,8 @@ HEAD_COUNTS_AS = 3
 HEAD, TERMS, PAIRS = 0.3, 0.3, 0.4
 BUDGET, CANDIDATES = 1000, 20
 LEAST = 0.1
+# In a family such as `doca-*` all read alike, so the one whose name's words a skill keeps using goes ahead.
+SPOKEN_OF, MAX_FAMILY = 0.25, 200
 # Vectors have this length and whole numbers, so that thousands of them are light in memory.
 _LENGTH = 250
 # The file table and the labels that `wb new` gives every skill, which would make all of them alike.
@@ -38,10 +40,9 @@ class Gist(NamedTuple):
 
 
 class Alike(NamedTuple):
-    """A skill that reads like another. `likeness` is from 0 to 1, and `words` are telling ones that the two share."""
+    """A skill that reads like another. `words` are telling ones that the two share."""
 
     skill: int
-    likeness: float
     words: list[str]
 
 
@@ -71,10 +72,13 @@ class Likeness:
         self.db, self.postings = db, Postings(db, "gist_terms")
         self.size = db.execute("SELECT count(*) FROM skills").fetchone()[0]
         self._gists: dict[int, Gist] = {}
+        self._families: dict[str, dict[int, set[str]]] = {}
 
     def similar(self, skill: int, limit: int) -> list[Alike]:
         """Best first."""
-        row = self.db.execute("SELECT spellings FROM gists WHERE skill = ?", (skill,)).fetchone()
+        row = self.db.execute(
+            "SELECT spellings, base FROM gists JOIN skills ON number = skill WHERE skill = ?", (skill,)
+        ).fetchone()
         if not row:
             return []
         gist, shown = self._gist(skill), marshal.loads(row[0])
@@ -82,17 +86,28 @@ class Likeness:
         votes: dict[int, float] = {}
         self.postings.tally(votes, marks, BUDGET)
         votes.pop(skill, None)
+        spoken_of = self._spoken_of(row[1], gist)[:CANDIDATES]
         scores = {}
-        for other in self._most_voted(votes, max(CANDIDATES, limit)):
+        for other in {*self._most_voted(votes, max(CANDIDATES, limit)), *spoken_of} - {skill}:
             its = self._gist(other)
             text = TERMS * _dot(gist.terms, its.terms) + PAIRS * _dot(gist.pairs, its.pairs)
-            scores[other] = round(min(HEAD * _dot(head, its.head) + text, 1), 6)
+            if (likeness := HEAD * _dot(head, its.head) + text) >= LEAST:
+                scores[other] = round(likeness + SPOKEN_OF * (other in spoken_of), 6)
         telling = [term for term in leaders(marks) if term in shown]
         return [
-            Alike(other, scores[other], [shown[t] for t in telling if t in self._gist(other).terms][:4])
+            Alike(other, [shown[t] for t in telling if t in self._gist(other).terms][:4])
             for other in sorted(scores, key=lambda other: (-scores[other], self._gist(other).name))[:limit]
-            if scores[other] >= LEAST
         ]
+
+    def _spoken_of(self, name: str, gist: Gist) -> list[int]:
+        """The skills whose names start with the same word as this one, and have no word that its gist lacks."""
+        family, hyphen, _ = name.partition("-")
+        if hyphen and family not in self._families:
+            query = "SELECT number, base FROM skills JOIN gists ON skill = number WHERE base > ? AND base < ?"
+            members = self.db.execute(f"{query} ORDER BY base, key LIMIT {MAX_FAMILY}", (f"{family}-", f"{family}."))
+            self._families[family] = {number: set(words(base)) for number, base in members}
+        members_of = self._families[family] if hyphen else {}
+        return [number for number, named in members_of.items() if len(named) > 1 and named <= gist.terms.keys()]
 
     def _most_voted(self, votes: dict[int, float], limit: int) -> list[int]:
         """Equal votes go by id, since numbers differ from one index to the next."""

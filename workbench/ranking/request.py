@@ -9,6 +9,7 @@ from itertools import islice
 from workbench.ranking.postings import Postings, leaders, rarity
 from workbench.ranking.topics import topic, topics, with_kin
 from workbench.ranking.words import (
+    characters,
     ends,
     flow,
     is_unspaced,
@@ -32,7 +33,10 @@ BODY_VOTE = 0.7
 
 
 class Request:
-    """`for_heads` and `for_bodies` are its terms as unit vectors, weighted by their rarity there, weightiest first."""
+    """`for_heads` and `for_bodies` are its terms as unit vectors, weighted by their rarity there, weightiest first.
+
+    `telling` terms are evidence on their own. `kindred` has those and the ones that only suggest a skill.
+    """
 
     def __init__(self, db: sqlite3.Connection, text: str) -> None:
         self.text = ends(text, MAX_TEXT)
@@ -43,8 +47,8 @@ class Request:
         self.said = f" {' '.join(sayings(self.text))} "
         self.phrases = {phrase: set(terms(phrase.split())) for phrase in phrases(self._asked)[:MAX_PHRASES]}
         self.wording = list(dict.fromkeys([flow([word]) for word in written] + phrases(written)))[:MAX_PHRASES]
-        about = telling(found)
-        self.telling = {*about, *starts(about), *topics(found)}
+        self.telling = telling(found)
+        self.kindred = {*self.telling, *starts(self.telling), *topics(found), *characters(found)}
         self.for_heads = self._unit(with_kin, found, self._heads.count)
         self.for_bodies = self._unit(terms, found, lambda term: max(self._bodies.count(term), self._heads.count(term)))
 

@@ -25,7 +25,9 @@ REPLACED, CHANCE = 0.85, 0.035
 ALL_ASKED, WORDING, NEAREST = 0.5, 0.25, 0.25
 REPEAT, REPEAT_FROM = 0.8, 0.45
 TRIGGER = 0.25
-SURE, RIVAL, LEAD, ONE_WORD = 0.145, 0.4, 1.02, 0.07
+# To be sure, a score must reach SURE after these shares of its loose part and of the next best are taken off, and
+# FEW_WORDS divided by the number of words that it rests on.
+SURE, LOOSE, RIVAL, FEW_WORDS, LEAD = 0.145, 1.5, 0.2, 0.1, 1.02
 _ANY_JOB = set(
     words("write create generate build draft run check add fix review analyze update 写 做 生成 创建 分析 检查")
 )
@@ -35,7 +37,7 @@ class Route(NamedTuple):
     """`loose` is the part of the score that any long text on the subject would earn.
 
     `triggers` are those that the request holds, and `named` says that it calls for the skill by name. `head`,
-    `body` and `asked` are the telling terms that were met there, weightiest first.
+    `body`, `asked` and `cued` are the telling terms that were met there, weightiest first.
     """
 
     score: float
@@ -45,6 +47,11 @@ class Route(NamedTuple):
     head: list[str]
     body: list[str]
     asked: list[str]
+    cued: list[str]
+
+    @property
+    def met(self) -> list[str]:
+        return self.head + self.body + self.asked + self.cued
 
 
 def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[int], bool]) -> dict[int, Route]:
@@ -60,20 +67,19 @@ def fit(db: sqlite3.Connection, request: Request, limit: int, usable: Callable[[
     worded = _phrase_scores({skill: _wording_in(request, p.history) for skill, p in profiles.items()}, seasoned)
     fits = {skill: _fit(request, profile, usual, phrased[skill], worded[skill]) for skill, profile in profiles.items()}
     ranked = sorted(fits, key=lambda skill: (-fits[skill].score, profiles[skill].name))
-    return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.head or f.body or f.asked}
+    return {skill: f for skill in ranked if (f := fits[skill]).named or f.triggers or f.met}
 
 
 def is_confident(request: Request, ranked: list[Route]) -> bool:
     """Whether the first fits well, better than the second, and by the request's very words, not just their kin."""
     best, rival = ranked[0], ranked[1].score if len(ranked) > 1 else 0
-    met = {term for term in best.head + best.body + best.asked if term.isalnum()}
+    met = request.telling.intersection(best.met)
     # "Write a poem" shares only its verb with "writes the report".
-    if not (
-        best.named or best.triggers or met - _ANY_JOB or (met and met >= set(filter(str.isalnum, request.telling)))
-    ):
+    is_called_for = best.named or best.triggers or (met and met == request.telling)
+    if not (is_called_for or met - _ANY_JOB):
         return False
-    doubt = ONE_WORD if len(met) == 1 and sum(map(str.isalnum, request.telling)) >= 3 else 0
-    return best.score > LEAD * rival and best.score - best.loose - doubt - RIVAL * rival >= SURE
+    doubt = 0 if is_called_for else FEW_WORDS / len(met)
+    return best.score > LEAD * rival and best.score - LOOSE * best.loose - RIVAL * rival - doubt >= SURE
 
 
 def _fit(request: Request, profile: Profile, usual: float, phrased: float, worded: float) -> Route:
@@ -94,10 +100,11 @@ def _fit(request: Request, profile: Profile, usual: float, phrased: float, worde
     if named or triggers:
         called = set(with_kin(words(" ".join([profile.name] * named + triggers))))
         score += TRIGGER + math.hypot(*(request.for_heads.get(term, 0) for term in called))
-    in_head = [term for term in request.for_heads if term in profile.head and term in request.telling]
-    in_body = [term for term in counts if term not in profile.head and term in request.telling]
-    asked = [term for term in request.for_heads if term in profile.history.asked and term in request.telling]
-    return Route(max(score, 0), loose, named, triggers, in_head, in_body, asked)
+    in_head = [term for term in request.for_heads if term in profile.head and term in request.kindred]
+    described, cued = [t for t in in_head if t not in profile.cues], [t for t in in_head if t in profile.cues]
+    in_body = [term for term in counts if term not in profile.head and term in request.kindred]
+    asked = [term for term in request.for_heads if term in profile.history.asked and term in request.kindred]
+    return Route(max(score, 0), loose, named, triggers, described, in_body, asked, cued)
 
 
 def _learnt(request: Request, profile: Profile, worded: float, trust: float) -> float:

@@ -1,4 +1,4 @@
-"""What is kept about each skill for ranking: its head (name, description, triggers), its body and its requests."""
+"""What is kept about each skill for ranking: its head (name, description, triggers, cues), body and requests."""
 
 import marshal
 import math
@@ -46,6 +46,7 @@ class Profile(NamedTuple):
     """`head` counts the head's terms, and `triggers` has them as written, by the form that a request must hold.
 
     `flow` is the head and the body, and `counts` their terms: `size` in all, of which the head has `head_share`.
+    `cues` are the terms that the head has only from meta.md.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Profile(NamedTuple):
     head_share: float
     flow: str
     history: PastRequests
+    cues: dict[str, int]
 
 
 def put_text(db: sqlite3.Connection, place: Place, skill: "Skill") -> None:
@@ -76,11 +78,13 @@ def put_text(db: sqlite3.Connection, place: Place, skill: "Skill") -> None:
 
 
 def put_requests(db: sqlite3.Connection, skill: int) -> None:
-    """Called when the skill's rows in `run_facts` have changed, which may be before its text is put."""
+    """Called when the skill's runs or cues have changed, which may be before its text is put."""
     profile = db.execute("SELECT facts FROM profiles WHERE skill = ?", (skill,)).fetchone()
     if not profile:
         return
     head: dict[str, int] = marshal.loads(profile[0])[1]
+    cues = {term: 1 for term in with_kin(words(" ".join(cues_of(db, skill))[:MAX_HEAD])) if term not in head}
+    head |= cues
     texts = _requests(db, skill)
     requests = [list(dict.fromkeys(with_kin(words(text)))) for text in texts]
     asked: dict[str, int] = {}
@@ -91,8 +95,13 @@ def put_requests(db: sqlite3.Connection, skill: int) -> None:
     both = {term: merged(head, asked, term) for term in head | asked}
     wording = "|".join(f" {' '.join(verbatim(text.casefold()))} " for text in texts)[:MAX_WORDING]
     history = PastRequests(asked, norms, sum(map(len, requests)), norm(both), wording)
-    db.execute("REPLACE INTO histories VALUES (?, ?)", (skill, marshal.dumps(tuple(history))))
+    db.execute("REPLACE INTO histories VALUES (?, ?, ?)", (skill, marshal.dumps(tuple(history)), marshal.dumps(cues)))
     Postings(db, "head_terms").put(skill, both)
+
+
+def cues_of(db: sqlite3.Connection, skill: int) -> list[str]:
+    query = "SELECT written FROM terms WHERE skill = ? AND field = 'cues' ORDER BY term"
+    return [cue for (cue,) in db.execute(query, (skill,))]
 
 
 def drop(db: sqlite3.Connection, skill: int) -> None:
@@ -101,9 +110,10 @@ def drop(db: sqlite3.Connection, skill: int) -> None:
 
 
 def read_profile(db: sqlite3.Connection, skill: int) -> Profile:
-    query = "SELECT facts, flow, history FROM profiles JOIN histories USING (skill) WHERE skill = ?"
-    facts, text, history = db.execute(query, (skill,)).fetchone()
-    return Profile._make((*marshal.loads(facts), text, PastRequests(*marshal.loads(history))))
+    query = "SELECT facts, flow, history, cues FROM profiles JOIN histories USING (skill) WHERE skill = ?"
+    facts, text, history, cues = db.execute(query, (skill,)).fetchone()
+    profile = Profile._make((*marshal.loads(facts), text, PastRequests(*marshal.loads(history)), marshal.loads(cues)))
+    return profile._replace(head=profile.head | profile.cues)
 
 
 def merged(head: dict[str, int], asked: dict[str, int], term: str) -> int:

@@ -34,7 +34,9 @@ _FILLER = frozenset(
     """abl anyth ask assist base best current currentli detail different find get give going great good hello help hey
     hi includ information interest kindli know let like look make mention need new particular possibl provid realli
     relat right say show skill someth specific sure tell thank thing try use user various want way well
-    wonder""".split()
+    wonder 可以 需要 知道 告诉 请问 一些 怎么 如何 多少 哪些 哪里 哪个 现在 最近 帮忙 帮助 提供 使用 进行 相关 关于 根据
+    通过 信息 情况 用户 包括 指定 获取 了解 看看 东西 时候 应该 已经 如果 因为 所以 自己 非常 觉得 希望 是否 你好 谢谢
+    麻烦 具体 详细""".split()
 )
 _FILLER |= {stem[:START_LENGTH] + START_MARK for stem in _FILLER}
 _VOWELS = frozenset("aeiouy")
@@ -80,6 +82,11 @@ def terms(found: list[str]) -> list[str]:
 def starts(found: Iterable[str]) -> list[str]:
     """The first letters of each word, by which `translate` meets `translation`."""
     return [word[:START_LENGTH] + START_MARK for word in found if not is_unspaced(word)]
+
+
+def characters(found: list[str]) -> list[str]:
+    """Those of unspaced script that say something, by which `金价` meets `黄金的价格`."""
+    return [character for word in found if is_unspaced(word) for character in word if weight(character) == 1]
 
 
 def triples(found: list[str]) -> list[str]:

@@ -13,10 +13,13 @@ from workbench.skills.markdown import wikilinks
 from workbench.skills.repositories import check_page_link
 
 FIELDS = ("topics", "product_scope", "data_produces", "data_consumes")
+# The words that people use when they want the skill. They help to find it, and tie it to no other.
+CUES = "cues"
+KEYS = (*FIELDS, CUES)
 
 
 class Meta(NamedTuple):
-    """`terms` has every field, with its terms as written. `lines` says where a field is, `links` what is linked."""
+    """`terms` has every field, and any cues, as written. `lines` says where each is, `links` what is linked."""
 
     terms: dict[str, list[str]]
     lines: dict[str, int]
@@ -42,8 +45,8 @@ def parse_meta(text: str, path: Path) -> Meta:
     meta.diagnostics.extend(Diagnostic(str(path), *problem) for problem in header.problems)
     for key, value in header.data.items():
         field, line = re.sub(r"[ -]", "_", fold(key)), header.lines.get(key, 0)
-        if field not in FIELDS:
-            if near := did_you_mean(field, list(FIELDS)):
+        if field not in KEYS:
+            if near := did_you_mean(field, list(KEYS)):
                 meta.diagnostics.append(Diagnostic(str(path), line, "warning", f"`{key}` is not a field.{near}"))
         elif isinstance(value, dict):
             meta.diagnostics.append(Diagnostic(str(path), line, "error", f"`{key}` must be a list, such as [a, b]"))
@@ -63,7 +66,7 @@ def linked_name(target: str) -> str:
 
 def _with_ascii_syntax(text: str) -> str:
     """Colons and brackets as a Chinese keyboard types them, and a missing space, where only a field can be meant."""
-    names = "skill|topics|product[ _-]scope|data[ _-]produces|data[ _-]consumes"
+    names = "skill|cues|topics|product[ _-]scope|data[ _-]produces|data[ _-]consumes"
     field = rf"(?im)^(?:[-*] )?({names})[ \t]*[:：][ \t\u3000]*"
     text = re.sub(field, r"\1: ", text)
     text = re.sub(field + r"[\[【［](.*)[\]】］][ \t]*$", r"\1: [\2]", text)
@@ -73,7 +76,7 @@ def _with_ascii_syntax(text: str) -> str:
 
 def _header(text: str) -> Header:
     """The fields stand between `---` lines, or bare, up to the next heading."""
-    start = re.search(r"(?im)^(?:skill|topics|product[ _-]scope|data[ _-](?:produces|consumes)):", text)
+    start = re.search(r"(?im)^(?:skill|cues|topics|product[ _-]scope|data[ _-](?:produces|consumes)):", text)
     header = read_header(text)
     if not start or (header.found and text.count("\n", 0, start.start()) < header.body_line - 1):
         return header._replace(problems=[problem for problem in header.problems if problem[1] == "error"])

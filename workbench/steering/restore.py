@@ -185,8 +185,9 @@ def _restore_meta(path: Path, text: str, copy: SafetyCopy) -> None:
     if path.exists():
         newer, older = parse_meta(read_text(path), path), parse_meta(plain(text), path)
         is_bare = not read_header(plain(text)).found
-        for field, terms in older.terms.items():
-            added = [term for term in newer.terms[field] if fold(term) not in map(fold, terms)]
+        for field in older.terms | newer.terms:
+            terms = older.terms.get(field, [])
+            added = [term for term in newer.terms.get(field, []) if fold(term) not in map(fold, terms)]
             if added or (is_bare and terms):
                 text = replace_value(text, field, terms + added)
         lines = [line for line in newer.body.split("\n") if line.strip() and line not in older.body.split("\n")]

@@ -25,7 +25,7 @@ from workbench.index.ties import declared_terms
 from workbench.models import BadReply, Model
 from workbench.ranking.everyday import is_generic
 from workbench.skills.locate import Place, page_in
-from workbench.skills.meta import FIELDS, read_meta
+from workbench.skills.meta import CUES, FIELDS, read_meta
 from workbench.skills.parse import skill_file
 from workbench.skills.sections import fallback_description
 
@@ -43,7 +43,10 @@ class Adopted(NamedTuple):
 
 
 class Adoption:
-    """One call of `init`, for the skill named or for all. Among all, only skills that declare nothing are drafted."""
+    """One call of `init`, for the skill named or for all.
+
+    Among all, a skill that declares anything is given only its cues, which take a model.
+    """
 
     def __init__(self, index: Index, skill: str | None, model: Model | None, steps: bool, dry_run: bool) -> None:
         self.index, self.skill, self.model, self.steps, self.dry_run = index, skill, model, steps, dry_run
@@ -55,7 +58,7 @@ class Adoption:
 
     def run(self, progress: Progress | None, approve: Approve | None) -> list[Adopted]:
         """A named skill's failure is raised. Among all it is recorded, unless the model cannot be reached at all."""
-        drafted = {place.id for place in self.places if self._wants_draft(place)}
+        drafted = {place.id for place in self.places if self._wanted(read_meta(place.meta).terms)}
         if drafted:
             self.index.remark(
                 f"Using {self.model}." if self.model else "Using the offline back end: no model is called."
@@ -74,9 +77,10 @@ class Adoption:
                 progress(len(results), len(self.places))
         return results
 
-    def _wants_draft(self, place: Place) -> bool:
-        declared = read_meta(place.meta).terms.values()
-        return not all(declared) if self.skill else not any(declared)
+    def _wanted(self, declared: Terms) -> list[str]:
+        """The fields to fill."""
+        fields = FIELDS if self.skill or not any(declared[field] for field in FIELDS) else ()
+        return [field for field in (*fields, *([CUES] if self.model else [])) if not declared.get(field)]
 
     def _adopt(self, place: Place, draft: bool) -> Adopted:
         facts = self.facts[place.number]
@@ -112,7 +116,7 @@ class Adoption:
         declared, exact = _declared(place), ""
         with suppress(FileNotFoundError):
             exact = read_exact(place.meta)
-        added = {f: terms for f in FIELDS if not declared[f] and (terms := self._accepted(f, found[f]))}
+        added = {f: terms for f in self._wanted(declared) if (terms := self._accepted(f, found[f]))}
         text = filled_meta(exact, path, place.path.name, added, chinese)
         if text != exact and not self.dry_run:
             self.index.settings.folder()
@@ -127,7 +131,8 @@ class Adoption:
         """In the library's spelling, and without what is generic or private."""
         terms = [one_line(term).strip("“”‘’\"' ") for item in proposed for term in re.split("[，、]", item)]
         public = [t for t in terms if not (REDACTED in t or find_secrets(t) or find_personal_data(t) or "[[" in t)]
-        return list(dict.fromkeys(self.vocabulary.add(field, term) for term in public if not is_generic(term)))
+        specific = [term for term in public if not is_generic(term)]
+        return list(dict.fromkeys(term if field == CUES else self.vocabulary.add(field, term) for term in specific))
 
     @cached_property
     def _subjects(self) -> Subjects:

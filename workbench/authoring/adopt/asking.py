@@ -8,9 +8,10 @@ from workbench.base.secrets import redact
 from workbench.base.templates import render
 from workbench.base.text import clip, fold, shorten
 from workbench.models import Model
-from workbench.skills.meta import FIELDS
+from workbench.skills.meta import CUES, FIELDS
 
 MAX_TERMS = 5
+MAX_CUES = 20
 TERMS_SHOWN = 80
 
 
@@ -28,9 +29,9 @@ def ask(model: Model, source: Source, declared: dict[str, list[str]], vocabulary
         "already_declared": declared,
         "library": {field: _nearest(vocabulary, field, fold(f"{source.description} {text}")) for field in FIELDS},
     }
-    system = render(__file__, "init.md.j2", most=MAX_TERMS)
+    system = render(__file__, "init.md.j2", most=MAX_TERMS, most_cues=MAX_CUES)
     reply = model.ask(system, json.dumps(material, ensure_ascii=False), MetaTerms)
-    return {field: terms[:MAX_TERMS] for field, terms in reply}
+    return {field: terms[: MAX_CUES if field == CUES else MAX_TERMS] for field, terms in reply}
 
 
 def _nearest(vocabulary: Vocabulary, field: str, text: str) -> list[str]:

@@ -24,7 +24,8 @@ def discover_command(
         emit(related)
         return
     for neighbour in related:
-        say(f"{neighbour.skill}  score {neighbour.score}  {neighbour.basis}")
+        score = f"  score {neighbour.score}" if neighbour.score else ""  # Only declared terms are scored.
+        say(f"{neighbour.skill}{score}  {neighbour.basis}")
         for line in (*neighbour.reasons, *([f"wiki: {neighbour.wiki}"] if neighbour.wiki else [])):
             say(f"  {line}")
     if not related:
