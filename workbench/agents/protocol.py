@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workbench.agents.events import Event, Heard
     from workbench.agents.hook_file import HookFile, Scope
     from workbench.base.checks import Check
+    from workbench.base.settings import Settings
     from workbench.skills.roots import Root
 
     Fields = dict[str, Any]
@@ -83,8 +84,19 @@ class Agent:
         """For `wb doctor`, two payloads with the names of their events: a prompt, and then this skill's start."""
         raise NotImplementedError
 
-    def checks(self, cwd: "Path") -> "Iterable[Check]":
-        """What would keep installed hooks from running, such as a setting or a missing approval."""
+    def refusal(self) -> str:
+        """Why wb's hooks must not be installed, such as a version that they would break, and what to do."""
+        return ""
+
+    def after_connecting(self, settings: "Settings", scope: "Scope", cwd: "Path") -> list[str]:
+        """Do what else the hooks need, and return what the user should know."""
+        return []
+
+    def after_disconnecting(self, settings: "Settings") -> None:
+        """Undo that, now that none of its hooks are left."""
+
+    def checks(self, settings: "Settings", cwd: "Path", is_connected: bool) -> "Iterable[Check]":
+        """What keeps hooks from working, such as a setting or a missing approval."""
         return ()
 
     def transcripts(self, folder: "Path | None" = None) -> "list[Path]":

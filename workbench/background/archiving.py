@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from workbench import agents
 from workbench.background.opening import opened
-from workbench.base.files import locked
+from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings
 from workbench.capture.called import find_called
@@ -22,25 +22,47 @@ from workbench.skills.locate import Place
 from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
 
+LONGEST_WAIT = 600
+
 
 def archive_finished(settings: Settings) -> bool:
-    """Says whether all of it could be done. What could not stays where it is, for another try."""
-    is_done = True
-    with locked(settings.folder("locks") / "capture.lock"):
-        for name in busy_sessions(settings.home):
-            file = SessionFile(settings.home, name)
-            if (session := file.read()).is_abandoned:
-                with file.edit() as session:
-                    if session.is_abandoned:
-                        session.close()
-            for open_run in [open_run for open_run in session.runs if open_run.is_due]:
-                try:
-                    _archive(settings, file, session, open_run)
-                except Exception as error:
-                    log_error(settings.home, f"archiving a run of {open_run.skill}", error)
-                    is_done = False
-            _release(settings, name, session)
-    return is_done
+    """Says whether all of it could be done. What could not stays where it is, for another try.
+
+    One process archives and one waits its turn. Any more leave the work to that one, which has not looked yet.
+    """
+    with ExitStack() as turn:
+        with try_lock(settings.folder("locks") / "capture-next.lock") as is_next:
+            if not is_next:
+                return True
+            if not turn.enter_context(try_lock(settings.folder("locks") / "capture.lock", LONGEST_WAIT)):
+                return False
+        done = [_archive_session(settings, SessionFile(settings.home, name)) for name in busy_sessions(settings.home)]
+    return all(done)
+
+
+def _archive_session(settings: Settings, file: SessionFile) -> bool:
+    failures: list[Exception] = []
+    with _logged(settings, "archiving a conversation", failures):
+        if (session := file.read()).is_abandoned:
+            with file.edit() as session:
+                if session.is_abandoned:
+                    session.close()
+        for open_run in [open_run for open_run in session.runs if open_run.is_due]:
+            with _logged(settings, f"archiving a run of {open_run.skill}", failures):
+                _archive(settings, file, session, open_run)
+        _release(settings, file.id, session)
+    return not failures
+
+
+@contextmanager
+def _logged(settings: Settings, doing: str, failures: list[Exception] | None = None) -> Iterator[None]:
+    """An error ends only this piece of the work."""
+    try:
+        yield
+    except Exception as error:
+        log_error(settings.home, doing, error)
+        if failures is not None:
+            failures.append(error)
 
 
 def _archive(settings: Settings, file: SessionFile, session: Session, open_run: OpenRun) -> None:
@@ -48,9 +70,9 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     with opened(settings, session.libraries, open_run.cwd) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
         if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
-            _identify(open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)})
+            _identify(settings, open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)})
         if not open_run.saved:
-            _complete(open_run, session)
+            _complete(settings, open_run, session)
         if not place:
             _note_outsider(settings, open_run)
         elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):
@@ -70,9 +92,9 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
             current.shown[""][place.id]["run"] = str(run.path)
 
 
-def _identify(open_run: OpenRun, session: Session, taken: set[str]) -> None:
+def _identify(settings: Settings, open_run: OpenRun, session: Session, taken: set[str]) -> None:
     """Its events bore no id, so it takes the transcript's, or importing would archive it again."""
-    with suppress(Exception):
+    with _logged(settings, "reading a transcript"):
         for told in _told(session):
             is_alike = told.skill == open_run.skill and open_run.request in told.request
             if is_alike and source_key(told.source) not in taken:
@@ -80,9 +102,9 @@ def _identify(open_run: OpenRun, session: Session, taken: set[str]) -> None:
                 return
 
 
-def _complete(open_run: OpenRun, session: Session) -> None:
+def _complete(settings: Settings, open_run: OpenRun, session: Session) -> None:
     """The transcript may be missing, late or of a kind not known yet. The run is good without it."""
-    with suppress(Exception):
+    with _logged(settings, "reading a transcript"):
         for told in _told(session, open_run.prompt_id):
             if told.source == open_run.source and (told.skill == open_run.skill or not open_run.typed or open_run.fork):
                 open_run.complete_from(told)

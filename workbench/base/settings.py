@@ -36,9 +36,13 @@ class Settings(NamedTuple):
     capture: bool = True
     capture_off_skills: tuple[str, ...] = ()
     capture_off_projects: tuple[str, ...] = ()
+    capture_on_skills: tuple[str, ...] = ()
+    capture_on_projects: tuple[str, ...] = ()
     inject: bool = True
     inject_off_skills: tuple[str, ...] = ()
     inject_off_projects: tuple[str, ...] = ()
+    inject_on_skills: tuple[str, ...] = ()
+    inject_on_projects: tuple[str, ...] = ()
 
     def folder(self, *parts: str) -> Path:
         """A folder under the home, made on first use. Only its owner can enter the home."""

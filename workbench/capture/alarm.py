@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from workbench.base.home import make_folder
 
@@ -24,10 +24,12 @@ def due_at(home: str | os.PathLike[str]) -> float | None:
 def set_alarm(home: str | os.PathLike[str], seconds: float | None) -> None:
     """Due after this many seconds, or with None never."""
     path = os.path.join(make_folder(home), "alarm")
-    with open(path, "ab"):
-        os.utime(path, (time.time(), time.time() + (seconds or 0)))
-    if seconds is None:
-        os.unlink(path)
+    with suppress(FileNotFoundError):  # Another process has just found that nothing waits.
+        if seconds is None:
+            os.unlink(path)
+            return
+        with open(path, "ab"):
+            os.utime(path, (time.time(), time.time() + seconds))
 
 
 def is_compiling(home: str | os.PathLike[str]) -> bool:

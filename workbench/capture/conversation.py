@@ -5,10 +5,11 @@ It keeps a prompt only for as long as its turn lasts, and an answer only if a ru
 """
 
 from workbench.agents.events import Answer, Event, Step
+from workbench.base.voices import NOT_THE_USER
 from workbench.capture.open_run import OpenRun, joined, kept
 
 MAX_FOLLOW_UPS = 3
-SENT_BACK = "(Not the user: a Stop hook sent the agent back to work.)"
+SENT_BACK = f"{NOT_THE_USER}a Stop hook sent the agent back to work.)"
 
 
 class Conversation:

@@ -1,6 +1,7 @@
 """A run while it is being gathered. Text is redacted on its way in, so it may be written to disk."""
 
 from workbench.agents.events import Step
+from workbench.base.voices import AGENT_SAID
 
 # Under a run's limit of 1 MiB, whatever the script.
 MAX_TEXT = 250_000
@@ -69,10 +70,12 @@ class OpenRun:
         if step.error is None:
             _add_paths(self.files_read, step.read)
             _add_paths(self.files_written, step.wrote)
-            if "wb archive " in step.command:
-                self.archived_itself |= self.skill.rpartition(":")[2] in step.command.partition("wb archive ")[2][:200]
+            if "archive" in step.command or "archive" in step.tool:
+                from workbench.capture.own_steps import archives
+
+                self.archived_itself |= archives(step, self.skill)
         if self.failed_tool and step.remark:
-            self.errors[-1].append(f"  - the agent said: {_line(step.remark, 300)}")
+            self.errors[-1].append(AGENT_SAID + _line(step.remark, 300))
         if step.error is not None:
             self.failed_tool = step.tool if len(self.errors) < MAX_ERRORS else ""
             if self.failed_tool:

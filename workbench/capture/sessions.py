@@ -28,6 +28,8 @@ _RENAMED = {"drafts": "runs", "agents": "subagents"}
 QUIET_DAYS = 30
 # A conversation whose client cannot be looked up is taken to be over after this long without an event.
 ABANDONED_HOURS = 6
+# Within the time that an agent gives a hook. Only a process that has been stopped holds the lock for so long.
+LOCK_SECONDS = 7
 # The conversations that `wb doctor` makes up. They are never archived.
 TEST_PREFIX = "wb-doctor-"
 
@@ -107,8 +109,9 @@ class SessionFile:
 
     @contextmanager
     def edit(self) -> Iterator[Session]:
-        """Other hooks wait meanwhile, so do nothing slow here."""
-        with _locked(make_folder(self.home, "sessions")):
+        """The conversation's other hooks wait meanwhile, so do nothing slow here."""
+        make_folder(self.home, "sessions")
+        with _locked(self._busy + ".lock"):
             session = self.read()
             yield session
             self._write(session)
@@ -167,28 +170,42 @@ def _remove(path: str) -> None:
 
 
 @contextmanager
-def _locked(folder: str) -> Iterator[None]:
-    """Importing filelock takes longer than a hook may, so where a folder can be locked that is done instead."""
-    if sys.platform == "win32":
+def _locked(path: str) -> Iterator[None]:
+    """Importing filelock takes longer than a hook should, so it is left for systems that have no flock."""
+    if (handle := _flock(path)) is None:
         from pathlib import Path
 
         from workbench.base.files import locked
+        from workbench.base.text import digest
 
-        with locked(Path(folder).with_name("sessions.lock"), timeout=2):
+        with locked(Path(path).parent.with_name("locks") / f"session-{digest(path, 2)}.lock", LOCK_SECONDS):
             yield
         return
-    import fcntl
-
-    handle, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + 2
     try:
-        while True:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.002)
         yield
     finally:
+        _remove(path)
         os.close(handle)
+
+
+def _flock(path: str) -> int | None:
+    """The holder removes the file as it lets go, so a lock on a file that is no longer at `path` counts for nothing."""
+    if sys.platform == "win32":
+        return None
+    import fcntl
+
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.path.samestat(os.fstat(handle), os.stat(path)):
+                return handle
+        except (BlockingIOError, FileNotFoundError):
+            time.sleep(0.002)
+        except OSError:
+            os.close(handle)
+            _remove(path)
+            return None
+        os.close(handle)
+    raise TimeoutError(f"{path}: another hook of this conversation has held it for {LOCK_SECONDS} seconds")

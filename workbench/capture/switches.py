@@ -1,22 +1,49 @@
-"""Whether capture or injection is on, for a skill in a project."""
+"""Whether capture or injection is on, for a skill in a project.
+
+A list of what is off always wins. A list of what is on makes exceptions to a switch that is off everywhere.
+"""
 
 import os
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Literal
 
 from workbench.base.files import StrPath, is_inside
 from workbench.base.settings import Settings
 from workbench.base.text import fold
-from workbench.skills.roots import project_name
+from workbench.skills.roots import main_checkout, project_name
 
 
 def allows(settings: Settings, switch: Literal["capture", "inject"], cwd: StrPath, *names: str) -> bool:
-    """In the folder `cwd`, for the skill that goes by `names`."""
-    skills, projects = (getattr(settings, f"{switch}_off_{what}") for what in ("skills", "projects"))
-    is_on = getattr(settings, switch) and set(map(fold, skills)).isdisjoint(map(fold, names))
-    return bool(is_on) and not any(means_project(project, cwd) for project in projects)
+    """In the folder `cwd`, for the skill that goes by `names`; without any, for some skill."""
+
+    def is_listed(state: str) -> bool:
+        skills, projects = (getattr(settings, f"{switch}_{state}_{what}") for what in ("skills", "projects"))
+        is_skill_listed = any(means_name(entry, name) for entry in skills for name in names)
+        return is_skill_listed or any(means_project(entry, cwd) for entry in projects)
+
+    is_on_for_some = not names and getattr(settings, f"{switch}_on_skills")
+    return bool(getattr(settings, switch) or is_on_for_some or is_listed("on")) and not is_listed("off")
+
+
+def means_name(entry: str, name: str) -> bool:
+    """An entry is the name itself or a pattern for it, in any letter case."""
+    return fold(entry) == fold(name) or fnmatchcase(fold(name), fold(entry))
 
 
 def means_project(entry: str, cwd: StrPath) -> bool:
-    """An entry is a project's name, or a folder that stands for everything below it."""
-    path = os.path.expanduser(entry)
-    return is_inside(cwd, path) if os.path.isabs(path) else fold(entry) == fold(project_name(cwd))
+    """An entry is a project's name, or a folder that stands for everything below it; or a pattern for either."""
+    path = Path(os.path.expanduser(entry.strip()))
+    if not path.is_absolute() and len(path.parts) == 1 and means_name(path.name, project_name(cwd)):
+        return True
+    here = {Path(os.path.abspath(cwd)), Path(os.path.realpath(cwd)), main_checkout(cwd)}
+    if path.is_absolute():
+        if any(is_inside(folder, path) for folder in here):
+            return True
+        patterns = {path.as_posix(), Path(os.path.realpath(path)).as_posix()}
+    else:
+        patterns = {f"*/{path.as_posix()}"} if len(path.parts) > 1 else set()
+    # `**/` may stand for no folder at all.
+    patterns |= {pattern.replace("/**/", "/").removesuffix("/**") for pattern in patterns}
+    folders = {above.as_posix() for folder in here for above in (folder, *folder.parents)}
+    return any(means_name(pattern, folder) for pattern in patterns for folder in folders)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from workbench.agents.hook_file import HookFile, Scope
     from workbench.agents.protocol import Fields
     from workbench.base.checks import Check
+    from workbench.base.settings import Settings
     from workbench.skills.roots import Root
 
 
@@ -63,10 +64,25 @@ class ClaudeCode(Agent):
 
         return hooks.rehearsal(conversation, cwd, skill)
 
-    def checks(self, cwd: "Path") -> "Iterable[Check]":
+    def refusal(self) -> str:
         from workbench.agents.claude_code import hooks
 
-        return hooks.checks(cwd)
+        return hooks.refusal()
+
+    def after_connecting(self, settings: "Settings", scope: "Scope", cwd: "Path") -> list[str]:
+        from workbench.agents.claude_code import hooks
+
+        return list(hooks.after_connecting(settings, scope, cwd))
+
+    def after_disconnecting(self, settings: "Settings") -> None:
+        from workbench.agents.claude_code import login
+
+        login.token_file(settings).unlink(missing_ok=True)
+
+    def checks(self, settings: "Settings", cwd: "Path", is_connected: bool) -> "Iterable[Check]":
+        from workbench.agents.claude_code import hooks
+
+        return hooks.checks(settings, cwd, is_connected)
 
     def transcripts(self, folder: "Path | None" = None) -> "list[Path]":
         from workbench.agents.claude_code import transcript

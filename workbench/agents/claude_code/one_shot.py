@@ -12,6 +12,8 @@ from workbench.agents.claude_code.provider import provider
 from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, message_from
 from workbench.agents.claude_code.tools import ToolCall, calls_in, results_in
 from workbench.agents.events import Step
+from workbench.agents.claude_code.login import TOKEN, kept_token
+from workbench.agents.claude_code.version import WITH_SAFE_MODE, older_than
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import read_text
 from workbench.base.settings import Settings
@@ -34,6 +36,8 @@ class ClaudeCode(ProgramBackend):
         super().__init__(settings, route, background)
         if settings.claude_folder and background:
             self.environment["PATH"] = os.pathsep.join([os.environ.get("PATH", os.defpath), settings.claude_folder])
+        if background and TOKEN not in self.environment and (token := kept_token(settings)):
+            self.environment[TOKEN] = token
 
     def provider(self) -> str:
         return provider(self._configured)
@@ -47,7 +51,7 @@ class ClaudeCode(ProgramBackend):
         return "" if names_a_model or self.provider() != "anthropic" else DEFAULT_MODEL
 
     def ask(self, question: Question) -> Answer:
-        arguments = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
+        arguments = [*self._isolation, "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
         arguments += ["--system-prompt-file", "system.md", "--json-schema", json.dumps(question.schema)]
         with scratch_folder({"system.md": question.system}) as folder:
             events = self.call([*STREAMING, *arguments], question, folder, self._for_calls)
@@ -73,6 +77,14 @@ class ClaudeCode(ProgramBackend):
                         _note_results(exchange, event, calls)
                     elif event["type"] == "result":
                         _finish(exchange, event)
+
+    @cached_property
+    def _isolation(self) -> list[str]:
+        """The arguments that keep the user's hooks, skills and instructions out of a call."""
+        if not older_than(WITH_SAFE_MODE, self.environment):
+            return ["--safe-mode"]
+        settings = {"disableAllHooks": True, "autoMemoryEnabled": False, "claudeMdExcludes": ["**"]}
+        return ["--disable-slash-commands", "--settings", json.dumps(settings)]
 
     @cached_property
     def _configured(self) -> dict[str, str]:
