@@ -49,6 +49,7 @@ def home(tmp_path_factory, programs, monkeypatch):
         "ANTHROPIC_BASE_URL": "http://127.0.0.1:9",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
+        "CLAUDE_CODE_MANAGED_SETTINGS_PATH": machine / "managed",
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))

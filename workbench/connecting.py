@@ -12,12 +12,13 @@ from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.background.model import background_model, pins
-from workbench.base.errors import UsageError
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, shipped
 from workbench.base.settings import load_settings
 from workbench.base.settings_file import change_settings
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
+from workbench.skills.roots import project_root
 
 CREATOR = "skill-creator"
 
@@ -34,12 +35,15 @@ class Connection(NamedTuple):
     model: str
     daily_calls: int
     agent: str
+    remarks: list[str]
 
 
 def connect(
     index: Index, libraries: Sequence[str], scope: Scope, backend: str | None, model: str | None, agent_name: str
 ) -> Connection:
     agent = _agent_with(agent_name, scope)
+    if reason := agent.refusal():
+        raise WorkbenchError(reason)
     file = agent.hook_file(scope, index.cwd)
     change_settings(index.settings.home, pins(index.settings, backend, model))
     settings = load_settings(index.settings.home)
@@ -49,15 +53,19 @@ def connect(
     compiler = background_model(settings)
     backend, model = (compiler.backend, compiler.name) if compiler else ("offline", "")
     where = (file.path, changed, str(command), settings.home, list(libraries))
-    return Connection(*where, backend, model, settings.daily_calls, agent.name)
+    remarks = agent.after_connecting(settings, scope, index.cwd)
+    return Connection(*where, backend, model, settings.daily_calls, agent.name, remarks)
 
 
-def disconnect(cwd: Path, scope: Scope, agent_name: str) -> list[Path]:
-    """The files that had wb's hooks. A project may have two."""
+def disconnect(index: Index, scope: Scope, agent_name: str) -> list[Path]:
+    """The files that had wb's hooks. A project may have several: shared and local, here and at its root."""
     agent = _agent_with(agent_name, scope)
     scopes = [one for one in agent.scopes if one == scope or (scope, one) == ("project", "local")]
-    files = [agent.hook_file(one, cwd) for one in scopes]
-    return [file.path for file in files if file.remove()]
+    files = (agent.hook_file(one, folder) for one in scopes for folder in (index.cwd, project_root(index.cwd)))
+    changed = [path for path, file in {file.path: file for file in files}.items() if file.remove()]
+    if not any(connected_scopes(agent, index.cwd)):
+        agent.after_disconnecting(index.settings)
+    return changed
 
 
 def connected_scopes(agent: Agent, cwd: Path) -> Iterator[Scope]:

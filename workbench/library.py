@@ -447,7 +447,7 @@ class Library:
         """Take the hooks out again, and name the files that had them. Runs and lessons stay."""
         from workbench.connecting import disconnect
 
-        return disconnect(self.cwd, scope, agent)
+        return disconnect(self.index, scope, agent)
 
     def catch_up(self) -> dict[str, builtins.list[str]]:
         """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""

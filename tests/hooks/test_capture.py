@@ -12,6 +12,7 @@ from tests.hooks.conversations import Talk, Transcript, files_with, runs, settle
 from tests.support import git, make_skill, snapshot, write
 from workbench.base.log import read_log
 from workbench.base.text import utf16_length
+from workbench.capture.sessions import SessionFile
 
 pytestmark = pytest.mark.usefixtures("alpha")
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
@@ -189,6 +190,36 @@ def test_a_switch_leaves_other_skills_and_projects_alone(skills, wb, home):
     assert not files_with("PAYROLL", home)
 
 
+@pytest.mark.parametrize(
+    ("entry", "is_off"),
+    [(entry, True) for entry in ("~/clients/*", "~/Clients/*/", "~/**/clients/**", "clients/*", "ac?e*", "~/*/acme*")]
+    + [("~/clients/acme [old]", True), ("~/clients/b*", False), ("~/client/*", False), ("b*", False)],
+)
+def test_projects_are_left_out_by_pattern(wb, home, entry, is_off):
+    (home / "clients" / "acme [old]" / ".git").mkdir(parents=True)
+    wb("config", "capture_off_projects", f'["{entry}"]')
+    Talk(cwd=str(home / "clients" / "acme [old]" / "src")).turn("CLIENT", skill="alpha")
+    assert len(runs("alpha")) == (not is_off) == bool(files_with("CLIENT", home))
+
+
+def test_turning_one_project_on_does_not_lift_a_pattern(wb, home):
+    wb("config", "capture_off_projects", f"{home.parent}/*")
+    assert "covers this and more" in wb("config", "capture", "on", "--project", code=1).stderr
+
+
+@pytest.mark.parametrize("scope", [("--project",), ("--skill", "alpha")])
+def test_one_project_or_skill_can_be_on_while_the_rest_is_off(wb, home, skills, scope):
+    make_skill(skills, "beta")
+    wb("config", "capture", "off")
+    wb("config", "capture", "on", *scope)
+    Talk().turn("here", skill="alpha")
+    Talk(cwd=str(home / "elsewhere" / "project")).turn("there", skill="beta")
+    assert [run.input for run in runs("alpha") + runs("beta")] == ["here"]
+    wb("config", "capture", "off")
+    Talk().turn("later", skill="alpha")
+    assert len(runs("alpha")) == 1
+
+
 def test_a_projects_switch_covers_its_worktrees(wb, home):
     git(".", "init")
     git(".", "commit", "--allow-empty", "-m", "First")
@@ -238,6 +269,12 @@ def test_many_conversations_at_once_lose_nothing():
         list(pool.map(converse, range(6)))
     assert sorted(run.input for run in runs("alpha")) == [f"go {number}" for number in range(6)]
     assert Talk().turn("go", skill="alpha").count("holds.") == 6
+
+
+def test_a_conversation_that_is_stuck_holds_up_no_other(talk):
+    with SessionFile(wb_home(), "stuck").edit():
+        talk.turn("go", "Kept.", "alpha")
+    assert [run.summary for run in runs("alpha")] == ["Kept."]
 
 
 def test_a_run_that_cannot_be_written_waits_for_a_later_hook(talk, alpha):

@@ -87,6 +87,24 @@ def test_what_is_left_out_is_counted_with_its_reason(wb, skills):
     assert wb.json("import", "--since", "2026-06-01")["skills"] == []
 
 
+@pytest.mark.parametrize(
+    ("command", "is_archived"),
+    [
+        ("skill-workbench archive alpha --summary x", True),
+        ("wb --library '/my skills' archive alpha", True),
+        ("cd x && '/opt/bin/wb' --library=/s archive --input '" + "long " * 99 + "' \\\n /s/alpha/", True),
+        ("python -m workbench archive kit:alpha --summary - <<'E'\nIt's done\nE", True),
+        ("wb archive alphabet --summary alpha", False),
+        ("wb context alpha; tar archive alpha", False),
+        ("newb archive alpha", False),
+    ],
+    ids=range(7),
+)
+def test_a_run_that_archived_itself_is_not_imported(wb, command, is_archived):
+    used().tool("Bash", command=command).answer("ok").save()
+    assert wb.json("import")["new"] == (not is_archived)
+
+
 def test_a_run_goes_to_its_own_projects_skill_and_is_compiled_on_request(wb, home):
     other = home.parent / "other"
     theirs = make_skill(other / ".claude" / "skills", "local")

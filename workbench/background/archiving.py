@@ -70,7 +70,9 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     with opened(settings, session.libraries, open_run.cwd) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
         if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
-            _identify(settings, open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)})
+            _identify(
+                settings, open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
+            )
         if not open_run.saved:
             _complete(settings, open_run, session)
         if not place:

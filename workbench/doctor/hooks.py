@@ -25,10 +25,10 @@ def check_hooks(index: Index, libraries: list[str], skill: str) -> Iterator[Chec
     """`libraries` are those that were named for this command. `skill`, if any, has lessons that a hook should give."""
     found = {agent: list(_check_files(index, agent, libraries, skill)) for agent in agents.every()}
     for agent, checks in found.items():
-        if checks:
-            yield from checks
-            yield from agent.checks(index.cwd)
-        elif agent.is_installed() or (agent.name == agents.DEFAULT and not any(found.values())):
+        checks = [*checks, *agent.checks(index.settings, index.cwd, is_connected=bool(checks))]
+        yield from checks
+        is_expected = agent.is_installed() or (agent.name == agents.DEFAULT and not any(found.values()))
+        if is_expected and not checks:
             detail = f"not installed, so {agent.title}'s runs are not captured"
             yield Check("hooks", "warning", detail, f"run `{connect_line(agent, 'user')}`")
 

@@ -32,14 +32,18 @@ def project_root(cwd: StrPath) -> Path:
     return next((p for p in (start, *start.parents) if p != home and os.path.exists(p / ".git")), start)
 
 
-def project_name(cwd: StrPath) -> str:
-    """The name of the project's folder. A git worktree belongs to the project that it was made from."""
+def main_checkout(cwd: StrPath) -> Path:
+    """The project's folder. A git worktree belongs to the project that it was made from."""
     root = project_root(cwd)
     with suppress(FileNotFoundError, FileFault):
         main, is_worktree, _ = read_text(root / ".git").removeprefix("gitdir: ").partition("/.git/worktrees/")
         if is_worktree:
-            return os.path.basename(os.path.normpath(root / main))
-    return root.name
+            return Path(os.path.normpath(root / main))
+    return root
+
+
+def project_name(cwd: StrPath) -> str:
+    return main_checkout(cwd).name
 
 
 def named_in_environment() -> tuple[str, ...]:

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from workbench.agents.claude_code.folders import claude_home
+from workbench.agents.claude_code.login import TOKEN, kept_token
 from workbench.agents.claude_code.provider import provider
 from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, message_from
 from workbench.agents.claude_code.tools import ToolCall, calls_in, results_in
-from workbench.agents.events import Step
-from workbench.agents.claude_code.login import TOKEN, kept_token
 from workbench.agents.claude_code.version import WITH_SAFE_MODE, older_than
+from workbench.agents.events import Step
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import read_text
 from workbench.base.settings import Settings

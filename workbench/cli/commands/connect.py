@@ -44,8 +44,8 @@ def connect_command(
     connection = library.connect(scope, backend, model, chosen.name)
     if not as_json:
         _describe(connection, chosen, len(library.index.all_places()))
-    if chosen.approval:
-        remark(chosen.approval)
+    for line in filter(None, (chosen.approval, *connection.remarks)):
+        remark(line)
     if scope == "project":
         remark("The hooks name paths on this machine. To keep them out of a shared file, use --local instead.")
     folder = creator_folder(library.index, chosen, scope)
@@ -82,7 +82,7 @@ def _describe(connection: Connection, agent: Agent, skills: int) -> None:
     )
     facts = {
         "Skills": f"{count(skills, 'skill')} in {libraries}.",
-        "Recorded": "Each use of a skill: the request, the answer, tool errors, file names and up to 3 more turns. "
+        "Recorded": "Each use of a skill: the request, the answer, tool errors, file names and up to 20 more turns. "
         "Secrets and <private>…</private> are removed. Conversations that use no skill leave nothing. "
         "`wb config capture off --skill NAME` (or `--project`) leaves one out.",
         "Where": "In the skill's raw/ folder, which git ignores unless `share_runs` is set. "
