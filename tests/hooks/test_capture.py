@@ -197,7 +197,7 @@ def test_a_switch_leaves_other_skills_and_projects_alone(skills, wb, home):
 )
 def test_projects_are_left_out_by_pattern(wb, home, entry, is_off):
     (home / "clients" / "acme [old]" / ".git").mkdir(parents=True)
-    wb("config", "capture_off_projects", f'["{entry}"]')
+    wb("config", "capture_off_projects", entry)
     Talk(cwd=str(home / "clients" / "acme [old]" / "src")).turn("CLIENT", skill="alpha")
     assert len(runs("alpha")) == (not is_off) == bool(files_with("CLIENT", home))
 

@@ -35,7 +35,8 @@ def typed_value(key: str, text: str) -> Any:
     elif isinstance(default, int):
         value = int(text) if text.strip().isdecimal() else text
     elif isinstance(default, tuple):
-        items = (item.strip().strip("\"'") for item in re.split("[,，、]", text.strip().strip("[]")))
+        listed = text.strip()[1:].removesuffix("]") if text.strip().startswith("[") else text
+        items = (item.strip().strip("\"'") for item in re.split("[,，、]", listed))
         value = [item for item in items if item]
     else:
         value = text.strip()
