@@ -93,7 +93,7 @@ def test_one_projects_lessons_and_personal_data_stay_out(library, skills):
     for number in range(3):
         learn(library, "churn", "Lesson: Acme pays in euros.", input=f"Task {number}", origin="hook")
     confirm(library, "Mail ann@corp.example.org first.")
-    assert [(len(one.runs), bool(one.project)) for one in library.lessons("churn")] == [(3, True), (3, False)]
+    assert [(len(one.runs), bool(one.project)) for one in library.lessons("churn")] == [(3, False), (3, True)]
     assert not library.propose("churn", min_runs=1).lessons
     with pytest.raises(WorkbenchError, match="one project"):
         library.propose("churn", lessons=[lesson_id(library, "churn", "Acme")])
