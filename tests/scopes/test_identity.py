@@ -11,6 +11,7 @@ from workbench.base.repository import plain_address
 from workbench.base.settings import load_settings
 from workbench.store.private import project_page
 from workbench.store.projects import project_at, project_with
+from workbench.store.sighting import identity
 
 URL = "https://example.com/acme/backend.git"
 
@@ -112,3 +113,16 @@ def test_a_known_project_needs_no_git_and_a_damaged_record_is_made_again(tmp_pat
     git(folder, "commit", "--allow-empty", "-m", "more")
     monkeypatch.setattr(subprocess, "run", None)
     assert key(folder) == expected
+
+
+def test_a_folder_outside_git_keeps_its_lessons_through_a_rename(tmp_path):
+    first = write(tmp_path / "acme/notes.txt", "").parent
+    if identity(first).endswith(":"):
+        pytest.skip("needs a file system that records when a folder was made")
+    write(page(first), "- Deploy on Mondays.\n")
+    second = first.rename(tmp_path / "acme-2027")
+    assert "Mondays" in page(second).read_text()
+    first.mkdir()
+    assert not page(first).exists()
+    shutil.rmtree(second)
+    assert not page(write(tmp_path / "globex/notes.txt", "").parent).exists()

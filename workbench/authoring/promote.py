@@ -130,7 +130,8 @@ class Promoter:
             raise UsageError(f"name at most {MAX_EDITS} lessons at a time")
         for name in names:
             if name not in wiki.lessons and any(name in read_wiki(p).lessons for p in self.index.private_pages()):
-                raise WorkbenchError(f"lesson {name} cannot be promoted: it is private, and SKILL.md is read by all")
+                reason = "it belongs to one project or person, and SKILL.md is read by all"
+                raise WorkbenchError(f"lesson {name} cannot be promoted: {reason}")
             if name not in wiki.lessons:
                 raise WorkbenchError(f"{self.place.wiki}: has no lesson {name!r}; `wb show --lessons` lists them")
             if reason := _why_not(wiki.lessons[name], present):

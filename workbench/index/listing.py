@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.index import Index, healing
 from workbench.index.database import listed
-from workbench.index.served import lesson_counts
+from workbench.index.served import lesson_counts, private_counts
 from workbench.index.skills import skill_facts
 from workbench.store.runs import RunId, instant_of
 from workbench.store.wiki.lines import Row
@@ -48,13 +48,15 @@ def entries(index: Index, skill: str | None = None) -> list[Entry]:
     index.refresh("runs", only=only, deep=True)
     index.report_errors("meta", "wiki", "runs", only=only)
     skills, lessons, found = skill_facts(index, only), lesson_counts(index, only), []
+    private = private_counts(index)
     for place in places:
         key, facts = (place.number,), skills[place.number]
         runs, last = index.db.execute("SELECT count(*), max(id) FROM runs WHERE skill = ?", key).fetchone()
         pending, for_model = (len(_pending(index, place.number, model)) if runs else 0 for model in (False, True))
         reasons = [problem.message for problem in index.problems("text", only=key)] if facts.status != "ok" else []
         about = (place.id, facts.name, facts.description, facts.status, place.path)
-        counts = (runs, pending, for_model - pending, lessons.get(place.number, 0), RunId(last or "").day)
+        learned = lessons.get(place.number, 0) + private.get(place.id, 0)
+        counts = (runs, pending, for_model - pending, learned, RunId(last or "").day)
         state = (reasons, facts.why_unavailable(index.settings), facts.model_invocable, facts.tokens)
         found.append(Entry(*about, *counts, place.category, *state))
     return found

@@ -171,9 +171,17 @@ def lesson_counts(index: Index, only: Iterable[int] | None = None) -> dict[int, 
     return dict(index.db.execute(f"SELECT skill, count(*) FROM lessons {condition} GROUP BY skill"))
 
 
+def private_counts(index: Index) -> dict[str, int]:
+    """How many lessons on the private pages that apply here were learned with each skill, by its id."""
+    pages = [page.number for page in index.private_pages()]
+    index.refresh("wiki", only=pages)
+    return dict(index.db.execute(f"SELECT about, count(*) FROM lessons WHERE skill IN {listed(pages)} GROUP BY about"))
+
+
 def served(index: Index, numbers: Sequence[int]) -> list[Served]:
     """These lessons, in this order, less those that belong to another project."""
-    servable, values = _servable(index)
+    project = index.current_project
+    servable, values = _servable(index, project)
     query = f"""SELECT lessons.number, lessons.id, coalesce(skills.id, about), text, runs, project, heading,
         coalesce(scope, ''), reach, basis, retaught, at
         FROM lessons LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
@@ -181,7 +189,8 @@ def served(index: Index, numbers: Sequence[int]) -> list[Served]:
     found = {}
     for number, name, skill, text, runs, *rest in index.db.execute(query, values):
         lesson = Served(name, skill, text, json.loads(runs), *rest)
-        found[number] = lesson._replace(retaught=bool(lesson.retaught))
+        name = project.name if lesson.scope == "project" else lesson.project
+        found[number] = lesson._replace(project=name, retaught=bool(lesson.retaught))
     return [found[number] for number in numbers if number in found]
 
 

@@ -26,7 +26,7 @@ def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
     """Where the lesson or run `name` is. It may be `PAGE^id`.
 
     With a skill, these are its wiki and the private pages, since it is told the lessons of each; and if none has the
-    lesson, the skill's own page, where `name` may be a run. Without one there is exactly one page.
+    lesson, the skill's own page, where `name` may be a run. Without one, it must not be in two skills' wikis.
     """
     page, _, lesson = name.strip().rpartition("^")
     if page or skill:
@@ -38,7 +38,7 @@ def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
     found = _holding(index, [*index.private_pages(), *skills], lesson)
     found = found or _holding(index, every_page(index.settings), lesson)[:1] or _with_run(index, name)
     found = found or [one for one in (*index.private_pages(), *skills) if _was_retracted(index, one, lesson)][:1]
-    if len(found) > 1:
+    if sum(not page.scope for page in found) > 1:
         raise WorkbenchError(f"{name!r} is on several pages; name one first: {', '.join(one.id for one in found)}")
     if not found:
         raise WorkbenchError(f"no lesson or run has the id {name!r}; `wb search WORDS` shows lessons with their ids")

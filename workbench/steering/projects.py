@@ -223,7 +223,8 @@ def _under_name(index: Index, name: str) -> list[tuple[Place, Lesson]]:
 
 def _listed(found: Sequence[tuple[Place, Lesson]]) -> list[Waiting]:
     live = ((page, lesson) for page, lesson in found if not lesson.retired)
-    return [Waiting(one.id, one.skill if page.scope else page.id, redact(one.shown)) for page, one in live]
+    listed = (Waiting(one.id, one.skill if page.scope else page.id, redact(one.shown)) for page, one in live)
+    return list(dict.fromkeys(listed))  # After an interrupted move, a lesson is on both pages.
 
 
 def _runs(index: Index, lesson: Lesson) -> list[Run]:

@@ -36,7 +36,7 @@ class Checkout(NamedTuple):
     """A folder in which wb has been used, or the main checkout of a worktree in which it has.
 
     `key` follows from the `remote`, else the first `commit`, else the `path`. `earlier` is the key that the folder
-    had until it became another project. `stamp` changes whenever any of these could, and `inode` is the git folder's.
+    had until it became another project. `stamp` changes whenever any of these could, and `identity` outlasts a move.
     """
 
     path: str
@@ -45,7 +45,7 @@ class Checkout(NamedTuple):
     commit: str = ""
     earlier: str = ""
     stamp: str = ""
-    inode: int = 0
+    identity: str = ""
 
     @property
     def basis(self) -> str:

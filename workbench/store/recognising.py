@@ -1,7 +1,8 @@
 """Working out the project of a folder that is new to wb, or whose repository has changed.
 
-A project that gains a first commit or a remote gets a new key, and its old key is joined to the new one. Nothing else
-joins two keys unasked: a changed remote may be a rename, but it may as well be a copy made for another client.
+A project that gains a first commit or a remote, or is moved without either, gets a new key, and its old key is joined
+to the new one. Nothing else joins two keys unasked: a changed remote may be a rename, but it may as well be a copy made
+for another client.
 """
 
 import os
@@ -31,6 +32,7 @@ from workbench.store.projects import (
     set_fact,
     stamp_of,
 )
+from workbench.store.sighting import identity
 
 _LONGEST_CHAIN_OF_CLONES = 5
 
@@ -38,12 +40,12 @@ _LONGEST_CHAIN_OF_CLONES = 5
 def recognise(path: str, repository: Repository | None, known: Checkout | None, settings: Settings) -> Checkout:
     """The checkout at `path` as it is now. `known` is how it was when last seen."""
     found = _inspect(path, repository, known, settings)
-    if known and known.key != found.key:
+    if known and known.key != found.key and known.stamp != "outgrown":
         found = found._replace(earlier=known.key)
     elif known:
         found = found._replace(earlier=known.earlier)
     with suppress(OSError, FileFault):
-        for old in _outgrown(found, repository, known, settings) if repository else ():
+        for old in _outgrown(found, repository, known, settings) if repository else _former_paths(found, settings):
             if old.key != found.key and not fact(old.key, "joined", settings):
                 _hand_over(old, found.key, settings)
     remember(found, settings)
@@ -52,9 +54,9 @@ def recognise(path: str, repository: Repository | None, known: Checkout | None, 
 
 def _inspect(path: str, repository: Repository | None, known: Checkout | None, settings: Settings) -> Checkout:
     if not repository:
-        return Checkout(path, _path_key(path, settings))
+        return Checkout(path, _path_key(path, settings), identity=identity(path))
     remote = _remote(repository)
-    found = Checkout(path, "", remote, inode=_inode(repository))
+    found = Checkout(path, "", remote, identity=identity(repository.git))
     # Taken first, so that a commit made meanwhile is noticed next time.
     stamps = {"": stamp_of(repository, found), "commit": stamp_of(repository, found._replace(commit="any"))}
     commit = "" if remote else first_commit(repository)
@@ -102,7 +104,7 @@ def _outgrown(found: Checkout, repository: Repository, known: Checkout | None, s
         return [known] if known and was_amended else []
 
     def is_this_repository(other: Checkout) -> bool:
-        if other.path == found.path or (other.inode == found.inode and not os.path.exists(other.path)):
+        if other.path == found.path or _has_moved(other, found):
             return True
         there = repository_at(other.path)
         return bool(there and _remote(there) == found.remote)
@@ -110,15 +112,20 @@ def _outgrown(found: Checkout, repository: Repository, known: Checkout | None, s
     return [other for other in without_remote if is_this_repository(other) and has_commit(repository, other.commit)]
 
 
+def _former_paths(found: Checkout, settings: Settings) -> list[Checkout]:
+    """Where a folder outside git has been. Without a time of birth, it cannot be told from one that got its inode."""
+    if not found.identity.partition(":")[2]:
+        return []
+    return [other for other in checkouts(settings) if other.basis == "path" and _has_moved(other, found)]
+
+
+def _has_moved(old: Checkout, new: Checkout) -> bool:
+    return old.identity == new.identity and not os.path.exists(old.path)
+
+
 def _hand_over(old: Checkout, key: str, settings: Settings) -> None:
     from workbench.store.private import join_projects
 
     join_projects(old.key, key, settings)
     set_fact(old.key, "outgrown", "yes", settings)
-
-
-def _inode(repository: Repository) -> int:
-    try:
-        return os.stat(repository.git).st_ino
-    except OSError:
-        return 0
+    remember(old._replace(stamp="outgrown"), settings)
