@@ -11,7 +11,7 @@ from workbench import agents
 from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
-from workbench.background.model import background_model, pins
+from workbench.background.model import Compilers, pins
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, shipped
 from workbench.base.settings import load_settings
@@ -50,7 +50,8 @@ def connect(
     command = command_for(settings.home, libraries, agent.name)
     changed = file.install(command)
     end_pauses(settings)
-    compiler = background_model(settings)
+    compilers = Compilers(settings)
+    compiler = compilers.model_for(agent.provider(None), "hook") or compilers.pinned
     backend, model = (compiler.backend, compiler.name) if compiler else ("offline", "")
     where = (file.path, changed, str(command), settings.home, list(libraries))
     remarks = agent.after_connecting(settings, scope, index.cwd)

@@ -11,7 +11,7 @@ import pytest
 from tests.hooks.conversations import Talk, files_with, runs, settle, wb_home
 from tests.hooks.test_background import compiler, converse, pending
 from tests.support import make_skill, reply_for, write
-from workbench import Library
+from workbench import Library, agents
 from workbench.base.backends import provider_name
 
 pytestmark = pytest.mark.usefixtures("alpha")
@@ -111,6 +111,12 @@ def test_another_agents_run_is_compiled_by_that_agent_with_its_model(wb, api, ot
     converse("alpha")
     assert [body["model"] for body in other_api.requests] == ["local-model"]
     assert "IN CODEX" in other_api.sent() and "IN CODEX" not in api.sent() and pending(wb) == 0
+
+
+def test_connecting_names_the_back_end_that_this_agents_runs_will_go_to(library, codex, monkeypatch):
+    monkeypatch.setattr(agents.named(), "provider", lambda heard: "codex")
+    assert library.connect().backend == "codex"
+    assert library.connect(backend="offline").backend == "offline"
 
 
 def test_a_chosen_back_end_is_the_only_one_used(wb, api, openai, monkeypatch):
