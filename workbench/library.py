@@ -277,6 +277,17 @@ class Library:
             self.remark(waiting_notice(waiting))
         return found
 
+    def recall(
+        self, skill: str, prompt: str = "", *, command: str = "", error: str = "", told: Collection[str] = ()
+    ) -> Context:
+        """The few lessons that answer a later `prompt`, a `command` or its `error` in a run of `skill`, if any do.
+
+        `told` has the `ref` of each lesson that the run has been given, and those are left out.
+        """
+        from workbench.context.reserve import recalled
+
+        return recalled(self.index, self.place(skill).id, set(told), prompt, command, error)
+
     def discover(self, skill: str, limit: int | None = 10) -> Related:
         """Related skills, strongest first, with the reasons. A `limit` of None gives all."""
         from workbench.graph.related import discover

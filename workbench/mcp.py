@@ -13,13 +13,13 @@ from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.base.records import to_json
+from workbench.base.text import shown
 from workbench.library import Library
 from workbench.skills.roots import Root
-from workbench.store.wiki.lines import shown
 
 INSTRUCTIONS = """These tools give skills a memory. `match` finds the skill for a request, and `show` loads it.
-Call `context` before you follow a skill. When the work is done, call `archive`; then call `compile_prompt`, answer
-that prompt yourself, and pass your answer to `compile_apply`."""
+Call `context` before you follow a skill, and `recall` when a tool fails. When the work is done, call `archive`; then
+call `compile_prompt`, answer that prompt yourself, and pass your answer to `compile_apply`."""
 
 Skill = Annotated[str, Field(description="The skill's name.")]
 Cwd = Annotated[str | None, Field(description="The folder that you are working in, which decides the project.")]
@@ -30,6 +30,7 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     server = MCPServer("skill-workbench", instructions=INSTRUCTIONS, log_level="WARNING")
     reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     writes = server.tool(annotations=ToolAnnotations(destructive_hint=False), structured_output=False)
+    told: dict[str, set[str]] = {}  # For each skill, the refs of the lessons that its latest run has been given.
 
     def answer(cwd: str | None, call: Callable[[Library], Any]) -> list[str]:
         """The result, as it is if text and otherwise as JSON, and then any remarks."""
@@ -54,7 +55,31 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     @reads
     def context(skill: Skill, task: str = "", budget: int | None = None, cwd: Cwd = None) -> list[str]:
         """What earlier runs of a skill and its neighbours learned. Read it before running the skill on `task`."""
-        return answer(cwd, lambda library: library.context(skill, task, budget).text or "Nothing is known yet.")
+
+        def begin(library: Library) -> str:
+            block = library.context(skill, task, budget)
+            told[library.place(skill).id] = {lesson.ref for lesson in block.lessons}
+            return block.text or "Nothing is known yet."
+
+        return answer(cwd, begin)
+
+    @reads
+    def recall(
+        skill: Skill,
+        prompt: Annotated[str, Field(description="What the user has asked since, or a question of yours.")] = "",
+        command: Annotated[str, Field(description="A command that failed, or that you are about to run.")] = "",
+        error: Annotated[str, Field(description="The error that a tool gave.")] = "",
+        cwd: Cwd = None,
+    ) -> list[str]:
+        """Lessons that `context` left out. Call it when a tool fails, or the user asks for something new."""
+
+        def bring(library: Library) -> str:
+            given = told.setdefault(library.place(skill).id, set())
+            block = library.recall(skill, prompt, command=command, error=error, told=given)
+            given.update(lesson.ref for lesson in block.lessons)
+            return block.text or "Nothing more is known about that."
+
+        return answer(cwd, bring)
 
     @reads
     def search(words: str, limit: int = 10, cwd: Cwd = None) -> list[str]:
@@ -77,13 +102,16 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
         summary: Annotated[str, Field(description="What happened. Make each thing worth remembering a list item.")],
         topic: str = "",
         outcome: Literal["success", "partial", "failure", "interrupted"] = "success",
+        scope: Annotated[Literal["project", "me"] | None, Field(description="Keeps its lessons private.")] = None,
         cwd: Cwd = None,
     ) -> list[str]:
         """Record one finished run of a skill. Secrets are removed."""
 
         def record(library: Library) -> dict[str, Any]:
             provider = provider_here() or UNKNOWN_PROVIDER
-            run = library.archive(skill, input, summary, topic=topic, outcome=outcome, provider=provider)
+            given = sorted(told.pop(library.place(skill).id, ()))
+            details: dict[str, Any] = {"topic": topic, "outcome": outcome, "provider": provider, "scope": scope or ""}
+            run = library.archive(skill, input, summary, injected=given, **details)
             return {"run": run.id, "path": run.path}
 
         return answer(cwd, record)

@@ -10,7 +10,8 @@ from workbench.skills.locate import Place
 def was_given(index: Index, place: Place) -> bool:
     """Whether a hook has given this skill's lessons to the conversation that runs this command."""
     sessions = _sessions(index)
-    is_shown = any(place.id in skills for session in sessions for skills in session.shown.values())
+    marks = (skills[place.id] for session in sessions for skills in session.shown.values() if place.id in skills)
+    is_shown = any(mark.get("has_block", True) for mark in marks)
     return is_shown or any(run.injected for run in _open_runs(place, sessions))
 
 

@@ -38,7 +38,8 @@ def shows_something(quote: str, lesson: str, run: Run) -> bool:
     meaningful = [word for word in words(quote) if weight(word) == 1]
     if not meaningful:
         return False
-    if _length(meaningful) >= 2 or not telling(meaningful).isdisjoint(telling(words(lesson))):
+    is_phrase = len(verbatim(quote)) > 1 or _length(meaningful) >= 2
+    if is_phrase or not telling(meaningful).isdisjoint(telling(words(lesson))):
         return True
     said = "\n".join((run.input, run.summary, run.errors, *sum(run.follow_ups, ())))
     short = (part for part in re.split(r"[.!?]\s|[\n。！？，]", said) if len(part) < 60)

@@ -22,7 +22,7 @@ OTHERS_TOLD, UPSTREAM_TOLD, FOR_ITS_WORK = 6, 4, 3
 FEW_LESSONS = 8
 # Of the best fit among all candidates: what another skill's lesson needs with one shared word, and with many.
 LOOSE_FIT, CLOSE_FIT = 0.5, 0.25
-ROOM_TO_SAY_MORE = 600
+USUAL_BUDGET, ROOM_TO_SAY_MORE = 4000, 600
 FITS_READ, SHORTEST_LINE = 150, 40
 
 
@@ -165,8 +165,9 @@ class _Block:
         likely = [one for one in own if one.fits or _is_notable(one)]
         self._take(sorted(likely + fitting + upstream, key=_rank), USUAL)
         self._take(sorted((one for one in (*own, *fitting) if one.plainly), key=_rank), 1)
+        raised = max(1 - USUAL_BUDGET / self.budget, 0) if self.budget else 0  # Whoever raises it wants it used.
         for one in own:
-            self._take([one], SPARE if one.candidate.lesson.has_cues else USUAL)
+            self._take([one], (SPARE if one.candidate.lesson.has_cues else USUAL) + raised)
 
     def says(self, candidate: Candidate) -> bool:
         return (candidate.lesson.heading, candidate.lesson.text) in self._said

@@ -7,12 +7,13 @@ from zlib import crc32
 from workbench.base.files import FileFault, write_atomic
 from workbench.base.text import one_line
 from workbench.context.candidates import candidates
+from workbench.context.choosing import Context
 from workbench.context.frame import frame_for
 from workbench.context.recall import Reserve, plain_words, read_reserve
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
-from workbench.index.served import best_attested, cues_of, wiki_stamps
+from workbench.index.served import best_attested, cues_of, lesson_ids, served, wiki_stamps
 from workbench.ranking import lessons
 
 MAX_LESSONS = 3000
@@ -29,6 +30,17 @@ class Kept(NamedTuple):
 @healing
 def reserve_of(index: Index, skill: str) -> Kept:
     return keep_reserve(index, sources_for(index, index.resolve(skill)))
+
+
+@healing
+def recalled(index: Index, skill: str, told: set[str], prompt: str, command: str, error: str) -> Context:
+    """What a hook would recall, with the lessons as records."""
+    index.refresh("tree")
+    reserve = reserve_of(index, skill).reserve
+    found = reserve.recall(told, index.settings.budget, prompt, command, error)
+    pages = index.places(reserve.pages) if found.refs else []
+    numbers = {f"{page.id}^{name}": n for page in pages for n, name in lesson_ids(index, page.number).items()}
+    return Context(found.text, served(index, [numbers[ref] for ref in found.refs if ref in numbers]))
 
 
 def keep_reserve(index: Index, sources: Sources) -> Kept:

@@ -59,6 +59,11 @@ def on_prompt(call: HookCall, prompt: Prompt) -> None:
         session.submit(prompt.prompt_id, text, prompt.by_user)
         session.is_closed = False
     _give_late_lessons(call, session, prompt)
+    names_a_skill = prompt.text.lstrip().startswith(("/", "$"))  # Which is given its own lessons.
+    if session.shown and call.room and prompt.by_user and not names_a_skill:
+        from workbench.hook.recalling import recall
+
+        recall(call, session, "", prompt=prompt.text)
 
 
 def on_skill_called(call: HookCall, called: SkillCalled) -> None:
@@ -77,14 +82,23 @@ def on_skill_started(call: HookCall, started: SkillStarted) -> None:
 
 def on_step(call: HookCall, step: Step) -> None:
     session = call.file.read()
-    if session.working(step.lane) or step.call in session.calls:
+    may_recall = session.shown and call.room and (step.command or step.error) and not step.interrupted
+    if may_recall:
+        from workbench.hook.recalling import listening, recall
+
+        may_recall = bool(listening(session, step.lane))
+    if session.working(step.lane) or step.call in session.calls or may_recall:
         with call.edit() as session:
+            for mark in listening(session, step.lane).values() if may_recall else ():
+                mark["commands"] += 1
             session.enter(step)
             session.calls.pop(step.call, None)
             if not step.interrupted:
                 session.step(step)
         if step.error is None:
             _give_late_lessons(call, session, step)
+    if may_recall:
+        recall(call, session, step.lane, command=step.command or step.target, error=step.error or "")
 
 
 def on_subagent_started(call: HookCall, started: SubagentStarted) -> None:

@@ -89,7 +89,9 @@ def _give_again(call: HookCall, session: Session, lane: str, marks: dict[str, di
         skill.look_up(None, lane, task, share=1 / left)
         if set(skill.lessons) - set(marks[name]["lessons"]):
             with skill, call.edit() as current:
-                mark = marks[name] | {"lessons": skill.lessons, "turn": current.turn}
+                told = list(dict.fromkeys(marks[name]["lessons"] + skill.lessons))
+                mark = skill.mark(current.turn) | marks[name]
+                mark |= {"lessons": told, "turn": current.turn, "has_block": True, "reserve": skill.reserve}
                 current.shown.setdefault(lane, {})[skill.id] = mark
                 for open_run in current.runs:
                     if open_run.skill_id == skill.id and not open_run.saved:

@@ -1,6 +1,7 @@
 """A skill that is starting: finding it, choosing its lessons, and opening its run."""
 
 import time
+from typing import Any
 
 from workbench.base.log import log, log_error
 from workbench.base.text import count, utf16_length
@@ -9,6 +10,7 @@ from workbench.capture.called import find_called, is_fork
 from workbench.capture.open_run import OpenRun
 from workbench.capture.sessions import Session
 from workbench.capture.switches import allows
+from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
 from workbench.library import Library
 from workbench.skills.locate import Place
@@ -23,6 +25,7 @@ class StartingSkill:
     def __init__(self, call: HookCall, name: str, folder: str = "") -> None:
         self.call, self.name, self.folder, self.cwd = call, name.strip().lstrip("/"), folder, call.project
         self.text, self.is_early = "", False
+        self.reserve, self.overflow = "", 0
         self.lessons: list[str] = []
         self.library, place = self._find()
         self.id = place.id if place else ""
@@ -40,7 +43,7 @@ class StartingSkill:
 
     def look_up(self, session: Session | None, lane: str, task: str, share: float = 1) -> None:
         """Choose its lessons, for a `share` of the reply's room, unless this lane of `session` has them."""
-        has_them = session and self.id in session.shown.get(lane, {})
+        has_them = session and self._block_in(session, lane)
         if self.id and not has_them and allows(self.library.settings, "inject", self.cwd, self.name, self.id):
             self.is_early = not self.call.room or is_compiling(self.call.home)
             try:
@@ -53,12 +56,29 @@ class StartingSkill:
     def _choose(self, task: str, room: int) -> None:
         """The budget is in UTF-16 units, and the room may be in smaller ones, such as bytes."""
         budget = min(self.library.settings.budget, room)
+        skill = self.library.place(self.id).id  # Which brings back what an update has wiped.
         while budget:
-            context = self.library.context(self.id, task, budget)
+            choice = choose(self.library.index, skill, task, budget)
+            context = choice.context
             if (size := self.call.agent.size(context.text)) <= room:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
+                self.overflow = choice.overflow
+                if choice.untold:
+                    from workbench.context.reserve import keep_reserve
+
+                    self.reserve = keep_reserve(self.library.index, choice.sources).path
                 return
             budget = min(utf16_length(context.text), budget) * room // size
+
+    def _block_in(self, session: Session, lane: str) -> dict[str, Any] | None:
+        """The skill's mark in this lane, if the agent there has been given its block."""
+        mark = session.shown.get(lane, {}).get(self.id)
+        return mark if mark and mark.get("has_block", True) else None
+
+    def mark(self, turn: int) -> dict[str, Any]:
+        """What a conversation remembers of the lessons that were chosen, and needs in order to recall the others."""
+        recalling = {"reserve": self.reserve, "cwd": self.cwd, "started": turn, "commands": 0, "by_command": 0}
+        return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
     def start(self, session: Session, source: str, lane: str, arguments: str) -> OpenRun:
         run = OpenRun(self.name, source or f"{self.call.file.id}/{time.time()}", lane, time=time.time())
@@ -69,11 +89,12 @@ class StartingSkill:
 
     def note(self, session: Session, run: OpenRun, lane: str | None) -> None:
         """Remember that the agent in `lane` has the lessons, and that the run was given them."""
-        given = session.shown.get(lane, {}).get(self.id) if lane is not None else None
+        given = self._block_in(session, lane) if lane is not None else None
         if given:  # Perhaps only just now, by a hook that is installed twice.
             self.text, self.lessons = "", given["lessons"]
-        elif self.text and lane is not None:
-            session.shown.setdefault(lane, {})[self.id] = {"lessons": self.lessons, "turn": session.turn}
+            given["started"] = session.turn
+        elif (self.text or self.reserve or session.shown.get(lane or "")) and lane is not None:
+            session.shown.setdefault(lane, {})[self.id] = self.mark(session.turn)
         if self.is_early and lane == "" and self.id not in session.early:
             session.early.append(self.id)
         run.was_told(self.lessons)

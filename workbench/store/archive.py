@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, StrPath, is_inside, plain, size_text, write_atomic
+from workbench.base.files import FileFault, StrPath, is_inside, plain, read_text, size_text, write_atomic
 from workbench.base.home import make_private
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
@@ -15,7 +15,7 @@ from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
 from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
-from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, SCOPES, FollowUp, Run
+from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, SCOPES, FollowUp, Run
 
 MAX_LISTED = 200
 
@@ -83,6 +83,14 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
     for folder in run.path.parents[: run.id.count("/") + 1]:
         os.utime(folder)  # The index notices follow-ups, like new runs, by the times of the day's folder and of raw/.
     return True
+
+
+def write_recalled(run: Run, told: Sequence[str]) -> None:
+    """Note the lessons that a run was told in its follow-ups. It is written before them, so compiling has both."""
+    path = run.path / RECALLED
+    if new := [one_line(ref) for ref in told[:MAX_LISTED] if ref not in run.injected]:
+        write_atomic(path, "\n".join([*(read_text(path).splitlines() if path.is_file() else ()), *new, ""]))
+        make_private(path)
 
 
 def _cleaned(run: Run) -> Run:

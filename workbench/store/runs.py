@@ -20,6 +20,8 @@ from workbench.skills.locate import Place
 FORMAT = 1
 OUTCOMES = ("success", "partial", "failure", "interrupted")
 SCOPES = ("skill", "project", "me")
+# The refs of the lessons that were recalled after the run had been archived, one a line.
+RECALLED = "recalled.txt"
 MAX_TEXT = MIB
 # Room in summary.md for the frontmatter, and in any file for redaction marks longer than what they replace.
 _MAX_FILE = 3 * MIB
@@ -114,10 +116,6 @@ def instant_of(run_id: str, time: str) -> datetime:
         with suppress(ValueError, OverflowError, OSError):
             return datetime.fromisoformat(written).astimezone(UTC)
     return datetime.min.replace(tzinfo=UTC)
-
-
-def run_key(run_id: str) -> str:
-    return RunId(run_id).key
 
 
 def raw_folders(place: Place) -> list[str]:
@@ -270,7 +268,7 @@ def read_run(run_id: str, folder: str | Path) -> Run:
         follow_ups=tuple(_split_follow_up(redact(text(name))) for _, name in numbered),
         files_read=words("files_read"),
         files_written=words("files_written"),
-        injected=words("injected"),
+        injected=words("injected") + tuple(text(RECALLED).splitlines()),
         project_key=word("project_key"),
         provider=word("provider"),
         scope=scope if (scope := word("scope").lower()) in SCOPES else "",
