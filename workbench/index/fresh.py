@@ -19,6 +19,7 @@ from workbench.store.projects import Project, home_project, is_key, project_at, 
 
 if TYPE_CHECKING:
     from workbench.store.runs import Run
+from workbench.store.team import Team, team_at
 
 Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
 _PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
@@ -41,7 +42,8 @@ class Index(Database):
         remark: Callable[[str], None],
         hurry: float | None = None,
     ) -> None:
-        identity = repr((list(roots), settings.max_skill_bytes, settings.max_skills))
+        self.team = team_at(cwd, settings) if any(root.plugin for root in roots) else Team()
+        identity = repr((list(roots), self.team, settings.max_skill_bytes, settings.max_skills))
         super().__init__(settings, identity, patience=30 if hurry is None else hurry / 2)
         self.roots, self.cwd, self.remark = roots, cwd, remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
@@ -200,7 +202,7 @@ class Index(Database):
             from workbench.index.tree import update_tree
 
             with self.writing() as db:
-                update_tree(db, self.roots, self.settings, stale)
+                update_tree(db, self.roots, self.settings, stale, dict(self.team.agreed))
 
     def _read(self, aspect: str, numbers: list[int], urgent: bool) -> None:
         """In short transactions, so that other processes get their turn. The first of named skills is always read."""

@@ -72,6 +72,9 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     from workbench.store.wiki import page, promotion
 
     stamps = source_stamps(place, "wiki.md")
+    if place.in_team:
+        personal = str(SafetyCopy(place, settings).personal_wiki)
+        stamps[personal] = settled_stamp(personal)
     try:
         texts = [SafetyCopy(place, settings).underlay(), page.read_page(place.wiki, place.root)]
         in_instructions = {}

@@ -16,7 +16,9 @@ from workbench.skills.roots import Root
 FILE_ASPECTS = ("text", "meta", "wiki", "runs")
 
 
-def update_tree(db: sqlite3.Connection, roots: Sequence[Root], settings: Settings, stale: list[str]) -> None:
+def update_tree(
+    db: sqlite3.Connection, roots: Sequence[Root], settings: Settings, stale: list[str], team: dict[str, str]
+) -> None:
     """Saving a file changes its folder's time but not its listing, and then nothing more is done."""
     fresh = {path: (settled_stamp(path), list_folder(path)) for path in stale}
     if fresh and all(_stored(db, path) == listing for path, (_, listing) in fresh.items()):
@@ -35,7 +37,7 @@ def update_tree(db: sqlite3.Connection, roots: Sequence[Root], settings: Setting
         visited["folders" if within_a_skill or listing.is_skill else "shelves"][path] = stamp
         return listing
 
-    places = find_skills(roots, settings, look)
+    places = find_skills(roots, settings, look, team)
     for aspect, stamps in visited.items():
         watch(db, aspect, 0, stamps)
     gone = known.keys() - visited["shelves"].keys() - visited["folders"].keys()

@@ -19,6 +19,8 @@ def may_have_changed(index: Index, place: Place) -> bool:
 
 
 @healing
-def note_looked_after(index: Index, place: Place, skill_file: str) -> None:
+def note_looked_after(index: Index, skill_files: dict[int, str]) -> None:
+    """Takes each skill's SKILL.md, by the skill's number."""
     with index.writing() as db:
-        watch(db, ASPECT, place.number, {skill_file: settled_stamp(skill_file)})
+        for number, path in skill_files.items():
+            watch(db, ASPECT, number, {path: settled_stamp(path)})

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from workbench.skills.roots import Root, project_root, view_sources
 MAX_DEPTH = 6
 # In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
 SYNCED_COPY = ".wb-synced"
+# In a repository: the stores of plugins' skills whose lessons its team keeps there.
+TEAM_FOLDER = os.path.join(".agents", "lessons")
 
 
 class Place(NamedTuple):
@@ -50,6 +52,11 @@ class Place(NamedTuple):
         """A store in the home has a digest in its name, so it is never named as the skill is."""
         is_apart = self.store != self.folder and not self.plugin
         return is_apart and os.path.basename(self.store) == os.path.basename(self.folder)
+
+    @property
+    def in_team(self) -> bool:
+        """Whether it is a plugin's skill whose store is in the project's repository."""
+        return bool(self.plugin) and os.path.dirname(self.store).endswith(os.sep + TEAM_FOLDER)
 
     @property
     def in_main_checkout(self) -> "Place":
@@ -150,9 +157,15 @@ def _may_hold_skills(name: str) -> bool:
 
 
 def find_skills(
-    roots: Sequence[Root], settings: Settings, look: Callable[[str, bool], Listing] | None = None
+    roots: Sequence[Root],
+    settings: Settings,
+    look: Callable[[str, bool], Listing] | None = None,
+    team: Mapping[str, str] | None = None,
 ) -> list[Place]:
-    """Every skill, library by library. `look(folder, within_a_skill)` may answer from a cache."""
+    """Every skill, library by library. `look(folder, within_a_skill)` may answer from a cache.
+
+    `team` has the stores that stand in for those of the same name in the home.
+    """
     look = look or (lambda path, _: list_folder(path))
     seen: set[str] = set()
     taken: set[str] = set()
@@ -190,6 +203,7 @@ def find_skills(
                 # A store stays in use once it exists, even if the folder becomes writable.
                 key = home_key(name if root.plugin else folder, root.plugin, skill_id)
                 store = str(kept / key) if root.plugin or not writable or key in stores else folder
+                store = team.get(key, store) if team and root.plugin else store
             if main and rel and store == folder:
                 twin = os.path.normpath(os.path.join(main, rel))
                 listing = look(twin, True)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.base.errors import Diagnostic
-from workbench.base.files import FileFault, read_text
+from workbench.base.files import FileFault, newline_of, plain, read_text
 from workbench.base.text import did_you_mean, fold, one_line
-from workbench.skills.header import Header, load_mapping, read_header
+from workbench.skills.header import Header, load_mapping, read_header, replace_value
 from workbench.skills.markdown import wikilinks
 from workbench.skills.repositories import check_page_link
 
@@ -54,6 +54,18 @@ def parse_meta(text: str, path: Path) -> Meta:
             meta.terms[field] = list({fold(term): term for term in reversed(list(_terms(value)))}.values())[::-1]
             meta.lines[field] = line
     return meta
+
+
+def merge_metas(kept: str, other: str, path: Path) -> str:
+    """`kept` as it is, with the terms and lines that only `other` has."""
+    mine, theirs = (parse_meta(plain(text), path) for text in (kept, other))
+    is_bare = not read_header(plain(kept)).found
+    for field, terms in mine.terms.items():
+        added = [term for term in theirs.terms[field] if fold(term) not in map(fold, terms)]
+        if added or (is_bare and terms):
+            kept = replace_value(kept, field, terms + added)
+    lines = [line for line in theirs.body.split("\n") if line.strip() and line not in mine.body.split("\n")]
+    return kept + (newline_of(kept).join(["", *lines, ""]) if lines else "")
 
 
 def linked_name(target: str) -> str:

@@ -15,7 +15,7 @@ def attend(index: Index, place: Place) -> list[str]:
             from workbench.steering.upkeep import bring_back
 
             bring_back(index, place.in_main_checkout)
-        note_looked_after(index, place, str(skill_page(place)))
+        note_looked_after(index, {place.number: str(skill_page(place))})
     return _doubts(index, place) if has_changed or not index.hurried else []
 
 
@@ -29,4 +29,6 @@ def _doubts(index: Index, place: Place) -> list[str]:
         from workbench.steering.orphans import notices, orphans, resembles
 
         found += notices([one for one in orphans(index) if resembles(one, place)], [place])
+    if copy.folder.name in index.team.offers and not place.in_team:
+        found.append(f"this repository keeps lessons for {place.id}; `wb sync --team {place.id}` has it use them")
     return found + conflict_notices(place)

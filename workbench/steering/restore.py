@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, is_inside, newline_of, plain, read_text, write_atomic, write_if_changed
-from workbench.base.text import count, fold
+from workbench.base.files import FileFault, is_inside, read_text, write_atomic, write_if_changed
+from workbench.base.text import count
 from workbench.index import Index
-from workbench.skills.header import read_header, replace_value
 from workbench.skills.locate import Place, page_in
-from workbench.skills.meta import parse_meta
+from workbench.skills.meta import merge_metas
 from workbench.steering.orphans import is_same_folder, orphan_named, orphans, predecessor
 from workbench.steering.relinking import relink
 from workbench.store.conflicts import conflict_copies
@@ -183,14 +182,6 @@ def _restore_meta(path: Path, text: str, copy: SafetyCopy) -> None:
     if not is_inside(path, path.parent):
         path.unlink()
     if path.exists():
-        newer, older = parse_meta(read_text(path), path), parse_meta(plain(text), path)
-        is_bare = not read_header(plain(text)).found
-        for field in older.terms | newer.terms:
-            terms = older.terms.get(field, [])
-            added = [term for term in newer.terms.get(field, []) if fold(term) not in map(fold, terms)]
-            if added or (is_bare and terms):
-                text = replace_value(text, field, terms + added)
-        lines = [line for line in newer.body.split("\n") if line.strip() and line not in older.body.split("\n")]
-        text += newline_of(text).join(["", *lines, ""]) if lines else ""
+        text = merge_metas(text, read_text(path), path)
     write_atomic(path, text)
     copy.save("meta.md", text)

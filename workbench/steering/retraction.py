@@ -17,10 +17,12 @@ from workbench.steering.orphans import orphan_named
 from workbench.steering.withdrawing import Withdrawal, full_name, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
 from workbench.store.private import every_page
+from workbench.store.projects import checkouts
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.run_folders import erase_run, remove_tree
 from workbench.store.runs import Run, RunId, list_runs, read_run, run_folder, runs_under
 from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.team import team_at
 from workbench.store.verdicts import Teaching, read_verdict
 from workbench.store.wiki.page import Wiki
 
@@ -180,7 +182,10 @@ def _copies(index: Index, place: Place, run: str, erase: bool) -> list[Place]:
     own = SafetyCopy(place, index.settings)
     folders = (own.folder, *(own.earlier_copies(run) if erase else ()))
     copies = (Remembered(folder, text_of(folder / "source")).kept for folder in folders if folder.is_dir())
-    return [copy for copy in copies if copy.store != place.store]
+    # Lessons that were brought to a team's page are still the same lessons.
+    teams = (dict(team_at(one.path, index.settings).agreed) for one in checkouts(index.settings) if place.plugin)
+    shared = (place._replace(store=stores[own.folder.name]) for stores in teams if own.folder.name in stores)
+    return [copy for copy in (*copies, *shared) if copy.store != place.store]
 
 
 @contextmanager

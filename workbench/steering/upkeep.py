@@ -4,17 +4,21 @@ from contextlib import suppress
 
 from workbench.base.errors import WorkbenchError
 from workbench.index import Index
-from workbench.skills.locate import Place
+from workbench.index.updates import note_looked_after
+from workbench.skills.locate import Place, kept_name
 from workbench.steering.orphans import notices, orphans, predecessor
 from workbench.steering.restore import attach, restore
 from workbench.store.conflicts import conflict_copies
 from workbench.store.editing import edit_wiki
 from workbench.store.remembered import Remembered, under_versions
 from workbench.store.safety import SafetyCopy
+from workbench.store.sighting import skill_page
 
 
 def bring_back(index: Index, place: Place, gone: list[Remembered] | None = None) -> None:
     """`gone` is `orphans(index)`, for a caller that has many skills. It is kept current."""
+    if place.in_team:  # What the user learned elsewhere is not poured into a repository.
+        return
     gone = orphans(index) if gone is None else gone
     copy = SafetyCopy(place, index.settings)
     try:
@@ -38,7 +42,10 @@ def keep_all(index: Index) -> dict[str, list[str]]:
         if conflict_copies(place):
             with suppress(WorkbenchError):
                 edit_wiki(place, index.settings, lambda _: None)
-    return {place.id: lost for place in places if (lost := SafetyCopy(place, index.settings).keep(deep=True))}
+    losses = {place.id: lost for place in places if (lost := SafetyCopy(place, index.settings).keep(deep=True))}
+    settled = (place for place in places if place.id not in losses and kept_name(place) not in index.team.offers)
+    note_looked_after(index, {place.number: str(skill_page(place)) for place in settled})
+    return losses
 
 
 def orphan_notices(index: Index) -> list[str]:

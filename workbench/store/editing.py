@@ -15,7 +15,7 @@ from workbench.store.conflicts import conflict_copies
 from workbench.store.safety import SafetyCopy, text_of
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.merge import merge
-from workbench.store.wiki.page import read_page, shipped_wiki
+from workbench.store.wiki.page import Wiki, read_page, shipped_wiki
 
 T = TypeVar("T")
 
@@ -39,9 +39,11 @@ def open_draft(place: Place, settings: Settings, chinese: bool, text: str | None
     """The wiki as it is now, or as `text`. Retractions hold even if the page that recorded them has been replaced."""
     base = place.rel if place.in_library else ""
     text = read_page(place.wiki, place.root) if text is None else text
-    draft = Draft(text, shipped_wiki(place), base, place.path.name, chinese)
+    copy = SafetyCopy(place, settings)
+    beneath = Wiki(copy.underlay()) if place.in_team else shipped_wiki(place)
+    draft = Draft(text, beneath, base, place.path.name, chinese)
     draft.base_of = cache(partial(_link_base, place))
-    for stone in sorted(SafetyCopy(place, settings).tombstones()):
+    for stone in sorted(copy.tombstones()):
         draft.bury(stone)
     return draft
 

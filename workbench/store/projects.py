@@ -90,6 +90,8 @@ def home_project(place: Place, settings: Settings) -> str:
 
     A library that agents read everywhere belongs to no project, though it may well be kept in git.
     """
+    if place.in_team:
+        return project_at(place.store, settings).key
     root = Path(repository_of(place.root) or project_root(place.folder))
     is_project = repository_of(place.root) or repository_at(str(root))
     if place.scope or place.plugin or not is_project or not is_inside(place.folder, root):

@@ -43,9 +43,7 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
         return
     import shutil
 
-    files = [path.relative_to(source) for path in source.rglob("*") if path.is_file() and is_inside(path, source)]
-    if by_hand:  # A date folder may hold other runs, and its own files may be edited.
-        files = [name for name in files if not is_run_name(name.parts[0]) or len(name.parts) == 1]
+    files = run_files(run_id, source)
     whole = not target.exists()
     files = [name for name in files if whole or _modified(target / name) < _modified(source / name)]
     if not files or sum((source / name).stat().st_size for name in files) > MAX_ATTACHMENTS + 16 * MIB:
@@ -64,6 +62,13 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
             (draft / name).replace(target / name)
     finally:
         remove_tree(draft)
+
+
+def run_files(run_id: str, folder: Path) -> list[Path]:
+    """By their paths in the run's folder. A date folder may also hold other runs, which are left out."""
+    files = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and is_inside(path, folder)]
+    by_hand = RunId(run_id).by_hand
+    return [name for name in files if not (by_hand and name.parent.parts and is_run_name(name.parts[0]))]
 
 
 def erase_run(raw: Path, run: str) -> None:

@@ -136,7 +136,14 @@ class SafetyCopy:
         if self.place.store == self.checked_out:
             return self.page("retracted")
         shipped = read_page(page_in(self.checked_out, "wiki.md"), self.place.root)
+        if self.place.in_team:
+            return f"{shipped}\n{text_of(self.personal_wiki)}"
         return f"{shipped}\n{self.page('retracted')}" if self.needed else shipped
+
+    @property
+    def personal_wiki(self) -> Path:
+        """Of a plugin's skill. Where a team's page stands in for it, it is read beneath that."""
+        return self.settings.home / "knowledge" / self.folder.name / "wiki.md"
 
     def wiki(self) -> Wiki:
         """The skill's wiki as it is served. An older page that comes back brings no retracted lesson with it."""

@@ -32,13 +32,17 @@ def _new_prose(kept: Wiki, other: Wiki) -> str:
     """The blocks that hold notes which `kept` lacks, as they were written and under their own headings."""
     new = (note for name, notes in other.notes.items() if name not in kept.notes for note in notes)
     wanted = {line for note in new for line in range(note.first, note.last + 1)}
+    known = (note for name, notes in other.notes.items() if name in kept.notes for note in notes)
+    repeated = {line for note in known for line in range(note.first, note.last + 1)} - wanted
     blocks: list[str] = []
     heading, first = "", 0
     for block in other.prose.split("\n\n"):
         last = first + block.count("\n")
         titled = block.lstrip().startswith("#")
         if not wanted.isdisjoint(range(first, last + 1)):
-            blocks += [block.strip("\n")] if titled or not heading else [heading, block.strip("\n")]
+            lines = (line for number, line in enumerate(block.split("\n"), first) if number not in repeated)
+            text = "\n".join(lines).strip("\n")
+            blocks += [text] if titled or not heading else [heading, text]
             heading = ""
         elif titled:
             heading = block.lstrip().partition("\n")[0]

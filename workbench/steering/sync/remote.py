@@ -1,0 +1,101 @@
+"""A git remote as a set of files, read and written through a bare repository in the home.
+
+There is no work tree, so no filter, hook, ignore rule or symlink of git's has a say in what is copied.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from hashlib import sha1
+from pathlib import Path
+
+from workbench.base.errors import WorkbenchError
+from workbench.base.secrets import redact
+from workbench.base.text import clip
+
+Tree = dict[str, str]
+"""Each file's blob, by its path."""
+
+_SECONDS = 600
+_THEIRS, _MINE = "refs/wb/theirs", "refs/wb/mine"
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE")
+
+
+class GitFailed(WorkbenchError):
+    """The message is git's own, without secrets."""
+
+
+def blob_name(content: bytes) -> str:
+    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+class Remote:
+    """The caller holds the lock on `folder`."""
+
+    def __init__(self, folder: Path, address: str) -> None:
+        self.folder, self.address, self.branch = folder, address, "refs/heads/main"
+        for left_by_a_kill in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
+            left_by_a_kill.unlink()
+        self._git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
+
+    def fetch(self) -> str:
+        """The remote's latest commit, or nothing if it is empty."""
+        rows = [line.split() for line in self._git("ls-remote", "--symref", "--", self.address).decode().splitlines()]
+        branches = [row[-1] for row in rows if row[-1].startswith("refs/heads/")]
+        default = [row[1] for row in rows if row[0] == "ref:" and row[1] in branches]
+        if not branches:
+            return ""
+        self.branch = self.branch if self.branch in branches else (default or branches)[0]
+        self._git("fetch", "--quiet", "--no-tags", "--", self.address, f"+{self.branch}:{_THEIRS}")
+        return self._git("rev-parse", _THEIRS).decode().strip()
+
+    def descends_from(self, commit: str, ancestor: str) -> bool:
+        try:
+            self._git("merge-base", "--is-ancestor", ancestor, commit)
+        except GitFailed:
+            return False
+        return True
+
+    def tree(self, commit: str) -> Tree:
+        """Ordinary files only."""
+        listing = self._git("ls-tree", "-r", "-z", commit).decode("utf-8", "replace") if commit else ""
+        rows = (row.partition("\t") for row in listing.split("\0"))
+        return {path: head.split()[2] for head, _, path in rows if head.startswith("100")}
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        wanted = list(dict.fromkeys(blobs))
+        stream = self._git("cat-file", "--batch", given="".join(f"{blob}\n" for blob in wanted).encode())
+        contents, position = {}, 0
+        for blob in wanted:
+            start = stream.index(b"\n", position) + 1
+            end = start + int(stream[position:start].split()[2])
+            contents[blob], position = stream[start:end], end + 1
+        return contents
+
+    def push(self, parent: str, changes: Mapping[str, bytes | None]) -> str:
+        """Commit `changes`, in which None deletes, and return the commit. It fails if the remote has moved on."""
+        head = f"reset {_MINE}\ncommit {_MINE}\ncommitter wb <wb@localhost> {int(time.time())} +0000\ndata 4\nSync\n"
+        script = [(head + (f"from {parent}\n" if parent else "")).encode()]
+        for path, content in changes.items():
+            quoted = b'"%b"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path))
+            written = b"" if content is None else b"M 100644 inline %b\ndata %d\n%b\n" % (quoted, len(content), content)
+            script.append(written or b"D %b\n" % quoted)
+        self._git("fast-import", "--quiet", "--force", "--done", given=b"".join([*script, b"done\n"]))
+        self._git("push", "--quiet", "--no-verify", "--", self.address, f"{_MINE}:{self.branch}")
+        return self._git("rev-parse", _MINE).decode().strip()
+
+    def _git(self, *arguments: str, given: bytes = b"") -> bytes:
+        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        environment |= {} if sys.stdin and sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
+        command = ["git", f"--git-dir={self.folder}", "-c", "gc.autoDetach=false", *arguments]
+        try:
+            done = subprocess.run(command, input=given, env=environment, capture_output=True, timeout=_SECONDS)
+        except FileNotFoundError:
+            raise WorkbenchError("syncing needs git, which is not on PATH; install it") from None
+        except subprocess.TimeoutExpired:
+            raise GitFailed(f"no answer in {_SECONDS // 60} minutes") from None
+        if done.returncode:
+            raise GitFailed(clip(redact(done.stderr.decode("utf-8", "replace").partition("\n\n")[0]), 400))
+        return done.stdout

@@ -1,0 +1,42 @@
+"""A team's lessons for a plugin's skill, kept in the project's repository.
+
+A plugin's skill is the user's own, so a repository cannot make it listen by having the folder. Each member agrees once.
+"""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.base.files import StrPath
+from workbench.base.settings import Settings
+from workbench.skills.locate import TEAM_FOLDER
+from workbench.skills.roots import project_root
+
+
+class Team(NamedTuple):
+    """The stores that the repository `offers`, and those that the user has `agreed` to, by their names."""
+
+    offers: tuple[str, ...] = ()
+    agreed: tuple[tuple[str, str], ...] = ()
+
+
+def team_at(cwd: StrPath, settings: Settings) -> Team:
+    if not (project_root(cwd) / TEAM_FOLDER).is_dir():
+        return Team()
+    from workbench.store.projects import fact, project_at
+
+    names = fact(project_at(cwd, settings).key, "team", settings).split()
+    offers = {store.name: str(store) for store in sorted(team_folder(cwd, settings).glob("*")) if is_real(store)}
+    return Team(tuple(offers), tuple((name, store) for name, store in offers.items() if name in names))
+
+
+def team_folder(cwd: StrPath, settings: Settings) -> Path:
+    """In the main checkout, so that all worktrees have one memory."""
+    from workbench.store.projects import checkout_at
+
+    return Path(os.path.realpath(checkout_at(cwd, settings).path), TEAM_FOLDER)
+
+
+def is_real(store: Path) -> bool:
+    """Whether no link is on the way to it."""
+    return os.path.realpath(store) == str(store)
