@@ -154,3 +154,14 @@ def test_a_kill_before_any_write_loses_nothing(home):
     assert told(home) == OWN
     assert len(Library(cwd=shop).lessons("@project")) == 2
     assert not Library(cwd=shop).losses()
+
+
+@pytest.mark.parametrize("folder", ["lumen-shop", "other/shop"])
+def test_a_repository_s_own_skill_serves_a_teammate_s_clone_of_any_name(home, folder):
+    git(home, "clone", "-q", "work/shop", folder)
+    git(home / folder, "remote", "set-url", "origin", "git@example.com:acme/shop.git")
+    with Library(cwd=home / folder, home=home / "teammate") as library:
+        assert "the warehouse closes on Mondays" in served(library, "stock")
+        assert "warehouse" in library.propose("stock", "offline", min_runs=1).after
+        assert ("stock", "shop", 1, "unmarked") in library.migrate()
+        assert "the warehouse closes on Mondays" in served(library, "stock")

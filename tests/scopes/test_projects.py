@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from tests.scopes.support import repo
-from tests.support import git, make_skill, served
+from tests.support import git, make_skill, read, served, write
 from workbench import Library
+from workbench.base.settings import load_settings
+from workbench.capture.switches import allows
 
 
 @pytest.fixture(autouse=True)
@@ -73,3 +75,22 @@ def test_a_changed_remote_says_how_to_join(tmp_path, wb):
     assert not told(site)
     wb(*wb("project", cwd=site).stderr.rpartition(": wb ")[2].split(), cwd=site)
     assert told(site) == {"Deploy on Mondays."}
+
+
+def test_undoing_a_join_takes_back_notes_and_leaves_what_both_knew(tmp_path, wb):
+    api, web = repo(tmp_path / "api"), repo(tmp_path / "web")
+    write(Library(cwd=web).project().page, "- Written by hand.\n")
+    for folder in (api, web):
+        teach(folder, "Both know this.")
+    wb("project", "join", api, cwd=web)
+    wb("project", "split", cwd=web)
+    assert (told(api), told(web)) == ({"Both know this."}, {"Both know this.", "Written by hand."})
+    assert "by hand" not in read(Library(cwd=api).project().page)
+
+
+def test_a_project_that_is_switched_off_stays_off_through_a_rename(tmp_path, wb):
+    wb("config", "capture", "off", "--project", cwd=repo(tmp_path / "site"))
+    moved = (tmp_path / "site").rename(tmp_path / "lumen")
+    assert [allows(load_settings(), "capture", folder) for folder in (moved, tmp_path)] == [False, True]
+    wb("config", "capture", "on", "--project", cwd=moved)
+    assert allows(load_settings(), "capture", moved)

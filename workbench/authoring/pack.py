@@ -21,6 +21,7 @@ from workbench.index import Index
 from workbench.index.outside import holding
 from workbench.skills.locate import Place
 from workbench.skills.parse import parse_skill, skill_file
+from workbench.store.projects import home_project
 
 
 class Packed(NamedTuple):
@@ -62,6 +63,8 @@ def pack(
         if github:
             require_ready(repo)
         contents = _checked_contents(place, index.settings, selection, output)
+        if selection.with_wiki and home_project(place, index.settings):
+            index.remark(f"{place.id} lives in a project, so its lessons may tell of it; read them before you share.")
     packed = _write_package(contents, output)._replace(upload_faults=tuple(upload_faults(contents)))
     if packed.upload_faults:
         index.remark(

@@ -22,8 +22,7 @@ from workbench.models import Model
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
 from workbench.store.editing import edit_wiki
-from workbench.store.namesakes import namesakes
-from workbench.store.projects import home_project
+from workbench.store.namesakes import is_own_name
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_wiki
@@ -110,10 +109,8 @@ class Promoter:
 
     def _unscoped(self, lesson: Lesson) -> Lesson:
         """In a repository's own skill, a lesson that format 1 marked as that repository's is like any other."""
-        if lesson.project and (key := home_project(self.place, self.index.settings)):
-            is_own = key in namesakes(lesson.project, self.index.settings)
-            return lesson.unmarked if is_own else lesson
-        return lesson
+        is_own = lesson.project and is_own_name(lesson.project, self.place, self.index.settings)
+        return lesson.unmarked if is_own else lesson
 
     def _page(self) -> Page:
         return open_instructions(self.place, self.index.settings.max_skill_bytes)

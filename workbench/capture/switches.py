@@ -22,8 +22,22 @@ def allows(settings: Settings, switch: Literal["capture", "inject"], cwd: StrPat
         is_skill_listed = any(means_name(entry, name) for entry in skills for name in names)
         return is_skill_listed or any(means_project(entry, cwd) for entry in projects)
 
+    def is_alias_off() -> bool:
+        """A project stays off through a rename, and in a second clone."""
+        entries = [entry for entry in getattr(settings, f"{switch}_off_projects") if "/" not in entry]
+        return bool(entries) and any(means_name(entry, name) for name in _all_names(cwd, settings) for entry in entries)
+
     is_on_for_some = not names and getattr(settings, f"{switch}_on_skills")
-    return bool(getattr(settings, switch) or is_on_for_some or is_listed("on")) and not is_listed("off")
+    return bool(getattr(settings, switch) or is_on_for_some or is_listed("on")) and not (
+        is_listed("off") or is_alias_off()
+    )
+
+
+def _all_names(cwd: StrPath, settings: Settings) -> set[str]:
+    from workbench.store.projects import names_of, project_at
+
+    project = project_at(cwd, settings)
+    return {project.name, *names_of(project.key, settings)}
 
 
 def means_name(entry: str, name: str) -> bool:

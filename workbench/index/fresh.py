@@ -48,6 +48,8 @@ class Index(Database):
         self.roots, self.cwd, self.remark = roots, cwd, remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
         self.behind = False
+        # What `served` has worked out about lessons that format 1 marked with a project's name.
+        self.own_marked: dict[tuple[object, ...], list[tuple[int, str]]] = {}
         self.old_names: dict[tuple[object, ...], list[str]] = {}
 
     @property

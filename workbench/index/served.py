@@ -12,7 +12,7 @@ from workbench.index import Index
 from workbench.index.database import listed
 from workbench.index.pages import FIRST_PAGE
 from workbench.skills.locate import Place
-from workbench.store.projects import Project, project_folder
+from workbench.store.projects import Project, home_project, project_folder
 
 if TYPE_CHECKING:
     from workbench.store.wiki.lines import Lesson
@@ -207,10 +207,28 @@ def old_names(index: Index, project: Project | None = None) -> list[str]:
     return index.old_names[question]
 
 
+def own_marked(index: Index, project: Project) -> list[tuple[int, str]]:
+    """The skills that live in `project` and have lessons marked as its own, each with the name in the mark."""
+    if not (marked := index.db.execute("SELECT DISTINCT skill, project FROM lessons WHERE project != ''").fetchall()):
+        return []
+    from workbench.store.namesakes import is_own_name
+
+    question = (project.key, *marked)
+    if question not in index.own_marked:
+        places = index.places({skill for skill, _ in marked})
+        own = {place.number: place for place in places if home_project(place, index.settings) == project.key}
+        index.own_marked[question] = [
+            (skill, name) for skill, name in marked if skill in own and is_own_name(name, own[skill], index.settings)
+        ]
+    return index.own_marked[question]
+
+
 def _servable(index: Index, project: Project | None = None) -> tuple[str, list[str]]:
     """The condition, and its values, that keeps a project's lessons to that project."""
     project = project or index.current_project
     names = old_names(index, project)
     pages = "SELECT number FROM pages WHERE scope = 'me' OR folder = ?"
-    condition = f"+project IN (''{', ?' * len(names)}) AND (skill < {FIRST_PAGE} OR skill IN ({pages}))"
-    return condition, [*names, str(project_folder(project.key, index.settings))]
+    own = [(skill, name) for skill, name in own_marked(index, project) if name not in names]
+    marks = [f"+project IN (''{', ?' * len(names)})", *(f"(+skill = {skill} AND +project = ?)" for skill, _ in own)]
+    condition = f"({' OR '.join(marks)}) AND (skill < {FIRST_PAGE} OR skill IN ({pages}))"
+    return condition, [*names, *(name for _, name in own), str(project_folder(project.key, index.settings))]

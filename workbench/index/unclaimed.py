@@ -3,7 +3,7 @@
 from workbench.base.text import count
 from workbench.index import Index, healing
 from workbench.index.pages import numbered
-from workbench.index.served import lesson_counts, old_names
+from workbench.index.served import lesson_counts, lesson_facts
 from workbench.store.namesakes import name_of
 from workbench.store.private import project_page
 from workbench.store.projects import checkout_at, key_of
@@ -13,8 +13,8 @@ from workbench.store.projects import checkout_at, key_of
 def unclaimed(index: Index) -> int:
     """How many have been set aside, or are in the wikis as last refreshed."""
     name = name_of(checkout_at(index.cwd, index.settings))
-    (marked,) = index.column("SELECT count(*) FROM lessons WHERE project = ? AND project != ''", name)
-    waiting = int(marked) if marked and name not in old_names(index) else 0
+    marked = index.column("SELECT number FROM lessons WHERE project = ? AND project != ''", name)
+    waiting = len(marked) - len(lesson_facts(index, marked)) if marked else 0
     has_projects = (index.settings.home / "private" / "projects").exists()
     if has_projects and (aside := project_page(key_of("name", name), index.settings)).wiki.exists():
         number = numbered(index, aside).number

@@ -16,7 +16,7 @@ from workbench.skills.locate import Place
 from workbench.skills.roots import project_root
 from workbench.store.editing import edit_wiki, open_draft
 from workbench.store.moving import arrive, leave
-from workbench.store.namesakes import namesakes, project_called
+from workbench.store.namesakes import is_own_name, namesakes, project_called
 from workbench.store.private import project_page
 from workbench.store.projects import home_project, project_at
 from workbench.store.runs import RunId
@@ -106,11 +106,10 @@ def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Setti
 def _migrate_skill(index: Index, place: Place, dry_run: bool) -> Iterator[Move]:
     settings = index.settings
     for name, lessons in marked_lessons(place, settings).items():
-        project_at(index.cwd, settings)  # So that this folder and the skill's own are among those with a name.
+        project_at(index.cwd, settings)  # So that this folder is among those that the name could mean.
         home = home_project(place, settings)
-        projects = namesakes(name, settings)
-        # A repository's own skill is run nowhere else, so there the name can mean only that repository.
-        key = home if home in projects else project_called(name, settings).key
+        projects = [home] if is_own_name(name, place, settings) else list(namesakes(name, settings))
+        key = projects[0] if len(projects) == 1 else project_called(name, settings).key
         outcome: Outcome = "unmarked" if key == home else "private" if key in projects else "waiting"
         if projects and not dry_run:
             hand_over(place, lessons, key, settings)

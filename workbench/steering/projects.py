@@ -18,7 +18,7 @@ from workbench.skills.locate import Place
 from workbench.steering.migration import hand_over, marked_lessons
 from workbench.store.editing import edit_wiki
 from workbench.store.moving import arrive, leave, with_new_id
-from workbench.store.namesakes import name_of, names_meaning
+from workbench.store.namesakes import is_own_name, name_of, names_meaning
 from workbench.store.private import finish_joins, join_projects, project_keys, project_page
 from workbench.store.projects import (
     SPLIT_FILE,
@@ -101,7 +101,12 @@ def join(index: Index, other: str) -> ProjectFacts:
     target = find_project(index, other)
     if target == index.project_key:
         raise WorkbenchError(f"{other!r} is this project already")
-    join_projects(index.project_key, target, index.settings)
+    key, settings = index.project_key, index.settings
+    ours, theirs = (read_wiki(project_page(one, settings)).lessons for one in (key, target))
+    # So that a split can give each its own back, whether or not this machine has the runs.
+    set_fact(key, "brought", " ".join(ours), settings)
+    set_fact(key, "in-common", " ".join(name for name in ours if name in theirs), settings)
+    join_projects(key, target, settings)
     return describe(index)
 
 
@@ -122,7 +127,16 @@ def split(index: Index) -> Split:
 
     page = project_page(shared, settings)
     wiki = read_wiki(page)
-    ours = [one for one in wiki.lessons.values() if (runs := _runs(index, one)) and all(map(is_ours, runs))]
+    brought, in_common = (
+        set(fact(checkout.key, name, settings).split() if was_joined else ()) for name in ("brought", "in-common")
+    )
+
+    def was_learned_here(lesson: Lesson) -> bool:
+        runs = _runs(index, lesson)
+        return bool(runs) and all(map(is_ours, runs))
+
+    ours = [lesson for lesson in wiki.lessons.values() if lesson.id in brought or was_learned_here(lesson)]
+    leaving = [lesson for lesson in ours if lesson.id not in in_common]
     key = checkout.key if was_joined else key_of("split", os.urandom(16).hex())
     retractions = sorted(stone for stone in wiki.tombstones if stone.key or stone.kind == "run")
     if was_joined:
@@ -132,9 +146,9 @@ def split(index: Index) -> Split:
         write_atomic(os.path.join(repository.git, SPLIT_FILE), f"{key} {left}\n")
     if ours or retractions:
         arrive(project_page(key, settings), settings, list(map(with_new_id, ours)), retractions)
-        edit_wiki(page, settings, partial(leave, lessons=ours))
+        edit_wiki(page, settings, partial(leave, lessons=leaving))
     taken = sum(not lesson.retired for lesson in ours)
-    return Split(describe(index), shared, taken, len(wiki.live()) - taken)
+    return Split(describe(index), shared, taken, len(read_wiki(page).live()))
 
 
 def claim(index: Index, ids: Sequence[str], source: str | None) -> list[Waiting]:
@@ -150,7 +164,7 @@ def claim(index: Index, ids: Sequence[str], source: str | None) -> list[Waiting]
     wanted = {one.rpartition("^")[2] for one in ids} or {lesson.id for _, lesson in offered}
     if unknown := sorted(wanted - {lesson.id for _, lesson in offered}):
         raise WorkbenchError(f"{name!r} has no lesson {unknown[0]!r} to claim; `wb project` lists those that wait")
-    chosen = [(page, lesson) for page, lesson in offered if lesson.id in wanted and not (page.scope and lesson.note)]
+    chosen = [(page, lesson) for page, lesson in offered if lesson.id in wanted]
     for page in dict.fromkeys(page for page, _ in chosen):
         lessons = [lesson for other_page, lesson in chosen if other_page == page]
         if page.scope:
@@ -168,24 +182,30 @@ def waiting_lessons(index: Index) -> list[Waiting]:
     found = _under_name(index, name)
     if any(not page.scope for page, _ in found):
         is_clear = names_meaning(index.project_key, [name], index.settings)
-        found = [(page, lesson) for page, lesson in found if page.scope or not (is_clear or index.owns(page))]
+        found = [
+            (page, lesson)
+            for page, lesson in found
+            if page.scope or not (is_clear or is_own_name(name, page, index.settings))
+        ]
     return _listed(found)
 
 
 def find_project(index: Index, words: str) -> str:
     """The key of the project that has this folder, name or key."""
+    if not words.strip():
+        raise UsageError("give a project's folder, name or key")
     settings, folder = index.settings, index.cwd / os.path.expanduser(words)
     known = [_project(one, settings) for one in checkouts(settings)]
     known += [project_with(key, "", settings) for key in project_keys(settings)]
     is_prefix = len(words) >= _SHORTEST_KEY
     keys = {one.key for one in known if fold(one.name) == fold(words) or (is_prefix and one.key.startswith(words))}
-    if words.strip() and folder.is_dir() and (not keys or os.sep in words or words.startswith(".")):
+    if folder.is_dir() and (not keys or os.sep in words or words.startswith(".")):
         return project_at(folder, settings).key
-    keys = (keys - {index.project_key} or keys) if words.strip() else set()
+    keys = keys - {index.project_key} or keys
     if len(keys) > 1:
         raise WorkbenchError(f"{words!r} names several projects; give its folder, or one of {', '.join(sorted(keys))}")
     if not keys:
-        hint = did_you_mean(words, [one.name for one in known]) or " `wb project list` shows them."
+        hint = did_you_mean(words, [one.name for one in known if one.name]) or " `wb project list` shows them."
         raise WorkbenchError(f"no project or folder is named {words!r}.{hint}")
     return keys.pop()
 

@@ -8,11 +8,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.base.files import FileFault, write_atomic
-from workbench.base.repository import small_file
+from workbench.base.repository import remote_url, repository_at, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import one_line
-from workbench.skills.roots import project_name
-from workbench.store.projects import Checkout, Project, checkout_at, checkouts, key_of, project_with
+from workbench.skills.locate import Place
+from workbench.skills.roots import project_name, project_root
+from workbench.store.projects import (
+    Checkout,
+    Project,
+    checkout_at,
+    checkouts,
+    home_project,
+    key_of,
+    names_of,
+    project_with,
+)
 
 _DEPTH, _MOST_FOLDERS = 4, 3000
 _NO_PROJECTS = ("node_modules", "Library", "AppData", "Applications", "Pictures", "Music", "Movies", "venv")
@@ -50,6 +60,19 @@ def names_meaning(key: str, names: list[str], settings: Settings) -> list[str]:
     named = [checkout for checkout in checkouts(settings) if name_of(checkout) in names]
     own = {name_of(checkout) for checkout in named if project_with(checkout.key, "", settings).key == key}
     return [name for name in sorted(own) if project_called(name, settings).key == key]
+
+
+def is_own_name(name: str, place: Place, settings: Settings) -> bool:
+    """Whether, in this skill's wiki, `name` means the repository that the skill lives in.
+
+    Such a skill is run nowhere else, so other projects of the name do not matter. A teammate's folder may be named
+    otherwise than ours, and then most likely as the remote is.
+    """
+    if not (key := home_project(place, settings)):
+        return False
+    repository = repository_at(str(project_root(place.folder)))
+    address = remote_url(repository).replace(":", "/").rstrip("/") if repository else ""
+    return os.path.basename(address).removesuffix(".git") == name or name in names_of(key, settings)
 
 
 def _in_conversations(name: str, settings: Settings) -> Iterator[str]:

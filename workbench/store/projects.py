@@ -69,8 +69,13 @@ def project_with(key: str, name: str, settings: Settings) -> Project:
 
 def known_project(key: str, settings: Settings) -> Project:
     """Called as the user has named it, or else as one of its folders is, or else by its key."""
+    return project_with(key, min(names_of(key, settings), default=key), settings)
+
+
+def names_of(key: str, settings: Settings) -> list[str]:
+    """What the project's folders on this machine are called, or once were."""
     folders = (one.path for one in checkouts(settings) if project_with(one.key, "", settings).key == key)
-    return project_with(key, os.path.basename(next(folders, key)), settings)
+    return [one_line(os.path.basename(folder)) for folder in folders]
 
 
 def checkout_at(cwd: StrPath, settings: Settings) -> Checkout:

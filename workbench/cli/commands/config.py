@@ -15,6 +15,7 @@ from workbench.capture.switches import means_name, means_project
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
 from workbench.skills.roots import main_checkout, project_name, project_root
+from workbench.store.projects import names_of, project_at
 
 _SWITCHES = ("capture", "inject")
 
@@ -77,7 +78,8 @@ def _switched(switch: str, skill: str | None, is_on: bool) -> dict[str, Any]:
     # A repository goes by its name, which its worktrees share. Any other folder stands for all below it.
     name = skill or (project_name(".") if (root / ".git").exists() else os.getcwd())
     off = getattr(settings, off_key)
-    own = [entry for entry in off if fold(entry) == fold(name) or (not skill and _is_folder(entry, root))]
+    names = {fold(one) for one in (name, *(() if skill else names_of(project_at(".", settings).key, settings)))}
+    own = [entry for entry in off if fold(entry) in names or (not skill and _is_folder(entry, root))]
     others_off = [entry for entry in off if entry not in own]
     # Two repositories may share a name, so an exception goes by its path.
     exception = skill or str(main_checkout("."))

@@ -11,8 +11,8 @@ from workbench.store.wiki.lines import shown
 
 def retract_command(
     library: Library,
-    skill: Annotated[str, Argument("The skill, @me or @project. It may be left out.", "[SKILL]")],
-    id: Annotated[str | None, Argument("A lesson's id, or a run's id or folder.", "ID")] = None,
+    skill: Annotated[str, Argument("The skill, @me or @project; or the id alone.", "SKILL")],
+    id: Annotated[str | None, Argument("A lesson's id, or a run's id or folder.", "[ID]")] = None,
     erase: Annotated[bool, Option("Also delete its text from raw/, the wiki, safety copies and the index.")] = False,
     yes: Yes = False,
     as_json: Json = False,

@@ -38,7 +38,7 @@ def show_command(
     """
     if sum(map(bool, (file is not None, compiled or normalize, files, lessons, runs, lesson))) > 1:
         raise UsageError("give only one of FILE, --compiled, --files, --lessons, --runs and --lesson")
-    lessons = lessons or (skill in (ME, PROJECT) and not lesson)
+    lessons = lessons or (skill in (ME, PROJECT) and not (lesson or runs))
     if file is not None and as_json:
         data = library.read_file(skill, file)
         emit({"file": file, "text": decode(data, file, len(data))})
