@@ -107,8 +107,9 @@ def parameters(command: Callable[..., int | None]) -> list[Parameter]:
 def call(command: Callable[..., int | None], values: dict[str, Any]) -> int:
     if "library" not in command.__annotations__:
         return command(**values) or 0
-    from workbench.cli.output import remark
+    from workbench.cli.output import progress_bar, remark
     from workbench.library import Library
 
     with Library(*values.get("library") or (), remark=remark) as library:
+        library.index.progress = progress_bar
         return command(**values | {"library": library}) or 0

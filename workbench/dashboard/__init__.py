@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from workbench.graph.related import Tie
 from workbench.graph.structure import overview
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs
+from workbench.index.memos import memo, wiki_checksums
 from workbench.index.served import lesson_counts, old_names
 from workbench.index.skills import skill_facts
 from workbench.skills.locate import Place
@@ -45,6 +47,7 @@ def _library(index: Index, private: bool) -> dict[str, Any]:
     stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}
     facts, learned = skill_facts(index), lesson_counts(index)
     runs, injected = _runs(index)
+    own = _own_lessons(index, [place for place in graph.places if place.number in learned or place.id in runs])
     kept = _private_lessons(index, {place.id for place in graph.places})
     shareable = ("", *old_names(index))
     ties: dict[tuple[Any, ...], int] = {}
@@ -63,7 +66,7 @@ def _library(index: Index, private: bool) -> dict[str, Any]:
             "terms": {field: terms for field, terms in graph.declarations.written(skill).items() if terms},
             "near": _near(graph, skill, ties),
             "runs": runs.get(place.id, []),
-            **lessons((_records(index, place) if place.number in learned or place.id in runs else []) + kept[place.id]),
+            **lessons(own.get(place.id, []) + kept[place.id]),
         }
         for skill, (place, label) in enumerate(zip(graph.places, short_labels(graph.places), strict=True))
     ]
@@ -101,6 +104,22 @@ def _records(index: Index, page: Place) -> list[LessonRecord]:
         return lesson_records(index, page)
     except FileFault:  # Already remarked on.
         return []
+
+
+def _own_lessons(index: Index, places: list[Place]) -> dict[str, list[LessonRecord]]:
+    """By skill. Only a wiki that has changed since the last dashboard is read."""
+    checksums, found = wiki_checksums(index), {}
+
+    def rows(place: Place) -> list[tuple[Any, ...]]:
+        return list(map(tuple, _records(index, place)))
+
+    with index.counting("Reading lessons", len(places)) as tell:
+        for place in places:
+            checksum, read = checksums.get(place.number), partial(rows, place)
+            known = read() if checksum is None else memo(index, place.number, "dashboard", str(checksum), read)
+            found[place.id] = list(map(LessonRecord._make, known))
+            tell(len(found))
+    return found
 
 
 def _private_lessons(index: Index, skills: set[str]) -> dict[str, list[LessonRecord]]:

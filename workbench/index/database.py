@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from zlib import crc32
@@ -14,10 +14,11 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 11
+VERSION = 12
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
+LONG_WORK = 200
 
 SCHEMA = """
 CREATE TABLE watched (aspect TEXT, skill INT, path TEXT, stamp INT, PRIMARY KEY (aspect, skill, path)) WITHOUT ROWID;
@@ -47,6 +48,7 @@ CREATE TABLE verdicts (skill INT, run TEXT, lesson TEXT, kind TEXT, at TEXT, PRI
 CREATE INDEX verdicts_by_lesson ON verdicts (lesson, kind, at);
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
+CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill, purpose));
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
@@ -59,6 +61,7 @@ CREATE TABLE pages (number INTEGER PRIMARY KEY, scope TEXT, folder TEXT UNIQUE);
 # The tables with a `skill` column, which lose their rows when a skill goes.
 SKILL_TABLES = (
     "heads",
+    "memos",
     "problems",
     "terms",
     "links",
@@ -89,6 +92,8 @@ class Database:
         name = identity.encode("utf-8", "replace")
         self.file: str | None = str(settings.home / "index" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.sqlite")
         self.depth = 0
+        # Given a label, opens a function to be told the work done and the total. It is used only for long work.
+        self.progress: Callable[[str], AbstractContextManager[Callable[[int, int], None]]] | None = None
         self._connection: sqlite3.Connection | None = None
 
     @property
@@ -97,6 +102,15 @@ class Database:
             self._open()
         assert self._connection is not None
         return self._connection
+
+    @contextmanager
+    def counting(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        """Gives a function to be told how many of `total` skills are done."""
+        if not self.progress or total < LONG_WORK:
+            yield lambda _: None
+            return
+        with self.progress(label) as tell:
+            yield lambda done: tell(done, total)
 
     def column(self, query: str, *values: object) -> list[Any]:
         return [value for (value,) in self.db.execute(query, values)]

@@ -5,12 +5,13 @@ import math
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import islice, pairwise
 from sys import intern
 from typing import NamedTuple
 
-from workbench.ranking.postings import Postings, leaders, rarity
+from workbench.ranking.postings import Key, Postings, leaders, rarity
 from workbench.ranking.words import is_unspaced, spellings, terms, weight, words
 from workbench.skills.locate import Place
 
@@ -51,16 +52,16 @@ def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[s
         body_words = words(re.sub(_FRAME, "", body_text[:_FRAMED_TEXT]))
     head = _topical(words(head_text))
     whole = head * HEAD_COUNTS_AS + _topical(body_words)
-    pairs = [(" ".join(pair), count) for pair, count in Counter(pairwise(whole)).most_common(GIST_PAIRS)]
+    pairs = [(" ".join(pair), count) for pair, count in _commonest(pairwise(whole), GIST_PAIRS)]
     gist = Gist(
         place.id,
-        _vector(Counter(head).most_common(GIST_TERMS)),
-        _vector(Counter(whole).most_common(GIST_TERMS)),
+        _vector(_commonest(head, GIST_TERMS)),
+        _vector(_commonest(whole, GIST_TERMS)),
         _vector(pairs),
     )
     asked = list(islice(gist.terms, ASKED_TERMS))
     Postings(db, "gist_terms").put(place.number, dict.fromkeys([*gist.head, *islice(gist.terms, LISTED_TERMS)]))
-    written = spellings(f"{head_text} {body_text[:1500]}")
+    written = spellings(f"{head_text} {body_text[:1500]}", asked)
     shown = {term: written.get(term, term) for term in asked if term in written or is_unspaced(term)}
     db.execute("REPLACE INTO gists VALUES (?, ?, ?)", (place.number, marshal.dumps(tuple(gist)), marshal.dumps(shown)))
 
@@ -132,12 +133,21 @@ def _dot(one: Mapping[str, float], other: Vector) -> float:
     return sum([one[term] * other[term] for term in one.keys() & other.keys()]) / _LENGTH**2
 
 
+def _commonest(items: Iterable[Key], limit: int) -> list[tuple[Key, int]]:
+    return Counter(items).most_common()[:limit]  # Sorting them all is quicker than the heap that a limit brings.
+
+
 def _vector(kept: list[tuple[str, int]]) -> Vector:
-    scale = _LENGTH / math.sqrt(sum(count for _, count in kept) or 1)
-    return {intern(term): round(scale * math.sqrt(count)) for term, count in kept}
+    counts = [count for _, count in kept]
+    scale = _LENGTH / math.sqrt(sum(counts) or 1)
+    lengths = {count: round(scale * math.sqrt(count)) for count in set(counts)}
+    return {intern(term): lengths[count] for term, count in kept}
 
 
 def _topical(found: list[str]) -> list[str]:
-    every = terms(found)
-    kept = {term for term in set(every) if len(term) > 1 and weight(term) == 1 and not term.isdigit()}
-    return list(filter(kept.__contains__, every))
+    return list(filter(_is_topical, terms(found)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_topical(term: str) -> bool:
+    return len(term) > 1 and weight(term) == 1 and not term.isdigit()

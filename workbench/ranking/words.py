@@ -41,6 +41,7 @@ _FILLER = frozenset(
 _FILLER |= {stem[:START_LENGTH] + START_MARK for stem in _FILLER}
 _VOWELS = frozenset("aeiouy")
 _SHORT_PLURALS = {"ads": "ad", "ids": "id", "prs": "pr"}
+_ASCII_SIGNS = {code: " " for code in range(128) if not chr(code).isalnum()}
 _SIGNS = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "))
 
 
@@ -54,10 +55,14 @@ def verbatim(text: str) -> list[str]:
     return [piece for run in _runs(text) for piece in _pieces(run)]
 
 
-def spellings(text: str) -> dict[str, str]:
-    """For each stem in `text`, the shortest word there that gives it."""
-    runs = sorted(set(verbatim(text)), key=lambda run: (len(run), run.swapcase()), reverse=True)
-    return {found: run for run in runs if not is_unspaced(run) for found in _analysed(run).split()}
+def spellings(text: str, wanted: Iterable[str] | None = None) -> dict[str, str]:
+    """For each stem in `text`, or only those `wanted`, the shortest word there that gives it."""
+    runs = set(verbatim(text))
+    if wanted is not None:
+        stems = set(wanted)
+        runs = {run for run in runs if not stems.isdisjoint(_analysed(run).split())}
+    ordered = sorted(runs, key=lambda run: (len(run), run.swapcase()), reverse=True)
+    return {found: run for run in ordered if not is_unspaced(run) for found in _analysed(run).split()}
 
 
 def sayings(text: str) -> list[str]:
@@ -109,10 +114,12 @@ def flow(found: list[str]) -> str:
 
 def path_terms(text: str) -> list[str]:
     """The words of the file paths in a text, marked so that they meet only those of other paths."""
-    paths = [part for part in re.findall(r"[-./\\0-9A-Z_a-z]{4,}", text) if _is_path(part.rstrip("."))]
+    pieces = " ".join([piece for piece in text.split() if not piece.rstrip(".,").isalnum()])
+    paths = [part for part in re.findall(r"[-./\\0-9A-Z_a-z]{4,}", pieces) if _is_path(part.rstrip("."))]
     return [PATH_MARK + word for word in words(" ".join(paths))]
 
 
+@lru_cache(maxsize=1 << 16)
 def weight(term: str) -> float:
     """How much a term says, before anything is known about the library."""
     if term[0] == TOPIC_MARK:
@@ -148,7 +155,7 @@ def _runs(text: str) -> list[str]:
     text = normalize("NFKC", text)
     for sign, word in _SIGNS:
         text = text.replace(sign, word)
-    return re.findall(r"[^\W_]+", text)
+    return text.translate(_ASCII_SIGNS).split() if text.isascii() else re.findall(r"[^\W_]+", text)
 
 
 def _is_path(part: str) -> bool:

@@ -74,7 +74,7 @@ def _listed(lines: list[Line]) -> Iterator[str]:
     """The names that head the items under a title such as "Related Skills", or follow it on its line."""
     within = 0
     for line in lines:
-        title = re.search(_SKILLS_TITLE, line.text)
+        title = ("skill" in line.text.lower() or "技能" in line.text) and re.search(_SKILLS_TITLE, line.text)
         if line.level:
             within = line.level if title else within if line.level > within else 0
         elif within and (item := list_item(line.text) or line.text.partition("|")[2]):

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 from workbench.agents.listing import listed_as
 from workbench.authoring.file_list import read_file_list
@@ -18,11 +20,12 @@ from workbench.base.files import FileFault, read_exact, read_text
 from workbench.base.text import count, fold
 from workbench.index import Aspect, Index, healing
 from workbench.index.listing import pending_runs
+from workbench.index.memos import memo
 from workbench.index.skills import SkillFacts, skill_facts
 from workbench.skills.locate import Place, page_in
 from workbench.skills.parse import skill_file
 from workbench.store.runs import RunId
-from workbench.store.wiki.page import read_wiki
+from workbench.store.wiki.page import read_page, read_wiki
 
 _UNREADABLE: dict[Aspect, str] = {"meta": "unreadable-meta", "runs": "unreadable-run"}
 
@@ -39,17 +42,19 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
     links = Links(places, [fold(skill.name) for skill in facts.values()])
 
     ids, found, heads = {place.id for place in wanted}, [], []
-    for place in places:
-        path = skill_file(place.path)
-        page = _open(path, index) if place.id in ids else None
-        heads.append(_head(place, path, page, facts[place.number]))
-        if place.id in ids:
-            own = [*_indexed(index, place, page), *_in_files(place, path, page, links)]
-            found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
-            found += _pending(place, pending.get(place.id, []))
+    with index.counting("Checking", len(places)) as tell:
+        for place in places:
+            path = skill_file(place.path)
+            page = _open(path, index) if place.id in ids else None
+            heads.append(_head(place, path, page, facts[place.number]))
+            if place.id in ids:
+                own = [*_indexed(index, place, page), *_in_files(index, place, path, page, links)]
+                found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
+                found += _pending(place, pending.get(place.id, []))
+            tell(len(heads))
     found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
     for private in (place for place in named or index.private_pages() if place.scope):
-        found += _in_wiki(private, private.wiki, None, links)
+        found += _in_wiki(index, private, private.wiki, None, links)
     found += MetaPages(index, places, wanted).findings()
     found += [] if budget is None else budget_findings(heads, budget)
     found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
@@ -79,7 +84,7 @@ def _indexed(index: Index, place: Place, page: Page | None) -> Iterator[Finding]
             )
 
 
-def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+def _in_files(index: Index, place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
     if page:
         files = read_file_list(page, place)
         yield from field_findings(place, path, page)
@@ -89,21 +94,31 @@ def _in_files(place: Place, path: Path, page: Page | None, links: Links) -> Iter
         meta = place.meta
         yield from links.dead(place, meta, read_text(meta))
     if any(os.path.lexists(page_in(source, "wiki.md")) for source in place.sources):
-        yield from _in_wiki(place, path, page, links)
+        yield from _in_wiki(index, place, path, page, links)
 
 
-def _in_wiki(place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+def _in_wiki(index: Index, place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
     """Read here and not through the index, which would first make every lesson searchable."""
-    try:
+
+    def examine() -> tuple[list[tuple[Any, ...]], bool]:
         wiki = read_wiki(place)
+        problems = wiki.diagnostics(place.wiki)
+        found = [finding("unreadable-wiki", place.id, one.path, one.line, one.message) for one in problems]
+        found += wiki_findings(place, wiki)
+        found += promotion_findings(place, path, page, wiki) if page else ()
+        return list(map(tuple, found)), "[[" in wiki.prose or "](" in wiki.prose
+
+    try:
+        texts = [
+            read_page(page_in(folder, "wiki.md"), place.root) for folder in dict.fromkeys((place.store, place.folder))
+        ]
+        made_from = "\0".join([date.today().isoformat(), str(path), page.text if page else "", *texts])
+        rows, has_links = memo(index, place.number, "lint", made_from, examine)
+        yield from map(Finding._make, rows)
+        if has_links and not place.scope:  # Where they lead depends on other files.
+            yield from links.dead(place, place.wiki, read_wiki(place).prose)
     except FileFault as error:
         yield finding("unreadable-wiki", place.id, error.path, 0, error.fault)
-        return
-    for problem in wiki.diagnostics(place.wiki):
-        yield finding("unreadable-wiki", place.id, problem.path, problem.line, problem.message)
-    yield from wiki_findings(place, wiki)
-    yield from () if place.scope else links.dead(place, place.wiki, wiki.prose)
-    yield from promotion_findings(place, path, page, wiki) if page else ()
 
 
 def _pending(place: Place, runs: list[str]) -> list[Finding]:

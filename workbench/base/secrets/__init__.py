@@ -44,6 +44,8 @@ def redact(text: str) -> str:
 
 def find_secrets(text: str) -> list[Spot]:
     """The secrets and private passages in the text, in order and without overlaps."""
+    if not text:
+        return []
     text = narrow(text)
     lower = small_letters(text)
     findings: list[Spot] = []
