@@ -1,8 +1,62 @@
 """What makes a large library quick must change no answer."""
 
 import re
+import time
+from contextlib import contextmanager
 
+import pytest
+
+from tests.benchmarks.synthetic import build_library
 from tests.support import make_skill, read, write
+from workbench.index import bulk, database, fresh, readers
+
+
+@pytest.fixture
+def many(skills, library, monkeypatch):
+    """A few skills stand in for many. Gives what was asked of them without workers, and leaves no index."""
+    writer = build_library(skills, 12)
+    write(skills / "skill-00003/meta.md", "topics: {a: b}\ncues: [quince]\n")
+    tasks = ["quince", *(writer.text(20, subject) for subject in range(4))]
+    time.sleep(0.05)  # A file that has only just changed is read twice.
+
+    def ask():
+        lessons = [(library.search(task), library.context("skill-00011", task)) for task in tasks]
+        return library.list(), lessons, [library.match(task) for task in tasks], library.lint()
+
+    expected = ask()
+    library.index.purge()
+    for module in (database, fresh):
+        monkeypatch.setattr(module, "LONG_WORK", 4)
+    monkeypatch.setattr(bulk, "SMALLEST_SHARE", 2)
+    monkeypatch.setattr(bulk, "processors", lambda: 2)
+    return ask, expected
+
+
+def test_workers_build_the_same_index_and_progress_is_told(many, library, monkeypatch):
+    ask, expected = many
+    told = []
+    library.index.progress = contextmanager(lambda label: (yield lambda *counts: told.append((label, *counts))))
+    monkeypatch.setattr(readers, "read_into", lambda *_: pytest.fail("the workers left something unread"))
+    assert ask() == expected
+    assert {("Indexing", 6, 12), ("Indexing", 12, 12), ("Checking", 12, 12)} <= set(told)
+
+
+def test_what_a_worker_fails_at_is_read_in_the_usual_way(many, monkeypatch):
+    ask, expected = many
+    monkeypatch.setattr(bulk, "_WORKER", "raise SystemExit(1)")
+    assert ask() == expected
+
+
+def test_a_share_that_another_process_has_started_on_is_not_copied(many, library, monkeypatch):
+    ask, expected = many
+    copy = bulk._copy
+
+    def overtaken(index, share, image):
+        index.refresh("wiki", only=[share[0].number])
+        copy(index, share, image)
+
+    monkeypatch.setattr(bulk, "_copy", overtaken)
+    assert ask() == expected
 
 
 def test_lint_and_the_dashboard_follow_every_change(skills, library):

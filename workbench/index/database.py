@@ -145,7 +145,7 @@ class Database:
     def _is_sound(self) -> bool:
         query = "SELECT sql FROM sqlite_master ORDER BY name"
         with closing(sqlite3.connect(":memory:")) as model, suppress(sqlite3.Error):
-            _create_tables(model)
+            create_tables(model)
             has_every_table = self.db.execute(query).fetchall() == model.execute(query).fetchall()
             return has_every_table and self.column("PRAGMA integrity_check(1)") == ["ok"]
         return False
@@ -173,7 +173,7 @@ class Database:
             db.execute("PRAGMA journal_mode = WAL")
             with self.writing():
                 if not db.execute("PRAGMA user_version").fetchone()[0]:
-                    _create_tables(db)
+                    create_tables(db)
                     db.execute(f"PRAGMA user_version = {version}")
 
     def _make_room(self) -> None:
@@ -187,7 +187,7 @@ class Database:
             self.file = None
 
 
-def _create_tables(db: sqlite3.Connection) -> None:
+def create_tables(db: sqlite3.Connection) -> None:
     try:
         for statement in (SCHEMA + ranking.SCHEMA).split(";\n"):
             db.execute(statement)

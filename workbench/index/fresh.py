@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Literal
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold
-from workbench.index.database import Database, healing, listed
+from workbench.index.database import LONG_WORK, Database, healing, listed
 from workbench.index.pages import numbered, pages_among
-from workbench.index.stamps import changed, watch
+from workbench.index.stamps import changed
 from workbench.skills.locate import Place, is_as_found
 from workbench.skills.roots import Root
 from workbench.store.private import ME, PROJECT, my_page, project_page
@@ -115,6 +115,11 @@ class Index(Database):
                 self._refresh_tree("shelves", *(() if self.hurried else ("folders",)))
                 continue
             stale = {skill for skill, _ in changed(self.db, aspect, numbers)}
+            if len(stale) >= LONG_WORK and not self.hurried:
+                from workbench.index.bulk import read_in_bulk
+
+                read_in_bulk(self)
+                stale = {skill for skill, _ in changed(self.db, aspect, numbers)}
             if deep and aspect == "runs":
                 from workbench.index.run_reader import mark_changed_runs
 
@@ -208,19 +213,17 @@ class Index(Database):
 
     def _read(self, aspect: str, numbers: list[int], urgent: bool) -> None:
         """In short transactions, so that other processes get their turn. The first of named skills is always read."""
-        from workbench.index.readers import READERS
+        from workbench.index.readers import read_into
 
         waiting = numbers[::-1]
-        while waiting:
-            if not urgent and self.deadline is not None and time.monotonic() > self.deadline:
-                self.behind = True
-                return
-            urgent, before, pause = False, len(waiting), time.monotonic() + _SECONDS_PER_WRITE
-            with self.writing() as db:
-                while waiting and (len(waiting) == before or time.monotonic() < min(pause, self.deadline or pause)):
-                    for place in self.places([waiting.pop()]):
-                        stamps, problems = READERS[aspect](db, place, self.settings)
-                        watch(db, aspect, place.number, stamps)
-                        db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
-                        rows = [(place.number, aspect, *problem) for problem in problems]
-                        db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", rows)
+        with self.counting("Indexing", len(numbers)) as tell:
+            while waiting:
+                if not urgent and self.deadline is not None and time.monotonic() > self.deadline:
+                    self.behind = True
+                    return
+                urgent, before, pause = False, len(waiting), time.monotonic() + _SECONDS_PER_WRITE
+                with self.writing() as db:
+                    while waiting and (len(waiting) == before or time.monotonic() < min(pause, self.deadline or pause)):
+                        for place in self.places([waiting.pop()]):
+                            read_into(db, aspect, place, self.settings)
+                tell(len(numbers) - len(waiting))

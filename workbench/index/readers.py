@@ -17,7 +17,7 @@ from workbench.base.files import FileFault
 from workbench.base.settings import Settings
 from workbench.base.text import fold, is_chinese
 from workbench.index.run_reader import MAX_REQUEST, read_runs
-from workbench.index.stamps import settled_stamp, source_stamps
+from workbench.index.stamps import settled_stamp, source_stamps, watch
 from workbench.ranking import lessons, skills
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId, read_run, run_folder
@@ -133,6 +133,13 @@ READERS: dict[str, Callable[[sqlite3.Connection, Place, Settings], Reading]] = {
     "wiki": read_wiki,
     "runs": read_runs,
 }
+
+
+def read_into(db: sqlite3.Connection, aspect: str, place: Place, settings: Settings) -> None:
+    stamps, problems = READERS[aspect](db, place, settings)
+    watch(db, aspect, place.number, stamps)
+    db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
+    db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", [(place.number, aspect, *one) for one in problems])
 
 
 def _overridden_by(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:

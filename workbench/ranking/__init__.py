@@ -7,6 +7,9 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 VERSION = 6
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
+# The tables with a row for each skill, and the full-text ones with their columns.
+SKILL_TABLES = ("profiles", "histories", "gists")
+TERM_TABLES = {"head_terms": "terms", "body_terms": "terms", "gist_terms": "terms", "lesson_terms": "text, origin"}
 
 # Statements end in a semicolon and a newline.
 SCHEMA = f"""

@@ -9,7 +9,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.base.text import fold
-from workbench.ranking import likeness
+from workbench.ranking import SKILL_TABLES, likeness
 from workbench.ranking.postings import Postings
 from workbench.ranking.topics import with_kin
 from workbench.ranking.words import ends, flow, sayings, terms, verbatim, weight, words
@@ -105,7 +105,7 @@ def cues_of(db: sqlite3.Connection, skill: int) -> list[str]:
 
 
 def drop(db: sqlite3.Connection, skill: int) -> None:
-    for table in ("profiles", "histories", "gists", "head_terms", "body_terms", "gist_terms"):
+    for table in (*SKILL_TABLES, "head_terms", "body_terms", "gist_terms"):
         db.execute(f"DELETE FROM {table} WHERE rowid = ?", (skill,))
 
 
