@@ -43,11 +43,11 @@ def test_one_call_for_a_skill_however_often_a_conversation_uses_it(talk, api, wb
     assert pending(wb) == 0 and len(api.requests) == 1 and not (wb_home() / "alarm").exists()
 
 
-@pytest.mark.parametrize("trigger", ["third follow-up", "next skill", "next conversation"])
+@pytest.mark.parametrize("trigger", ["last follow-up", "next skill", "next conversation"])
 def test_compiling_does_not_wait_for_the_end(talk, alpha, skills, trigger):
     make_skill(skills, "beta")
     talk.turn("go", "Lesson: count refunds.", "alpha")
-    for _ in range(2):
+    for _ in range(19 if trigger == "last follow-up" else 1):
         talk.turn("more")
     settle()
     assert "count refunds" not in read(alpha / "wiki.md")

@@ -45,17 +45,17 @@ def test_each_subagent_is_told_although_the_main_agent_has_been(talk):
     ]
 
 
-def test_follow_ups_end_after_three_turns_or_at_the_next_skill(talk, skills):
+def test_follow_ups_end_after_twenty_turns_or_at_the_next_skill(talk, skills):
     make_skill(skills, "beta")
     talk.turn("one", skill="alpha")
     talk.turn("no, net", "Net: 90.")
     talk.turn("two", skill="beta")
-    for number in range(4):
+    for number in range(21):
         talk.turn(f"LATER{number}")
     talk.end()
     assert [run.follow_ups for run in runs("alpha")] == [(("no, net", "Net: 90."),)]
-    assert [turn.user for turn in runs("beta")[0].follow_ups] == ["LATER0", "LATER1", "LATER2"]
-    assert not files_with("LATER3", wb_home(), skills)
+    assert [turn.user for turn in runs("beta")[0].follow_ups] == [f"LATER{number}" for number in range(20)]
+    assert not files_with("LATER20", wb_home(), skills)
 
 
 def test_the_correction_after_an_interruption_is_kept(talk):

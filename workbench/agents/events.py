@@ -33,7 +33,9 @@ class Event(Record):
 
 
 class Start(Event):
-    """The conversation begins, or is resumed."""
+    """The conversation begins, or is resumed. A `forked` one begins as a copy of another."""
+
+    forked: bool = False
 
 
 class Prompt(Event):
@@ -57,6 +59,7 @@ class SkillStarted(Event):
     `source` identifies this use of it, the same from a hook as from a transcript, such as the id of the call; leave it
     empty if payloads have none. If the user `typed` it, `prompt` is the whole of what they sent. A `fork` runs in a
     subagent of its own, whose id is `fork_lane` once that is known. `folder` is the skill's, if the agent tells.
+    If a copy of the transcript would give it another `source`, `copy_id` is what stays the same.
     """
 
     name: str
@@ -67,13 +70,14 @@ class SkillStarted(Event):
     prompt: str = ""
     fork: bool = False
     fork_lane: str = ""
+    copy_id: str = ""
 
 
 class Step(Event):
     """A tool call ended, with an `error` if it failed.
 
     `target` is what it was pointed at, never what it wrote. `command` is for a shell. `read` and `wrote` are paths,
-    and `remark` is what the agent said just before.
+    and `remark` is what the agent said just before. If it asked the user, `answers` has each question and its answer.
     """
 
     tool: str
@@ -85,6 +89,7 @@ class Step(Event):
     error: str | None = None
     interrupted: bool = False
     remark: str = ""
+    answers: tuple[tuple[str, str], ...] = ()
 
 
 class SubagentStarted(Event):
@@ -113,7 +118,9 @@ class Compacted(Event):
 
 
 class End(Event):
-    """The agent has left the conversation."""
+    """The agent has left the conversation. One that is called for a turn at a time `may_continue` at once."""
+
+    may_continue: bool = False
 
 
 class Heard(Record):

@@ -111,6 +111,10 @@ class Agent:
         """From the start, or from the turn with this id if the agent can find it."""
         return iter(())
 
+    def taken_back(self, transcript: "Path") -> set[str]:
+        """The ids of the turns that the user has undone. `events_in` leaves them out."""
+        return set()
+
     def prompt_in(self, transcript: "Path", prompt_id: str) -> str:
         """What the user wrote in this turn, if a hook has time to find it."""
         return ""

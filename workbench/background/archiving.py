@@ -15,7 +15,8 @@ from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
 from workbench.capture.replay import runs_in
-from workbench.capture.saving import save
+from workbench.capture.saving import as_archived, save, turn_key
+from workbench.background.rewinding import drop_archived
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
 from workbench.skills.locate import Place
@@ -47,10 +48,14 @@ def _archive_session(settings: Settings, file: SessionFile) -> bool:
             with file.edit() as session:
                 if session.is_abandoned:
                     session.close()
+        if any(open_run.is_due for open_run in session.runs):
+            with _logged(settings, "reading a transcript"):
+                session = _without_taken_back(settings, file, session)
+            session = _with_inherited(settings, file, session)
         for open_run in [open_run for open_run in session.runs if open_run.is_due]:
             with _logged(settings, f"archiving a run of {open_run.skill}", failures):
                 _archive(settings, file, session, open_run)
-        _release(settings, file.id, session)
+        release(settings, file.id, session)
     return not failures
 
 
@@ -63,6 +68,45 @@ def _logged(settings: Settings, doing: str, failures: list[Exception] | None = N
         log_error(settings.home, doing, error)
         if failures is not None:
             failures.append(error)
+
+
+def _without_taken_back(settings: Settings, file: SessionFile, session: Session) -> Session:
+    has_transcript = os.path.isfile(session.transcript)
+    if not (undone := agents.named(session.agent).taken_back(Path(session.transcript)) if has_transcript else set()):
+        return session
+    for open_run in session.runs:
+        turns = {open_run.prompt_id, *(prompt_id for prompt_id, _ in open_run.archived)}
+        if open_run.saved and open_run.wanted and turns & undone:
+            with opened(settings, session.libraries, open_run.cwd) as index:
+                if place := find_called(index, open_run.skill, open_run.folder):
+                    drop_archived(index, place, open_run, undone)
+                    _queue(settings, place, file.id, session, open_run)
+    with file.edit() as session:
+        for open_run in session.runs:
+            open_run.take_back(undone)
+    return session
+
+
+def _with_inherited(settings: Settings, file: SessionFile, session: Session) -> Session:
+    """A fork's follow-ups belong to the runs that have the first of them in its transcript, if any do."""
+    if not (stand_in := next((run for run in session.runs if not run.skill and run.is_due), None)):
+        return session
+    first, inherited = turn_key(stand_in.follow_ups[0][0]), []
+    with _logged(settings, "reading a transcript"):
+        for told in _told(session):
+            turns = as_archived(told.follow_ups)
+            if [stand_in.follow_ups[0][-1], first] in turns:
+                run = OpenRun(told.skill, told.source, time=told.time)
+                run.cwd, run.folder, run.outcome, run.saved = told.cwd, told.folder, told.outcome, True
+                # Without ids, since what the fork takes back still stands in the original.
+                run.archived = [["", key] for _, key in turns[: turns.index([stand_in.follow_ups[0][-1], first])]]
+                inherited.append(run)
+    with file.edit() as session:
+        for stand_in in [run for run in session.runs if not run.skill and run.saved]:
+            for run in inherited:
+                run.follow_ups, run.listening = list(stand_in.follow_ups), stand_in.listening
+            session.runs = [*inherited, *(run for run in session.runs if run is not stand_in)]
+    return session
 
 
 def _archive(settings: Settings, file: SessionFile, session: Session, open_run: OpenRun) -> None:
@@ -87,7 +131,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     with file.edit() as current:
         for same in current.runs:
             if (same.source, same.skill) == heard_as:
-                same.forget_text(len(open_run.follow_ups))
+                same.forget_text(as_archived(open_run.follow_ups))
                 same.source, same.saved, same.wanted = open_run.source, True, bool(run)
         # A topic is part of the run's path, and no text may stay behind here.
         if place and run and not run.topic and place.id in current.shown.get("", {}):
@@ -134,10 +178,15 @@ def _queue(settings: Settings, place: Place, session_id: str, session: Session, 
         queue[place.store] = entry
 
 
-def _release(settings: Settings, session_id: str, session: Session) -> None:
+def release(settings: Settings, session_id: str, session: Session) -> None:
     """A skill is compiled when no run of it in the conversation can gain anything more, so mostly once."""
-    growing = set() if session.is_closed else {open_run.skill for open_run in session.runs if open_run.listening}
+    growing = {open_run.skill for open_run in session.runs if open_run.listening}
+    is_free = "offline" in (settings.backend, settings.background_backend)
     with edit_queue(settings) as queue:
-        for entry in queue.values():
-            if entry.session == session_id and entry.called not in growing:
+        for entry in (entry for entry in queue.values() if entry.session == session_id):
+            if entry.called not in growing or (session.is_closed and (is_free or not session.patience)):
                 entry.due = 0
+            elif session.is_closed:
+                entry.due, entry.is_awaited = min(entry.due, session.time + session.patience), True
+            elif entry.is_awaited:  # It has continued.
+                entry.due, entry.is_awaited = time.time() + IDLE_SECONDS, False

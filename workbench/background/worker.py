@@ -8,7 +8,7 @@ import os
 import time
 from contextlib import suppress
 
-from workbench.background.archiving import archive_finished
+from workbench.background.archiving import archive_finished, release
 from workbench.background.model import Compilers
 from workbench.background.opening import opened
 from workbench.base.backends import UNKNOWN_PROVIDER
@@ -19,7 +19,7 @@ from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
 from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
 from workbench.capture.queue import IDLE_SECONDS, LONGEST_PAUSE, Waiting, edit_queue, read_queue
-from workbench.capture.sessions import busy_sessions, forget_old_sessions
+from workbench.capture.sessions import SessionFile, busy_sessions, forget_old_sessions
 from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index
 from workbench.models import BadReply, Model, usage
@@ -29,6 +29,7 @@ from workbench.store.safety import SafetyCopy
 # The user may raise the cap, so it is not waited out until midnight.
 CAP_SECONDS = 600
 CATCH_UP_SECONDS = 3600
+POLL_SECONDS = 0.5
 
 
 def work(home: str, reason: str, session: str, cwd: str) -> None:
@@ -37,22 +38,49 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
     # Each conversation recorded the libraries that it saw, and this process may work for any of them.
     named = [path for path in os.environ.pop("WB_LIBRARY", "").split(os.pathsep) if path]
     is_stuck = not archive_finished(settings)
-    with edit_queue(settings) as queue:
-        for entry in queue.values():
-            is_another_chance = entry.needs_provider and reason in ("start", "end")
-            if is_another_chance or reason == ("end" if entry.session == session else "start"):
-                entry.due = 0
-    while _next_due(settings):
-        with try_lock(settings.folder("locks") / "compile.lock") as is_free:
-            if not is_free:  # The other process looks at the queue again before it goes.
-                break
-            with compiling(home):
-                _compile_due(settings)
+    if reason in ("start", "end"):
+        _reconsider(settings, session, is_start=reason == "start")
+    _compile_all(settings)
+    while _stay_for_awaited(settings):
+        _compile_all(settings)
     with edit_queue(settings) as queue:
         waits = [max(entry.next_try - time.time(), 0) or RETRY_SECONDS for entry in queue.values()]
         waits += [RETRY_SECONDS if is_stuck else IDLE_SECONDS] if busy_sessions(home) else []
         set_alarm(home, min(waits, default=None))
     _tidy(settings, named, cwd, is_behind=reason == "index")
+
+
+def _reconsider(settings: Settings, session_id: str, is_start: bool) -> None:
+    """A conversation has begun or ended. One that begins should be told what the others have taught."""
+    with edit_queue(settings) as queue:
+        for entry in queue.values():
+            if entry.needs_provider or (is_start and entry.session != session_id):
+                entry.due = 0
+    release(settings, session_id, SessionFile(settings.home, session_id).read())
+
+
+def _compile_all(settings: Settings) -> None:
+    while _next_due(settings):
+        with try_lock(settings.folder("locks") / "compile.lock") as is_free:
+            if not is_free:  # The other process looks at the queue again before it goes.
+                break
+            with compiling(settings.home):
+                _compile_due(settings)
+
+
+def _stay_for_awaited(settings: Settings) -> bool:
+    """One process stays while a conversation may yet continue. Says whether this one did."""
+
+    def is_awaited() -> bool:
+        return any(entry.is_awaited and entry.due > time.time() for entry in read_queue(settings).values())
+
+    if not is_awaited():
+        return False
+    with try_lock(settings.folder("locks") / "staying.lock") as is_free:
+        while is_free and is_awaited():
+            time.sleep(POLL_SECONDS)
+            _compile_all(settings)
+    return is_free
 
 
 def _next_due(settings: Settings) -> tuple[str, Waiting] | None:
@@ -63,6 +91,9 @@ def _compile_due(settings: Settings) -> None:
     compilers = Compilers(settings)
     while due := _next_due(settings):
         store, entry = due
+        if entry.is_awaited:  # If it is put off now, the alarm will do.
+            with edit_queue(settings) as queue:
+                queue.get(store, entry).is_awaited = False
         try:
             needs_provider = _compile(settings, entry, compilers)
         except Exception as error:

@@ -8,7 +8,7 @@ from workbench.agents.events import Answer, Event, Step
 from workbench.base.voices import NOT_THE_USER
 from workbench.capture.open_run import OpenRun, joined, kept
 
-MAX_FOLLOW_UPS = 3
+MAX_FOLLOW_UPS = 20
 SENT_BACK = f"{NOT_THE_USER}a Stop hook sent the agent back to work.)"
 
 
@@ -96,6 +96,9 @@ class Conversation:
     def step(self, step: Step) -> None:
         for run in self.working(step.lane):
             run.step(step)
+        for question, answer in step.answers:
+            asked = f"(The user was answering my question: {kept(question, 500)})"
+            self._follow_up(kept(answer), asked, self.working(step.lane))
 
     def hear_answer(self, answer: Answer) -> None:
         """The main agent's answer ends the turn, unless it may answer again."""
@@ -156,11 +159,12 @@ class Conversation:
             for run in runs:
                 run.finish(answer.outcome, text)
 
-    def _follow_up(self, user: str, answer: str) -> None:
-        for run in self.runs if user else ():
+    def _follow_up(self, user: str, answer: str, runs: list[OpenRun] | None = None) -> None:
+        """For these `runs`, or else for all that still listen."""
+        for run in (runs or self.runs) if user else ():
             if run.listening and run.wanted:
-                run.follow_ups.append([user, answer])
-                run.listening = run.follow_ups_saved + len(run.follow_ups) < MAX_FOLLOW_UPS
+                run.follow_ups.append([user, answer, self.prompt_id])
+                run.listening = len(run.archived) + len(run.follow_ups) < MAX_FOLLOW_UPS
 
     def _open(self, lane: str) -> list[OpenRun]:
         return [run for run in self.runs if run.lane == lane and not run.outcome]

@@ -16,11 +16,12 @@ from workbench.base.files import StrPath
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.replay import runs_in
-from workbench.capture.saving import save
+from workbench.capture.saving import lacking, save, turn_key
 from workbench.capture.switches import allows
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
+from workbench.store.runs import read_run
 from workbench.store.recording import recorded_sources, retracted_sources
 
 
@@ -81,15 +82,21 @@ class Importer:
         self.errors: list[str] = []
 
     def run(self, files: dict[Path, Agent], progress: Progress | None) -> Imported:
+        copies: dict[str, list[OpenRun]] = defaultdict(list)
         for done, (file, agent) in enumerate(files.items(), 1):
             for run in self._runs(agent, file):
-                try:
+                if run.copy_id:
+                    copies[run.copy_id].append(run)
+                else:
                     self._take(run)
-                except WorkbenchError as error:
-                    self.errors.append(str(error))
             if progress:
                 progress(done, len(files))
-        skills = sorted((tally.found() for tally in self.tallies.values()), key=lambda found: (-found.new, found.skill))
+        for same in copies.values():
+            source = next(filter(self._is_known, same), same[0]).source
+            for run in same:
+                run.source = source
+                self._take(run)
+        skills = sorted((tally.found() for tally in self.tallies.values() if tally.last), key=lambda found: (-found.new, found.skill))
         new, errors = sum(found.new for found in skills), list(dict.fromkeys(self.errors))
         return Imported(self.dry_run, len(files), new, skills, dict(self.skipped.most_common()), errors)
 
@@ -99,6 +106,17 @@ class Importer:
                 yield from (run for run in runs_in(agent, file) if run.time >= self.since)
         except OSError as error:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")
+
+    def _is_known(self, run: OpenRun) -> bool:
+        if not (place := self.place_of(run.cwd, run.skill, run.folder)):
+            return False
+        tally = self._tally(self.index_at(run.cwd), place)
+        return source_key(run.source) in tally.recorded or source_key(run.source) in tally.retracted
+
+    def _tally(self, index: Index, place: Place) -> "_Tally":
+        if place.store not in self.tallies:
+            self.tallies[place.store] = _Tally(index, place)
+        return self.tallies[place.store]
 
     def _take(self, run: OpenRun) -> None:
         index, place = self.index_at(run.cwd), self.place_of(run.cwd, run.skill, run.folder)
@@ -111,9 +129,10 @@ class Importer:
         elif not run.outcome and source_key(run.source) not in recorded_sources(place, index.settings):
             self.skipped["still under way"] += 1
         else:
-            if place.store not in self.tallies:
-                self.tallies[place.store] = _Tally(index, place)
-            self.tallies[place.store].add(index, run, self.dry_run)
+            try:
+                self._tally(index, place).add(index, run, self.dry_run)
+            except WorkbenchError as error:
+                self.errors.append(str(error))
 
 
 class _Tally:
@@ -121,8 +140,8 @@ class _Tally:
         self.place, self.project, self.last = place, str(index.cwd), 0.0
         self.recorded = recorded_sources(place, index.settings)
         self.retracted = retracted_sources(place, index.settings)
-        # How many follow-ups each run that has been met now has.
-        self.met: dict[str, int] = defaultdict(int)
+        # The follow-ups that each run which has been met now has.
+        self.met: dict[str, Counter[str]] = defaultdict(Counter)
         self.counts: Counter[str] = Counter()
 
     def add(self, index: Index, run: OpenRun, dry_run: bool) -> None:
@@ -131,14 +150,15 @@ class _Tally:
         # A skill's own closing `wb archive` recorded it, with no hook there to say from where.
         is_closed = key in self.retracted or (run.archived_itself and key not in self.recorded)
         if is_first and key in self.recorded:
-            present = len(list(Path(self.recorded[key][1]).glob("follow-up-*.md")))
+            present.update(turn_key(turn.user) for turn in read_run(*self.recorded[key]).follow_ups)
         is_new = is_first and not is_closed and key not in self.recorded
-        more = 0 if is_closed else max(len(run.follow_ups) - present, 0)
+        more = [] if is_closed else lacking(present, run)
         if (is_new or more) and not dry_run:
             save(index, self.place, run, "import")
-        self.met[key], self.last = present + more, max(self.last, run.time)
+        present.update(turn_key(turn.user) for turn in more)
+        self.last = max(self.last, run.time)
         self.counts.update(
-            new=int(is_new), known=int(is_first and not is_new), follow_ups=more * (key in self.recorded)
+            new=int(is_new), known=int(is_first and not is_new), follow_ups=len(more) * (key in self.recorded)
         )
 
     def found(self) -> Found:

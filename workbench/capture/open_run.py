@@ -49,8 +49,12 @@ class OpenRun:
         self.files_read: list[str] = []
         self.files_written: list[str] = []
         self.errors: list[list[str]] = []
+        # Those not archived yet: what the user said, the answer, and the turn's id.
         self.follow_ups: list[list[str]] = []
-        self.steps = self.follow_ups_saved = 0
+        # Those that are: the turn's id, and a digest of what the user said.
+        self.archived: list[list[str]] = []
+        self.steps = 0
+        self.copy_id = ""
         self.failed_tool = ""
         self.wanted = True  # False where capture is off: the run only keeps its place in the conversation.
         self.fork = self.typed = False
@@ -103,12 +107,17 @@ class OpenRun:
         self.files_read = list(dict.fromkeys(self.files_read + told.files_read))
         self.files_written = list(dict.fromkeys(self.files_written + told.files_written))
 
-    def forget_text(self, follow_ups: int) -> None:
-        """The run and this many of its follow-ups have been dealt with."""
+    def forget_text(self, archived: list[list[str]]) -> None:
+        """The run has been dealt with, and so have its first follow-ups, which are given as `archived` has them."""
         self.request = self.answer = ""
         self.errors, self.files_read, self.files_written = [], [], []
-        self.follow_ups = self.follow_ups[follow_ups:]
-        self.follow_ups_saved += follow_ups
+        self.follow_ups = self.follow_ups[len(archived) :]
+        self.archived += archived
+
+    def take_back(self, prompt_ids: set[str]) -> None:
+        self.follow_ups = [turn for turn in self.follow_ups if turn[-1] not in prompt_ids]
+        self.archived = [turn for turn in self.archived if turn[0] not in prompt_ids]
+        self.wanted &= self.prompt_id not in prompt_ids
 
 
 def _line(text: str, limit: int) -> str:

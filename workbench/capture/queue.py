@@ -30,6 +30,8 @@ class Waiting:
     paused_until: float = 0
     # Whether its runs wait for a conversation with the provider that they came from.
     needs_provider: bool = False
+    # Whether a process should stay until it is due, since its conversation has left and no hook may come.
+    is_awaited: bool = False
 
     @property
     def next_try(self) -> float:

@@ -38,6 +38,7 @@ def _play(conversation: Conversation, event: Event, provider: str) -> None:
         case SkillStarted():
             run = OpenRun(event.name.lstrip("/"), event.source, event.fork_lane or event.lane, time=event.time)
             run.cwd, run.fork, run.provider = event.cwd, event.fork, provider
+            run.copy_id = event.copy_id
             run = conversation.start(run, event.arguments)
             run.folder = run.folder or event.folder
         case Step():

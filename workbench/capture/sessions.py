@@ -28,6 +28,10 @@ _RENAMED = {"drafts": "runs", "agents": "subagents"}
 QUIET_DAYS = 30
 # A conversation whose client cannot be looked up is taken to be over after this long without an event.
 ABANDONED_HOURS = 6
+# Seconds. A conversation that has been continued once is given three times that pause to continue again.
+LEAST_PATIENCE, MOST_PATIENCE = 15, 600
+# How many archived runs are remembered, in case the user takes their turns back.
+RUNS_REMEMBERED = 10
 # Within the time that an agent gives a hook. Only a process that has been stopped holds the lock for so long.
 LOCK_SECONDS = 7
 # The conversations that `wb doctor` makes up. They are never archived.
@@ -50,10 +54,27 @@ class Session(Conversation):
         self.libraries: list[str] = []
         self.client, self.time = 0, 0.0
         self.is_closed = False
+        # When the agent last left with the next turn likely to follow, and for how long compiling waits for that.
+        self.paused_at, self.patience = 0.0, 0.0
 
     def close(self) -> None:
         super().close()
         self.is_closed, self.early = True, []
+
+    def begin(self, is_fork: bool) -> None:
+        """A fork has runs that only its transcript knows. Until that is read, one with no skill stands for them."""
+        self.close()
+        self.is_closed = False
+        if self.paused_at:
+            self.patience = min(max(3 * (time.time() - self.paused_at), LEAST_PATIENCE), MOST_PATIENCE)
+        if is_fork and not self.runs:
+            inherited = OpenRun()
+            inherited.outcome, inherited.saved = "success", True
+            self.runs.append(inherited)
+
+    def leave(self, may_continue: bool) -> None:
+        self.close()
+        self.paused_at, self.patience = (time.time(), self.patience) if may_continue else (0, 0)
 
     def end_turn(self, outcome: str = "") -> None:
         # Esc before any reply takes a typed prompt back out of the conversation, and its lessons with it.
@@ -121,7 +142,9 @@ class SessionFile:
         _remove(self._quiet)
 
     def _write(self, session: Session) -> None:
-        session.runs = [run for run in session.runs if not _is_over(run)]
+        over = [run for run in session.runs if _is_over(run)]
+        remembered = [run for run in over if run.wanted and run.skill][-RUNS_REMEMBERED:]
+        session.runs = [run for run in session.runs if run not in over or run in remembered]
         is_worth_keeping = session.runs or any(session.shown.values())
         target = self._busy if session.holds_text else self._quiet if is_worth_keeping else ""
         partial = self._busy + ".tmp"
@@ -161,6 +184,7 @@ def _is_over(run: OpenRun) -> bool:
 def _open_run(fields: "dict[str, Any]") -> OpenRun:
     run = OpenRun()
     vars(run).update(fields)
+    run.follow_ups = [[*turn, ""][:3] for turn in run.follow_ups]  # 0.1.0 kept no ids.
     return run
 
 

@@ -99,6 +99,11 @@ class ClaudeCode(Agent):
 
         return events_in(transcript, from_prompt)
 
+    def taken_back(self, transcript: "Path") -> set[str]:
+        from workbench.agents.claude_code import branches
+
+        return branches.taken_back(transcript).prompt_ids
+
     def prompt_in(self, transcript: "Path", prompt_id: str) -> str:
         from workbench.agents.claude_code.transcript import prompt_in
 

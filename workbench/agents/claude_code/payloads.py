@@ -58,7 +58,8 @@ def reply(heard: Heard, context: str, notice: str) -> str:
 
 
 def _session_start(payload: "Fields") -> list[Event]:
-    return [Compacted() if payload.get("source") == "compact" else Start()]
+    source = payload.get("source")
+    return [Compacted() if source == "compact" else Start(forked=source == "fork")]
 
 
 def _prompt(payload: "Fields") -> list[Event]:
@@ -122,7 +123,8 @@ def _stop(payload: "Fields") -> list[Event]:
 
 
 def _session_end(payload: "Fields") -> list[Event]:
-    return [End()]
+    """The interactive client gives a reason of its own, and `claude -p` does not."""
+    return [End(may_continue=payload.get("reason") == "other")]
 
 
 _READERS = {

@@ -7,11 +7,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from workbench.agents.protocol import Fields
 
-SKILL = "Skill"
+SKILL, ASKING = "Skill", "AskUserQuestion"
 READING = ("Read",)
 WRITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Those whose success is worth a hook.
-WATCHED = (SKILL, "Bash", *READING, *WRITING)
+WATCHED = (SKILL, ASKING, "Bash", *READING, *WRITING)
 _TARGETS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "skill", "description")
 
 
@@ -45,6 +45,7 @@ class ToolCall:
             wrote=(path,) if path and self.tool in WRITING else (),
             error=error,
             remark=self.remark,
+            answers=_answers(details) if self.tool == ASKING else (),
         )
 
 
@@ -66,6 +67,13 @@ def calls_in(message: "Fields") -> list[ToolCall]:
 
 def results_in(message: "Fields") -> list[ToolResult]:
     return [ToolResult(block) for block in _blocks(message, "tool_result")]
+
+
+def _answers(details: "Fields") -> tuple[tuple[str, str], ...]:
+    """A choice may come with a note."""
+    answers, notes = part_of(details, "answers"), part_of(details, "annotations")
+    said = {asked: (text_of(answers, asked), text_of(part_of(notes, asked), "notes")) for asked in answers}
+    return tuple((asked, "\n".join(filter(None, parts))) for asked, parts in said.items())
 
 
 def _blocks(holder: "Fields", kind: str, key: str = "content") -> "list[Fields]":

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
+from workbench.agents.claude_code.branches import prompt_id_of, taken_back
 from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.payloads import NOTIFICATION
 from workbench.agents.claude_code.tools import ToolCall, ToolResult, calls_in, results_in, text_in
@@ -80,7 +81,7 @@ class _Lane:
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.events: list[Event] = []
-        self.main = _Lane("")
+        self.main, self.undone = _Lane(""), taken_back(path)
         self.cwd, self.time = "", path.stat().st_mtime
         self.prompt_id, self.in_turn = "", False
         # A typed command, until the next rows show whether it is a skill or one of the client's own.
@@ -99,7 +100,7 @@ class _Reader:
         return time.time() - self.time < LIVE_SECONDS
 
     def read(self, lane: _Lane, row: Row) -> None:
-        if row.get("isSidechain") and not lane.id:
+        if not lane.id and (row.get("isSidechain") or text_of(row, "uuid") in self.undone.rows):
             return
         self.cwd = self.cwd or str(row.get("cwd") or "")
         self.time = time_of(row.get("timestamp")) or self.time
@@ -120,7 +121,8 @@ class _Reader:
         if not self.is_live:
             self._tell(End())
         for prompt_id in [*self.subagent_files] if is_whole else ():  # Those that no turn has claimed.
-            self._read_subagents(prompt_id)
+            if prompt_id not in self.undone.prompt_ids:
+                self._read_subagents(prompt_id)
 
     def _tell(self, event: Event) -> None:
         event.time, event.cwd = self.time, self.cwd
@@ -159,7 +161,7 @@ class _Reader:
             self._prompt(row, text)
 
     def _prompt(self, row: Row, text: str) -> None:
-        prompt_id = str(row.get("promptId") or row.get("uuid") or self.time)
+        prompt_id = prompt_id_of(row) or str(row.get("uuid") or self.time)
         is_local, self.after_caveat = self.after_caveat, False
         if row.get("stackedExpansion"):
             self._start_command()
@@ -167,9 +169,9 @@ class _Reader:
         if text.startswith(("<command-message>", "<command-name>")):
             name, arguments = _tagged(text, "command-name").lstrip("/"), _tagged(text, "command-args")
             typed = str(row.get("stackedOriginalInput") or f"/{name} {arguments}")
-            self.command = None if is_local else _typed(prompt_id, name, arguments, typed)
+            self.command = None if is_local else _typed(row, prompt_id, name, arguments, typed)
         elif is_local and (fork := re.match(r"/(\S+)\s*", text)):
-            self.command = _typed(prompt_id, fork[1], text[fork.end() :], text)
+            self.command = _typed(row, prompt_id, fork[1], text[fork.end() :], text)
         elif text.startswith(NOTIFICATION):
             self._settle(may_go_on=True)
             if (subagent := _tagged(text, "task-id")) and subagent not in self.on_disk:
@@ -187,7 +189,7 @@ class _Reader:
     def _start_command(self) -> None:
         command, self.command = self.command, None
         if command:
-            if command.prompt_id != self.prompt_id or not self.in_turn:
+            if command.prompt_id != self.prompt_id or not self.in_turn or self.main.answer.outcome:
                 self._submit(command.prompt_id, command.prompt)
             self._tell(command)
 
@@ -243,7 +245,7 @@ class _Reader:
         self.time, self.command = pending
 
 
-def _typed(prompt_id: str, name: str, arguments: str, prompt: str) -> SkillStarted:
-    return SkillStarted(
-        prompt_id=prompt_id, source=prompt_id, name=name, arguments=arguments, typed=True, prompt=prompt
-    )
+def _typed(row: Row, prompt_id: str, name: str, arguments: str, prompt: str) -> SkillStarted:
+    started = SkillStarted(prompt_id=prompt_id, name=name, arguments=arguments, typed=True, prompt=prompt)
+    started.source, started.copy_id = prompt_id, "" if row.get("turnPromptId") else text_of(row, "uuid")
+    return started
