@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workbench import agents
 from workbench.background.opening import opened
+from workbench.background.rewinding import drop_archived
 from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings
@@ -16,7 +17,6 @@ from workbench.capture.open_run import OpenRun
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
 from workbench.capture.replay import runs_in
 from workbench.capture.saving import as_archived, save, turn_key
-from workbench.background.rewinding import drop_archived
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
 from workbench.skills.locate import Place

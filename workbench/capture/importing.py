@@ -21,8 +21,8 @@ from workbench.capture.switches import allows
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
-from workbench.store.runs import read_run
 from workbench.store.recording import recorded_sources, retracted_sources
+from workbench.store.runs import read_run
 
 
 class Found(NamedTuple):
@@ -96,7 +96,10 @@ class Importer:
             for run in same:
                 run.source = source
                 self._take(run)
-        skills = sorted((tally.found() for tally in self.tallies.values() if tally.last), key=lambda found: (-found.new, found.skill))
+        skills = sorted(
+            (tally.found() for tally in self.tallies.values() if tally.last),
+            key=lambda found: (-found.new, found.skill),
+        )
         new, errors = sum(found.new for found in skills), list(dict.fromkeys(self.errors))
         return Imported(self.dry_run, len(files), new, skills, dict(self.skipped.most_common()), errors)
 

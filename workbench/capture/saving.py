@@ -59,7 +59,7 @@ def lacking(present: Counter[str], open_run: OpenRun) -> list[FollowUp]:
 
 def turn_key(user: str) -> str:
     """The same for what the user said as for that text read back from a run."""
-    return digest("".join(filter(str.isalnum, user)) or user.strip())
+    return digest("".join(user.split()))
 
 
 def as_archived(follow_ups: list[list[str]]) -> list[list[str]]:

@@ -44,10 +44,10 @@ def handle(home: str, agent: Agent, heard: Heard) -> None:
             call.start_background()
 
 
-def on_start(call: HookCall, _: Start) -> None:
-    if call.file.exists():
+def on_start(call: HookCall, start: Start) -> None:
+    if start.forked or call.file.exists():
         with call.edit() as session:
-            session.close()
+            session.begin(start.forked)
     if due_at(call.home) is not None or busy_sessions(call.home):
         call.work = "start"
 
@@ -87,7 +87,7 @@ def on_step(call: HookCall, step: Step) -> None:
         from workbench.hook.recalling import listening, recall
 
         may_recall = bool(listening(session, step.lane))
-    if session.working(step.lane) or step.call in session.calls or may_recall:
+    if session.working(step.lane) or step.call in session.calls or (step.answers and session.runs) or may_recall:
         with call.edit() as session:
             for mark in listening(session, step.lane).values() if may_recall else ():
                 mark["commands"] += 1
@@ -130,10 +130,10 @@ def on_compacted(call: HookCall, compacted: Compacted) -> None:
         after_compaction(call, compacted.lane)
 
 
-def on_end(call: HookCall, _: End) -> None:
+def on_end(call: HookCall, end: End) -> None:
     if call.file.exists():
         with call.edit() as session:
-            session.close()
+            session.leave(end.may_continue)
         if call.work or due_at(call.home) is not None:
             call.work = "end"
 
