@@ -80,7 +80,7 @@ def test_an_interactive_conversation_with_forks_an_interruption_and_a_queued_pro
         "GOALPHA again": ("success", "FINAL", ["FINAL"]),
         "/alpha one": ("success", "done", []),
         "/alpha /slow two": ("success", "done", []),
-        "GOALPHA err": ("success", "FINAL", ["UNIQ0", "UNIQ1", "UNIQ2"]),
+        "GOALPHA err": ("success", "FINAL", ["UNIQ0", "UNIQ1", "UNIQ2", "UNIQ3", "UNIQ4", "LAST"]),
     }
     assert told("slow") == {"GOSLOW": ("interrupted", "", []), "/alpha /slow two": ("success", "done", [])}
     assert told("forky") == {"GOFORK": ("success", "FORK RESULT", []), "/forky x": ("success", "FORK RESULT", [])}
