@@ -181,6 +181,7 @@ def test_what_is_in_doubt_is_named_with_the_command_that_settles_it(wb, library,
     make_skill(skills, "unrelated")
     make_skill(skills, "sales", ABOUT, "All new steps.\n")
     assert (wb("context", "unrelated").stdout, wb("context", "unrelated").stderr.count("restore")) == ("", 0)
+    assert "wb restore sales --from report" in json.loads(start_in_hook(wb, "sales"))["systemMessage"]
     doubt = wb("context", "sales")
     assert LESSON not in doubt.stdout
     for told in (doubt.stderr, wb("doctor", code=None).stdout, wb("restore").stderr):

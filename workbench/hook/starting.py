@@ -14,6 +14,7 @@ from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
 from workbench.library import Library
 from workbench.skills.locate import Place
+from workbench.steering.attending import attend
 
 MAX_TASK = 4_000
 HURRY_SECONDS = 0.4
@@ -56,9 +57,10 @@ class StartingSkill:
     def _choose(self, task: str, room: int) -> None:
         """The budget is in UTF-16 units, and the room may be in smaller ones, such as bytes."""
         budget = min(self.library.settings.budget, room)
-        skill = self.library.place(self.id).id  # Which brings back what an update has wiped.
+        for doubt in attend(self.library.index, self.library.index.resolve(self.id)):
+            self.call.add_notice(f"wb: {doubt}")
         while budget:
-            choice = choose(self.library.index, skill, task, budget)
+            choice = choose(self.library.index, self.id, task, budget)
             context = choice.context
             if (size := self.call.agent.size(context.text)) <= room:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
