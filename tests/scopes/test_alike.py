@@ -32,6 +32,8 @@ def test_show_list_and_retract_by_id_alone(acme, wb, tmp_path):
     assert "A task." in wb("show", "report", "--lesson", ours["id"], cwd=acme.cwd).stdout
     assert (acme.entry("report").lessons, Library().entry("report").lessons) == (3, 2)
 
+    assert read(acme.project().page).startswith("# acme\n")
+    assert acme.restore("@me") == []
     assert "no lesson or run" in wb("retract", "nonesuch", code=1).stderr
     wb("retract", f"@me^{mine['id']}")
     wb("retract", shared["id"])

@@ -3,7 +3,7 @@
 Each keeps its id. A name that no folder on this machine has may be a teammate's project, so its lines are left alone.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,6 @@ from workbench.store.moving import arrive, leave
 from workbench.store.namesakes import is_own_name, namesakes, project_called
 from workbench.store.private import project_page
 from workbench.store.projects import home_project, project_at
-from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_page
@@ -99,7 +98,7 @@ def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Setti
         return "unmarked"
     if (project_root(place.store) / ".git").exists():
         _note_history(place, settings)
-    edit_wiki(place, settings, _mover(place, names, project_page(key, settings), settings))
+    _move(place, names, project_page(key, settings), settings)
     return "private"
 
 
@@ -121,26 +120,29 @@ def _unmark(draft: Draft, names: set[str]) -> None:
         draft.put(draft.lessons[name].unmarked)
 
 
-def _mover(place: Place, names: set[str], page: Place, settings: Settings) -> Callable[[Draft], None]:
-    """The skill's page is locked throughout, so what arrives is what leaves. Their runs' rows may tell of the project
-    too, so those move as well, and blank ones stay to say that the runs are compiled."""
+def _move(place: Place, names: set[str], page: Place, settings: Settings) -> None:
+    """Their runs' rows may tell of the project too, so those move as well. Blank ones stay, to mark the runs compiled.
 
-    def move(draft: Draft) -> None:
-        lessons = [lesson for lesson in draft.lessons.values() if lesson.id in names]
-        rows = {run: cells for lesson in lessons for run in lesson.runs if (cells := draft.cells(run))}
+    The two pages are never locked together. A lesson that changes meanwhile stays for the next move.
+    """
+    before = open_draft(place, settings, chinese=False)
+    lessons = [lesson for lesson in before.lessons.values() if lesson.id in names]
+    rows = {run: cells for lesson in lessons for run in lesson.runs if (cells := before.cells(run))}
 
-        def put_rows(private: Draft) -> None:
-            for run, cells in rows.items():
-                if set(cells) - {"", "—"}:
-                    private.put_row(RunId(run), *cells, draft.rows[run])
+    def put_rows(private: Draft) -> None:
+        for run, cells in rows.items():
+            if set(cells) - {"", "—"}:
+                private.put_row(run, *cells, before.rows[run])
 
-        arrive(page, settings, [lesson.unmarked._replace(skill=place.id) for lesson in lessons])
-        edit_wiki(page, settings, put_rows)
-        leave(draft, lessons)
-        for run in rows:
+    def take_out(draft: Draft) -> None:
+        now = {lesson._replace(line=0) for lesson in draft.lessons.values()}
+        leave(draft, [lesson for lesson in lessons if lesson._replace(line=0) in now])
+        for run in rows.keys() & draft.rows.keys():
             draft.put_row(run, "", "", draft.rows[run])
 
-    return move
+    arrive(page, settings, [lesson.unmarked._replace(skill=place.id) for lesson in lessons])
+    edit_wiki(page, settings, put_rows)
+    edit_wiki(place, settings, take_out)
 
 
 def _note_history(place: Place, settings: Settings) -> None:

@@ -44,10 +44,10 @@ def restore_skills(index: Index, skill: str | None, discard: bool, source: str |
     """For one skill or for all. `source` names a skill that is gone, whose knowledge `skill` gets or is let go."""
     if source or (skill and discard and not index.find(skill)):
         return [_restore_from(index, source or skill or "", skill, discard)]
-    places = [index.resolve(skill)] if skill else index.all_places()
+    places = [index.page(skill)] if skill else index.all_places()
     gone, results = [] if discard else orphans(index), []
     for place in places:
-        if not discard and (old := predecessor(index, place, gone)):
+        if not (discard or place.scope) and (old := predecessor(index, place, gone)):
             results.append(attach(index, place, old, is_unasked=True))
             gone = [one for one in gone if one != old]
         if restored := restore(index, place, discard):

@@ -12,6 +12,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import digest, is_chinese
 from workbench.skills.locate import Place
 from workbench.store.conflicts import conflict_copies
+from workbench.store.projects import known_project
 from workbench.store.safety import SafetyCopy, text_of
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.merge import merge
@@ -41,7 +42,7 @@ def open_draft(place: Place, settings: Settings, chinese: bool, text: str | None
     text = read_page(place.wiki, place.root) if text is None else text
     copy = SafetyCopy(place, settings)
     beneath = Wiki(copy.underlay()) if place.in_team else shipped_wiki(place)
-    draft = Draft(text, beneath, base, place.path.name, chinese)
+    draft = Draft(text, beneath, base, _title(place, settings), chinese)
     draft.base_of = cache(partial(_link_base, place))
     for stone in sorted(copy.tombstones()):
         draft.bury(stone)
@@ -79,6 +80,11 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T], pr
             write_atomic(copy.folder / "conflicts" / path.name, other)
             path.unlink(missing_ok=True)
     return result
+
+
+def _title(place: Place, settings: Settings) -> str:
+    is_new_project_page = place.scope == "project" and not place.wiki.exists()
+    return known_project(place.path.name, settings).name if is_new_project_page else place.path.name
 
 
 def _link_base(place: Place, skill: str) -> str:
