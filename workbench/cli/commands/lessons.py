@@ -1,0 +1,46 @@
+"""`wb lessons`: what has been learned, across the library."""
+
+from typing import Annotated, Literal
+
+from workbench.base.text import count
+from workbench.cli.output import emit, remark, table
+from workbench.cli.spec import Json, Option
+from workbench.index.learned import Learned
+from workbench.library import Library
+from workbench.steering.wording import record_of, source_of
+
+_HEADER = ("ID", "LEARNED", "SKILL", "SCOPE", "SOURCE", "RECORD", "LESSON")
+
+
+def lessons_command(
+    library: Library,
+    since: Annotated[str | None, Option("From this day on: 2027-01-31, yesterday, 7d or 2w.", "DATE")] = None,
+    skill: Annotated[str | None, Option("Only those about this skill.", "SKILL")] = None,
+    scope: Annotated[Literal["skill", "project", "me"] | None, Option("Only those of this scope.")] = None,
+    doubtful: Annotated[bool, Option("Only those that were contradicted, ignored or never confirmed.")] = False,
+    review: Annotated[bool, Option("Step through those that wait for review, or with --doubtful those.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List every lesson that applies here, newest first, with its date, scope, source and record.
+
+    Examples:
+    wb lessons --since 7d
+    wb lessons --doubtful
+    wb lessons --review
+    """
+    found = library.learned(since=since, skill=skill, scope=scope, doubtful=doubtful, held=review and not doubtful)
+    if as_json:
+        emit(found)
+    elif not found:
+        is_filtered = since or skill or scope or doubtful
+        nothing = "No lesson fits." if is_filtered else 'No lessons yet. `wb remember "…"` adds one.'
+        remark("No lesson waits for review." if review and not doubtful else nothing)
+    else:
+        table(_HEADER, [*map(_row, found)], whole=True)
+        if held := sum(lesson.held for lesson in found):
+            remark(f"{count(held, 'lesson')} held: `wb lessons --review` in a terminal, `wb accept ID` or `wb retract ID`.")
+
+
+def _row(lesson: Learned) -> list[str]:
+    cells = (lesson.id, lesson.learned, lesson.skill, lesson.scope or "skill", source_of(lesson), record_of(lesson))
+    return [*(cell or "-" for cell in cells), lesson.text]

@@ -1,0 +1,68 @@
+"""Every lesson that applies here, served or held, with when it was learned and what has become of it."""
+
+from typing import NamedTuple
+
+from workbench.index import Index, healing
+from workbench.index.served import NO_RECORD, Record, records, servable
+from workbench.store.wiki.lines import shown
+
+IGNORED_OFTEN = 2
+
+
+class Learned(NamedTuple):
+    """One lesson in a list. `learned` is the day, empty for a note written by hand, and `source` is its basis.
+
+    A `held` lesson waits for review. `doubt` is `contradicted`, `ignored`, `unconfirmed` or empty.
+    With a `scope` it is on that private page, and `skill` is the skill that it is about, if any.
+    """
+
+    id: str
+    skill: str
+    text: str
+    scope: str
+    reach: str
+    learned: str
+    source: str
+    runs: int
+    followed: int
+    ignored: int
+    wrong: int
+    doubt: str
+    held: bool
+    promoted: bool
+    ref: str
+
+
+@healing
+def learned(index: Index, since: str = "", skill: str | None = None, held_only: bool = False) -> list[Learned]:
+    """Newest first. `since` is a day, and `skill` an id."""
+    index.refresh("tree")
+    index.refresh("wiki", "runs")
+    index.report_errors("wiki")
+    condition, values = servable(index)
+    rows = []
+    for table in ("held",) if held_only else ("held", "lessons"):
+        query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
+            reach, basis, note, seen, promoted, {table == "held"}
+            FROM {table} l LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
+            WHERE learned >= ? AND coalesce(skills.id, about) = coalesce(?, skills.id, about) AND {condition}"""
+        rows += index.db.execute(query, (since, skill, *values))
+    known, found = records(index, [row[2] for row in rows]), []
+    for moment, at, name, about, heading, text, scope, project, reach, basis, note, seen, promoted, held in sorted(
+        rows, reverse=True
+    ):
+        record, ref = known.get(name, NO_RECORD), f"{f'@{scope}' if scope else about}^{name}"
+        source = "note" if note else basis
+        where = (shown(heading, text), scope or ("project" if project else ""), reach, moment[:10], source, seen)
+        state = (doubt_about(source, seen, at, record), bool(held), bool(promoted), ref)
+        found.append(Learned(name, about, *where, *record[:3], *state))
+    return found
+
+
+def doubt_about(basis: str, runs: int, at: str, record: Record) -> str:
+    """`at` is when it was last borne out, by a run or by the user. That settles any doubt from before."""
+    if record.wrong_at and record.wrong_at >= at:
+        return "contradicted"
+    if record.ignored >= max(IGNORED_OFTEN, record.followed + 1) and record.ignored_at >= at:
+        return "ignored"
+    return "unconfirmed" if basis == "agent" and runs < 2 else ""

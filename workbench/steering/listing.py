@@ -1,0 +1,32 @@
+"""The lessons that a person asks to see."""
+
+import re
+from datetime import date, timedelta
+
+from workbench.base.dates import moment
+from workbench.base.errors import UsageError
+from workbench.index import Index
+from workbench.index.learned import Learned, learned
+
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+def list_lessons(
+    index: Index, since: date | str | None, skill: str | None, scope: str | None, doubtful: bool, held: bool
+) -> list[Learned]:
+    if skill and skill.startswith("@"):
+        skill, scope = None, index.page(skill).scope
+    if scope not in (None, "skill", "project", "me"):
+        raise UsageError(f"{scope!r} is not a scope; use skill, project or me")
+    found = learned(index, first_day(since), index.resolve(skill).id if skill else None, held)
+    return [one for one in found if scope in (None, one.scope or "skill") and (one.doubt or not doubtful)]
+
+
+def first_day(since: date | str | None) -> str:
+    """`since` is a date, `today`, `yesterday`, or a span such as `7d`, `2w`, `3m` or `1y`."""
+    if not since:
+        return ""
+    words = {"today": "0d", "yesterday": "1d"}.get(said := str(since).strip().lower(), said)
+    if span := re.fullmatch(r"(\d{1,3}) ?([dwmy])(?:ays?|eeks?|onths?|ears?)?", words):
+        return str(date.today() - timedelta(days=int(span[1]) * _DAYS[span[2]]))
+    return str(moment(since).date())

@@ -1,0 +1,42 @@
+"""Saying what an action did, the same on the command line, over MCP and inside a conversation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from workbench.store.wiki.lines import shown
+
+if TYPE_CHECKING:
+    from workbench.index.learned import Learned
+    from workbench.steering.remembering import Steered
+    from workbench.steering.undoing import Undone
+
+_SOURCES = {"user": "you", "note": "by hand", "": "a run"}
+
+
+def describe_steered(result: Steered) -> str:
+    verb = {"added": "Remembered", "known": "Already known"}.get(result.action, result.action.capitalize())
+    whose = {"": f"in the wiki of {result.skill}", "me": "privately, for you", "project": "privately, for this project"}
+    about = f", about {result.skill}" if result.scope and result.skill else ""
+    told = {"": "when it fits", "skill": f"on every run of {result.skill}", "all": "on every run of every skill"}
+    return f"{verb}: {result.text} ^{result.id}\nKept {whose[result.scope]}{about}; told {told[result.reach]}."
+
+
+def describe_undone(result: Undone) -> str:
+    lines = [
+        f"  {word}: {shown(lesson.heading, lesson.text)} {lesson.ref}"
+        for word, lessons in (("gone", result.gone), ("back", result.back))
+        for lesson in lessons
+    ]
+    return "\n".join([f"Undone: {result.action}.", *(lines or ["  The lesson has changed since, and stays as it is."])])
+
+
+def source_of(lesson: Learned) -> str:
+    return _SOURCES.get(lesson.source, lesson.source)
+
+
+def record_of(lesson: Learned) -> str:
+    """Its state and its verdicts, such as `pinned, 3 followed`."""
+    states = ["held" * lesson.held, lesson.doubt, "pinned" * bool(lesson.reach), "promoted" * lesson.promoted]
+    verdicts = (f"{getattr(lesson, kind)} {kind}" for kind in ("followed", "ignored", "wrong") if getattr(lesson, kind))
+    return ", ".join([*filter(None, states), *verdicts])
