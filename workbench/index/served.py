@@ -44,12 +44,13 @@ class LessonFacts(NamedTuple):
 
 
 class Record(NamedTuple):
-    """What became of a lesson in the runs that were given it. `wrong_at` is when it was last found wrong."""
+    """What became of a lesson in the runs that were given it. `wrong_at` and `ignored_at` are the last times."""
 
     followed: int = 0
     ignored: int = 0
     wrong: int = 0
     wrong_at: str = ""
+    ignored_at: str = ""
 
 
 NO_RECORD = Record()
@@ -91,17 +92,17 @@ class Served(NamedTuple):
 
 def lesson_facts(index: Index, numbers: Iterable[int], project: Project | None = None) -> list[LessonFacts]:
     """Those of these lessons that may be served in `project`, by default the current one."""
-    servable, values = _servable(index, project)
+    here, values = servable(index, project)
     query = f"""SELECT lessons.number, skill, id, text, heading, project, seen, note, promoted,
         julianday('now') - julianday(last_seen), coalesce(scope, ''), about, reach, basis, retaught, at, cues != ''
-        FROM lessons LEFT JOIN pages ON pages.number = skill WHERE lessons.number IN {listed(numbers)} AND {servable}"""
+        FROM lessons LEFT JOIN pages ON pages.number = skill WHERE lessons.number IN {listed(numbers)} AND {here}"""
     return list(map(LessonFacts._make, index.db.execute(query, values)))
 
 
 def best_attested(index: Index, skill: int, limit: int, project: Project | None = None) -> list[int]:
     """The numbers of a page's lessons that may be served in `project`, those with most evidence first."""
-    servable, values = _servable(index, project)
-    query = f"""SELECT number FROM lessons WHERE skill = ? AND {servable}
+    here, values = servable(index, project)
+    query = f"""SELECT number FROM lessons WHERE skill = ? AND {here}
         ORDER BY reach != '' DESC, basis IN ('user', 'tool') DESC, min(seen + 2 * note, 8) DESC, project != '' DESC,
         last_seen DESC, number LIMIT ?"""
     return index.column(query, skill, *values, min(limit, 10**9))
@@ -128,7 +129,7 @@ def overridden(index: Index, pages: list[int]) -> dict[str, int]:
 def records(index: Index, ids: list[str]) -> dict[str, Record]:
     """For those of the lessons with these ids on which any run has a verdict."""
     query = """SELECT lesson, sum(kind = 'followed'), sum(kind = 'ignored'), sum(kind = 'wrong'),
-        max(CASE kind WHEN 'wrong' THEN at ELSE '' END)
+        max(CASE kind WHEN 'wrong' THEN at ELSE '' END), max(CASE kind WHEN 'ignored' THEN at ELSE '' END)
         FROM verdicts WHERE lesson IN (SELECT value FROM json_each(?)) GROUP BY lesson"""
     return {lesson: Record(*counts) for lesson, *counts in index.db.execute(query, (json.dumps(ids),))}
 
@@ -140,16 +141,16 @@ def cues_of(index: Index, numbers: list[int]) -> dict[int, list[str]]:
 
 def with_lessons(index: Index, pages: list[int]) -> list[int]:
     """Those of these skills that have a lesson that may be served here."""
-    servable, values = _servable(index)
-    exists = f"EXISTS (SELECT 1 FROM lessons WHERE skill = skills.number AND {servable})"
+    here, values = servable(index)
+    exists = f"EXISTS (SELECT 1 FROM lessons WHERE skill = skills.number AND {here})"
     return index.column(f"SELECT number FROM skills WHERE number IN {listed(pages)} AND {exists}", *values)
 
 
 def servable_count(index: Index, pages: Iterable[int], own: int) -> int:
     """How many lessons of these pages may be served here, less those that the SKILL.md of `own` has."""
-    servable, values = _servable(index)
+    here, values = servable(index)
     query = (
-        f"SELECT count(*) FROM lessons WHERE skill IN {listed(pages)} AND {servable} AND NOT (promoted AND skill = ?)"
+        f"SELECT count(*) FROM lessons WHERE skill IN {listed(pages)} AND {here} AND NOT (promoted AND skill = ?)"
     )
     return int(index.column(query, *values, own)[0])
 
@@ -181,11 +182,11 @@ def private_counts(index: Index) -> dict[str, int]:
 def served(index: Index, numbers: Sequence[int]) -> list[Served]:
     """These lessons, in this order, less those that belong to another project."""
     project = index.current_project
-    servable, values = _servable(index, project)
+    here, values = servable(index, project)
     query = f"""SELECT lessons.number, lessons.id, coalesce(skills.id, about), text, runs, project, heading,
         coalesce(scope, ''), reach, basis, retaught, at
         FROM lessons LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
-        WHERE lessons.number IN {listed(numbers)} AND {servable}"""
+        WHERE lessons.number IN {listed(numbers)} AND {here}"""
     found = {}
     for number, name, skill, text, runs, *rest in index.db.execute(query, values):
         lesson = Served(name, skill, text, json.loads(runs), *rest)
@@ -223,7 +224,7 @@ def own_marked(index: Index, project: Project) -> list[tuple[int, str]]:
     return index.own_marked[question]
 
 
-def _servable(index: Index, project: Project | None = None) -> tuple[str, list[str]]:
+def servable(index: Index, project: Project | None = None) -> tuple[str, list[str]]:
     """The condition, and its values, that keeps a project's lessons to that project."""
     project = project or index.current_project
     names = old_names(index, project)

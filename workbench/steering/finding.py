@@ -9,16 +9,25 @@ from workbench.index import Index, healing
 from workbench.index.listing import run_facts
 from workbench.index.served import lesson_counts, lesson_ids
 from workbench.skills.locate import Place
-from workbench.steering.retraction import Retraction, retract
 from workbench.store.private import every_page
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
+from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_page
 
 
-def retract_wherever(index: Index, name: str, skill: str, erase: bool) -> Retraction:
-    first, *others = (retract(index, page, name, erase) for page in pages_with(index, name, skill))
-    return first._replace(withdrawn=[lesson for done in (first, *others) for lesson in done.withdrawn])
+def live_lesson(index: Index, name: str, skill: str = "") -> tuple[Place, Lesson]:
+    """The lesson that an id means, and its page. Where several pages have the id, `skill` may say which."""
+    lesson_id = name.strip().rpartition("^")[2]
+    named = _holding(index, index.find(skill), lesson_id) if skill and "^" not in name else []
+    page = (named or pages_with(index, name))[0]
+    lessons = SafetyCopy(page, index.settings).wiki().lessons
+    if not (lesson := lessons.get(lesson_id)):
+        raise WorkbenchError(f"{name!r} is not a lesson, or has been retracted; `wb lessons` lists those that stand")
+    if lesson.retired:
+        heir = next((f" by {one.id}" for one in lessons.values() if one.replaces == lesson.id), "")
+        raise WorkbenchError(f"{lesson.id} has been replaced{heir}; `wb show {lesson.id}` has its history")
+    return page, lesson
 
 
 @healing
