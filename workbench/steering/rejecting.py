@@ -8,9 +8,8 @@ from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.steering.finding import pages_with
 from workbench.steering.retraction import Retraction, retract
-from workbench.steering.undoing import FOLDER, Change, put_back, record
+from workbench.steering.undoing import Change, put_back, record
 from workbench.store.editing import edit_wiki, open_draft
-from workbench.store.run_folders import remove_tree
 from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -28,8 +27,6 @@ def take_back(index: Index, name: str, skill: str, erase: bool) -> Retraction:
         changes += [Change(page, one, None) for one in going]
         if lesson and lesson.held and not lesson.retired:
             changes += _give_back(index, page, going)
-    if erase:
-        remove_tree(index.settings.home / FOLDER)
     return done[0]._replace(
         withdrawn=[lesson for one in done for lesson in one.withdrawn],
         restored=done[0].restored + [Served.of(change.after, change.page) for change in changes if change.after],

@@ -14,6 +14,7 @@ from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.steering.erasing import clear_conclusions, same_turn
 from workbench.steering.orphans import orphan_named
+from workbench.steering.undoing import FOLDER as UNDO_FOLDER
 from workbench.steering.withdrawing import Withdrawal, full_name, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
 from workbench.store.private import every_page
@@ -33,6 +34,7 @@ class Retraction(NamedTuple):
     """`withdrawn` lessons are served no more. `restored` ones had been displaced by the run, and have new ids.
 
     `same_turn` names, as `skill/run`, other skills' runs that held the same words and were erased too.
+    `undo` is the token that brings a lesson back, and empty for a run or after erasing.
     """
 
     skill: str
@@ -42,6 +44,7 @@ class Retraction(NamedTuple):
     restored: list[Served]
     erased: bool
     same_turn: tuple[str, ...] = ()
+    undo: str = ""
 
 
 def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "lesson"], str]:
@@ -91,7 +94,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         for page in _every_page(index) if gone else ():
             with _unless_faulty(index):
                 clear_conclusions(page, index.settings, gone, taught_by)
-        for folder in (index.settings.home / "pages", *index.settings.home.glob("safety/*/conflicts")):
+        for folder in (index.settings.home / "pages", index.settings.home / UNDO_FOLDER, *index.settings.home.glob("safety/*/conflicts")):
             remove_tree(folder)
         index.purge()
         if kind == "run" and (left := list_runs(place).get(target)):
