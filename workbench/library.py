@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from workbench.evals.viewer.review import Review
     from workbench.graph.related import Related
     from workbench.graph.structure import Overview, Stage, Step
+    from workbench.index.learned import Learned
     from workbench.index.listing import Entry, RunFacts
     from workbench.index.match import Match
     from workbench.index.served import Served
@@ -60,8 +61,10 @@ if TYPE_CHECKING:
     from workbench.steering.history import History, LessonRecord
     from workbench.steering.migration import Move
     from workbench.steering.projects import ProjectFacts, Split, Waiting
+    from workbench.steering.remembering import Steered
     from workbench.steering.restore import Restored
     from workbench.steering.retraction import Retraction
+    from workbench.steering.undoing import Undone
     from workbench.store.runs import FollowUp, Run
     from workbench.views.arrange import Arrangement, Classification
     from workbench.views.levels import Style
@@ -339,27 +342,77 @@ class Library:
 
         return learned_with(self.index, self._page(skill))
 
-    def lesson(self, skill: str, id: str) -> History:
-        """A lesson's evidence and history."""
+    def learned(
+        self,
+        *,
+        since: date | str | None = None,
+        skill: str | None = None,
+        scope: str | None = None,
+        doubtful: bool = False,
+        held: bool = False,
+    ) -> builtins.list[Learned]:
+        """Every lesson that applies here, newest first; or only the `doubtful`, or those `held` for review."""
+        from workbench.steering.listing import list_lessons
+
+        return list_lessons(self.index, since, skill, scope, doubtful, held)
+
+    def remember(
+        self,
+        text: str = "",
+        *,
+        skill: str | None = None,
+        scope: str | None = None,
+        always: bool | None = None,
+        replace: str = "",
+    ) -> Steered:
+        """Add a lesson in the user's words; or reword, move, pin or unpin the one whose id is `replace`.
+
+        `scope` is `skill`, `project` or `me`. A new lesson is by default its skill's, and without a skill the user's.
+        """
+        from workbench.steering.remembering import Wish, remember
+
+        steered = remember(self.index, Wish(text, skill, scope, always, replace))
+        self._refresh_notes()
+        return steered
+
+    def accept(self, id: str) -> Steered:
+        """Serve a lesson that is held for review, or settle the doubt about one. `retract` rejects it."""
+        from workbench.steering.remembering import accept
+
+        steered = accept(self.index, id)
+        self._refresh_notes()
+        return steered
+
+    def undo(self, token: str = "") -> Undone:
+        """Undo a `remember`, an `accept` or a lesson's `retract`, given its result's `undo`; by default the latest."""
+        from workbench.steering.undoing import undo
+
+        undone = undo(self.settings, token)
+        self._refresh_notes()
+        return undone
+
+    def lesson(self, skill: str, id: str | None = None) -> History:
+        """A lesson's evidence and history. The id alone will do, in place of `skill`."""
         from workbench.steering.finding import pages_with
         from workbench.steering.history import history
 
-        return history(self.index, pages_with(self.index, id, self._page(skill).id)[0], id)
+        skill, name = ("", skill) if id is None else (self._page(skill).id, id)
+        return history(self.index, pages_with(self.index, name, skill)[0], name)
 
     def retract(self, skill: str, id: str | None = None, erase: bool = False) -> Retraction:
-        """Withdraw a lesson, or a run and the lessons that rest only on it. Nothing brings them back.
+        """Withdraw a lesson, or a run and the lessons that rest only on it. No run or merge brings them back.
 
         The id alone will do, in place of `skill`. `erase` also deletes the run from raw/, the safety copies and the
         index, or a note's own lines from the wiki.
         """
-        from workbench.steering.finding import retract_wherever
+        from workbench.steering.rejecting import take_back
         from workbench.steering.retraction import left_behind, retract
 
         if id and (deleted := left_behind(self.index, skill)):
             retraction = retract(self.index, deleted, id, erase)
         else:
             skill, name = ("", skill) if id is None else (self._page(skill).id, id)
-            retraction = retract_wherever(self.index, name, skill, erase)
+            retraction = take_back(self.index, name, skill, erase)
         if erase and retraction.kind == "run":
             from workbench.evals.triggers.drafting import forget_run
             from workbench.evals.triggers.optimize import forget_searches
