@@ -147,7 +147,7 @@ def held(report, library, wb, skills):
     wb("config", "review", "true")
     run = library.archive("report", "A task.", EUROS)
     edit = {"op": "revise", "lesson": lesson_id(library, "report", "cents"), "text": EUROS, "quote": EUROS}
-    Library(skills).apply_compile("report", reply_for(run, edit))
+    Library(skills).apply("report", reply_for(run, edit))
     (lesson,) = library.learned(held=True)
     assert served(library, "report") == []
     return lesson
