@@ -67,7 +67,7 @@ def forget_runs(runs: list[Run], pages: Pages) -> None:
         pages.draft(pages.own).drop_row(run)
     for found in _lessons_on(pages_taught_by(runs, pages), pages):
         draft, lesson = pages.draft(found.page), found.lesson
-        if (lesson.by_hand or lesson.promoted) and not lesson.note:
+        if (lesson.by_hand or lesson.promoted or lesson.vouched) and not lesson.note:
             continue
         gone = {cited for cited in (*lesson.runs, *lesson.retired_by) if pages.own_runs([cited], found.skill) & ids}
         evidence = tuple(run for run in lesson.runs if run not in gone)

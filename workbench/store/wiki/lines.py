@@ -20,7 +20,7 @@ _NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]`\\", " "))
 _QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
 _QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C", ord("\u3000"): "%E3%80%80", ord("\xa0"): "%C2%A0"}
 _WEAKEST_FIRST = ("agent", "", "stated", "tool", "user")
-_FLAGS = ("promoted", "retaught", "held")
+_FLAGS = ("promoted", "retaught", "held", "vouched")
 
 
 class Lesson(NamedTuple):
@@ -34,6 +34,7 @@ class Lesson(NamedTuple):
     `basis` is "user", "tool", "stated" or "agent", which is unconfirmed. A `held` lesson waits for review, and a
     `retaught` one had to be taught again. `at` is the UTC instant of its latest evidence or change.
     `salt` is the `project` that a lesson from format 1 was marked with, which went into its id.
+    The user has `vouched` for some: no rebuild drops them, and no retraction of the same words under another id.
     """
 
     id: str
@@ -55,6 +56,7 @@ class Lesson(NamedTuple):
     held: bool = False
     at: str = ""
     salt: str = ""
+    vouched: bool = False
 
     @property
     def by_hand(self) -> bool:
@@ -129,6 +131,7 @@ def join(versions: list[Lesson]) -> Lesson:
         basis=strongest(one.basis for one in recorded),
         retaught=any(one.retaught for one in versions),
         held=latest.held,
+        vouched=any(one.vouched for one in versions),
         at=latest.at,
     )
 

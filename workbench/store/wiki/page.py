@@ -149,7 +149,8 @@ class Wiki:
             return lesson
         runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
         unfounded = lesson.runs and not runs and not lesson.note
-        gone = unfounded or f"lesson {lesson.id}" in self.retracted or self.forbids(sense(lesson), lesson.project)
+        is_banned = not lesson.vouched and self.forbids(sense(lesson), lesson.project)
+        gone = unfounded or is_banned or f"lesson {lesson.id}" in self.retracted
         return None if gone else lesson._replace(runs=runs)
 
     def _read_own_lines(self) -> tuple[list[Record], str]:

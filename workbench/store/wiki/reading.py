@@ -139,6 +139,7 @@ def _record(lines: list[str], first: int, last: int) -> Record | None:
         cues=_listed(fields.get("cues", "")),
         basis=fields.get("basis", ""),
         retaught="retaught" in fields,
+        vouched="vouched" in fields,
         held="held" in fields,
         at=fields.get("at", ""),
     )
