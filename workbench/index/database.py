@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 12
+VERSION = 13
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -52,7 +52,8 @@ CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
-    at TEXT, overrides TEXT, cues TEXT);
+    at TEXT, overrides TEXT, learned TEXT, cues TEXT);
+CREATE TABLE held AS SELECT * FROM lessons;
 CREATE INDEX lessons_by_skill ON lessons (skill);
 CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
@@ -72,6 +73,7 @@ SKILL_TABLES = (
     "verdicts",
     "wikis",
     "lessons",
+    "held",
 )
 
 # SQLite's errors for a file that cannot be used just now, and those that it also gives for a faulty statement.

@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -96,7 +97,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
     columns = (
         "id, seen, last_seen, project, note, promoted, heading, text, runs, "
-        "about, reach, basis, retaught, at, overrides, cues"
+        "about, reach, basis, retaught, at, overrides, learned, cues"
     )
     known = {
         row[1:]: row[0] for row in db.execute(f"SELECT number, {columns} FROM lessons WHERE skill = {place.number}")
@@ -106,11 +107,15 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
             *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
             *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
             *(lesson.skill, lesson.reach, lesson.basis, lesson.retaught, lesson.at),
-            *(_overridden_by(lesson, wiki.lessons) if place.scope else "", redact("\n".join(lesson.cues))),
+            _overridden_by(lesson, wiki.lessons) if place.scope else "",
+            *(_learned_at(lesson, wiki.lessons), redact("\n".join(lesson.cues))),
         ): lesson
         for lesson in live
-        if not lesson.held
     }
+    db.execute("DELETE FROM held WHERE skill = ?", (place.number,))
+    for row in [row for row, lesson in wanted.items() if lesson.held]:
+        db.execute(f"INSERT INTO held VALUES (NULL, ?{', ?' * len(row)})", (place.number, *row))
+        del wanted[row]
     for row in known.keys() - wanted:
         lessons.drop(db, known[row])
         db.execute("DELETE FROM lessons WHERE number = ?", (known[row],))
@@ -140,6 +145,17 @@ def read_into(db: sqlite3.Connection, aspect: str, place: Place, settings: Setti
     watch(db, aspect, place.number, stamps)
     db.execute("DELETE FROM problems WHERE skill = ? AND aspect = ?", (place.number, aspect))
     db.executemany("INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?)", [(place.number, aspect, *one) for one in problems])
+
+
+def _learned_at(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
+    """The local time of the first run that taught this wording, or else of when a person gave it."""
+    earlier = on_its_page.get(lesson.replaces)
+    inherited = earlier.runs if earlier and earlier.text != lesson.text else ()
+    if first := min((run for run in lesson.runs if run not in inherited), default=""):
+        return first[:10] if RunId(first).by_hand else f"{first[:10]}T{first[11:17]}"
+    with suppress(ValueError, OverflowError):
+        return f"{datetime.fromisoformat(lesson.at).astimezone():%Y-%m-%dT%H%M%S}"
+    return ""
 
 
 def _overridden_by(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
