@@ -149,9 +149,7 @@ def with_lessons(index: Index, pages: list[int]) -> list[int]:
 def servable_count(index: Index, pages: Iterable[int], own: int) -> int:
     """How many lessons of these pages may be served here, less those that the SKILL.md of `own` has."""
     here, values = servable(index)
-    query = (
-        f"SELECT count(*) FROM lessons WHERE skill IN {listed(pages)} AND {here} AND NOT (promoted AND skill = ?)"
-    )
+    query = f"SELECT count(*) FROM lessons WHERE skill IN {listed(pages)} AND {here} AND NOT (promoted AND skill = ?)"
     return int(index.column(query, *values, own)[0])
 
 

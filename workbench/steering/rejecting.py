@@ -41,7 +41,7 @@ def _give_back(index: Index, page: Place, rejected: list[Lesson]) -> Iterator[Ch
 
     def revive(home: Place, old: Lesson, draft: Draft) -> Change:
         known = set(draft.lessons)
-        back = put_back(draft, old._replace(replaces=old.id))
+        back = put_back(draft, old._replace(replaces=old.id, retired=False, retired_by=()))
         return Change(home, back if back.id in known else None, back)
 
     for home in {one.store: one for one in (page, *skills, *index.private_pages())}.values():

@@ -146,7 +146,8 @@ def _refiled(lesson: Lesson, source: Place, page: Place, about: str) -> Lesson:
 
     def cited(runs: tuple[str, ...]) -> tuple[str, ...]:
         named = (full_name(run, lesson, source.id) for run in runs)
-        return tuple(sorted(str(run.local if run.skill in (about, source.scope and source.id) else run) for run in named))
+        own = (about, "@me", "@project")
+        return tuple(sorted(str(run.local if run.skill in own else run) for run in named))
 
     refiled = lesson._replace(skill=about if page.scope else "", runs=cited(lesson.runs))
     refiled = refiled._replace(retired_by=cited(lesson.retired_by))

@@ -94,7 +94,8 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         for page in _every_page(index) if gone else ():
             with _unless_faulty(index):
                 clear_conclusions(page, index.settings, gone, taught_by)
-        for folder in (index.settings.home / "pages", index.settings.home / UNDO_FOLDER, *index.settings.home.glob("safety/*/conflicts")):
+        home = index.settings.home
+        for folder in (home / "pages", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
             remove_tree(folder)
         index.purge()
         if kind == "run" and (left := list_runs(place).get(target)):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import write_atomic
+from workbench.base.records import jsonable
 from workbench.base.settings import Settings
 from workbench.index.served import Served
 from workbench.skills.locate import Place
@@ -47,7 +48,7 @@ def record(settings: Settings, action: str, changes: Sequence[Change]) -> str:
     if not (changes := [change for change in changes if change.before != change.after]):
         return ""
     token = f"{time.time_ns():x}"
-    write_atomic(settings.folder(FOLDER) / f"{token}.json", json.dumps([action, [*map(_saved, changes)]]))
+    _write(settings.folder(FOLDER) / f"{token}.json", action, changes)
     for old in _entries(settings)[:-ACTIONS_KEPT]:
         old.unlink(missing_ok=True)
     return token
@@ -57,69 +58,68 @@ def undo(settings: Settings, token: str = "") -> Undone:
     """The action with this `token`, or the latest that has not been undone."""
     entries = [entry for entry in _entries(settings) if token in ("", entry.stem)]
     if not entries:
-        raise WorkbenchError("that has been undone already, or is too long ago" if token else "there is nothing to undo")
+        raise WorkbenchError("that is undone already, or too long ago" if token else "there is nothing to undo")
     action, changes = _read(entries[-1])
-    undone = Undone(action, [], [])
-    # Lessons arrive before any leaves, so that a kill loses none.
-    for change in sorted(changes, key=lambda change: change.before is None):
-        if change.page.scope or os.path.isdir(change.page.folder):
-            if lesson := edit_wiki(change.page, settings, partial(_reverse, change)):
-                (undone.back if change.before else undone.gone).append(Served.of(lesson, change.page))
+    undone, renamed = Undone(action, [], []), dict[tuple[str, str], str]()
+    # Lessons arrive before any leaves, so that a kill loses none, and earlier wordings before later ones.
+    for change in sorted(reversed(changes), key=lambda change: change.before is None):
+        page, before, _ = _followed(change, renamed)
+        is_there = page.scope or os.path.isdir(page.folder)
+        if is_there and (lesson := edit_wiki(page, settings, partial(_reverse, before, change.after))):
+            if before and before.id != lesson.id:
+                renamed[page.store, before.id] = lesson.id
+            if not lesson.retired:
+                (undone.back if before else undone.gone).append(Served.of(lesson, page))
     entries[-1].unlink(missing_ok=True)
-    _follow_new_ids(settings, changes, undone.back)
+    for entry in _entries(settings) if renamed else ():
+        with suppress(WorkbenchError):  # Earlier actions on a lesson that has a new id can still be undone.
+            name, earlier = _read(entry)
+            if (now := [_followed(change, renamed) for change in earlier]) != earlier:
+                _write(entry, name, now)
     return undone
 
 
 def put_back(draft: Draft, lesson: Lesson) -> Lesson:
     """A tombstone outlives every merge, so a lesson that returns has a new id. A note returns as a line of wb's."""
-    if standing := next((one for one in draft.repeats(lesson) if not one.retired), None):
+    if not lesson.retired and (standing := next((one for one in draft.repeats(lesson) if not one.retired), None)):
         return standing
     text = sense(lesson)
     returned = lesson._replace(id=draft.free_id(text, lesson.project), text=text, note=False, heading="", salt="")
-    returned = returned._replace(retired=False, retired_by=(), promoted=False, vouched=True)
-    draft.put(returned)
+    draft.put(returned := returned._replace(promoted=False, vouched=True))
     return returned
 
 
-def _reverse(change: Change, draft: Draft) -> Lesson | None:
-    """Returns the lesson if it is live again, or has gone."""
-    before, after = change.before, change.after
+def _reverse(before: Lesson | None, after: Lesson | None, draft: Draft) -> Lesson | None:
+    """Returns the lesson as it is again, or as it went. One that has been retired or retracted since stays so."""
     if not after:
-        assert before
-        return None if before.retired else put_back(draft, before)
+        return before and put_back(draft, before)
     if not (now := draft.lessons.get(after.id)) or (now.retired and not after.retired):
         return None
     if not before:
         leave(draft, [now])
-        return None if now.retired else now
+        return now
     changed = (field for field in _STEERED if getattr(before, field) != getattr(after, field))
-    draft.put(earlier := now._replace(**{field: getattr(before, field) for field in changed}))
-    return None if earlier.retired else earlier
+    earlier = now._replace(**{field: getattr(before, field) for field in changed})
+    draft.put(earlier := earlier._replace(vouched=earlier.vouched or draft.forbids(sense(earlier))))
+    return earlier
 
 
-def _follow_new_ids(settings: Settings, changes: list[Change], back: list[Served]) -> None:
-    """Earlier actions on a lesson that has returned with a new id can still be undone."""
-    ids = {(one.page, one.text): one.id for one in back}
-    left = [(change.page, change.before) for change in changes if change.before and not change.after]
-    renamed = {(page.store, old.id): ids.get((page.id, sense(old)), old.id) for page, old in left}
+def _followed(change: Change, renamed: dict[tuple[str, str], str]) -> Change:
+    """`renamed` has new ids, by page and old id."""
 
-    def followed(page: Place, lesson: Lesson | None) -> Lesson | None:
-        return lesson and lesson._replace(id=renamed.get((page.store, lesson.id), lesson.id))
+    def follow(lesson: Lesson) -> Lesson:
+        name, replaces = (renamed.get((change.page.store, old), old) for old in (lesson.id, lesson.replaces))
+        return lesson._replace(id=name, replaces=replaces)
 
-    for entry in _entries(settings) if renamed else ():
-        with suppress(WorkbenchError):
-            action, earlier = _read(entry)
-            now = [Change(page, followed(page, before), followed(page, after)) for page, before, after in earlier]
-            if now != earlier:
-                write_atomic(entry, json.dumps([action, [*map(_saved, now)]]))
+    return Change(change.page, change.before and follow(change.before), change.after and follow(change.after))
 
 
 def _entries(settings: Settings) -> list[Path]:
     return sorted((settings.home / FOLDER).glob("*.json"))
 
 
-def _saved(change: Change) -> list[dict[str, Any] | None]:
-    return [part and part._asdict() for part in change]
+def _write(entry: Path, action: str, changes: Sequence[Change]) -> None:
+    write_atomic(entry, json.dumps([action, jsonable([list(change) for change in changes])]))
 
 
 def _read(entry: Path) -> tuple[str, list[Change]]:

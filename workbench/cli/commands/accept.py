@@ -8,7 +8,9 @@ from workbench.library import Library
 from workbench.steering.wording import describe_steered
 
 
-def accept_command(library: Library, id: Annotated[str, Argument("A lesson's id.", "ID")], as_json: Json = False) -> None:
+def accept_command(
+    library: Library, id: Annotated[str, Argument("A lesson's id.", "ID")], as_json: Json = False
+) -> None:
     """Accept a lesson that waits for review, or one that is in doubt. `wb retract` rejects it.
 
     Example:

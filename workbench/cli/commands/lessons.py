@@ -38,7 +38,7 @@ def lessons_command(
     else:
         table(_HEADER, [*map(_row, found)], whole=True)
         if held := sum(lesson.held for lesson in found):
-            remark(f"{count(held, 'lesson')} held: `wb lessons --review` in a terminal, `wb accept ID` or `wb retract ID`.")
+            remark(f"{count(held, 'lesson')} held: `wb lessons --review`, `wb accept ID` or `wb retract ID`.")
 
 
 def _row(lesson: Learned) -> list[str]:
