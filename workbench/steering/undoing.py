@@ -62,7 +62,8 @@ def undo(settings: Settings, token: str = "") -> Undone:
     action, changes = _read(entries[-1])
     undone, renamed = Undone(action, [], []), dict[tuple[str, str], str]()
     # Lessons arrive before any leaves, so that a kill loses none, and earlier wordings before later ones.
-    for change in sorted(reversed(changes), key=lambda change: change.before is None):
+    changes.reverse()
+    for change in sorted(changes, key=lambda change: change.before is None):
         page, before, _ = _followed(change, renamed)
         is_there = page.scope or os.path.isdir(page.folder)
         if is_there and (lesson := edit_wiki(page, settings, partial(_reverse, before, change.after))):
