@@ -33,6 +33,22 @@ class Learned(NamedTuple):
     ref: str
 
 
+class _Row(NamedTuple):
+    learned: str
+    at: str
+    id: str
+    skill: str
+    heading: str
+    text: str
+    scope: str
+    project: str
+    reach: str
+    source: str
+    runs: int
+    promoted: int
+    held: int
+
+
 @healing
 def learned(index: Index, since: str = "", skill: str | None = None, held_only: bool = False) -> list[Learned]:
     """Newest first. `since` is a day, and `skill` an id."""
@@ -40,23 +56,35 @@ def learned(index: Index, since: str = "", skill: str | None = None, held_only: 
     index.refresh("wiki", "runs")
     index.report_errors("wiki")
     condition, values = servable(index)
-    rows = []
+    rows: list[_Row] = []
     for table in ("held",) if held_only else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
-            reach, basis, note, seen, promoted, {table == "held"}
+            reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"}
             FROM {table} l LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
             WHERE learned >= ? AND coalesce(skills.id, about) = coalesce(?, skills.id, about) AND {condition}"""
-        rows += index.db.execute(query, (since, skill, *values))
-    known, found = records(index, [row[2] for row in rows]), []
-    for moment, at, name, about, heading, text, scope, project, reach, basis, note, seen, promoted, held in sorted(
-        rows, reverse=True
-    ):
-        record, ref = known.get(name, NO_RECORD), f"{f'@{scope}' if scope else about}^{name}"
-        source = "note" if note else basis
-        where = (shown(heading, text), scope or ("project" if project else ""), reach, moment[:10], source, seen)
-        state = (doubt_about(source, seen, at, record), bool(held), bool(promoted), ref)
-        found.append(Learned(name, about, *where, *record[:3], *state))
-    return found
+        rows += map(_Row._make, index.db.execute(query, (since, skill, *values)))
+    known = records(index, [row.id for row in rows])
+    return [_listed(row, known.get(row.id, NO_RECORD)) for row in sorted(rows, reverse=True)]
+
+
+def _listed(row: _Row, record: Record) -> Learned:
+    return Learned(
+        id=row.id,
+        skill=row.skill,
+        text=shown(row.heading, row.text),
+        scope=row.scope or ("project" if row.project else ""),
+        reach=row.reach,
+        learned=row.learned[:10],
+        source=row.source,
+        runs=row.runs,
+        followed=record.followed,
+        ignored=record.ignored,
+        wrong=record.wrong,
+        doubt=doubt_about(row.source, row.runs, row.at, record),
+        held=bool(row.held),
+        promoted=bool(row.promoted),
+        ref=f"@{row.scope}^{row.id}" if row.scope else f"{row.skill}^{row.id}",
+    )
 
 
 def doubt_about(basis: str, runs: int, at: str, record: Record) -> str:

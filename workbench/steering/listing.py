@@ -15,7 +15,7 @@ def list_lessons(
     index: Index, since: date | str | None, skill: str | None, scope: str | None, doubtful: bool, held: bool
 ) -> list[Learned]:
     if skill and skill.startswith("@"):
-        skill, scope = None, index.page(skill).scope
+        scope, skill = index.page(skill).scope, None
     if scope not in (None, "skill", "project", "me"):
         raise UsageError(f"{scope!r} is not a scope; use skill, project or me")
     found = learned(index, first_day(since), index.resolve(skill).id if skill else None, held)
