@@ -64,6 +64,8 @@ if TYPE_CHECKING:
     from workbench.steering.remembering import Steered
     from workbench.steering.restore import Restored
     from workbench.steering.retraction import Retraction
+    from workbench.steering.sharing import Shared
+    from workbench.steering.sync import LessonsSynced
     from workbench.steering.undoing import Undone
     from workbench.store.runs import FollowUp, Run
     from workbench.views.arrange import Arrangement, Classification
@@ -469,6 +471,26 @@ class Library:
         moves = migrate(self.index, self.index.all_places(), dry_run)
         self._refresh_notes(bool(moves) and not dry_run)
         return moves
+
+    def sync(self, remote: str | None = None, runs: bool = False) -> LessonsSynced:
+        """Bring private pages and plugins' wikis in step with a git `remote`, by default the one used last.
+
+        With `runs`, the runs of plugins' skills travel too.
+        """
+        from workbench.steering.sync import sync
+
+        synced = sync(self.index, remote, runs)
+        self._refresh_notes(bool(synced.pulled))
+        return synced
+
+    def share_with_team(self, skill: str) -> Shared:
+        """In this project, keep the lessons of a plugin's skill in the repository."""
+        from workbench.steering.sharing import share_with_team
+
+        shared = share_with_team(self.index, self.place(skill))
+        self.index.close()
+        self.index = Index(self.roots, self.settings, self.cwd, self.remark)  # The skill has another store now.
+        return shared
 
     def losses(self) -> dict[str, builtins.list[str]]:
         """Bring every safety copy up to date, and say what has vanished from which skill and not come back."""

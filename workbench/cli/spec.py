@@ -41,7 +41,7 @@ PANELS = {
     "Start": ("demo", "connect", "doctor", "config"),
     "Loop": ("context", "archive", "compile-wiki", "run", "import"),
     "Explore": ("list", "show", "match", "search", "discover", "graph", "dashboard"),
-    "Correct": ("lessons", "remember", "accept", "retract", "undo", "restore", "migrate"),
+    "Correct": ("lessons", "remember", "accept", "retract", "undo", "restore", "sync", "migrate"),
     "Projects": ("project show", "project list", "project name", "project join", "project split", "project claim"),
     "Author": (
         "new",
