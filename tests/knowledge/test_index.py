@@ -97,6 +97,7 @@ def test_an_sqlite_without_fts5_is_named(skills, library, monkeypatch):
 def test_only_the_index_and_ranking_speak_sql():
     package = ROOT / "workbench"
     others = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] not in ("index", "ranking")]
+    others.remove(package / "agents/opencode/transcript.py")  # It reads OpenCode's database, not wb's.
     sql = r"import sqlite3|\bdb\.execute|\bindex\.(?:column|writing)\(|\bSELECT\b.*\bFROM\b"
     assert others and [path for path in others if re.search(sql, read(path))] == []
 

@@ -137,5 +137,6 @@ class Heard(Record):
     project: str = ""
     cwd: str = ""
     transcript: str = ""
+    model: str = ""  # As the agent names it, if its provider depends on that.
     pid: int = 0
     room: int = 0

@@ -76,9 +76,13 @@ class JsonHooks:
             del self.data["hooks"]
         return self._save()
 
+    def _json(self) -> str:
+        """An agent that allows more than JSON takes that out."""
+        return self.text
+
     def _parse(self) -> dict[str, Any]:
         try:
-            data = json.loads(self.text.removeprefix(BOM).rstrip() or "{}")
+            data = json.loads(self._json().removeprefix(BOM).rstrip() or "{}")
         except (ValueError, RecursionError) as error:
             raise FileFault(self.path, f"is not valid JSON ({error}); mend it and try again") from None
         hooks = data.get("hooks", {}) if isinstance(data, dict) else None

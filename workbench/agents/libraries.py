@@ -20,11 +20,16 @@ def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[s
 
 
 def agent_roots(cwd: StrPath) -> list[Root]:
-    """The existing folders that each agent reads, and then `.agents/skills`, which several share."""
+    """The existing folders of the default agent, then those that several agents share, then each other agent's."""
     here = Path(os.path.abspath(cwd))
-    roots = [root for agent in agents.every() for root in agent.skill_folders(here)]
-    roots += [Root(str(folder / ".agents" / "skills")) for folder in (*folders_upward(here), Path.home())]
+    default, *others = agents.every()
+    roots = [*default.skill_folders(here), *shared_roots(here)]
+    roots += [root for agent in others for root in agent.skill_folders(here)]
     return [root for root in dict.fromkeys(roots) if os.path.isdir(root.path)]
+
+
+def shared_roots(cwd: Path) -> list[Root]:
+    return [Root(str(folder / ".agents" / "skills")) for folder in (*folders_upward(cwd), Path.home())]
 
 
 def user_library() -> Path:

@@ -29,6 +29,8 @@ class Agent:
     scopes: "tuple[Scope, ...]" = ("user", "project")
     # Whether a skill that says `context: fork` runs in a subagent of its own.
     has_forks = False
+    # Whether its hooks are never told an answer, which is only written to the transcript, and a little later.
+    answers_late = False
     # What the user must still confirm in the agent after `wb connect`.
     approval = ""
 
@@ -114,6 +116,10 @@ class Agent:
     def taken_back(self, transcript: "Path") -> set[str]:
         """The ids of the turns that the user has undone. `events_in` leaves them out."""
         return set()
+
+    def conversations_in(self, transcript: "Path", from_prompt: str = "") -> "Iterator[Iterator[Event]]":
+        """The events of each conversation in the file. Most agents keep one in a file."""
+        yield self.events_in(transcript, from_prompt)
 
     def prompt_in(self, transcript: "Path", prompt_id: str) -> str:
         """What the user wrote in this turn, if a hook has time to find it."""

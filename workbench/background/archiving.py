@@ -24,6 +24,7 @@ from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
 
 LONGEST_WAIT = 600
+LATE_ANSWER_SECONDS = 5
 
 
 def archive_finished(settings: Settings) -> bool:
@@ -113,12 +114,12 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     heard_as = (open_run.source, open_run.skill)
     with opened(settings, session.libraries, open_run.cwd) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
-        if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
-            _identify(
-                settings, open_run, session, {*recorded_sources(place, settings), *retracted_sources(place, settings)}
-            )
-        if not open_run.saved:
-            _complete(settings, open_run, session)
+        # The transcript may be missing, late or of a kind not known yet. The run is good without it.
+        with _logged(settings, "reading a transcript"):
+            taken = None
+            if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
+                taken = {*recorded_sources(place, settings), *retracted_sources(place, settings)}
+            _complete(open_run, session, taken)
         if not place:
             _note_outsider(settings, open_run)
         elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):
@@ -138,29 +139,50 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
             current.shown[""][place.id]["run"] = str(run.path)
 
 
-def _identify(settings: Settings, open_run: OpenRun, session: Session, taken: set[str]) -> None:
-    """Its events bore no id, so it takes the transcript's, or importing would archive it again."""
-    with _logged(settings, "reading a transcript"):
-        for told in _told(session):
-            is_alike = told.skill == open_run.skill and open_run.request in told.request
-            if is_alike and source_key(told.source) not in taken:
-                open_run.source = told.source
-                return
+def _complete(open_run: OpenRun, session: Session, taken: set[str] | None) -> None:
+    """Add what the transcript tells of the run. `taken` has the skill's known sources, if the run's events bore no id.
+
+    Such a run takes the transcript's id, or importing would archive it again.
+    """
+    is_late = agents.named(session.agent).answers_late
+    if not os.path.isfile(session.transcript) or (open_run.saved and not is_late):
+        return
+    deadline = time.monotonic() + LATE_ANSWER_SECONDS
+    told = _as_told(open_run, session, taken)
+    while is_late and not _has_caught_up(told, open_run) and time.monotonic() < deadline:
+        time.sleep(0.2)
+        told = _as_told(open_run, session, taken)
+    if not told:
+        return
+    open_run.source = told.source
+    if not open_run.saved:
+        open_run.complete_from(told)
+    for turn, told_turn in zip(open_run.follow_ups, told.follow_ups[len(open_run.archived) :], strict=False):
+        if turn[0] == told_turn[0]:
+            turn[1] = turn[1] or told_turn[1]
 
 
-def _complete(settings: Settings, open_run: OpenRun, session: Session) -> None:
-    """The transcript may be missing, late or of a kind not known yet. The run is good without it."""
-    with _logged(settings, "reading a transcript"):
-        for told in _told(session, open_run.prompt_id):
-            if told.source == open_run.source and (told.skill == open_run.skill or not open_run.typed or open_run.fork):
-                open_run.complete_from(told)
-                return
+def _as_told(open_run: OpenRun, session: Session, taken: set[str] | None) -> OpenRun | None:
+    from_prompt = open_run.prompt_id if taken is None else ""
+    for told in _told(session, from_prompt):
+        is_same_skill = told.skill == open_run.skill
+        if taken is None:
+            if told.source == open_run.source and (is_same_skill or not open_run.typed or open_run.fork):
+                return told
+        elif is_same_skill and open_run.request in told.request and source_key(told.source) not in taken:
+            return told
+    return None
 
 
 def _told(session: Session, from_prompt: str = "") -> Iterator[OpenRun]:
     """The runs as the conversation's transcript tells them."""
     if os.path.isfile(session.transcript):
         yield from runs_in(agents.named(session.agent), Path(session.transcript), from_prompt)
+
+
+def _has_caught_up(told: OpenRun | None, open_run: OpenRun) -> bool:
+    turns = len(open_run.archived) + len(open_run.follow_ups)
+    return bool(told and told.outcome and len(told.follow_ups) >= turns)
 
 
 def _note_outsider(settings: Settings, open_run: OpenRun) -> None:

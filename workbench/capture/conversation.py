@@ -34,6 +34,8 @@ class Conversation:
             self._begin_turn(prompt_id, text)
         elif not self.submitted:  # The expansion of a typed skill came first.
             self.prompt = text
+            for run in self._open(""):
+                run.request = run.request or (text if run.wanted else "")
         elif text not in (self.prompt, *self.queued):  # One sent during a turn bears that turn's id.
             self.queued.append(text)
         self.submitted = True

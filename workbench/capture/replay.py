@@ -15,10 +15,15 @@ from workbench.capture.open_run import OpenRun
 
 def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[OpenRun]:
     """Each run with its follow-ups, from the start or from the turn with this id. One under way has no outcome."""
-    conversation, latest = Conversation(), 0.0
     # A transcript does not say which endpoint was used. For another agent, it was at least not Claude Code's.
     provider = "" if agent.name == DEFAULT else f"{agent.name}@{UNKNOWN_PROVIDER}"
-    for event in agent.events_in(transcript, from_prompt):
+    for events in agent.conversations_in(transcript, from_prompt):
+        yield from _runs_of(events, provider)
+
+
+def _runs_of(events: Iterator[Event], provider: str) -> Iterator[OpenRun]:
+    conversation, latest = Conversation(), 0.0
+    for event in events:
         _play(conversation, event, provider)
         latest = max(latest, event.time)
         done = [run for run in conversation.runs if run.outcome and not run.listening]

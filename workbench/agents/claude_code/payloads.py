@@ -1,6 +1,5 @@
 """What Claude Code sends a hook, and what it takes in reply."""
 
-import json
 import os
 
 from workbench.agents.claude_code.tools import SKILL, ToolCall
@@ -18,6 +17,7 @@ from workbench.agents.events import (
     SubagentStarted,
 )
 from workbench.agents.protocol import part_of, parts_of, text_of
+from workbench.agents.replies import reply as reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ NOTIFICATION = "<task-notification>"
 
 def hear(payload: "Fields") -> Heard | None:
     hook = text_of(payload, "hook_event_name")
-    # Cursor runs the hooks in Claude Code's settings too, with payloads of its own.
-    if hook not in _READERS or "cursor_version" in payload:
+    if hook not in _READERS or _is_another_agents(payload):
         return None
     events, pid = _READERS[hook](payload), os.environ.get(PID, "")
     for event in events:
@@ -52,9 +51,13 @@ def hear(payload: "Fields") -> Heard | None:
     )
 
 
-def reply(heard: Heard, context: str, notice: str) -> str:
-    told = {"hookSpecificOutput": {"hookEventName": heard.hook, "additionalContext": context}} if context else {}
-    return json.dumps({**told, "systemMessage": notice} if notice else told)
+def _is_another_agents(payload: "Fields") -> bool:
+    """Cursor and Copilot CLI run the hooks in its settings too, and Codex and Gemini CLI can import them.
+
+    A variable alone would not tell, since one agent may have started another.
+    """
+    has_their_variable = "COPILOT_CLI" in os.environ or "GEMINI_SESSION_ID" in os.environ
+    return "cursor_version" in payload or "turn_id" in payload or ("timestamp" in payload and has_their_variable)
 
 
 def _session_start(payload: "Fields") -> list[Event]:

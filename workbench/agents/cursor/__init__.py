@@ -1,0 +1,17 @@
+"""Cursor. This package follows its documentation, and has not been run with Cursor itself."""
+
+from workbench.agents.packaged import PackagedAgent
+
+
+class Cursor(PackagedAgent):
+    name, title, program = "cursor", "Cursor", "cursor"
+    home_folder = project_folder = ".cursor"
+    approval = "These hooks follow Cursor's documentation, and have not been run with Cursor itself."
+
+    def is_installed(self) -> bool:
+        from shutil import which
+
+        return any(map(which, (self.program, "cursor-agent")))
+
+
+AGENT = Cursor()
