@@ -24,7 +24,7 @@ from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index
 from workbench.models import BadReply, Model, usage
 from workbench.obsidian import refresh_vaults
-from workbench.store.safety import SafetyCopy
+from workbench.steering.upkeep import keep_all
 
 # The user may raise the cap, so it is not waited out until midnight.
 CAP_SECONDS = 600
@@ -167,5 +167,4 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
             forget_old_sessions(settings.home)
             with opened(settings, named, cwd) as index:
                 index.refresh("tree", "text", "meta", "wiki", "runs")
-                for place in index.places():
-                    SafetyCopy(place, settings).keep(deep=True)
+                keep_all(index)
