@@ -53,7 +53,6 @@ def test_it_opens_whole_and_reading_moves_nothing(home):
 
 def test_moved_lessons_are_served_as_before_and_leave_every_wiki(home, wb):
     shop, skills = home / "work/shop", home / ".claude/skills"
-    git(skills, "init", "-q")
     old = read(skills / "report/wiki.md")
     assert "project-lesson" in wb("lint", cwd=shop, code=None).stdout
     assert {move["outcome"] for move in wb.json("migrate", "--dry-run", cwd=shop)} == {"private", "unmarked", "waiting"}

@@ -3,6 +3,7 @@
 Each keeps its id. A name that no folder on this machine has may be a teammate's project, so its lines are left alone.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -13,7 +14,6 @@ from workbench.base.settings import Settings
 from workbench.base.text import count
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.skills.roots import project_root
 from workbench.store.editing import edit_wiki, open_draft
 from workbench.store.moving import arrive, leave
 from workbench.store.namesakes import is_own_name, namesakes, project_called
@@ -24,7 +24,7 @@ from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_page
 
 Outcome = Literal["private", "unmarked", "waiting", "left"]
-_MOVED_FROM_GIT = "moved-from-git"
+_MOVED, _DAYS_TOLD = "moved-lessons", 30
 
 
 class Move(NamedTuple):
@@ -83,8 +83,10 @@ def described(move: Move) -> str:
 
 
 def history_notice(settings: Settings) -> str:
-    """What to tell a user whose lessons were moved out of a repository, perhaps in the background."""
-    if not (wikis := small_file(str(settings.home / _MOVED_FROM_GIT)).splitlines()):
+    """What to tell a user whose lessons were lately moved out of a library, perhaps in the background."""
+    record = settings.home / _MOVED
+    wikis = small_file(str(record)).splitlines()
+    if not wikis or time.time() - record.stat().st_mtime > _DAYS_TOLD * 86400:
         return ""
     names = ", ".join(wikis[:3]) + (f" and {len(wikis) - 3} more" if len(wikis) > 3 else "")
     return f"Project lessons have left {names}. Git history still holds the old lines wherever they were committed."
@@ -96,7 +98,7 @@ def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Setti
     if home_project(place, settings) == key:
         edit_wiki(place, settings, lambda draft: _unmark(draft, names))
         return "unmarked"
-    if (project_root(place.store) / ".git").exists():
+    if place.in_library:  # It may be in git by any route: a link, or dotfiles kept in the home folder.
         _note_history(place, settings)
     _move(place, names, project_page(key, settings), settings)
     return "private"
@@ -146,5 +148,5 @@ def _move(place: Place, names: set[str], page: Place, settings: Settings) -> Non
 
 
 def _note_history(place: Place, settings: Settings) -> None:
-    path = settings.folder() / _MOVED_FROM_GIT
+    path = settings.folder() / _MOVED
     write_atomic(path, "\n".join(sorted({*small_file(str(path)).splitlines(), str(place.wiki)})) + "\n")
