@@ -63,7 +63,7 @@ def work() -> None:
     for table, columns in ranking.TERM_TABLES.items():  # Only the real index needs to search them.
         db.executescript(f"DROP TABLE {table}_counts; DROP TABLE {table}; CREATE TABLE {table} ({columns})")
     db.executemany(f"INSERT INTO skills VALUES ({', '.join('?' * len(skills[0]))})", skills)
-    for aspect in READERS:
+    for aspect in reversed(READERS):  # Ranking then meets a skill's runs and cues before its text, and works once.
         for place in share:
             read_into(db, aspect, place, settings)
     db.commit()

@@ -4,7 +4,7 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 """
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 6
+VERSION = 7
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 # The tables with a row for each skill, and the full-text ones with their columns.
@@ -14,7 +14,7 @@ TERM_TABLES = {"head_terms": "terms", "body_terms": "terms", "gist_terms": "term
 # Statements end in a semicolon and a newline.
 SCHEMA = f"""
 CREATE TABLE profiles (skill INTEGER PRIMARY KEY, facts BLOB, flow TEXT);
-CREATE TABLE gists (skill INTEGER PRIMARY KEY, gist BLOB, spellings BLOB);
+CREATE TABLE gists (skill INTEGER PRIMARY KEY, name_words TEXT, gist BLOB, spellings BLOB);
 CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB, cues BLOB);
 CREATE VIRTUAL TABLE head_terms USING fts5 (terms, detail = none, {_TERMS});
 CREATE VIRTUAL TABLE body_terms USING fts5 (terms, detail = none, {_TERMS});

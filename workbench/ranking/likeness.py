@@ -2,6 +2,7 @@
 
 import marshal
 import math
+import os
 import re
 import sqlite3
 from collections import Counter
@@ -63,7 +64,13 @@ def put(db: sqlite3.Connection, place: Place, head_text: str, body_words: list[s
     Postings(db, "gist_terms").put(place.number, dict.fromkeys([*gist.head, *islice(gist.terms, LISTED_TERMS)]))
     written = spellings(f"{head_text} {body_text[:1500]}", asked)
     shown = {term: written.get(term, term) for term in asked if term in written or is_unspaced(term)}
-    db.execute("REPLACE INTO gists VALUES (?, ?, ?)", (place.number, marshal.dumps(tuple(gist)), marshal.dumps(shown)))
+    row = (
+        place.number,
+        " ".join(words(os.path.basename(place.folder))),
+        marshal.dumps(tuple(gist)),
+        marshal.dumps(shown),
+    )
+    db.execute("REPLACE INTO gists VALUES (?, ?, ?, ?)", row)
 
 
 class Likeness:
@@ -104,9 +111,9 @@ class Likeness:
         """The skills whose names start with the same word as this one, and have no word that its gist lacks."""
         family, hyphen, _ = name.partition("-")
         if hyphen and family not in self._families:
-            query = "SELECT number, base FROM skills JOIN gists ON skill = number WHERE base > ? AND base < ?"
-            members = self.db.execute(f"{query} ORDER BY base, key LIMIT {MAX_FAMILY}", (f"{family}-", f"{family}."))
-            self._families[family] = {number: set(words(base)) for number, base in members}
+            query = "SELECT number, name_words FROM skills JOIN gists ON skill = number WHERE base > ? AND base < ?"
+            members = self.db.execute(f"{query} ORDER BY base LIMIT {MAX_FAMILY}", (f"{family}-", f"{family}."))
+            self._families[family] = {number: set(named.split()) for number, named in members}
         members_of = self._families[family] if hyphen else {}
         return [number for number, named in members_of.items() if len(named) > 1 and named <= gist.terms.keys()]
 

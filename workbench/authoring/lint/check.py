@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from workbench.authoring.instructions import Page, is_editable
 from workbench.authoring.lint.choosing import Advertised, budget_findings, collisions, name_findings
 from workbench.authoring.lint.declared import MetaPages
 from workbench.authoring.lint.findings import SEVERITIES, Finding, finding
-from workbench.authoring.lint.lessons import promotion_findings, wiki_findings
+from workbench.authoring.lint.lessons import Sighting, promotion_findings, sightings, stale_findings, wiki_findings
 from workbench.authoring.lint.links import Links, file_list_findings
 from workbench.authoring.lint.specification import field_findings, parser_findings
 from workbench.base.files import FileFault, read_exact, read_text
@@ -100,21 +99,23 @@ def _in_files(index: Index, place: Place, path: Path, page: Page | None, links: 
 def _in_wiki(index: Index, place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
     """Read here and not through the index, which would first make every lesson searchable."""
 
-    def examine() -> tuple[list[tuple[Any, ...]], bool]:
+    def examine() -> tuple[list[tuple[Any, ...]], list[Sighting], bool]:
+        """What depends only on these files, and not on the day."""
         wiki = read_wiki(place)
         problems = wiki.diagnostics(place.wiki)
         found = [finding("unreadable-wiki", place.id, one.path, one.line, one.message) for one in problems]
         found += wiki_findings(place, wiki)
         found += promotion_findings(place, path, page, wiki) if page else ()
-        return list(map(tuple, found)), "[[" in wiki.prose or "](" in wiki.prose
+        return list(map(tuple, found)), sightings(wiki), "[[" in wiki.prose or "](" in wiki.prose
 
     try:
         texts = [
             read_page(page_in(folder, "wiki.md"), place.root) for folder in dict.fromkeys((place.store, place.folder))
         ]
-        made_from = "\0".join([date.today().isoformat(), str(path), page.text if page else "", *texts])
-        rows, has_links = memo(index, place.number, "lint", made_from, examine)
+        made_from = "\0".join([place.id, str(path), page.text if page else "", *texts])
+        rows, seen, has_links = memo(index, place.number, "lint", made_from, examine)
         yield from map(Finding._make, rows)
+        yield from stale_findings(place, seen)
         if has_links and not place.scope:  # Where they lead depends on other files.
             yield from links.dead(place, place.wiki, read_wiki(place).prose)
     except FileFault as error:

@@ -17,6 +17,7 @@ from workbench.store.wiki.page import Wiki
 from workbench.store.wiki.promotion import outdated_lines, promoted_lines
 
 STALE_DAYS = 180
+Sighting = tuple[str, int, str]  # A lesson's id, its line, and the day on which it was last seen.
 # The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.
 _OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\d\d|\d{6}-[0-9a-f]{8})\]\]"
 
@@ -30,12 +31,6 @@ def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
     for line, kind in by_line(text, [] if place.scope else find_personal_data(text)):
         message = f"holds personal data ({kind}), and a wiki is meant to be shared; reword or retract it"
         yield finding("personal-data", place.id, path, line, message)
-    long_ago = (date.today() - timedelta(days=STALE_DAYS)).isoformat()
-    for lesson in wiki.live():
-        if lesson.id in wiki.lesson_lines and not (lesson.note or lesson.promoted) and "" < lesson.last_seen < long_ago:
-            advice = f"if it no longer holds, `wb retract {place.id} {lesson.id}`"
-            message = f"no run has confirmed this lesson since {lesson.last_seen}; {advice}"
-            yield finding("stale-lesson", place.id, path, lesson.line, message)
     if marked := [lesson for lesson in wiki.lessons.values() if lesson.project and lesson.id in wiki.lesson_lines]:
         message = f"holds {count(len(marked), 'lesson')} meant for one project, for anyone to read; run `wb migrate`"
         yield finding("project-lesson", place.id, path, marked[0].line, message)
@@ -44,6 +39,21 @@ def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
         advice = f"`wb compile-wiki {skill} --tidy` merges repeats, or `wb retract {place.id} ID` removes one"
         message = f"lesson {lesson.id} says much the same as {earlier.id} on line {earlier.line}; {advice}"
         yield finding("repeated-lesson", place.id, path, lesson.line, message)
+
+
+def sightings(wiki: Wiki) -> list[Sighting]:
+    """Of the lessons that can go stale."""
+    own = (lesson for lesson in wiki.live() if lesson.id in wiki.lesson_lines and lesson.last_seen)
+    return [(lesson.id, lesson.line, lesson.last_seen) for lesson in own if not (lesson.note or lesson.promoted)]
+
+
+def stale_findings(place: Place, lessons: list[Sighting]) -> Iterator[Finding]:
+    long_ago, path = (date.today() - timedelta(days=STALE_DAYS)).isoformat(), str(place.wiki)
+    for name, line, last_seen in lessons:
+        if last_seen < long_ago:
+            advice = f"if it no longer holds, `wb retract {place.id} {name}`"
+            message = f"no run has confirmed this lesson since {last_seen}; {advice}"
+            yield finding("stale-lesson", place.id, path, line, message)
 
 
 def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iterator[Finding]:
