@@ -216,3 +216,19 @@ def test_a_copy_in_another_agents_folder_does_not_hide_what_was_learned(report, 
     shutil.copytree(report, home / ".codex/skills/report", ignore=shutil.ignore_patterns("wiki.md"))
     codex = Codex()
     assert NOTE in codex.told(codex.skill(home / ".codex/skills/report"))
+
+
+def test_plain_connect_offers_each_agent_that_is_found(home, wb, monkeypatch):
+    for name in ("codex", "gemini", "opencode"):
+        write(home.parent / "bin" / name, "#!/bin/sh\nexit 1\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home.parent / "bin"), prepend=os.pathsep)
+    damaged = write(home / ".gemini/settings.json", "{")
+    remarks = wb("connect").stderr
+    assert "`wb connect --agent codex`" in remarks and "Copilot" not in remarks and not (home / ".codex").exists()
+
+    done = wb("connect", "--yes", "--json")
+    assert [other["agent"] for other in json.loads(done.stdout)["others"]] == ["codex", "opencode"]
+    assert [other["backend"] for other in json.loads(done.stdout)["others"]] == ["codex", "opencode"]
+    assert "trust wb's hooks" in done.stderr and str(damaged) in done.stderr
+    assert "Codex" not in wb("connect").stderr
+    assert len(wb.json("connect", "--remove")["removed_from"]) == 3

@@ -23,6 +23,8 @@ class Codex(PackagedAgent):
         from workbench.agents.codex.provider import provider
         from workbench.agents.codex.route import route_in
 
+        if not heard and not os.environ.get(self.conversation_variable):  # Outside any conversation.
+            return provider(os.environ)
         route = route_in(heard) if heard else ""
         return provider(os.environ, route) if route else self.unknown_provider
 

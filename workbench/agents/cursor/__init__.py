@@ -6,7 +6,10 @@ from workbench.agents.packaged import PackagedAgent
 class Cursor(PackagedAgent):
     name, title, program = "cursor", "Cursor", "cursor"
     home_folder = project_folder = ".cursor"
-    approval = "These hooks follow Cursor's documentation, and have not been run with Cursor itself."
+    approval = (
+        "These hooks follow Cursor's documentation, and have not been run with Cursor itself. "
+        "No model is sent its runs until you name one with --backend."
+    )
 
     def is_installed(self) -> bool:
         from shutil import which

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class OpenCode(PackagedAgent):
     name, title, program = "opencode", "OpenCode", "opencode"
     project_folder = ".opencode"
+    conversation_variable = "WB_OPENCODE_SESSION"  # Set by wb's plugin.
     transcript_names = ("opencode*.db", "*.json")
 
     def home(self) -> str:
@@ -29,6 +30,8 @@ class OpenCode(PackagedAgent):
     def provider(self, heard: Heard | None) -> str:
         from workbench.base.backends import provider_name
 
+        if not heard and not os.environ.get(self.conversation_variable):  # Outside any conversation.
+            return provider_name("opencode")
         return provider_name("opencode", route=heard.model) if heard and heard.model else self.unknown_provider
 
     def transcripts(self, folder: "Path | None" = None) -> "list[Path]":

@@ -1,24 +1,29 @@
 """`wb connect`: installing and removing an agent's hooks."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from workbench import agents
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
-from workbench.base.errors import UsageError
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
 from workbench.connecting import CREATOR, Connection, connect_line, connected_scopes, creator_folder, install_creator
 from workbench.library import Library
 
+_WHICH_AGENT = f"One of {', '.join(agents.names())}. By default, Claude Code, with an offer for each other agent found."
+
 
 def connect_command(
     library: Library,
     project: Annotated[bool, Option("Use this project's settings instead of the user's.")] = False,
     local: Annotated[bool, Option("Use this project's local settings, which are not committed.")] = False,
-    remove: Annotated[bool, Option("Take wb's hooks out again. Runs and lessons stay.")] = False,
-    agent: Annotated[str | None, Option("The agent to connect. By default, Claude Code.", "NAME")] = None,
+    remove: Annotated[
+        bool, Option("Take wb's hooks out of every agent, or of --agent. Runs and lessons stay.")
+    ] = False,
+    agent: Annotated[str | None, Option(_WHICH_AGENT, "NAME")] = None,
     backend: Backend = None,
     model: ModelName = None,
     yes: Yes = False,
@@ -28,6 +33,7 @@ def connect_command(
 
     Examples:
     wb connect
+    wb connect --agent codex
     wb connect --project --backend offline
     wb connect --remove
     """
@@ -36,10 +42,8 @@ def connect_command(
     if remove:
         if backend or model:
             raise UsageError("--remove takes no --backend or --model")
-        _report_removal([str(path) for path in library.disconnect(scope, chosen.name)], scope, as_json)
-        for other in connected_scopes(chosen, library.cwd):
-            line = connect_line(chosen, other, "--remove")
-            remark(f"The {other} settings still have wb's hooks; `{line}` takes them out.")
+        others = [] if agent else [other for other in _others(scope) if any(connected_scopes(other, library.cwd))]
+        _remove(library, [chosen, *others], scope, as_json)
         return
     connection = library.connect(scope, backend, model, chosen.name)
     if not as_json:
@@ -47,7 +51,13 @@ def connect_command(
     for line in filter(None, (chosen.approval, *connection.remarks)):
         remark(line)
     if scope == "project":
-        remark("The hooks name paths on this machine. To keep them out of a shared file, use --local instead.")
+        advice = (
+            "To keep them out of a shared file, use --local instead"
+            if "local" in chosen.scopes
+            else "Do not commit them"
+        )
+        remark(f"The hooks name paths on this machine. {advice}.")
+    accepted = [] if agent else list(_offer_others(library, scope, yes))
     folder = creator_folder(library.index, chosen, scope)
     if folder and offer(f"Also install {CREATOR}, a skill that builds and tests skills, in {folder}?", yes):
         install_creator(folder)
@@ -57,16 +67,46 @@ def connect_command(
     elif not folder and yes:
         remark(f"A skill named {CREATOR} is there already, and is left as it is.")
     if as_json:
-        emit(connection)
+        emit(connection._asdict() | {"others": accepted})
 
 
-def _report_removal(files: list[str], scope: Scope, as_json: bool) -> None:
+def _others(scope: Scope) -> list[Agent]:
+    return [agent for agent in agents.every() if agent.name != agents.DEFAULT and scope in agent.scopes]
+
+
+def _offer_others(library: Library, scope: Scope, yes: bool) -> Iterator[Connection]:
+    """One that is connected already is brought up to date. One that cannot be connected does not stop the rest."""
+    for agent in _others(scope):
+        is_connected = scope in connected_scopes(agent, library.cwd)
+        if not (is_connected or agent.is_installed()):
+            continue
+        if not (is_connected or offer(f"Also connect {agent.title}?", yes)):
+            remark(f"{agent.title} is installed too; `{connect_line(agent, scope)}` connects it.")
+            continue
+        try:
+            connection = library.connect(scope, None, None, agent.name)
+        except WorkbenchError as error:
+            remark(f"{agent.title} was not connected: {error}")
+            continue
+        if connection.changed:
+            remark(f"Connected {agent.title}: the hooks are in {connection.settings_file}.")
+            for line in filter(None, (agent.approval, *connection.remarks)):
+                remark(line)
+        yield connection
+
+
+def _remove(library: Library, chosen: list[Agent], scope: Scope, as_json: bool) -> None:
+    files = [str(path) for agent in chosen for path in library.disconnect(scope, agent.name)]
     if as_json:
         emit({"removed_from": files})
     elif files:
         say(f"Removed wb's hooks from {' and '.join(files)}. Runs and lessons are kept.")
     else:
         say(f"The {scope} settings have no hooks of wb's.")
+    for agent in chosen:
+        for other in connected_scopes(agent, library.cwd):
+            line = connect_line(agent, other, "--remove")
+            remark(f"The {other} settings still have wb's hooks; `{line}` takes them out.")
 
 
 def _describe(connection: Connection, agent: Agent, skills: int) -> None:
