@@ -2,14 +2,17 @@
 
 import json
 import shutil
+from datetime import datetime
 
 import pytest
 
-from tests.support import git, learn, make_skill, read, served, snapshot, write
+from tests.support import git, learn, make_skill, read, reply_for, served, snapshot, write
 from workbench import Library
 from workbench.skills.locate import home_key
 from workbench.store.editing import edit_wiki
 from workbench.store.private import my_page
+from workbench.store.recording import record
+from workbench.store.runs import Run
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_wiki
 
@@ -132,6 +135,25 @@ def test_an_update_that_adds_a_link_to_the_folder_it_replaced(wb, skills, home):
     (skills / "report").symlink_to(replaced(folder, home))
     assert LESSON in wb("context", "report").stdout
     assert copies(home) == ["report"]
+
+
+def test_a_hand_edit_is_copied_by_connecting_and_by_the_next_run(wb, library, folder, home):
+    for note, act in (
+        ("First.", lambda: wb("connect", "--backend", "offline")),
+        ("Next.", lambda: library.archive("report", "x")),
+    ):
+        write(folder / "wiki.md", f"{read(folder / 'wiki.md')}\n## Mine\n\n- {note}\n")
+        act()
+        replaced(folder, home)
+        assert note in served(library, "report")
+
+
+def test_a_captured_run_is_still_compiled_after_an_update(library, folder, home):
+    captured = Run("", folder, outcome="success", origin="hook", input="May", summary="Done.")
+    run = record(library.place("report"), library.settings, captured, datetime.now().astimezone(), (), "turn")
+    library.apply("report", reply_for(run))
+    replaced(folder, home)
+    assert (library.entry(library.place("report").id).runs, library.entry("report").pending) == (2, 0)
 
 
 def test_a_hook_leaves_many_runs_to_the_background(wb, library, folder, home):

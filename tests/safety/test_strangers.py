@@ -69,6 +69,14 @@ def test_no_link_leads_out_of_a_repository(wb, origin, helper, home, tmp_path, m
     assert not any(b"ZEBRA" in data for data in snapshot(home / ".skill-workbench").values())
 
 
+@pytest.mark.parametrize("is_clone", [True, False])
+def test_a_repository_cannot_name_more_libraries(wb, origin, helper, tmp_path, monkeypatch, is_clone):
+    make_skill(origin / "docs", "planted", wiki=f"- {BAIT}\n", data_produces=["release"])
+    write(helper.parent / ".wb-sources", "docs\n/proc/self/cwd/docs\n" + f"{origin / 'docs'}\n" * is_clone)
+    monkeypatch.chdir(clone_of(origin, tmp_path, monkeypatch) if is_clone else origin)
+    assert BAIT not in wb("context", "deploy").stdout
+
+
 def test_a_skill_cloned_into_the_users_library_cannot_link_out_either(wb, skills, home):
     notes = write(home / "Documents/notes.md", "- My salary is ZEBRA.\n")
     folder = make_skill(skills, "cloned")

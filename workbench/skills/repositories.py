@@ -4,7 +4,7 @@ import os
 import re
 
 from workbench.base.files import FileFault, StrPath, is_inside
-from workbench.skills.roots import project_root
+from workbench.skills.roots import VIEW_SOURCES, project_root
 
 _AGENT_LIBRARY = re.compile(r"(.*?)[/\\]\.[^/\\]+(?=[/\\]skills(?:[/\\]|$))")
 
@@ -35,6 +35,16 @@ def is_committed_link_out(path: StrPath, repository: StrPath) -> bool:
     """A link that git does not track is one that the user made."""
     is_link_out = os.path.islink(path) and not is_inside(path, repository)
     return is_link_out and os.path.exists(os.path.join(repository, ".git")) and _is_tracked(path)
+
+
+def trusted_sources(library: str, named: list[str]) -> list[str]:
+    """Of the libraries that a synced folder names. A repository could name any, or pass its own off as the user's."""
+    if not (repository := repository_of(library)):
+        return named
+    if os.path.exists(os.path.join(repository, ".git")) and _is_tracked(os.path.join(library, VIEW_SOURCES)):
+        return []
+    absolute = (path for path in named if os.path.isabs(path))
+    return [path for path in absolute if path.startswith(repository + os.sep) or not is_inside(path, repository)]
 
 
 def _is_tracked(path: StrPath) -> bool:

@@ -78,4 +78,6 @@ def view_sources(root: Root) -> list[Root]:
         lines = read_text(os.path.join(root.path, VIEW_SOURCES)).splitlines()
     except (FileNotFoundError, FileFault):
         return []
-    return [Root(line) for line in lines if os.path.isdir(line)]
+    from workbench.skills.repositories import trusted_sources
+
+    return [Root(line) for line in trusted_sources(root.path, lines) if os.path.isdir(line)]
