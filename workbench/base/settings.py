@@ -10,7 +10,11 @@ from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
 
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
-_CHOICES = {"backend": BACKEND_CHOICES, "background_backend": (*BACKEND_CHOICES, "none")}
+_CHOICES = {
+    "backend": BACKEND_CHOICES,
+    "background_backend": (*BACKEND_CHOICES, "none"),
+    "language": ("auto", "en", "zh"),
+}
 
 
 class Settings(NamedTuple):
@@ -21,6 +25,8 @@ class Settings(NamedTuple):
     model: str = ""
     budget: int = 4000
     review: bool = False
+    notices: bool = True
+    language: str = "auto"
     share_runs: bool = False
     strict: bool = False
     max_skill_bytes: int = MIB
@@ -49,16 +55,47 @@ class Settings(NamedTuple):
         return Path(make_folder(self.home, *parts))
 
 
+class SettingFault(NamedTuple):
+    """A mistake in config.toml, and its `effect` until it is mended. `key` is as written, if it can be made out."""
+
+    message: str
+    effect: str
+    key: str
+    line: int
+    stops_capture: bool
+
+    def __str__(self) -> str:
+        return f"{self.message}. Until then, {self.effect}."
+
+
 def load_settings(home: StrPath | None = None) -> Settings:
-    """The settings of `home`, which defaults to `WB_HOME` and then to `~/.skill-workbench`."""
+    """The settings of `home`, which defaults to `WB_HOME` and then to `~/.skill-workbench`. Mistakes do not raise."""
     folder = Path(home_folder(home))
-    path = folder / "config.toml"
+    values, _ = _read(folder / "config.toml")
+    return Settings(folder, **values)
+
+
+def setting_faults(home: StrPath | None = None) -> list[SettingFault]:
+    _, faults = _read(Path(home_folder(home), "config.toml"))
+    return faults
+
+
+def _read(path: Path) -> tuple[dict[str, Any], list[SettingFault]]:
+    with suppress(FileFault):
+        try:
+            text = read_text(path)
+        except FileNotFoundError:
+            return {}, []
+        if table := _simple_table(text):
+            return {key: checked(path, key, value) for key, value in table.items()}, []
+    from workbench.base.settings_faults import Salvage
+
+    salvage = Salvage(path)
     try:
-        text = read_text(path)
-    except FileNotFoundError:
-        return Settings(folder)
-    table = _simple_table(text) or _table(path, text)
-    return Settings(folder, **{key.lower(): checked(path, key.lower(), value) for key, value in table.items()})
+        salvage.read(read_text(path))
+    except FileFault as error:
+        salvage.give_up(error)
+    return salvage.values, salvage.faults
 
 
 def _simple_table(text: str) -> dict[str, Any]:
@@ -71,20 +108,15 @@ def _simple_table(text: str) -> dict[str, Any]:
     return {}
 
 
-def _table(path: Path, text: str) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise FileFault(path, f"is not valid TOML ({error}); mend that line") from None
-
-
 def checked(path: Path, key: str, value: Any) -> Any:
     """The value as `Settings` holds it, if the file at `path` may give it to `key`."""
     defaults = Settings._field_defaults
     if key not in defaults:
-        raise FileFault(path, f"has no setting `{key}`; the settings are {', '.join(defaults)}")
+        from difflib import get_close_matches
+
+        near = get_close_matches(key, defaults, n=1)
+        fix = f"write `{near[0]}` or delete it" if near else "delete it, or write one that `wb config` lists"
+        raise FileFault(path, f"has no setting `{key}`; {fix}")
     if defaults[key] == ():
         if not isinstance(value, list | tuple) or not all(isinstance(item, str) and item for item in value):
             raise FileFault(path, f'`{key}` cannot be {value!r}; give a list like ["one", "two"]')
@@ -93,5 +125,6 @@ def checked(path: Path, key: str, value: Any) -> Any:
         like = str(defaults[key]).lower() if type(defaults[key]) is bool else repr(defaults[key])
         raise FileFault(path, f"`{key}` cannot be {value!r}; give a value like {like}")
     if key in _CHOICES and (value := value.lower()) not in _CHOICES[key]:
-        raise FileFault(path, f"`{key}` cannot be {value!r}; choose one of {', '.join(BACKEND_CHOICES)}")
+        choices = ", ".join(choice for choice in _CHOICES[key] if choice != "none")
+        raise FileFault(path, f"`{key}` cannot be {value!r}; choose one of {choices}")
     return value
