@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench import agents
+from workbench.agents.protocol import Agent
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import is_inside, locked, write_atomic
 from workbench.base.settings import Settings
@@ -15,7 +16,8 @@ from workbench.base.settings import Settings
 if TYPE_CHECKING:
     from workbench.agents.hook_file import Scope
 
-MARK = b"skill-workbench"
+# Every hook command has it.
+_MARK = b"# skill-workbench"
 
 
 class Connected(NamedTuple):
@@ -27,13 +29,13 @@ class Connected(NamedTuple):
     path: str
 
     def line(self, *options: str) -> str:
-        return connect_line(self.agent, self.scope, *options)
+        return connect_line(agents.named(self.agent), self.scope, *options)
 
 
-def connect_line(agent: str, scope: "Scope", *options: str) -> str:
+def connect_line(agent: Agent, scope: "Scope", *options: str) -> str:
     """The command that a user would type."""
     words = ["wb", "connect", *options]
-    words += ["--agent", agent] if agent != agents.DEFAULT else []
+    words += ["--agent", agent.name] if agent.name != agents.DEFAULT else []
     return " ".join(words if scope == "user" else [*words, f"--{scope}"])
 
 
@@ -43,20 +45,35 @@ def connections(settings: Settings) -> list[Connected]:
     return []
 
 
-def record(settings: Settings, paths: list[Path], added: Connected | None = None) -> None:
-    """Forget these files, and then remember one."""
-    before = connections(settings)
-    if (added and added not in before) or (not added and any(Path(one.path) in paths for one in before)):
-        with locked(settings.folder("locks") / "connections.lock"):
-            kept = [one for one in connections(settings) if Path(one.path) not in paths]
-            write_atomic(settings.home / "connections.json", json.dumps([*kept, added] if added else kept))
+def remember(settings: Settings, added: Connected) -> None:
+    if all(one.path != added.path for one in connections(settings)):
+        _rewrite(settings, {added.path}, [added])
+
+
+def remember_present(settings: Settings, cwd: Path) -> None:
+    """Hooks that are there now, though wb has no record of them: 0.1.0 kept none."""
+    for agent in agents.every():
+        with suppress(WorkbenchError):
+            if (file := agent.hook_file("user", cwd)).commands():
+                remember(settings, Connected(agent.name, "user", str(cwd), str(file.path)))
+
+
+def forget(settings: Settings, paths: Iterable[Path]) -> None:
+    if gone := set(map(str, paths)) & {one.path for one in connections(settings)}:
+        _rewrite(settings, gone, [])
+
+
+def _rewrite(settings: Settings, without: set[str], added: list[Connected]) -> None:
+    with locked(settings.folder("locks") / "connections.lock"):
+        kept = [one for one in connections(settings) if one.path not in without]
+        write_atomic(settings.home / "connections.json", json.dumps(kept + added))
 
 
 def wiped(settings: Settings, cwd: Path) -> Iterator[Connected]:
     """Those that apply in `cwd` and have lost their hooks. Every command asks, so a look at the bytes comes first."""
     for one in connections(settings):
         with suppress(OSError), open(one.path, "rb") as file:
-            if b"# " + MARK in file.read():
+            if _MARK in file.read():
                 continue
         if one.scope == "user" or (os.path.isdir(one.cwd) and is_inside(cwd, one.cwd)):
             with suppress(WorkbenchError):
