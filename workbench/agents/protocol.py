@@ -49,6 +49,10 @@ class Agent:
         """
         return self.name
 
+    def is_watched(self) -> bool:
+        """Whether a person sees the notices of the conversation that this process runs inside."""
+        return True
+
     def size(self, text: str) -> int:
         """How much of `Heard.room` a text takes: by default, UTF-16 units."""
         from workbench.base.text import utf16_length
@@ -76,6 +80,10 @@ class Agent:
     def hook_file(self, scope: "Scope", cwd: "Path") -> "HookFile":
         """Raises `FileFault` if the file is damaged."""
         raise NotImplementedError
+
+    def plugin(self, cwd: "Path") -> "Path | None":
+        """The folder of wb itself as a plugin that is enabled here. It has hooks of its own."""
+        return None
 
     def is_installed(self) -> bool:
         from shutil import which

@@ -19,6 +19,8 @@ from workbench.capture.replay import runs_in
 from workbench.capture.saving import as_archived, save, turn_key
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
+from workbench.notices import mailbox
+from workbench.notices.language import note_language
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
@@ -81,7 +83,8 @@ def _without_taken_back(settings: Settings, file: SessionFile, session: Session)
             with opened(settings, session.libraries, open_run.cwd) as index:
                 if place := find_called(index, open_run.skill, open_run.folder):
                     drop_archived(index, place, open_run, undone)
-                    _queue(settings, place, file.id, session, open_run)
+                    note_language(settings, open_run.follow_ups[-1][0] if open_run.follow_ups else "")
+        _queue(settings, place, file.id, session, open_run)
     with file.edit() as session:
         for open_run in session.runs:
             open_run.take_back(undone)
@@ -189,6 +192,7 @@ def _note_outsider(settings: Settings, open_run: OpenRun) -> None:
     """Nothing is written into a folder that the user never named as a library, but `wb doctor` offers to add it."""
     if os.path.isfile(os.path.join(open_run.folder, "SKILL.md")) and os.path.isabs(open_run.folder):
         log(settings.home, "outside", os.path.dirname(open_run.folder))
+        mailbox.post_trouble(settings.home, "outside", skill=open_run.skill)
 
 
 def _queue(settings: Settings, place: Place, session_id: str, session: Session, open_run: OpenRun) -> None:

@@ -7,7 +7,9 @@ session files and the queue, and the alarm tells a later hook when to try again.
 import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
+from workbench.agents.connections import remember_present
 from workbench.background.archiving import archive_finished, release
 from workbench.background.model import Compilers
 from workbench.background.opening import opened
@@ -23,6 +25,8 @@ from workbench.capture.sessions import SessionFile, busy_sessions, forget_old_se
 from workbench.compiler.job import Job, compile_skills
 from workbench.index import Index
 from workbench.models import BadReply, Model, usage
+from workbench.notices import mailbox
+from workbench.notices.learned import post_learned
 from workbench.obsidian import refresh_vaults
 from workbench.steering.upkeep import keep_all
 
@@ -38,6 +42,10 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
     # Each conversation recorded the libraries that it saw, and this process may work for any of them.
     named = [path for path in os.environ.pop("WB_LIBRARY", "").split(os.pathsep) if path]
     is_stuck = not archive_finished(settings)
+    if is_stuck:
+        mailbox.post_trouble(home, "archiving")
+    else:
+        mailbox.withdraw_trouble(home, "archiving")
     if reason in ("start", "end"):
         _reconsider(settings, session, is_start=reason == "start")
     _compile_all(settings)
@@ -98,6 +106,7 @@ def _compile_due(settings: Settings) -> None:
             needs_provider = _compile(settings, entry, compilers)
         except Exception as error:
             _put_off(settings, store, error)
+            _post_failure(settings, entry.skill, error)
             continue
         with edit_queue(settings) as queue:
             if store in queue and queue[store].added == entry.added:  # Else it has gained a run meanwhile.
@@ -117,7 +126,7 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
         shares, failures = compilers.share_out(index, entry.skill), []
         for model, runs in shares.by_model.items():
             try:
-                _compile_share(index, entry.skill, model, runs)
+                _compile_share(index, entry, model, runs)
             except ModelError as error:
                 failures.append(error)
         index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
@@ -126,13 +135,26 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
     return any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
 
 
-def _compile_share(index: Index, skill: str, model: Model | None, runs: set[str]) -> None:
+def _compile_share(index: Index, entry: Waiting, model: Model | None, runs: set[str]) -> None:
     if model:
         model.check_present()
-    (done,) = compile_skills(index, model, Job(skill, runs, False, False, None, None))
+    (done,) = compile_skills(index, model, Job(entry.skill, runs, False, False, None, None))
     if done.runs:
         log(index.settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
+        post_learned(index, done.learned, entry.session)
+        if model:
+            mailbox.withdraw_trouble(index.settings.home, "model", "cap")
         refresh_vaults(index)
+
+
+def _post_failure(settings: Settings, skill: str, error: Exception) -> None:
+    if isinstance(error, usage.CapReached):
+        if settings.daily_calls:  # With none, the user has asked for no calls.
+            mailbox.post_trouble(settings.home, "cap", calls=settings.daily_calls)
+    elif isinstance(error, ModelError) and not isinstance(error, BadReply):
+        mailbox.post_trouble(settings.home, "model")
+    else:
+        mailbox.post_trouble(settings.home, "compiling", skill=skill)
 
 
 def _put_off(settings: Settings, store: str, error: Exception) -> None:
@@ -165,6 +187,8 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
         if is_free:
             stamp.touch()
             forget_old_sessions(settings.home)
+            mailbox.forget_old_letters(settings.home)
+            remember_present(settings, Path(cwd))
             with opened(settings, named, cwd) as index:
                 index.refresh("tree", "text", "meta", "wiki", "runs")
                 keep_all(index)

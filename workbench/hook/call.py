@@ -12,6 +12,11 @@ from workbench.capture.alarm import RETRY_SECONDS, set_alarm
 from workbench.capture.sessions import TEST_PREFIX, Session, SessionFile
 from workbench.hook import BACKGROUND
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from workbench.base.settings import Settings
+    from workbench.hook.notices import Notices
+
 
 class HookCall:
     """`work` names what the background should do afterwards; see `background.worker.work`."""
@@ -44,6 +49,12 @@ class HookCall:
     def add_notice(self, text: str) -> None:
         """A line for the user."""
         self._notices.append(text)
+
+    def notices(self, settings: "Settings | None" = None) -> "Notices":
+        """For an event that has something to say."""
+        from workbench.hook.notices import Notices
+
+        return Notices(self, settings)
 
     def send_reply(self) -> None:
         if self._contexts or self._notices:

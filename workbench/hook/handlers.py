@@ -28,6 +28,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+# The settings that most files have. Any other line may turn capture off, if only by a mistake in it.
+_NOT_ABOUT_CAPTURE = frozenset(
+    b"background_backend background_model background_provider background_chosen claude_folder backend model "
+    b"budget daily_calls review notices language more_libraries share_runs inject".split()
+)
+
 
 def handle(home: str, agent: Agent, heard: Heard) -> None:
     """The agent gets its lessons even if nothing could be saved."""
@@ -35,6 +41,10 @@ def handle(home: str, agent: Agent, heard: Heard) -> None:
     try:
         for event in heard.events:
             HANDLERS[type(event)](call, event)
+    except Exception:
+        with suppress(Exception):
+            call.notices().say_daily("hook")
+        raise
     finally:
         with suppress(OSError):  # The agent has stopped listening.
             call.send_reply()
@@ -50,6 +60,7 @@ def on_start(call: HookCall, start: Start) -> None:
             session.begin(start.forked)
     if due_at(call.home) is not None or busy_sessions(call.home):
         call.work = "start"
+    _deliver_notices(call, is_start=True)
 
 
 def on_prompt(call: HookCall, prompt: Prompt) -> None:
@@ -59,6 +70,7 @@ def on_prompt(call: HookCall, prompt: Prompt) -> None:
         session.submit(prompt.prompt_id, text, prompt.by_user)
         session.is_closed = False
     _give_late_lessons(call, session, prompt)
+    _deliver_notices(call, is_start=False)
     names_a_skill = prompt.text.lstrip().startswith(("/", "$"))  # Which is given its own lessons.
     if session.shown and call.room and prompt.by_user and not names_a_skill:
         from workbench.hook.recalling import recall
@@ -145,11 +157,24 @@ def _give_late_lessons(call: HookCall, session: Session, event: Event) -> None:
         after_waiting(call)
 
 
+def _deliver_notices(call: HookCall, is_start: bool) -> None:
+    from workbench.notices import mailbox
+
+    try:
+        names = mailbox.due(call.home, call.file.id, is_start, call.agent.is_watched())
+    except OSError:
+        if is_start:  # That this was said today cannot be recorded either.
+            call.notices().say("home", path=call.home)
+        return
+    if names and not call.is_test:
+        call.notices().deliver(names)
+
+
 def _may_hold_prompts(call: HookCall) -> bool:
-    """Not where capture is off. Settings take long to load, so they are only read if they speak of it."""
+    """Not where capture is off. Settings take long to load, so they are only read if a line may speak of it."""
     with suppress(FileNotFoundError, NotADirectoryError), open(os.path.join(call.home, "config.toml"), "rb") as file:
-        text = file.read().lower()
-        if b"capture_off_projects" in text or (b"capture" in text and b"false" in text):
+        keys = {line.partition(b" = ")[0] for line in file.read().splitlines() if line[:1] not in b"#"}
+        if not keys <= _NOT_ABOUT_CAPTURE:
             from workbench.base.settings import load_settings
             from workbench.capture.switches import allows
 

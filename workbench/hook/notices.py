@@ -36,9 +36,6 @@ class Notices:
         if self._is_first_today(f"{kind} {details.get('skill', '')}"):
             self.say(kind, **details)
 
-    def recalled(self, texts: list[str]) -> None:
-        self.say("recalled", n=len(texts), text=clip(texts[0], QUOTED))
-
     def faulty_settings(self) -> None:
         if faults := setting_faults(self.call.home):
             worst = max(faults, key=lambda fault: fault.stops_capture)

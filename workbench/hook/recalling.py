@@ -37,6 +37,7 @@ def recall(call: HookCall, session: Session, lane: str, prompt: str = "", comman
         found = reserve.recall(told, call.room // 3, prompt, command, error)
         if found.refs and _note(call, lane, skill, mark, list(found.refs), is_routine):
             call.add_context(found.text)
+            call.notices().say("recalled", skill=skill, n=len(found.refs))
             return
 
 

@@ -13,6 +13,7 @@ from workbench.capture.switches import allows
 from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
 from workbench.library import Library
+from workbench.notices.language import note_language
 from workbench.skills.locate import Place
 from workbench.steering.attending import attend
 
@@ -44,6 +45,8 @@ class StartingSkill:
 
     def look_up(self, session: Session | None, lane: str, task: str, share: float = 1) -> None:
         """Choose its lessons, for a `share` of the reply's room, unless this lane of `session` has them."""
+        if not self.call.is_test:
+            note_language(self.library.settings, task)
         has_them = session and self._block_in(session, lane)
         if self.id and not has_them and allows(self.library.settings, "inject", self.cwd, self.name, self.id):
             self.is_early = not self.call.room or is_compiling(self.call.home)
@@ -51,6 +54,7 @@ class StartingSkill:
                 self._choose(task[:MAX_TASK], int(self.call.room * share))
             except Exception as error:  # The run can be captured all the same.
                 log_error(self.call.home, f"choosing lessons for {self.id}", error)
+                self.call.notices(self.library.settings).say_daily("hook")
         if self.library.index.behind:
             self.call.work = "index"
 
@@ -105,7 +109,13 @@ class StartingSkill:
         pass
 
     def __exit__(self, *_: object) -> None:
+        notices = self.call.notices(self.library.settings)
+        notices.faulty_settings()
+        if self.overflow:
+            notices.say_daily("overflow", skill=self.id, n=self.overflow)
         if self.text:
             self.call.add_context(self.text)
+            if self.lessons:
+                notices.say("given", skill=self.id, n=len(self.lessons))
             if not self.call.is_test:
                 log(self.call.home, "injected", f"{self.id}: {count(len(self.lessons), 'lesson')}")

@@ -4,7 +4,7 @@ from workbench.base.text import count, one_line
 
 _SENTENCES = {
     "given": ("gave {skill} {lessons}", "为 {skill} 提供了 {lessons}"),
-    "recalled": ("recalled {lessons}: “{text}”", "想起了 {lessons}：“{text}”"),
+    "recalled": ("reminded {skill} of {lessons}", "为 {skill} 补充了 {lessons}"),
     "learned": (
         "learned for {page}: “{text}” (undo: `wb retract {id}`)",
         "为 {page} 学到：“{text}”（撤回：`wb retract {id}`）",
@@ -45,10 +45,6 @@ _SENTENCES = {
     "hook": (
         "a hook failed, so lessons or runs may be missed; `wb doctor` says why",
         "钩子出错，可能漏掉经验或执行记录；`wb doctor` 会说明原因",
-    ),
-    "unreadable": (
-        "a file of {skill} cannot be read, so lessons may be missing; `wb doctor` names it",
-        "{skill} 有文件无法读取，可能缺少经验；`wb doctor` 会指出是哪个",
     ),
     "archiving": (
         "runs cannot be saved, and are waiting; `wb doctor` says why",

@@ -36,6 +36,9 @@ class ClaudeCode(Agent):
 
         return provider(environ)
 
+    def is_watched(self) -> bool:
+        return payloads.is_watched()
+
     def skill_folders(self, cwd: "Path") -> "list[Root]":
         from workbench.agents.claude_code import folders
 

@@ -60,6 +60,11 @@ def _is_another_agents(payload: "Fields") -> bool:
     return "cursor_version" in payload or "turn_id" in payload or ("timestamp" in payload and has_their_variable)
 
 
+def is_watched() -> bool:
+    """Not under `claude -p`."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+
 def _session_start(payload: "Fields") -> list[Event]:
     source = payload.get("source")
     return [Compacted() if source == "compact" else Start(forked=source == "fork")]
