@@ -597,12 +597,14 @@ class Library:
         from workbench.doctor import checks as doctor
         from workbench.doctor.hooks import check_hooks
         from workbench.doctor.projects import check_project
+        from workbench.doctor.settings import check_settings
 
         with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
             losses, entries = quiet.losses(), quiet.list()
             learned = (e.id for e in entries if e.lessons and allows(self.settings, "inject", self.cwd, e.id))
             skill = next((skill for skill in learned if quiet.context(skill).text), "")
         return [
+            *check_settings(self.index),
             *doctor.check_libraries(self.index, entries, losses),
             *check_hooks(self.index, self._named_libraries(), skill),
             *check_project(self.index),

@@ -49,13 +49,17 @@ def files_with(text, *folders):
     return [path for path in paths if text.encode() in path.read_bytes()]
 
 
-def send(payload):
-    """The context that the hook adds, if any."""
+def send(payload, notices=None):
+    """The context that the hook adds, if any. Its lines for the user are added to `notices`."""
     done = Wb()("hook", stdin=json.dumps(payload))
     assert not done.stderr
-    if not done.stdout:
+    reply = json.loads(done.stdout or "{}")
+    lines = reply.pop("systemMessage", "").splitlines()
+    if notices is not None:
+        notices += lines
+    if not reply:
         return ""
-    (output,) = json.loads(done.stdout).values()
+    (output,) = reply.values()
     assert output["hookEventName"] == payload["hook_event_name"]
     return output["additionalContext"]
 
@@ -70,10 +74,11 @@ def replay(name):
 class Talk:
     def __init__(self, **fields):
         self.id, self.prompt_id, self.fields = str(uuid.uuid4()), "", fields
+        self.notices = []
 
     def __call__(self, event, **fields):
         common = {"session_id": self.id, "cwd": os.getcwd(), "prompt_id": self.prompt_id, "hook_event_name": event}
-        return send(common | self.fields | fields)
+        return send(common | self.fields | fields, self.notices)
 
     def say(self, prompt):
         self.prompt_id = str(uuid.uuid4())

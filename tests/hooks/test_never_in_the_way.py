@@ -94,12 +94,6 @@ def test_a_home_that_cannot_be_used(home, monkeypatch):
     assert not hook(json.dumps(CALL).encode())
 
 
-def test_broken_settings_are_logged(talk):
-    write(wb_home() / "config.toml", "capture = maybe")
-    assert not talk.turn("go", skill="alpha")
-    assert "config.toml" in read_log(wb_home(), "error")[0][1]
-
-
 def test_no_order_or_shape_of_events_raises(capfd, monkeypatch):
     monkeypatch.setattr(HookCall, "start_background", lambda _: None)
     chance = random.Random(3)

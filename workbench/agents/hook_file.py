@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from workbench.agents.hook_command import ENDING, TIMEOUT, HookCommand
+from workbench.base.checks import Check
 from workbench.base.files import BOM, MIB, FileFault, newline_of, read_exact, write_atomic
 
 Scope = Literal["user", "project", "local"]
@@ -30,6 +31,16 @@ class HookFile(Protocol):
 
     def remove(self) -> bool:
         """Take wb's hooks out, with whatever held nothing else. Says whether there were any."""
+
+
+class Plugin(NamedTuple):
+    """wb as an agent's plugin. The agent runs its `hooks` with `variables` set, and `removal` uninstalls it."""
+
+    hooks: HookFile
+    variables: dict[str, str]
+    is_ready: bool
+    trouble: Check | None
+    removal: str
 
 
 class JsonHooks:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.backends import BACKENDS, family_of, route_of
 from workbench.base.errors import ModelError
+from workbench.base.home import runs_as_plugin
 from workbench.base.settings import Settings
 from workbench.index import Index
 from workbench.index.listing import RunFacts, pending_runs, run_facts
@@ -28,9 +29,14 @@ def find_backend(settings: Settings) -> str:
     return next(ready, "none")
 
 
+def awaits_consent(settings: Settings) -> bool:
+    """Installing a plugin is no consent to model calls. `wb connect` says what is sent, and pins a back end."""
+    return settings.background_backend == "auto" and settings.backend != "offline" and runs_as_plugin()
+
+
 def background_backend(settings: Settings) -> str:
     """A back end, or `offline`. Setting `backend` to offline outranks the pin: it must mean no calls at all."""
-    pinned = settings.background_backend
+    pinned = "offline" if awaits_consent(settings) else settings.background_backend
     backend = find_backend(settings) if pinned == "auto" or settings.backend == "offline" else pinned
     return "offline" if backend == "none" else backend
 
@@ -94,7 +100,7 @@ class Compilers:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._is_offline = "offline" in (settings.backend, settings.background_backend)
+        self._is_offline = "offline" in (settings.backend, settings.background_backend) or awaits_consent(settings)
         self._own_models: dict[str, Model | None] = {}
 
     @cached_property

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from workbench.agents.connections import remember_present
 from workbench.background.archiving import archive_finished, release
-from workbench.background.model import Compilers
+from workbench.background.model import Compilers, awaits_consent
 from workbench.background.opening import opened
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import ModelError
@@ -55,6 +55,8 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
         waits = [max(entry.next_try - time.time(), 0) or RETRY_SECONDS for entry in queue.values()]
         waits += [RETRY_SECONDS if is_stuck else IDLE_SECONDS] if busy_sessions(home) else []
         set_alarm(home, min(waits, default=None))
+    if awaits_consent(settings):
+        mailbox.post_trouble(home, "consent", calls=settings.daily_calls)
     _tidy(settings, named, cwd, is_behind=reason == "index")
 
 
@@ -117,7 +119,7 @@ def _compile_due(settings: Settings) -> None:
 
 
 def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
-    """Says whether runs are left for another conversation's provider. One model's failure does not stop the others."""
+    """Says whether runs wait for consent or for another provider. One model's failure does not stop the others."""
     if not all(map(os.path.isdir, entry.libraries)):
         return False
     with opened(settings, entry.libraries, entry.cwd) as index:
@@ -132,7 +134,7 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
         index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
     if failures:
         raise failures[0]
-    return any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
+    return awaits_consent(settings) or any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
 
 
 def _compile_share(index: Index, entry: Waiting, model: Model | None, runs: set[str]) -> None:

@@ -1,9 +1,16 @@
 """Where wb keeps its own files. Every hook loads this, so it imports nothing that Python has not already."""
 
 import os
+import sys
 
 # Set for every `claude` that wb starts. wb's hooks do nothing under it, so its own calls are never archived.
 OWN_CALL = "WB_OWN_CALL"
+# A file in the Python environment that an agent's plugin has built for wb. It holds the plugin's folder.
+PLUGIN_MARK = "wb-plugin"
+
+
+def runs_as_plugin() -> bool:
+    return os.path.exists(os.path.join(sys.prefix, PLUGIN_MARK))
 
 
 def home_folder(given: str | os.PathLike[str] | None = None) -> str:

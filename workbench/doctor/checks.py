@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from workbench import agents
 from workbench.agents.libraries import user_library
-from workbench.background.model import Compilers
+from workbench.background.model import Compilers, awaits_consent
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.checks import Check
 from workbench.base.log import NAME, read_log
@@ -61,7 +61,10 @@ def check_model(index: Index) -> Iterator[Check]:
     settings = index.settings
     compilers = Compilers(settings)
     backend = compilers.pinned.backend if compilers.pinned else "offline"
-    if backend == "offline":
+    if awaits_consent(settings):
+        detail = "no model is called until you allow it, so only lines labelled `Lesson:` are learned"
+        yield Check("back end", "warning", detail, "type /wb:connect, which runs `wb connect`")
+    elif backend == "offline":
         is_chosen = "offline" in (settings.backend, settings.background_backend)
         fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
         yield Check(

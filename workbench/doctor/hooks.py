@@ -2,14 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from typing import Any
 
 from workbench import agents
-from workbench.agents.hook_command import TIMEOUT, HookCommand, command_for, parse_command
+from workbench.agents.connections import connect_line, wiped, wiped_notice
+from workbench.agents.hook_command import TIMEOUT, HookCommand, command_for, parse_command, shell_for
 from workbench.agents.hook_file import HookFile, Scope
 from workbench.agents.protocol import Agent
 from workbench.base.checks import Check
@@ -17,20 +17,37 @@ from workbench.base.files import FileFault
 from workbench.base.home import OWN_CALL
 from workbench.capture.sessions import TEST_PREFIX, SessionFile
 from workbench.capture.switches import allows
-from workbench.connecting import connect_line
 from workbench.index import Index
 
 
 def check_hooks(index: Index, libraries: list[str], skill: str) -> Iterator[Check]:
     """`libraries` are those that were named for this command. `skill`, if any, has lessons that a hook should give."""
-    found = {agent: list(_check_files(index, agent, libraries, skill)) for agent in agents.every()}
+    found = {
+        agent: list(_check_files(index, agent, libraries, skill)) or list(_check_plugin(index, agent, libraries, skill))
+        for agent in agents.every()
+    }
+    lost = list(wiped(index.settings, index.cwd))
     for agent, checks in found.items():
         checks = [*checks, *agent.checks(index.settings, index.cwd, is_connected=bool(checks))]
+        checks += [Check("hooks", "problem", *wiped_notice(one)) for one in lost if one.agent == agent.name]
         yield from checks
         is_expected = agent.is_installed() or (agent.name == agents.DEFAULT and not any(found.values()))
         if is_expected and not checks:
             detail = f"not installed, so {agent.title}'s runs are not captured"
             yield Check("hooks", "warning", detail, f"run `{connect_line(agent, 'user')}`")
+
+
+def _check_plugin(index: Index, agent: Agent, libraries: list[str], skill: str) -> Iterator[Check]:
+    if not (plugin := agent.plugin(index.cwd)):
+        return
+    if plugin.trouble:
+        yield plugin.trouble
+    if plugin.is_ready:
+        if fault := _play(index, agent, plugin.hooks.commands(), "" if libraries else skill, plugin.variables):
+            fix = f"start a new conversation; if that does not mend it, `{plugin.removal}` and install it again"
+            yield Check("plugin", "problem", f"{plugin.hooks.path}: {fault}", fix)
+        else:
+            yield Check("plugin", "ok", f"{plugin.hooks.path}: a test conversation was answered")
 
 
 def _check_files(index: Index, agent: Agent, libraries: list[str], skill: str) -> Iterator[Check]:
@@ -64,7 +81,7 @@ def _check_file(
             yield Check("hooks", "warning", f"{file.path}: its hooks see {seen}, unlike this command", fix)
             skill = ""
         started = time.monotonic()
-        if not (fault := _play(index, agent, file.commands(), skill)):
+        if not (fault := _play(index, agent, file.commands(), skill, {})):
             given = f"was given the lessons of {skill}" if skill else "was answered"
             took = f"{(time.monotonic() - started) * 1000:.0f} ms"
             yield Check("hooks", "ok", f"{file.path}: a test conversation {given} ({took})")
@@ -83,15 +100,16 @@ def _fault_in(command: HookCommand, ours: HookCommand, scope: Scope) -> str:
     return ""
 
 
-def _play(index: Index, agent: Agent, commands: dict[str, str], skill: str) -> str:
+def _play(index: Index, agent: Agent, commands: dict[str, str], skill: str, variables: dict[str, str]) -> str:
     """What went wrong, or nothing."""
     file = SessionFile(index.settings.home, TEST_PREFIX + os.urandom(6).hex())
     environment = {name: value for name, value in os.environ.items() if name not in (OWN_CALL, *agent.hook_variables)}
+    environment |= variables
     folder = index.resolve(skill).folder if skill else ""
     prompt, start = agent.rehearsal(file.id, index.cwd, skill or TEST_PREFIX, folder)
 
     def send(event: str, payload: dict[str, Any]) -> bytes:
-        shell, data = [shutil.which("sh") or "/bin/sh", "-c", commands[event]], json.dumps(payload).encode()
+        shell, data = shell_for(commands[event]), json.dumps(payload).encode()
         return subprocess.run(shell, input=data, env=environment, capture_output=True, timeout=TIMEOUT).stdout
 
     try:

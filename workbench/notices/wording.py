@@ -67,9 +67,10 @@ _SENTENCES = {
         "{skill} 不在任何技能库中，因此无法学习；`wb doctor` 会说明如何添加",
     ),
     "consent": (
-        "to learn from your corrections it must send your skills' runs to your own model, "
-        "in up to {calls} calls a day; type {command} to allow that",
-        "要从你的纠正中学习，需把技能的执行记录发给你自己的模型（每天最多 {calls} 次）；输入 {command} 即表示同意",
+        "ready. To learn from your corrections it sends your skills' runs to your own model, in up to {calls} calls "
+        "a day: type /wb:connect to allow that, or `/wb:connect --backend offline` to refuse",
+        "已就绪。要从你的纠正中学习，需把技能的执行记录发给你自己的模型（每天最多 {calls} 次）："
+        "输入 /wb:connect 表示同意，或输入 `/wb:connect --backend offline` 拒绝",
     ),
 }
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from pathlib import Path
 
-    from workbench.agents.hook_file import HookFile, Scope
+    from workbench.agents.hook_file import HookFile, Plugin, Scope
     from workbench.agents.protocol import Fields
     from workbench.base.checks import Check
     from workbench.base.settings import Settings
@@ -61,6 +61,11 @@ class ClaudeCode(Agent):
         from workbench.agents.claude_code import hooks
 
         return hooks.hook_file(scope, cwd)
+
+    def plugin(self, cwd: "Path") -> "Plugin | None":
+        from workbench.agents.claude_code.plugin import plugin
+
+        return plugin(cwd)
 
     def rehearsal(self, conversation: str, cwd: "Path", skill: str, folder: str) -> "list[tuple[str, Fields]]":
         from workbench.agents.claude_code import hooks

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.home import home_folder
-from workbench.base.settings import load_settings
+from workbench.base.settings import load_settings, setting_faults
 from workbench.base.settings_file import DEFAULTS, change_settings, key_named, typed_value
 from workbench.base.text import fold
 from workbench.capture.queue import end_pauses
@@ -27,7 +27,7 @@ def config_command(
     project: Annotated[bool, Option("Turn `capture` or `inject` on or off for this project only.")] = False,
     unset: Annotated[bool, Option("Put the setting back to its default.")] = False,
     as_json: Json = False,
-) -> None:
+) -> int:
     """Show or change wb's settings.
 
     Examples:
@@ -65,6 +65,10 @@ def config_command(
         say("\n".join(f"{name} = {_as_toml(setting)}" for name, setting in shown.items()))
         if not key:
             remark(f"Changes are kept in {settings.home / 'config.toml'}.")
+    faults = setting_faults()
+    for fault in faults:
+        remark(f"wb: {fault}")
+    return int(bool(faults) and not is_change)
 
 
 def _switched(switch: str, skill: str | None, is_on: bool) -> dict[str, Any]:

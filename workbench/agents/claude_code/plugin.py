@@ -1,0 +1,42 @@
+"""wb itself as a plugin of Claude Code. The repository's `plugin` folder has the code that installs and starts it."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.agents.claude_code.folders import claude_home, read_json, settings_files
+from workbench.agents.claude_code.hooks import EVENTS
+from workbench.agents.hook_file import JsonHooks, Plugin
+from workbench.base.checks import Check
+from workbench.base.files import FileFault, read_text
+from workbench.base.home import PLUGIN_MARK, runs_as_plugin
+
+NAME = "wb@skill-workbench"
+
+
+def plugin(cwd: Path) -> Plugin | None:
+    with suppress(OSError, FileFault, LookupError, TypeError):
+        if runs_as_plugin():
+            return _at(Path(read_text(Path(sys.prefix, PLUGIN_MARK))), Path(sys.prefix).parent)
+        switches = [read_json(path).get("enabledPlugins") or {} for path in settings_files(cwd)]
+        if [enabled[NAME] for enabled in switches if NAME in enabled][-1]:
+            installs = read_json(claude_home() / "plugins" / "installed_plugins.json")["plugins"][NAME]
+            data = claude_home() / "plugins" / "data" / NAME.replace("@", "-")
+            return _at(Path(installs[-1]["installPath"]), data)
+    return None
+
+
+def _at(root: Path, data: Path) -> Plugin:
+    variables = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(data)}
+    hooks = JsonHooks(root / "plugin" / "hooks.json", EVENTS)
+    return Plugin(hooks, variables, (data / "ready").exists(), _trouble(data), f"/plugin uninstall {NAME}")
+
+
+def _trouble(data: Path) -> Check | None:
+    is_ready, log = (data / "ready").exists(), data / "install.log"
+    if (data / "failed").exists():
+        detail = f"the plugin could not be {'updated' if is_ready else 'set up'}: {read_text(data / 'failed')}"
+        return Check("plugin", "warning" if is_ready else "problem", detail, f"see {log}; a new conversation retries")
+    if not is_ready:
+        return Check("plugin", "warning", "it is not set up yet", "start a conversation, and give it a minute")
+    return None
