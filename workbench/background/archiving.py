@@ -83,8 +83,7 @@ def _without_taken_back(settings: Settings, file: SessionFile, session: Session)
             with opened(settings, session.libraries, open_run.cwd) as index:
                 if place := find_called(index, open_run.skill, open_run.folder):
                     drop_archived(index, place, open_run, undone)
-                    note_language(settings, open_run.follow_ups[-1][0] if open_run.follow_ups else "")
-        _queue(settings, place, file.id, session, open_run)
+                    _queue(settings, place, file.id, session, open_run)
     with file.edit() as session:
         for open_run in session.runs:
             open_run.take_back(undone)
@@ -131,6 +130,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     if place and run:
         if not open_run.saved:
             log(settings.home, "captured", f"{place.id}: {run.outcome}")
+        note_language(settings, open_run.follow_ups[-1][0] if open_run.follow_ups else "")
         _queue(settings, place, file.id, session, open_run)
     with file.edit() as current:
         for same in current.runs:
