@@ -23,7 +23,8 @@ def test_secrets_reach_no_file_folder_name_index_or_model(wb, api, skills, home,
     wb("compile-wiki", "a", "--backend", "offline")
     wb("match", "commit")
     row = {"run": run["run"], "topic": key, "conclusion": f"password={password}"}
-    reply = {"runs": [row], "edits": [{"op": "add", "run": run["run"], "text": f"Use {key}.", "quote": "commit"}]}
+    edit = {"op": "add", "run": run["run"], "text": f"Use {key}.", "quote": f"commit {commit}"}
+    reply = {"runs": [row], "edits": [edit]}
     api.rules = lambda body: structured(reply, body)
     wb("compile-wiki", "a")
     stored = "".join(name + data.decode(errors="replace") for name, data in snapshot(home).items()) + api.sent()
@@ -139,8 +140,9 @@ def test_a_secret_in_a_folders_name_or_a_retired_note_is_not_copied(wb, skills, 
     key, other = fake_key(), fake_key()
     folder = make_skill(skills, "a", wiki=f"- Use {other} here.\n")
     write(folder / f"raw/2026-01-01_{key}/summary.md", "- One.")
-    run = library.archive("a", "x", "That is over.", topic="/home/someone/clients/acme")
-    library.apply("a", reply_for(run, {"op": "retire", "lesson": library.lessons("a")[0].id, "quote": "is over"}))
+    run = library.archive("a", "x", "That key is no longer used here.", topic="/home/someone/clients/acme")
+    edit = {"op": "retire", "lesson": library.lessons("a")[0].id, "quote": "key is no longer used here"}
+    library.apply("a", reply_for(run, edit))
     assert "holds a secret" in wb("compile-wiki", "a").stderr
     page = read(folder / "wiki.md")
     assert (page.count(other), "someone" in page, served(library, "a")) == (1, False, [])
