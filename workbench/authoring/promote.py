@@ -18,11 +18,14 @@ from workbench.base.files import FileFault, read_text, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
 from workbench.base.text import digest
 from workbench.index import Index
+from workbench.index.learned import doubt_about, runs_following
+from workbench.index.served import NO_RECORD, records
 from workbench.models import Model
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
 from workbench.store.editing import edit_wiki
 from workbench.store.namesakes import is_own_name
+from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_wiki
@@ -77,7 +80,8 @@ class Promoter:
         edits = self._edits(page, lessons, choose, approve) if lessons else []
         after = patched(page, edits)
         taken = [wiki.lessons[edit.lesson] for edit in edits]
-        promoted = [Promoted(lesson.id, lesson.shown, len(lesson.runs)) for lesson in taken]
+        support = self._support(taken)
+        promoted = [Promoted(lesson.id, lesson.shown, support[lesson.id]) for lesson in taken]
         path = skill_file(self.place.path)
         return Proposal(self.place.id, path, promoted, diff(page.exact, after, path.name), page.exact, after)
 
@@ -117,9 +121,22 @@ class Promoter:
 
     def _confirmed(self, wiki: Wiki, present: dict[str, PromotedLine], min_runs: int) -> list[Lesson]:
         passed_over = set(self._recall("rejected", []))
-        ready = [one for one in wiki.live() if len(one.runs) >= min_runs and one.id not in passed_over]
-        ready.sort(key=lambda lesson: (len(lesson.runs), lesson.last_seen), reverse=True)
+        support = self._support(wiki.live())
+        ready = [one for one in wiki.live() if support[one.id] >= min_runs and one.id not in passed_over]
+        ready = [one for one in ready if not self._is_in_doubt(one)]
+        ready.sort(key=lambda lesson: (support[lesson.id], lesson.last_seen), reverse=True)
         return [lesson for lesson in ready if not _why_not(lesson, present)][:MAX_OFFERED]
+
+    def _support(self, lessons: list[Lesson]) -> dict[str, int]:
+        """By id, how many runs bear each out: those that taught it, and those that followed it uncorrected."""
+        self.index.refresh("tree", "runs")
+        followed = runs_following(self.index, [lesson.id for lesson in lessons])
+        return {one.id: len({RunId(run).local for run in one.runs} | followed.get(one.id, set())) for one in lessons}
+
+    def _is_in_doubt(self, lesson: Lesson) -> bool:
+        """One that agents ignore is not: SKILL.md is where it would be heeded."""
+        record = records(self.index, [lesson.id]).get(lesson.id, NO_RECORD)._replace(ignored=0)
+        return bool(doubt_about(lesson.basis, len(lesson.runs), lesson.at, record))
 
     def _named(self, wiki: Wiki, present: dict[str, PromotedLine], named: Sequence[str]) -> list[Lesson]:
         names = list(dict.fromkeys(name.rpartition("^")[2] for name in named))

@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 13
+VERSION = 14
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -46,6 +46,9 @@ CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEX
 CREATE TABLE verdicts (skill INT, run TEXT, lesson TEXT, kind TEXT, at TEXT, PRIMARY KEY (skill, run, lesson, kind))
     WITHOUT ROWID;
 CREATE INDEX verdicts_by_lesson ON verdicts (lesson, kind, at);
+CREATE TABLE run_counts (skill INT, run TEXT, judged INT, corrected INT, repeated INT, followed INT, ignored INT,
+    wrong INT, told INT, tokens INT, PRIMARY KEY (skill, run)) WITHOUT ROWID;
+CREATE TABLE run_errors (skill INT, run TEXT, error TEXT, PRIMARY KEY (skill, run, error)) WITHOUT ROWID;
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
 CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill, purpose));
@@ -69,6 +72,8 @@ SKILL_TABLES = (
     "runs",
     "days",
     "run_facts",
+    "run_counts",
+    "run_errors",
     "run_files",
     "verdicts",
     "wikis",

@@ -1,5 +1,6 @@
 """Every lesson that applies here, served or held, with when it was learned and what has become of it."""
 
+import json
 from typing import NamedTuple
 
 from workbench.index import Index, healing
@@ -85,6 +86,16 @@ def _listed(row: _Row, record: Record) -> Learned:
         promoted=bool(row.promoted),
         ref=f"@{row.scope}^{row.id}" if row.scope else f"{row.skill}^{row.id}",
     )
+
+
+def runs_following(index: Index, ids: list[str]) -> dict[str, set[str]]:
+    """By lesson, the runs that followed it and that the user did not correct."""
+    query = """SELECT lesson, run FROM verdicts JOIN run_counts USING (skill, run)
+        WHERE kind = 'followed' AND NOT corrected AND lesson IN (SELECT value FROM json_each(?))"""
+    found: dict[str, set[str]] = {}
+    for lesson, run in index.db.execute(query, (json.dumps(ids),)):
+        found.setdefault(lesson, set()).add(run)
+    return found
 
 
 def doubt_about(basis: str, runs: int, at: str, record: Record) -> str:

@@ -19,11 +19,14 @@ from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamp
 from workbench.ranking import skills
 from workbench.skills.locate import Place
 from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named
-from workbench.store.verdicts import read_verdict
+from workbench.store.verdicts import Verdict, read_verdict
 
 MAX_REQUEST = 2000
 _RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
 _LATEST = 500
+# Each with its column for the run.
+_RUN_TABLES = dict.fromkeys(("runs", "run_facts"), "id")
+_RUN_TABLES |= dict.fromkeys(("run_files", "run_counts", "run_errors", "verdicts"), "run")
 _HAND_MADE = ("", "input.md", "summary.md")
 
 
@@ -45,7 +48,7 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     found = {run: at for path in stale for run, at in runs_of(days[path]).items() if RunId(run).key not in retracted}
     unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
     gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
-    for table, column in (("runs", "id"), ("run_facts", "id"), ("run_files", "run"), ("verdicts", "run")):
+    for table, column in _RUN_TABLES.items():
         db.executemany(f"DELETE FROM {table} WHERE skill = ? AND {column} = ?", gone)
     for run in unread:
         _put_run(db, place, run, found[run])
@@ -101,6 +104,17 @@ def _run_stamp(run_id: str, folder: str, take: Callable[[str], int]) -> int:
     return UNKNOWN if UNKNOWN in parts else hash(parts)
 
 
+def _put_counts(db: sqlite3.Connection, key: tuple[int, str], run: Run, verdict: Verdict | None) -> None:
+    known = verdict or Verdict()
+    lessons = map(len, (known.followed, known.ignored, known.wrong, run.injected))
+    counts = (verdict is not None, known.corrected, known.repeated, *lessons, known.tokens)
+    db.execute("INSERT INTO run_counts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *counts))
+    if run.errors:
+        from workbench.index.tallies import error_keys
+
+        db.executemany("INSERT INTO run_errors VALUES (?, ?, ?)", [(*key, error) for error in error_keys(run.errors)])
+
+
 def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> None:
     taken, fault = _run_stamp(run_id, folder, settled_stamp), ""
     try:
@@ -116,6 +130,7 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> 
     facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])
     more = (run.project_key, run.provider, bool(verdict and verdict.corrected))
     db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *facts, *more))
+    _put_counts(db, key, run, verdict)
     if verdict:
         kinds = {"followed": verdict.followed, "ignored": verdict.ignored, "wrong": verdict.wrong}
         at = f"{run.instant:%Y-%m-%dT%H:%M:%SZ}"

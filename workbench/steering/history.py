@@ -7,7 +7,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.secrets import redact
 from workbench.base.text import clip, did_you_mean
 from workbench.index import Index
-from workbench.index.listing import run_facts
+from workbench.index.listing import RunFacts, run_facts
 from workbench.skills.locate import Place
 from workbench.store.projects import known_project
 from workbench.store.runs import RunId, run_folder
@@ -105,7 +105,7 @@ def history(index: Index, place: Place, name: str) -> History:
         run, skill = RunId(cited).local, RunId(cited).skill or record.skill
         folder = next((run_folder(owner, run) for owner in index.find(skill)), None) if skill else None
         known = facts.get((skill, run))
-        return Evidence(cited, folder, known.outcome if known else "", clip(known.request, 200) if known else "")
+        return Evidence(cited, folder, outcome_of(known) if known else "", clip(known.request, 200) if known else "")
 
     def chain(next_of: dict[str, str]) -> list[LessonRecord]:
         names = [name]
@@ -116,11 +116,16 @@ def history(index: Index, place: Place, name: str) -> History:
     injected: dict[str, int] = {}
     for run in everything:
         if not refs_of(record).isdisjoint(run.injected):
-            injected[run.outcome] = injected.get(run.outcome, 0) + 1
+            injected[outcome_of(run)] = injected.get(outcome_of(run), 0) + 1
     earlier = chain({one.id: one.replaces for one in wiki.lessons.values()})
     later = chain({one.replaces: one.id for one in wiki.lessons.values()})
     found = ([*map(evidence, lesson.runs)], [*map(evidence, lesson.retired_by)], earlier, later, injected)
     return History(name, record.skill, record.text, record.state, record.project, *found, record.heading, place.scope)
+
+
+def outcome_of(run: RunFacts) -> str:
+    """A run that the agent finished is no success if the user had to put it right."""
+    return "corrected" if run.corrected else run.outcome
 
 
 def refs_of(lesson: LessonRecord) -> set[str]:

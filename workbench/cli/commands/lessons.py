@@ -1,9 +1,10 @@
 """`wb lessons`: what has been learned, across the library."""
 
+import sys
 from typing import Annotated, Literal
 
 from workbench.base.text import count
-from workbench.cli.output import emit, remark, table
+from workbench.cli.output import emit, has_terminal, remark, table
 from workbench.cli.spec import Json, Option
 from workbench.index.learned import Learned
 from workbench.library import Library
@@ -35,6 +36,10 @@ def lessons_command(
         is_filtered = since or skill or scope or doubtful
         nothing = "No lesson fits." if is_filtered else 'No lessons yet. `wb remember "…"` adds one.'
         remark("No lesson waits for review." if review and not doubtful else nothing)
+    elif review and has_terminal() and sys.stdout.isatty():
+        from workbench.cli import reviewing
+
+        reviewing.review(library, found[::-1])
     else:
         table(_HEADER, [*map(_row, found)], whole=True)
         if held := sum(lesson.held for lesson in found):

@@ -7,13 +7,13 @@ from workbench.authoring.promote import Promotion
 from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say
-from workbench.cli.spec import Backend, Json, ModelName, Option, Skill, Yes
+from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.library import Library
 
 
 def promote_command(
     library: Library,
-    skill: Skill,
+    skill: Annotated[str, Argument("A skill, or the id of the one lesson to promote.", "[SKILL]")] = "",
     min_runs: Annotated[int, Option("How many runs must bear a lesson out.", "N")] = 3,
     lesson: Annotated[
         list[str] | None, Option("Take this lesson, however often seen or rejected; may be repeated.", "ID")
@@ -38,6 +38,12 @@ def promote_command(
     """
     if reject and dry_run:
         raise UsageError("give --reject or --dry-run, not both")
+    if skill and not lesson and (about := library.lesson_named(skill)):
+        skill, lesson = about.skill, [about.id]
+    elif lesson and not skill:
+        skill = library.lesson(lesson[0]).skill
+    if not skill or skill.startswith("@"):
+        raise UsageError("name a skill, or a lesson in a skill's wiki; private lessons stay out of SKILL.md")
     approve = call_approver(yes)
     proposal = library.propose(skill, backend, model, min_runs=min_runs, lessons=lesson or (), approve=approve)
     if proposal.diff:
@@ -81,7 +87,7 @@ def _measurement(promotion: Promotion) -> str:
 def _outcome(result: Promotion, min_runs: int) -> str:
     lessons = count(len(result.lessons), "lesson")
     return {
-        "nothing": f"Nothing to promote: no lesson is general, untried and seen in {count(min_runs, 'run')}. "
+        "nothing": f"Nothing to promote: no lesson is general, untried, undisputed and seen or followed in {count(min_runs, 'run')}. "
         "--lesson ID promotes one anyway.",
         "proposed": "Nothing was changed. Pass --yes to apply this, or --reject to turn it down.",
         "applied": f"Promoted {lessons} into SKILL.md; what stands there is no longer injected into this skill.",

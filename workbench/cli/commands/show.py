@@ -8,7 +8,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import decode
 from workbench.base.text import count
 from workbench.cli.output import emit, remark, say, table
-from workbench.cli.spec import Argument, Json, Option, Skill
+from workbench.cli.spec import Argument, Json, Option
 from workbench.cli.wording import why_left_out
 from workbench.library import Library
 from workbench.steering.history import History
@@ -19,7 +19,7 @@ from workbench.views.rows import skill_rows
 
 def show_command(
     library: Library,
-    skill: Skill,
+    skill: Annotated[str, Argument("A skill's id, declared name or folder; or a lesson's id.", "[SKILL]")] = "",
     file: Annotated[str | None, Argument("Print this file from the skill's folder.", "FILE")] = None,
     compiled: Annotated[bool, Option("Print SKILL.md as it applies on this machine.")] = False,
     normalize: Annotated[bool, Option("Like --compiled, and rewrite pip and npm for uv, pnpm or yarn.")] = False,
@@ -35,9 +35,14 @@ def show_command(
     wb show user-behavior --compiled
     wb show user-behavior --lessons
     wb show @me
+    wb show 3fa9c2d1
     """
     if sum(map(bool, (file is not None, compiled or normalize, files, lessons, runs, lesson))) > 1:
         raise UsageError("give only one of FILE, --compiled, --files, --lessons, --runs and --lesson")
+    if not (skill or lesson):
+        raise UsageError("name a skill or a lesson, as in `wb show report`; `wb list` and `wb lessons` list them")
+    if not any((file, compiled, normalize, files, lessons, runs, lesson)) and library.lesson_named(skill):
+        skill, lesson = "", skill
     lessons = lessons or (skill in (ME, PROJECT) and not (lesson or runs))
     if file is not None and as_json:
         data = library.read_file(skill, file)
@@ -49,7 +54,7 @@ def show_command(
     elif files:
         _print_files(library.place(skill).path, bundled_files(library.place(skill).folder), as_json)
     elif lesson:
-        (emit if as_json else _print_history)(library.lesson(skill, lesson))
+        (emit if as_json else _print_history)(library.lesson(skill, lesson) if skill else library.lesson(lesson))
     elif lessons and as_json:
         emit(library.lessons(skill))
     elif lessons:

@@ -20,11 +20,12 @@ from workbench.evals.subject import skill_on_trial
 from workbench.evals.tasks import report
 from workbench.evals.tasks.analyst import analyze
 from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up, choose_sides
+from workbench.evals.tasks.corrections import draft_from_corrections
 from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
 from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import Judging
-from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, Versions, are_alike, find_workspace
+from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, Versions, are_alike, find_workspace, is_without_lessons
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
 from workbench.index import Index
 from workbench.index.outside import alone
@@ -56,6 +57,8 @@ def benchmark(index: Index, versions: Versions, trials: Trials, judging: Judging
     place = skill_on_trial(index, versions.skill, versions.skill_path)
     with nullcontext((index, place)) if place.root else alone(index, place.folder) as (own, place):
         eval_set = absolute(versions.eval_set, index.cwd) if versions.eval_set else default_path(place.path)
+        if is_without_lessons(versions.baseline) and not (versions.eval_set or eval_set.exists()):
+            eval_set = draft_from_corrections(own, place)
         tasks = _choose_evals(place.path, eval_set)
         lessons = {task.prompt: context(own, place.id, task.prompt, index.settings.budget).text for task in tasks}
     workspace = absolute(versions.workspace, index.cwd) if versions.workspace else None
