@@ -65,6 +65,7 @@ if TYPE_CHECKING:
     from workbench.steering.restore import Restored
     from workbench.steering.retraction import Retraction
     from workbench.steering.sharing import Shared
+    from workbench.steering.stats import Stats
     from workbench.steering.sync import LessonsSynced
     from workbench.steering.undoing import Undone
     from workbench.store.runs import FollowUp, Run
@@ -357,6 +358,19 @@ class Library:
         from workbench.steering.listing import list_lessons
 
         return list_lessons(self.index, since, skill, scope, doubtful, held)
+
+    def stats(self, skill: str | None = None, since: date | str | None = None) -> Stats:
+        """Whether lessons help and what they cost, by skill and by week."""
+        from workbench.steering.listing import first_day
+        from workbench.steering.stats import stats
+
+        return stats(self.index, skill, first_day(since))
+
+    def lesson_named(self, name: str) -> History | None:
+        """For where a skill or a lesson may be named: the lesson, if `name` is written like an id and is no skill."""
+        from workbench.steering.finding import is_like_an_id
+
+        return self.lesson(name) if is_like_an_id(name) and not self.index.find(name) else None
 
     def remember(
         self,

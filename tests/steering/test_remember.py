@@ -11,12 +11,6 @@ from workbench.library import Library
 CENTS, EUROS = "Amounts are in cents.", "Amounts are in euros."
 
 
-@pytest.fixture
-def report(skills):
-    make_skill(skills, "slides")
-    return make_skill(skills, "report")
-
-
 def standing(library):
     return sorted((one.text, one.skill, one.scope, one.reach, one.runs, one.held) for one in library.learned())
 

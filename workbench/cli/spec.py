@@ -40,7 +40,7 @@ ModelName = Annotated[str | None, Option("The model, instead of the `model` sett
 PANELS = {
     "Start": ("demo", "connect", "doctor", "config"),
     "Loop": ("context", "archive", "compile-wiki", "run", "import"),
-    "Explore": ("list", "show", "match", "search", "discover", "graph", "dashboard"),
+    "Explore": ("list", "show", "match", "search", "discover", "graph", "stats", "dashboard"),
     "Correct": ("lessons", "remember", "accept", "retract", "undo", "restore", "sync", "migrate"),
     "Projects": ("project show", "project list", "project name", "project join", "project split", "project claim"),
     "Author": (

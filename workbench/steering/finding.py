@@ -1,5 +1,6 @@
 """Which page an id means. A person copies an id from anywhere, and should not need to know where the lesson is kept."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -14,6 +15,10 @@ from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_page
+
+
+def is_like_an_id(name: str) -> bool:
+    return bool(re.fullmatch(r"(?:.*\^)?[0-9a-fn][0-9a-f]{7}(?:-[0-9a-f]+)*", name.strip()))
 
 
 def live_lesson(index: Index, name: str, skill: str = "") -> tuple[Place, Lesson]:

@@ -95,7 +95,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
             with _unless_faulty(index):
                 clear_conclusions(page, index.settings, gone, taught_by)
         home = index.settings.home
-        for folder in (home / "pages", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
+        for folder in (home / "pages", home / "drafts", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
             remove_tree(folder)
         index.purge()
         if kind == "run" and (left := list_runs(place).get(target)):

@@ -25,7 +25,15 @@ from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
 from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import Judging
-from workbench.evals.tasks.versions import SNAPSHOT, Side, Subject, Versions, are_alike, find_workspace, is_without_lessons
+from workbench.evals.tasks.versions import (
+    SNAPSHOT,
+    Side,
+    Subject,
+    Versions,
+    are_alike,
+    find_workspace,
+    is_without_lessons,
+)
 from workbench.evals.tasks.workspace import Iteration, clear_failure, iterations, read_iteration, record_failure
 from workbench.index import Index
 from workbench.index.outside import alone

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench import agents
-from workbench.base.backends import may_read
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault
 from workbench.base.text import count, digest, is_chinese, shown
@@ -22,10 +22,11 @@ _EXPECTATION = ("The response and the work behind it keep to this: {}", "回答�
 def draft_from_corrections(index: Index, place: Place) -> Path:
     """Returns the eval set. It quotes private runs, so it is kept in wb's home, which erasing a run clears of it."""
     taught, evals = _taught_by_run(index, place), []
-    provider, covered = agents.named().provider(None), set[str]()
+    # The trials go to the provider of the default agent, which must have seen the request already.
+    readable, covered = ("", UNKNOWN_PROVIDER, agents.named().provider(None)), set[str]()
     for facts in reversed(run_facts(index, place.id)):
         lessons = [lesson for lesson in taught.get(facts.id, []) if lesson.id not in covered]
-        if facts.corrected and lessons and may_read(provider, facts.provider):
+        if facts.corrected and lessons and facts.provider in readable:
             with suppress(FileFault):
                 if request := find_run(place, facts.id).input.strip():
                     evals.append({"name": facts.id, "prompt": request, "expectations": [*map(_expectation, lessons)]})

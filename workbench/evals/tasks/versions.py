@@ -52,6 +52,10 @@ class Side(NamedTuple):
     lessons: dict[str, str]
 
 
+def is_without_lessons(baseline: StrPath | None) -> bool:
+    return isinstance(baseline, str) and fold(baseline).replace("_", "-") in ("no-lessons", "without-lessons")
+
+
 class Subject:
     """The skill under test. `lessons` has its block for each prompt, and `name` is what trials call it."""
 
@@ -85,7 +89,7 @@ class Subject:
         word = fold(named).replace("_", "-") if isinstance(named, str) else ""
         if word in ("none", "no-skill", "without-skill"):
             return Side("without_skill", "none", None, {})
-        if word in ("no-lessons", "without-lessons"):
+        if is_without_lessons(named):
             if not any(self.lessons.values()):
                 raise WorkbenchError(f"{self.place.id} has no lessons to go without; `wb compile-wiki` makes them")
             bare = self._freeze(Installed(candidate), scratch / "baseline", wiki=False)
