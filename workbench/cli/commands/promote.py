@@ -87,7 +87,8 @@ def _measurement(promotion: Promotion) -> str:
 def _outcome(result: Promotion, min_runs: int) -> str:
     lessons = count(len(result.lessons), "lesson")
     return {
-        "nothing": f"Nothing to promote: no lesson is general, untried, undisputed and seen or followed in {count(min_runs, 'run')}. "
+        "nothing": f"Nothing to promote: no lesson is general, untried, undisputed "
+        f"and seen or followed in {count(min_runs, 'run')}. "
         "--lesson ID promotes one anyway.",
         "proposed": "Nothing was changed. Pass --yes to apply this, or --reject to turn it down.",
         "applied": f"Promoted {lessons} into SKILL.md; what stands there is no longer injected into this skill.",
