@@ -10,7 +10,7 @@ import pytest
 
 from tests.hooks.conversations import Talk, Transcript, runs, settle, wb_home, workers
 from tests.scripted_api import strings, structured
-from tests.support import make_skill, read, write
+from tests.support import make_skill, read, served, write
 from workbench.base.log import read_log
 
 pytestmark = pytest.mark.usefixtures("alpha")
@@ -44,19 +44,19 @@ def test_one_call_for_a_skill_however_often_a_conversation_uses_it(talk, api, wb
 
 
 @pytest.mark.parametrize("trigger", ["last follow-up", "next skill", "next conversation"])
-def test_compiling_does_not_wait_for_the_end(talk, alpha, skills, trigger):
+def test_compiling_does_not_wait_for_the_end(talk, library, skills, trigger):
     make_skill(skills, "beta")
     talk.turn("go", "Lesson: count refunds.", "alpha")
     for _ in range(19 if trigger == "last follow-up" else 1):
         talk.turn("more")
     settle()
-    assert "count refunds" not in read(alpha / "wiki.md")
+    assert "count refunds." not in served(library, "alpha")
     if trigger == "next conversation":
         Talk()("SessionStart", source="startup")
     else:
         talk.turn("more", skill="beta" if trigger == "next skill" else None)
     settle()
-    assert "count refunds" in read(alpha / "wiki.md")
+    assert "count refunds." in served(library, "alpha")
 
 
 def test_a_lesson_that_was_still_being_compiled_is_given_at_the_next_step(api, skills, talk):
@@ -150,3 +150,24 @@ def test_hand_kept_wikis_get_their_safety_copy(skills, wb):
     converse("alpha")
     (kept / "wiki.md").unlink()
     assert "wb restore kept" in wb("doctor", code=1).stdout
+
+
+@pytest.mark.parametrize(("teaches", "cap", "calls"), [(True, 20, 2), (True, 1, 1), (False, 20, 1)])
+def test_old_lessons_are_tidied_once_a_skill_learns_and_under_the_cap(talk, api, wb, skills, teaches, cap, calls):
+    def answer(body):
+        text = "\n".join(strings(body["messages"]))
+        if found := re.findall('<run id="([^"]+)"', text):
+            edit = {"op": "add", "run": found[0], "text": "Use net.", "quote": "no, use net"}
+            row = {"run": found[0], "topic": "T", "conclusion": "C"}
+            return structured({"runs": [row], "edits": [edit] * teaches}, body)
+        old = re.search('<lesson id="([^"]+)"[^>]*>Old note 3', text)[1]
+        return structured({"edits": [{"op": "cues", "lesson": old, "cues": ["okapi"]}]}, body)
+
+    api.rules = answer
+    make_skill(skills, "old", "Keeps bees.", wiki="".join(f"- Old note {n}.\n" for n in range(6)))
+    wb("config", "daily_calls", cap)
+    talk.turn("go", skill="old")
+    talk.turn("no, use net")
+    talk.end()
+    assert (pending(wb), len(api.requests)) == (0, calls)
+    assert [found["text"] for found in wb.json("search", "okapi")] == ["Old note 3."] * (calls - 1)

@@ -247,3 +247,16 @@ def test_the_answer_after_another_hook_refused_the_first(api, wb):
     (run,) = runs("alpha")
     assert (run.summary, [turn.answer for turn in run.follow_ups]) == ("Draft.", ["Mended."])
     assert_import_adds_nothing(wb, 1)
+
+
+def test_a_known_error_is_answered_by_its_fix_in_the_very_next_request(api, skills):
+    fix = "If ls cannot access the zebra ledger, mount it with okapi-mount first."
+    filler = "".join(
+        f"- Chapter {n} of the handbook explains procedure {n} in all of its details.\n" for n in range(80)
+    )
+    make_skill(skills, "ops", body="BODY_ops\n", wiki=f"{filler}- {fix}\n")
+    failing = {"tool": "Bash", "input": {"command": "ls zebra/ledger"}}
+    api.rules = [{"when": "BODY_ops", **failing}, calling("ops")]
+    ask("GO", "--allowedTools", "Bash", "Skill")
+    assert fix not in first_with(api, "BODY_ops")
+    assert fix in first_with(api, "No such file or directory")

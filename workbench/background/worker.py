@@ -23,6 +23,8 @@ from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
 from workbench.capture.queue import IDLE_SECONDS, LONGEST_PAUSE, Waiting, edit_queue, read_queue
 from workbench.capture.sessions import SessionFile, busy_sessions, forget_old_sessions
 from workbench.compiler.job import Job, compile_skills
+from workbench.compiler.tidy import Tidying
+from workbench.context.reserve import reserve_of
 from workbench.index import Index
 from workbench.models import BadReply, Model, usage
 from workbench.notices import mailbox
@@ -132,6 +134,7 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
             except ModelError as error:
                 failures.append(error)
         index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
+        reserve_of(index, entry.skill)
     if failures:
         raise failures[0]
     return awaits_consent(settings) or any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
@@ -147,6 +150,17 @@ def _compile_share(index: Index, entry: Waiting, model: Model | None, runs: set[
         if model:
             mailbox.withdraw_trouble(index.settings.home, "model", "cap")
         refresh_vaults(index)
+    if model and done.added + done.revised:  # Only then, so that a run which teaches nothing changes nothing.
+        _tidy_lessons(index, entry.skill, model)
+
+
+def _tidy_lessons(index: Index, skill: str, model: Model) -> None:
+    """One call, if it is worth one. The runs are compiled whatever becomes of it."""
+    tidying = Tidying(index, index.resolve(skill))
+    with suppress(ModelError):
+        if tidying.is_worth_a_call():
+            done = tidying.run(model, max_calls=1)
+            log(index.settings.home, "tidied", f"{skill}: {done.merged + done.retired} put away, {done.cued} cued")
 
 
 def _post_failure(settings: Settings, skill: str, error: Exception) -> None:

@@ -65,13 +65,14 @@ def _latest(batch: list[Run], pages: Pages, rows: Rows) -> list[Past]:
     """Not those whose lesson was retracted, nor any whose text came through another provider than the batch's."""
     private, new = pages.private(batch[0]), {run.id for run in batch}
     sealed = {key for page in (pages.own, *private.values()) for key in sealed_runs(pages.draft(page))}
-    providers = {"", *(run.provider for run in batch)}
+    providers = {run.provider for run in batch}
     ids = [run.id for run in run_facts(pages.index, pages.own.id) if run.id not in new]
     found = []
     for name in ids[-RUNS_READ:]:
         with suppress(WorkbenchError):
             run = find_run(pages.own, name)
-            if rows.is_pending(run, for_model=True) or RunId(name).key in sealed or run.provider not in providers:
+            may_be_sent = run.provider in providers or not (run.provider or run.captured)
+            if rows.is_pending(run, for_model=True) or RunId(name).key in sealed or not may_be_sent:
                 continue
             elsewhere = pages.private(run).get("project") != private.get("project") or run.project != batch[0].project
             notes = (read_verdict(run.path) or Verdict()).noticed
