@@ -93,7 +93,8 @@ def limited(kind, size):
 
 
 @pytest.mark.parametrize("room", [0, 3000])
-def test_a_write_that_fails_for_lack_of_room_loses_nothing(wb, skills, room):
+def test_a_write_that_fails_for_lack_of_room_loses_nothing(wb, skills, room, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would leave cut-off .pyc files in the checkout.
     folder = make_skill(skills, "a", wiki="".join(f"- Note {number}.\n" for number in range(500)))
     wb("archive", "a", "--input", "x", "--summary", "- Use UTC.", "--compile")
     wb("archive", "a", "--input", "x", "--summary", "- Use cents.")
