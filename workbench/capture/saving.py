@@ -9,7 +9,7 @@ from workbench.base.text import digest
 from workbench.capture.open_run import OpenRun
 from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.store.archive import source_key
+from workbench.store.archive import source_key, write_recalled
 from workbench.store.recording import Retracted, record, record_follow_up, recorded_sources
 from workbench.store.runs import FollowUp, Run
 
@@ -42,6 +42,7 @@ def save(index: Index, place: Place, open_run: OpenRun, origin: str) -> Run:
     # The agent archived it with a summary of its own, before it gave its answer.
     if not run.captured and open_run.answer and not os.path.lexists(run.path / "answer.md"):
         write_atomic(run.path / "answer.md", open_run.answer + "\n")
+    write_recalled(run, open_run.injected)
     for turn in lacking(Counter(turn_key(turn.user) for turn in run.follow_ups), open_run):
         record_follow_up(place, index.settings, run.id, turn, None)
     return run
