@@ -6,17 +6,20 @@ from pathlib import Path
 
 from workbench import agents
 from workbench.base.files import StrPath
+from workbench.base.settings import Settings
 from workbench.skills.roots import Root, folders_upward, named_in_environment, named_roots
 
 # The folders in which agents, with a package here or not, keep a `skills` folder.
 AGENT_FOLDERS = (".claude", ".agents", ".codex", ".cursor", ".gemini", ".opencode", "opencode")
 
 
-def choose_roots(named: Sequence[StrPath | Root], cwd: StrPath, more: Sequence[str] = ()) -> list[Root]:
-    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more`."""
+def choose_roots(named: Sequence[StrPath | Root], cwd: Path, settings: Settings, hurry: bool = False) -> list[Root]:
+    """The libraries given, else those in `WB_LIBRARY`, else the ones that agents read, and then `more_libraries`."""
     if named := named or named_in_environment():
         return named_roots(named)
-    return named_roots([*agent_roots(cwd), *(path for path in more if os.path.isdir(os.path.expanduser(path)))])
+    scattered = [root for agent in agents.every() for root in agent.scattered_skills(cwd, settings.home, not hurry)]
+    more = (path for path in settings.more_libraries if os.path.isdir(os.path.expanduser(path)))
+    return named_roots([*agent_roots(cwd), *more, *(root for root in scattered if os.path.isdir(root.path))])
 
 
 def agent_roots(cwd: StrPath) -> list[Root]:

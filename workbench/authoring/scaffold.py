@@ -77,7 +77,7 @@ def _checked_name(name: str) -> str:
 
 def _free_folder(index: Index, name: str) -> Path:
     """In the first library that the user can write to, or else where Claude Code will look."""
-    own = [root.path for root in index.roots if not root.plugin]
+    own = [root.path for root in index.roots if not (root.plugin or root.label)]
     writable = [path for path in own if list_folder(path).writable]
     if own and not writable:
         raise WorkbenchError(f"{own[0]}: is read-only; name another folder with --library")

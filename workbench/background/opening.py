@@ -12,4 +12,4 @@ from workbench.index import Index
 def opened(settings: Settings, libraries: Sequence[str], cwd: str) -> closing[Index]:
     """Nobody is there to hear remarks."""
     folder = Path(cwd).absolute()
-    return closing(Index(choose_roots(libraries, folder, settings.more_libraries), settings, folder, lambda _: None))
+    return closing(Index(choose_roots(libraries, folder, settings), settings, folder, lambda _: None))

@@ -11,6 +11,8 @@ def find_called(index: Index, name: str, folder: str = "") -> Place | None:
     """None if no library has it, or if several skills could be meant. `folder` decides, if the agent gave one."""
     found = (index.find(folder) if folder else []) or (index.find(name) if name else [])
     plugin, _, short = name.rpartition(":")
+    if plugin and not found:  # A command in a subfolder, or a package's skill whose name is taken.
+        found = index.find(name.replace(":", "/"))
     if plugin and not found:  # A plugin that is not installed, whose skills were named as a library.
         found = [
             place

@@ -44,7 +44,8 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     head = (skill.name, fold(skill.name), skill.description, skill.status, skill.enabled, skill.model_invocable)
     more = (skill.fork, is_chinese(f"{skill.description}\n{skill.body}"), json.dumps(skill.requires), tokens)
     db.execute("REPLACE INTO heads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (place.number, *head, *more))
-    _put_links(db, place, "text", mentioned_names(f"{skill.description}\n\n{skill.body}"))
+    mentioned = mentioned_names(f"{skill.description}\n\n{skill.body}")
+    _put_links(db, place, "text", mentioned | set(map(fold, skill.requires.skills)))
     skills.put_text(db, place, skill)
     return stamps, list(skill.diagnostics)
 

@@ -89,12 +89,14 @@ def _lasting(library: str) -> str:
 def _vaults(index: Index) -> dict[str, list[Root]]:
     """The vaults that show any of these libraries, each with the libraries that it was made from."""
     found = {root.path: [root] for root in index.roots if not root.plugin}
-    plugins = {root.plugin: root for root in index.roots if root.plugin}
+    plugins = {root.plugin: [one for one in index.roots if one.plugin == root.plugin] for root in index.roots}
     for file in sorted((index.settings.home / MEMORY).glob("*.json")):
         with suppress(OSError, ValueError, LookupError, TypeError):
             made = json.loads(file.read_bytes())
             # A plugin moves to a new folder with each version.
-            roots = [plugins.get(plugin) or Root(path, plugin, *label) for path, plugin, *label in made["roots"]]
+            then = [Root(*fields) for fields in made["roots"]]
+            now = (plugins.get(root.plugin, [root]) if root.plugin else [root] for root in then)
+            roots = list(dict.fromkeys(root for same in now for root in same))
             if not {root.path for root in roots}.isdisjoint(_lasting(root.path) for root in index.roots):
                 found[made["vault"]] = [root for root in roots if os.path.isdir(root.path)]
     return {path: roots for path, roots in found.items() if os.access(os.path.join(path, FOLDER, ""), os.W_OK)}

@@ -182,7 +182,7 @@ def find_skills(
     }
     for root in roots:
         found = []
-        for entry in _walk(root.path, look, seen):
+        for entry in _walk(root, look, seen):
             found.append(entry)
             if len(places) + len(found) > settings.max_skills:
                 raise WorkbenchError(
@@ -243,8 +243,9 @@ def kept_name(place: Place) -> str:
     return home_key(real_source(place), "", place.id) if place.in_library else os.path.basename(place.store)
 
 
-def _walk(root: str, look: Callable[[str, bool], Listing], seen: set[str]) -> Iterator[tuple[str, str, bool]]:
+def _walk(library: Root, look: Callable[[str, bool], Listing], seen: set[str]) -> Iterator[tuple[str, str, bool]]:
     """Breadth first, so that of two links to one folder the nearer one names it."""
+    root = library.path
     repository = repository_of(root)
     if repository and is_committed_link_out(os.path.dirname(root), repository):
         return
@@ -260,12 +261,12 @@ def _walk(root: str, look: Callable[[str, bool], Listing], seen: set[str]) -> It
             if listing.identity in seen:
                 continue
             seen.add(listing.identity)
-            if listing.is_skill:
+            if listing.is_skill and library.takes(rel):
                 yield folder, rel, listing.writable
             if not rel.endswith("-workspace"):
                 within = within or listing.is_skill
                 below += [(os.path.join(folder, c), f"{rel}/{c}" if rel else c, within) for c in listing.children]
-        level = below
+        level = [entry for entry in below if library.takes(entry[1])]
 
 
 def _leads_out(folder: str, repository: str) -> bool:

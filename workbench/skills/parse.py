@@ -180,7 +180,7 @@ class _Fields:
     def requires(self) -> Requires:
         own = self.get("requires")
         if not isinstance(own, dict) and _text(own):
-            self.warn("requires", "`requires` is not checked; list its items under commands, platforms or env_vars")
+            self.warn("requires", "`requires` is not checked; list its items under commands, platforms, env_vars or skills")
         vendors = [_at(self.header.data, "metadata", vendor) for vendor in ("openclaw", "clawdbot")]
         needs = [own, *(_at(vendor, "requires") for vendor in vendors)]
 
@@ -191,6 +191,7 @@ class _Fields:
             commands=gather(needs, "commands", "bins"),
             platforms=gather([own, *vendors], "platforms", "os"),
             env_vars=gather(needs, "env_vars", "env"),
+            skills=tuple(name.lstrip("/") for name in gather(needs, "skills")),
         )
 
 

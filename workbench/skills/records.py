@@ -14,6 +14,7 @@ class Requires(NamedTuple):
     commands: tuple[str, ...] = ()
     platforms: tuple[str, ...] = ()
     env_vars: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
 
 
 class Parameter(NamedTuple):

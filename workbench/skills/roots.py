@@ -11,17 +11,27 @@ from workbench.base.files import FileFault, StrPath, read_text
 
 # In a folder filled by `wb views sync`: the libraries that it was filled from, one absolute path a line.
 VIEW_SOURCES = ".wb-sources"
+# In `Root.only`: every folder directly inside, and the library's own folder.
+CHILDREN, ITSELF = "*", "."
 
 
 class Root(NamedTuple):
     """One library. `plugin` is `name@marketplace` when a plugin owns it.
 
     `label` goes before the id of a skill whose name an earlier library has taken, so that it is not shadowed.
+    `only` names the folders in it that count, between slashes; without it, skills are looked for at any depth.
     """
 
     path: str
     plugin: str = ""
     label: str = ""
+    only: str = ""
+
+    def takes(self, rel: str) -> bool:
+        """Whether a skill at this path inside it counts."""
+        names = self.only.split("/")
+        is_child = bool(rel) and "/" not in rel
+        return not self.only or (rel or ITSELF) in names or (is_child and CHILDREN in names)
 
 
 def project_root(cwd: StrPath) -> Path:

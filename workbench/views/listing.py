@@ -35,7 +35,7 @@ def taken_by_others(folders: Iterable[Root], sources: Sequence[str]) -> int:
     taken = BUNDLED_COST + SPARE
     for root in folders:
         prefix = root.plugin and root.plugin.partition("@")[0] + ":"
-        for name in list_folder(root.path).children:
+        for name in filter(root.takes, list_folder(root.path).children):
             folder = os.path.join(root.path, name)
             if list_folder(folder).is_skill and not any(is_inside(folder, source) for source in sources):
                 with suppress(OSError, FileFault):

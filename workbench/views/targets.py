@@ -25,7 +25,8 @@ def recorded_sources(target: Path) -> list[str]:
 def choose_sources(roots: Sequence[Root], named: bool, target: Path, cwd: Path) -> list[str]:
     """The libraries to fill `target` from: those `named`, else the same as last time, else any that no agent reads."""
     recorded = recorded_sources(target)
-    sources = [root.path for root in roots if not (recorded and Path(root.path).resolve() == target.resolve())]
+    shelves = (root for root in roots if not root.label)  # The others are commands, and packages' own skills.
+    sources = [root.path for root in shelves if not (recorded and Path(root.path).resolve() == target.resolve())]
     if not named:
         sources = recorded or [path for path in sources if not _reader_of(path, target, cwd)] or sources
     if not sources:

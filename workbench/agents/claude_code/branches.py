@@ -29,14 +29,20 @@ def taken_back(path: Path) -> TakenBack:
     turn_of: dict[str, str] = {}
     earlier: dict[str, str] = {}
     prompt_ids: dict[str, set[str]] = defaultdict(set)
-    latest = _START
+    latest, opening = _START, ""
     for row in parsed(line for line in lines_in(path) if b'"parentUuid"' in line):
         if not (uuid := text_of(row, "uuid")) or uuid in turn_of or row.get("isSidechain"):
             continue
         turn = turn_of.get(text_of(row, "parentUuid"), latest)
         if _is_prompt(row):
-            earlier[uuid] = _START if row.get("parentUuid", "") is None else turn
+            # After going back to the very start, the client links the row as usual, but counts turns from 1 again.
+            is_first = part_of(row, "turnPosition").get("turnIndex") == 1
+            is_first_again = is_first and opening not in ("", prompt_id_of(row))
+            earlier[uuid] = _START if is_first_again or row.get("parentUuid", "") is None else turn
+            opening = prompt_id_of(row) if is_first else opening
             turn = latest = uuid
+        elif row.get("subtype") == "compact_boundary":
+            opening = ""
         turn_of[uuid] = turn
         if turn == uuid or _is_notification(row):
             prompt_ids[turn].add(prompt_id_of(row))

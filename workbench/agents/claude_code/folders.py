@@ -44,28 +44,19 @@ def read_json(path: Path) -> dict[str, Any]:
     return {}
 
 
+def homes(cwd: Path) -> list[Path]:
+    """The folders that hold `skills`, `commands` and `agents`: the user's, and then the project's, nearest first."""
+    return [claude_home(), *(folder / ".claude" for folder in folders_upward(cwd))]
+
+
 def skill_folders(cwd: Path) -> list[Root]:
-    homes = (claude_home(), *(folder / ".claude" for folder in folders_upward(cwd)))
-    return [*(Root(str(home / "skills")) for home in homes), *_plugin_roots(cwd)]
+    from workbench.agents.claude_code.plugins import enabled_plugins
+
+    of_plugins = (root for plugin in enabled_plugins(cwd) for root in plugin.skill_folders())
+    return [*(Root(str(home / "skills")) for home in homes(cwd)), *of_plugins]
 
 
 def plugin_of(skill_folder: Path) -> str:
     with suppress(OSError, ValueError, LookupError, TypeError):
         return str(json.loads((skill_folder.parent.parent / ".claude-plugin" / "plugin.json").read_bytes())["name"])
     return ""
-
-
-def _plugin_roots(cwd: Path) -> Iterator[Root]:
-    try:
-        plugins = json.loads(read_text(claude_home() / "plugins" / "installed_plugins.json"))["plugins"]
-        installs = [
-            (name, install["installPath"])
-            for name, entries in plugins.items()
-            for install in entries
-            if is_inside(cwd, install.get("projectPath") or cwd)
-        ]
-    except (FileNotFoundError, FileFault, ValueError, LookupError, TypeError, AttributeError):
-        return  # The file is Claude Code's. Without it there are no plugins, and the other libraries still work.
-    for name, path in installs:
-        skills = os.path.join(path, "skills")
-        yield Root(skills if os.path.isdir(skills) else path, name)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.agents.claude_code.folders import claude_home
+from workbench.agents.claude_code.plugins import enabled_plugins
 from workbench.agents.claude_code.settings import read_client_settings
 from workbench.agents.claude_code.trial import CustomCommand, Installed
 from workbench.skills.parse import skill_file
@@ -23,7 +24,7 @@ def installed_in(roots: Sequence[Root]) -> Iterator[Installed]:
     """The client looks one level down, and only for that exact file name."""
     for shelf, root in enumerate(roots):
         for folder in sorted(Path(root.path).iterdir()):
-            if skill_file(folder).name == "SKILL.md":
+            if root.takes(folder.name) and skill_file(folder).name == "SKILL.md":
                 yield Installed(folder, listed_name(folder, root.plugin), files=False, shelf=shelf)
 
 
@@ -38,13 +39,10 @@ def first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
     return kept
 
 
-def custom_commands(cwd: Path, roots: Sequence[Root], limit: int) -> Iterator[CustomCommand]:
+def custom_commands(cwd: Path, limit: int) -> Iterator[CustomCommand]:
     """They take their share of the listing, and the model can call them in place of a skill."""
     homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
-    for root in roots:
-        if root.plugin:
-            path = Path(root.path)
-            homes.append((path.parent if path.name == "skills" else path, root.plugin.partition("@")[0]))
+    homes += [(plugin.folder, plugin.name.partition("@")[0]) for plugin in enabled_plugins(cwd)]
     for home, plugin in homes:
         for path in sorted((home / "commands").rglob("*.md")):
             if (text := _text(path, limit)) is not None:

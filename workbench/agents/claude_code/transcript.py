@@ -11,6 +11,7 @@ from pathlib import Path
 from workbench.agents.claude_code.branches import prompt_id_of, taken_back
 from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.payloads import NOTIFICATION
+from workbench.agents.claude_code.subagents import use_of
 from workbench.agents.claude_code.tools import ToolCall, ToolResult, calls_in, results_in, text_in
 from workbench.agents.events import Answer, End, Event, Prompt, SkillStarted, SubagentStarted
 from workbench.agents.protocol import part_of, text_of
@@ -151,6 +152,9 @@ class _Reader:
             self._result(lane, result, part_of(row, "toolUseResult"))
         if text.startswith("[Request interrupted by user"):
             lane.answer.outcome = "interrupted"
+        elif lane.id and row.get("isMeta") and text.startswith("<command-message>"):
+            name, folder = _tagged(text, "command-name"), _folder_in(text[max(text.find(_LOADED), 0) :])
+            self._tell(SkillStarted(lane=lane.id, name=name, source=use_of(name, lane.id), folder=folder))
         elif text.startswith(_LOADED):
             self._start_command()
             if self.last_skill:

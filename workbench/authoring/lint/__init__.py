@@ -14,6 +14,7 @@ from workbench.authoring.lint.lessons import lost_promotions
 from workbench.authoring.lint.specification import repaired
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
+from workbench.base.files import is_inside
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.outside import holding
@@ -23,6 +24,7 @@ from workbench.store.editing import edit_wiki
 from workbench.store.wiki.draft import Draft
 
 # A skill is complete without these files, so their absence is reported only when its rule is named.
+_FOR_SKILLS_ONLY = ("frontmatter", "name", "description", "portability", "unknown-key", "orphan")
 _ON_REQUEST = {"no-meta"}
 
 
@@ -54,9 +56,12 @@ def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Rep
     budget = None if skills else listing_budget_in(index.cwd, index.remark)
     # The user cannot mend a plugin's own files. What wb keeps for the plugin lies elsewhere, and is theirs.
     plugins = {} if skills else {place.id: place for place in index.all_places() if place.plugin}
+    # A custom command is not held to the specification of skills.
+    commands = {place.id for place in index.all_places() if is_inside(place.root, index.settings.home / "commands")}
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)
+        found = [one for one in found if not (one.skill in commands and one.rule in _FOR_SKILLS_ONLY)]
         return [one for one in found if one.rule in chosen and not _lies_in(one, plugins.get(one.skill))], checked
 
     findings, checked = look()

@@ -49,6 +49,7 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
             if place.id in ids:
                 own = [*_indexed(index, place, page), *_in_files(index, place, path, page, links)]
                 found += [one._replace(fixable=False) if one.fixable and not is_editable(place) else one for one in own]
+                found += _dependencies(index, place, path, page, facts[place.number])
                 found += _pending(place, pending.get(place.id, []))
             tell(len(heads))
     found += [one for one in (*name_findings(index, heads), *collisions(heads)) if one.skill in ids]
@@ -58,6 +59,12 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
     found += [] if budget is None else budget_findings(heads, budget)
     found.sort(key=lambda one: (SEVERITIES.index(one.severity), one.rule, one.path, one.line, one.message))
     return found, len(wanted)
+
+
+def _dependencies(index: Index, place: Place, path: Path, page: Page | None, facts: SkillFacts) -> Iterator[Finding]:
+    line = page.header.lines.get("requires", 0) if page else 0
+    for name in facts.missing_skills(index):
+        yield finding("missing-skill", place.id, path, line, f"it requires the skill {name!r}, which no library has")
 
 
 def _open(path: Path, index: Index) -> Page | None:

@@ -23,6 +23,7 @@ RULES: dict[str, Severity] = {
     "meta-field": "warning",
     "duplicate-name": "warning",
     "shadowed": "warning",
+    "missing-skill": "warning",
     "dead-link": "warning",
     "file-list": "warning",
     "similar-description": "warning",

@@ -1,0 +1,142 @@
+"""The skills that take a search to find: custom commands, and the skills of a monorepo's packages.
+
+A hook has no time for that, so `search` leaves what it finds in wb's home. A command is one file, and any page put
+beside it would be a command too. So it gets a folder there, for its runs and wiki, whose SKILL.md links to it.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from workbench.agents.claude_code.folders import claude_home, homes
+from workbench.agents.claude_code.plugins import enabled_plugins
+from workbench.base.files import is_inside, write_if_changed
+from workbench.base.home import make_folder
+from workbench.base.text import slug
+from workbench.skills.roots import Root, main_checkout, project_root
+
+MAX_DEPTH, MAX_FOLDERS = 5, 3_000
+_NOT_PACKAGES = ("node_modules", "__pycache__", "venv", "target", "dist", "build", "raw")
+
+
+class _Commands(NamedTuple):
+    """The files and folders that hold one owner's commands, and the library that stands for them."""
+
+    sources: list[Path]
+    root: Root
+
+
+def found_before(cwd: Path, home: Path) -> list[Root]:
+    try:
+        packages = _packages_file(cwd, home).read_text("utf-8").splitlines()
+    except (OSError, ValueError):
+        packages = []
+    roots = [Root(str(cwd / package / ".claude" / "skills"), label=package) for package in packages]
+    return roots + [commands.root for commands in _commands(cwd, home)] if (home / "commands").is_dir() else roots
+
+
+def search(cwd: Path, home: Path) -> None:
+    """Nothing is written unless something has changed."""
+    for commands in _commands(cwd, home):
+        with suppress(OSError):
+            _link_all(commands, home)
+    with suppress(OSError):
+        if packages := "\n".join(_packages(cwd)):
+            make_folder(home, "packages")
+            write_if_changed(_packages_file(cwd, home), packages)
+        else:
+            _packages_file(cwd, home).unlink(missing_ok=True)
+
+
+def _key(name: str, identity: object) -> str:
+    return f"{slug(name)}-{crc32(os.fsencode(str(identity))):08x}"
+
+
+def _packages_file(cwd: Path, home: Path) -> Path:
+    return home / "packages" / _key(cwd.name, cwd)
+
+
+def _commands(cwd: Path, home: Path) -> Iterator[_Commands]:
+    top = project_root(cwd)
+    for folder in homes(cwd):
+        # All worktrees of a repository have one memory.
+        owner = main_checkout(cwd) / folder.relative_to(top) if folder.is_relative_to(top) else folder
+        key = "user" if folder == claude_home() else _key(owner.parent.name, owner)
+        yield _Commands([folder / "commands"], Root(str(home / "commands" / key), label="commands"))
+    for plugin in enabled_plugins(cwd):
+        root = Root(str(home / "commands" / _key(plugin.name, plugin.name)), plugin.name, "commands")
+        yield _Commands(plugin.paths("commands") or [plugin.folder / "commands"], root)
+
+
+def _link_all(commands: _Commands, home: Path) -> None:
+    """What a deleted command has learned stays, for when it comes back."""
+    library, wanted = Path(commands.root.path), {}
+    for source in commands.sources:
+        top = source if source.is_dir() else source.parent
+        for file in source.rglob("*.md") if source.is_dir() else [source]:
+            if file.is_file() and _may_be_followed(file, top):
+                wanted[library / file.relative_to(top).with_suffix("") / "SKILL.md"] = file
+    for folder, children, files in os.walk(library):
+        children[:] = [name for name in children if name != "raw"]
+        if "SKILL.md" in files and (link := Path(folder, "SKILL.md")) not in wanted:
+            link.unlink()
+    for link, file in wanted.items():
+        if not (link.is_symlink() and link.readlink() == file):
+            make_folder(home, os.path.relpath(link.parent, home))
+            _link(link, file)
+
+
+def _may_be_followed(file: Path, top: Path) -> bool:
+    """A repository's link is not followed out of it."""
+    return top == claude_home() / "commands" or is_inside(file, project_root(top.parent.parent))
+
+
+def _link(link: Path, file: Path) -> None:
+    if link.is_symlink():
+        link.unlink(missing_ok=True)
+    try:
+        link.symlink_to(file)
+    except OSError:  # Windows lets few users make links.
+        if not link.is_symlink():
+            write_if_changed(link, file.read_text("utf-8", "replace"))
+
+
+def _packages(cwd: Path) -> list[str]:
+    """The folders below `cwd` with skills, which the client loads once it touches a file there, unless git ignores it."""
+    if not (project_root(cwd) / ".git").exists():
+        return []
+    found = [folder for folder in islice(_below(cwd), MAX_FOLDERS) if os.path.isdir(f"{folder}/.claude/skills")]
+    names = sorted(Path(folder).relative_to(cwd).as_posix() for folder in found if folder.isprintable())
+    return [name for name in names if not _is_ignored(cwd, name)]
+
+
+def _below(top: Path) -> Iterator[str]:
+    """The nearest first. Another repository's are not among them."""
+    level = [str(top)]
+    for _ in range(MAX_DEPTH):
+        below = []
+        for folder in (child for parent in level for child in _children(parent)):
+            if not os.path.exists(f"{folder}/.git"):
+                below.append(folder)
+                yield folder
+        level = below
+
+
+def _children(folder: str) -> list[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        folders = (entry for entry in entries if entry.is_dir(follow_symlinks=False))
+        return sorted(entry.path for entry in folders if entry.name[0] != "." and entry.name not in _NOT_PACKAGES)
+    return []
+
+
+def _is_ignored(cwd: Path, name: str) -> bool:
+    import subprocess
+
+    with suppress(OSError, subprocess.TimeoutExpired):
+        command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-q", "--", name]
+        return subprocess.run(command, cwd=cwd, capture_output=True, timeout=5).returncode == 0
+    return False
