@@ -36,7 +36,7 @@ class Told:
     """A conversation that hooks hear and whose transcript is kept."""
 
     def __init__(self):
-        self.rows = Transcript()
+        self.rows, self.contexts = Transcript(), []
         self.talk = Talk(transcript_path=str(self.rows.save()))
 
     def turn(self, prompt, after=..., skill=False):
@@ -54,7 +54,7 @@ class Told:
         self.talk.prompt_id = self.rows.prompt_id
         self.talk("UserPromptSubmit", prompt=prompt)
         if skill:
-            self.talk.call("alpha", tool_use_id=call)
+            self.contexts.append(self.talk.call("alpha", tool_use_id=call))
         self.talk.stop()
         settle()
         return rows[-1]["uuid"]
@@ -109,6 +109,25 @@ def test_a_run_that_is_taken_back_goes_and_its_lesson_can_be_taught_again(wb):
     told.turn("Lesson: count refunds.")
     told.talk.end()
     assert "count refunds" in wb("context", "alpha").stdout
+
+
+def test_going_back_to_the_very_start_shows_only_in_the_count_of_turns(wb):
+    rows, parent = Transcript(), None
+    for prompt in ("first try", "second try"):
+        rows.say(prompt, turnPosition={"turnIndex": 1}).tool("Skill", skill="alpha").answer("ok")
+    for row in rows.rows:
+        row["parentUuid"], parent = parent, row["uuid"]
+    wb("import", rows.save(), "--yes")
+    assert [run.input for run in runs("alpha")] == ["second try"]
+
+
+def test_lessons_that_were_taken_back_with_their_turn_are_told_again(monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ATTENDED", "1")
+    told = Told()
+    start = told.turn("hello")
+    for prompt, after in (("go", ...), ("more", ...), ("go again", start)):
+        told.turn(prompt, after, skill=True)
+    assert list(map(bool, told.contexts)) == [True, False, True]
 
 
 def test_compaction_takes_nothing_back():

@@ -140,3 +140,5 @@ class Heard(Record):
     model: str = ""  # As the agent names it, if its provider depends on that.
     pid: int = 0
     room: int = 0
+    # Whether the user may have taken turns back, with their lessons, and no hook have been told.
+    can_rewind: bool = False

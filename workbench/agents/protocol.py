@@ -63,6 +63,10 @@ class Agent:
         """Where it looks for skills, strongest first. They need not exist, and `.agents/skills` is added for all."""
         raise NotImplementedError
 
+    def scattered_skills(self, cwd: "Path", home: "Path", search: bool) -> "list[Root]":
+        """More such folders, which take a `search` to find. Without one, those remembered in wb's `home`."""
+        return []
+
     def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
         """The folder in which to install a skill for it."""
         from workbench.skills.roots import project_root

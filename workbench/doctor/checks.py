@@ -135,6 +135,14 @@ def check_environment(index: Index) -> Iterator[Check]:
         yield Check("environment", "warning", line, "install or set what it needs; until then it is not offered")
     if lacking[SHOWN:]:
         yield Check("environment", "warning", f"{len(lacking) - SHOWN:,} more skills lack something", "see `wb list`")
+    if missing := _missing_skills(index):
+        yield Check("environment", "warning", _few(missing), "install it, or mend `requires.skills`")
+
+
+def _missing_skills(index: Index) -> list[str]:
+    facts = skill_facts(index)
+    needs = {place.id: facts[place.number].missing_skills(index) for place in index.places() if place.number in facts}
+    return [f"{skill} requires the skill {name}" for skill, names in needs.items() for name in names]
 
 
 def _switched_off(settings: Settings) -> list[tuple[str, object]]:

@@ -12,10 +12,13 @@ from workbench.hook.call import HookCall
 from workbench.hook.starting import MAX_TASK, StartingSkill
 
 SMALLEST_BLOCK = 1_000
+# In bytes. Telling lessons again costs less than reading more.
+LONGEST_TRANSCRIPT = 2 << 20
 
 
 def typed(call: HookCall, started: SkillStarted) -> None:
-    skill, session = StartingSkill(call, started.name, started.folder), call.file.read()
+    skill = StartingSkill(call, started.name, started.folder)
+    session = _without_rewound(call, started, skill.id)
     # A fork begins with an empty context, so it is told every time.
     skill.look_up(None if skill.is_fork else session, started.lane, started.arguments)
     with skill, call.edit() as session:
@@ -28,7 +31,8 @@ def typed(call: HookCall, started: SkillStarted) -> None:
 
 def chosen(call: HookCall, started: SkillStarted) -> None:
     """The model chose the skill. A fork's subagent has been started by now, or has even finished."""
-    skill, session = StartingSkill(call, started.name, started.folder), call.file.read()
+    skill = StartingSkill(call, started.name, started.folder)
+    session = _without_rewound(call, started, skill.id)
     session.enter(started)
     if not started.fork:  # What is said now would go to the fork's parent.
         task = session.request(started.lane, started.arguments) or _last_prompt(call, started.prompt_id)
@@ -96,6 +100,24 @@ def _give_again(call: HookCall, session: Session, lane: str, marks: dict[str, di
                 for open_run in current.runs:
                     if open_run.skill_id == skill.id and not open_run.saved:
                         open_run.was_told(skill.lessons)
+
+
+def _without_rewound(call: HookCall, started: SkillStarted, skill: str) -> Session:
+    """The session, having forgotten that the skill's lessons were given if the user may have undone that turn.
+
+    A transcript shows it only once the next prompt is written, which is after a typed skill has started.
+    """
+    session, transcript = call.file.read(), Path(call.heard.transcript)
+    told_in = session.shown.get("", {}).get(skill, {}).get("prompt_id", started.prompt_id)
+    if not call.heard.can_rewind or started.lane or told_in == started.prompt_id:
+        return session
+    with suppress(OSError):
+        can_tell = not started.typed and transcript.stat().st_size < LONGEST_TRANSCRIPT
+        if can_tell and told_in not in call.agent.taken_back(transcript):
+            return session
+    with call.edit() as session:
+        session.shown.get("", {}).pop(skill, None)
+    return session
 
 
 def _last_prompt(call: HookCall, prompt_id: str) -> str:

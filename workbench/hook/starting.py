@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from workbench.agents.libraries import choose_roots
 from workbench.base.log import log, log_error
 from workbench.base.text import count, utf16_length
 from workbench.capture.alarm import is_compiling
@@ -37,6 +38,10 @@ class StartingSkill:
     def _find(self) -> tuple[Library, Place | None]:
         library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
         place, below = find_called(library.index, self.name, self.folder), self.call.heard.cwd
+        if not place and not self.call.is_test:  # It may be new, and of a kind that takes a search to find.
+            if choose_roots(library.named, library.cwd, library.settings) != library.roots:
+                library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
+            place = find_called(library.index, self.name, self.folder)
         if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.
             other = Library(cwd=below, hurry=HURRY_SECONDS / 2)
             if other.roots != library.roots and (place := find_called(other.index, self.name, self.folder)):
@@ -100,7 +105,7 @@ class StartingSkill:
             self.text, self.lessons = "", given["lessons"]
             given["started"] = session.turn
         elif (self.text or self.reserve or session.shown.get(lane or "")) and lane is not None:
-            session.shown.setdefault(lane, {})[self.id] = self.mark(session.turn)
+            session.shown.setdefault(lane, {})[self.id] = self.mark(session.turn) | {"prompt_id": session.prompt_id}
         if self.is_early and lane == "" and self.id not in session.early:
             session.early.append(self.id)
         run.was_told(self.lessons)

@@ -44,6 +44,13 @@ class ClaudeCode(Agent):
 
         return folders.skill_folders(cwd)
 
+    def scattered_skills(self, cwd: "Path", home: "Path", search: bool) -> "list[Root]":
+        from workbench.agents.claude_code import scattered
+
+        if search:
+            scattered.search(cwd, home)
+        return scattered.found_before(cwd, home)
+
     def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
         from workbench.agents.claude_code import folders
 

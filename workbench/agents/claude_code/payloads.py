@@ -47,6 +47,7 @@ def hear(payload: "Fields") -> Heard | None:
         cwd=text_of(payload, "cwd"),
         transcript=text_of(payload, "transcript_path"),
         pid=int(pid) if pid.isdecimal() else 0,
+        can_rewind=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1",
         room=0 if hook in _ENDINGS else ROOM,
     )
 
@@ -110,7 +111,12 @@ def _tool_failure(payload: "Fields") -> list[Event]:
 
 
 def _subagent_start(payload: "Fields") -> list[Event]:
-    return [SubagentStarted()] if text_of(payload, "agent_id") else []
+    if not (subagent := text_of(payload, "agent_id")):
+        return []
+    from workbench.agents.claude_code.subagents import preloaded, use_of
+
+    names = preloaded(text_of(payload, "agent_type"), os.environ.get(PROJECT) or text_of(payload, "cwd"))
+    return [SubagentStarted(), *(SkillStarted(name=name, source=use_of(name, subagent)) for name in names)]
 
 
 def _subagent_stop(payload: "Fields") -> list[Event]:

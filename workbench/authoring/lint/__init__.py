@@ -24,8 +24,8 @@ from workbench.store.editing import edit_wiki
 from workbench.store.wiki.draft import Draft
 
 # A skill is complete without these files, so their absence is reported only when its rule is named.
-_FOR_SKILLS_ONLY = ("frontmatter", "name", "description", "portability", "unknown-key", "orphan")
 _ON_REQUEST = {"no-meta"}
+_FOR_SKILLS_ONLY = ("frontmatter", "name", "description", "portability", "unknown-key", "orphan")
 
 
 class Report(NamedTuple):

@@ -86,7 +86,7 @@ def _rivals(index: Index, place: Place, named: bool) -> tuple[list[Installed], l
     # A skill from a library that Claude Code reads neither itself nor through a view brings that library along.
     if not (listed and any(root.path == place.root for root in named_roots(listed))):
         found += _library([other for other in index.all_places() if other.root == place.root], index.roots)
-    return first_of_each(found, limit), list(custom_commands(index.cwd, loaded, limit))
+    return first_of_each(found, limit), list(custom_commands(index.cwd, limit))
 
 
 def _library(places: Sequence[Place], roots: Sequence[Root]) -> list[Installed]:
