@@ -105,7 +105,7 @@ class Library:
         self.settings = load_settings(home)
         self.cwd = Path(os.path.abspath(cwd or "."))
         self.named = paths or named_in_environment()
-        self.roots = choose_roots(self.named, self.cwd, self.settings.more_libraries)
+        self.roots = choose_roots(self.named, self.cwd, self.settings, hurry is not None)
         self.remark = remark or (lambda _: None)
         self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
         self._doubts_told: set[str] = set()

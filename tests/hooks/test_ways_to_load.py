@@ -34,7 +34,7 @@ def learns(api, first, second):
 @pytest.mark.parametrize(("owner", "file", "name"), [("~", "ship", "ship"), (".", "ops/alpha", "ops:alpha")])
 def test_a_custom_command_learns(api, wb, owner, file, name):
     commands = Path(owner).expanduser() / ".claude" / "commands"
-    command = write(commands / f"{file}.md", "BODY_it $ARGUMENTS\n")
+    command = write(commands / f"{file}.md", "Ship.\n\nBODY_it $ARGUMENTS\n")
     api.rules = [{"when": "BODY_it", "text": "Shipped."}, calling(name)]
     assert learns(api, f"/{name} v1", "GO")
     assert not runs("alpha") and list(commands.rglob("*.*")) == [command]
@@ -44,7 +44,7 @@ def test_a_custom_command_learns(api, wb, owner, file, name):
     command.unlink()
     assert [entry["id"] for entry in wb.json("list")] == ["alpha", "fresh"]
     wb("doctor")
-    write(command, "BODY_it again\n")
+    write(command, "---\ndescription: Ships\n---\nBODY_it again\n")
     api.requests.clear()
     ask(f"/{name}")
     assert "tag ZEBRA" in first_with(api, "BODY_it")

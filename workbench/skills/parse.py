@@ -180,7 +180,7 @@ class _Fields:
     def requires(self) -> Requires:
         own = self.get("requires")
         if not isinstance(own, dict) and _text(own):
-            self.warn("requires", "`requires` is not checked; list its items under commands, platforms, env_vars or skills")
+            self.warn("requires", "`requires` is not checked; list items under commands, platforms, env_vars or skills")
         vendors = [_at(self.header.data, "metadata", vendor) for vendor in ("openclaw", "clawdbot")]
         needs = [own, *(_at(vendor, "requires") for vendor in vendors)]
 

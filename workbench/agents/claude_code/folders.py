@@ -3,12 +3,11 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.base.files import MIB, FileFault, is_inside, read_text
+from workbench.base.files import MIB, FileFault, read_text
 from workbench.skills.roots import Root, folders_upward, project_root
 
 

@@ -106,7 +106,7 @@ def _link(link: Path, file: Path) -> None:
 
 
 def _packages(cwd: Path) -> list[str]:
-    """The folders below `cwd` with skills, which the client loads once it touches a file there, unless git ignores it."""
+    """The client loads their skills once it touches a file there, unless git ignores the folder."""
     if not (project_root(cwd) / ".git").exists():
         return []
     found = [folder for folder in islice(_below(cwd), MAX_FOLDERS) if os.path.isdir(f"{folder}/.claude/skills")]

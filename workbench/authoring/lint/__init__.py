@@ -13,8 +13,7 @@ from workbench.authoring.lint.findings import RULES, Finding
 from workbench.authoring.lint.lessons import lost_promotions
 from workbench.authoring.lint.specification import repaired
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import write_atomic
-from workbench.base.files import is_inside
+from workbench.base.files import is_inside, write_atomic
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.outside import holding
