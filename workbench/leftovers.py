@@ -1,0 +1,77 @@
+"""Everything of wb's that stays once its hooks are gone, so that the user can keep it or delete it."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench import agents
+from workbench.agents.connections import connections
+from workbench.base.files import FileFault, read_text
+from workbench.base.home import runs_as_plugin
+from workbench.connecting import CREATOR
+from workbench.index import Index
+from workbench.skills.locate import Place
+from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
+from workbench.views.targets import filled_folders
+
+# What wb writes in a skill's own folder.
+_IN_A_SKILL = {
+    "raw": "Runs, with your requests and the answers",
+    "wiki.md": "Lessons",
+    ".gitattributes": "The rule by which git merges a wiki",
+    "meta.md": "What skills are about, written by you or by `wb init`",
+    "evals": "Test cases",
+}
+
+
+class Leftover(NamedTuple):
+    what: str
+    paths: list[str]
+
+
+def leftovers(index: Index) -> list[Leftover]:
+    """As far as the libraries that are seen from here go."""
+    index.refresh("tree")
+    places = [place for place in index.places() if not place.plugin]
+    home = "wb's home: settings, your private and project lessons, copies of runs, and what plugins' skills learned"
+    found = [
+        *_hooks(index),
+        *(Leftover(what, [os.path.join(place.folder, name) for place in places]) for name, what in _IN_A_SKILL.items()),
+        Leftover("Results of evals", [f"{place.folder}-workspace" for place in places]),
+        Leftover("Steps that call wb, under `<!-- wb … step -->`", list(filter(None, map(_with_steps, places)))),
+        Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id == CREATOR]),
+        Leftover("Notes for Obsidian", [os.path.join(root.path, "_graph") for root in index.roots]),
+        Leftover("Folders that `wb views sync` filled", filled_folders(index.settings)),
+        Leftover(home, [str(index.settings.home)]),
+    ]
+    present = (Leftover(what, list(filter(os.path.lexists, paths))) for what, paths in found)
+    return [leftover for leftover in present if leftover.paths]
+
+
+def uninstall_line() -> str:
+    """The command that removes this very program."""
+    if runs_as_plugin():
+        return next(plugin.removal for agent in agents.every() if (plugin := agent.plugin(Path.cwd())))
+    receipts = {"uv-receipt.toml": "uv tool", "pipx_metadata.json": "pipx"}
+    installer = next((name for file, name in receipts.items() if Path(sys.prefix, file).exists()), "pip")
+    return f"{installer} uninstall skill-workbench"
+
+
+def _hooks(index: Index) -> Iterator[Leftover]:
+    for one in connections(index.settings):
+        where = "" if one.scope == "user" else f" in {one.cwd}"
+        yield Leftover(f"Hooks, which `{one.line('--remove')}`{where} takes out", [one.path])
+    for agent in agents.every():
+        if plugin := agent.plugin(index.cwd):
+            yield Leftover(f"The plugin's hooks, which go on until `{plugin.removal}`", [str(plugin.hooks.path)])
+
+
+def _with_steps(place: Place) -> str:
+    path = os.path.join(place.folder, "SKILL.md")
+    with suppress(OSError, FileFault):
+        text = read_text(path)
+        return path if OPENING_MARK in text or CLOSING_MARK in text else ""
+    return ""
