@@ -8,16 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench import agents
+from workbench.agents.connections import Connected, forget, remember
 from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.background.model import Compilers, pins
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, shipped
-from workbench.base.settings import load_settings
+from workbench.base.home import runs_as_plugin
+from workbench.base.settings import load_settings, require_sound
 from workbench.base.settings_file import change_settings
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
+from workbench.notices.mailbox import withdraw_trouble
 from workbench.skills.roots import project_root
 
 CREATOR = "skill-creator"
@@ -44,17 +47,25 @@ def connect(
     agent = _agent_with(agent_name, scope)
     if reason := agent.refusal():
         raise WorkbenchError(reason)
-    file = agent.hook_file(scope, index.cwd)
+    require_sound(index.settings.home)
+    file, plugin = agent.hook_file(scope, index.cwd), agent.plugin(index.cwd)
     change_settings(index.settings.home, pins(index.settings, backend, model))
     settings = load_settings(index.settings.home)
     command = command_for(settings.home, libraries, agent.name)
-    changed = file.install(command)
+    if plugin and runs_as_plugin() and not libraries and not file.commands():  # Its own hooks run this very wb.
+        file, changed = plugin.hooks, settings != index.settings
+    else:
+        changed = file.install(command)
+        remember(settings, Connected(agent.name, scope, str(index.cwd), str(file.path)))
+    withdraw_trouble(settings.home, "consent", "model")
     end_pauses(settings)
     compilers = Compilers(settings)
     compiler = compilers.model_for(agent.provider(None), "hook") or compilers.pinned
     backend, model = (compiler.backend, compiler.name) if compiler else ("offline", "")
     where = (file.path, changed, str(command), settings.home, list(libraries))
     remarks = agent.after_connecting(settings, scope, index.cwd)
+    if plugin and file is not plugin.hooks:
+        remarks.append("wb's plugin is installed too. Its hooks stand aside for these, so nothing runs twice.")
     return Connection(*where, backend, model, settings.daily_calls, agent.name, remarks)
 
 
@@ -63,7 +74,9 @@ def disconnect(index: Index, scope: Scope, agent_name: str) -> list[Path]:
     agent = _agent_with(agent_name, scope)
     scopes = [one for one in agent.scopes if one == scope or (scope, one) == ("project", "local")]
     files = (agent.hook_file(one, folder) for one in scopes for folder in (index.cwd, project_root(index.cwd)))
-    changed = [path for path, file in {file.path: file for file in files}.items() if file.remove()]
+    by_path = {file.path: file for file in files}
+    changed = [path for path, file in by_path.items() if file.remove()]
+    forget(index.settings, by_path)
     if not any(connected_scopes(agent, index.cwd)):
         agent.after_disconnecting(index.settings)
     return changed
@@ -74,13 +87,6 @@ def connected_scopes(agent: Agent, cwd: Path) -> Iterator[Scope]:
         with suppress(FileFault):
             if agent.hook_file(scope, cwd).commands():
                 yield scope
-
-
-def connect_line(agent: Agent, scope: Scope, *options: str) -> str:
-    """The command that a user would type."""
-    words = ["wb", "connect", *options]
-    words += ["--agent", agent.name] if agent.name != agents.DEFAULT else []
-    return " ".join(words if scope == "user" else [*words, f"--{scope}"])
 
 
 def _agent_with(name: str, scope: Scope) -> Agent:

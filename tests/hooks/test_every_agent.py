@@ -170,7 +170,7 @@ def test_connecting_and_removing_leave_no_trace(player, home, wb):
     assert f"{added}: a test conversation was given the lessons of alpha" in " ".join(
         check["detail"] for check in wb.json("doctor", code=None)["checks"]
     )
-    assert wb.json("connect", "--agent", player.agent, "--remove") == {"removed_from": [str(added)]}
+    assert wb.json("connect", "--agent", player.agent, "--remove")["removed_from"] == [str(added)]
     assert files() == before
 
 

@@ -1,7 +1,8 @@
 """The two steps that give an agent without hooks the whole loop: read the lessons first, archive the run last.
 
 They are instructions to the agent, not commands that run as the skill loads, since one of those that is refused or
-missing fails the whole skill. Each is one plain `wb` command, so that a `Bash(wb *)` rule allows it.
+missing fails the whole skill. Each is one plain `wb` command, so that a `Bash(wb *)` rule allows it, and it reads
+the same in a POSIX shell and in PowerShell.
 """
 
 import re
@@ -50,8 +51,8 @@ def with_steps(exact: str, skill: str, chinese: bool) -> str:
         page = Page(page.spliced({top: page.apart(top, [OPENING_MARK, words.opening, *_fenced(command)])}))
     if _has_step(page, CLOSING_MARK, "archive", skill):
         return page.exact
-    command = f"wb archive {name} --compile --input '{words.request}' --summary - <<'END'"
-    step = [CLOSING_MARK, f"## {words.heading}", "", words.closing, *_fenced(command, f"- {words.finding}", "END")]
+    command = f"wb archive {name} --compile --input '{words.request}' --summary '"
+    step = [CLOSING_MARK, f"## {words.heading}", "", words.closing, *_fenced(command, f"- {words.finding}", "'")]
     end = len(page.lines)
     return page.spliced({end: page.apart(end, [*step, "", words.afterwards])})
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from workbench.base import sharing
 from workbench.base.errors import WorkbenchError
 
 MIB = 1 << 20
@@ -84,7 +85,7 @@ def write_atomic(path: StrPath, content: str | bytes, *, durable: bool = True) -
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, target)
+        sharing.replace(draft, target)
     except OSError as error:
         raise FileFault(path, f"could not be written ({error.strerror}); it is unchanged") from None
     finally:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.base.backends import BACKEND_CHOICES
+from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
 
@@ -78,6 +79,12 @@ def load_settings(home: StrPath | None = None) -> Settings:
 def setting_faults(home: StrPath | None = None) -> list[SettingFault]:
     _, faults = _read(Path(home_folder(home), "config.toml"))
     return faults
+
+
+def require_sound(home: StrPath | None = None) -> None:
+    """Before writing settings that follow from the present ones, which must not be stand-ins."""
+    if faults := setting_faults(home):
+        raise WorkbenchError(faults[0].message)
 
 
 def _read(path: Path) -> tuple[dict[str, Any], list[SettingFault]]:

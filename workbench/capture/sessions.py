@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from workbench.agents import DEFAULT
+from workbench.base import sharing
 from workbench.base.home import make_folder
 from workbench.capture.conversation import Conversation
 from workbench.capture.open_run import OpenRun
@@ -153,7 +154,7 @@ class SessionFile:
                 os.makedirs(os.path.dirname(target), exist_ok=True)
                 with open(partial, "wb") as file:
                     file.write(json.dumps(session, default=vars).encode())
-                os.replace(partial, target)
+                sharing.replace(partial, target)
         finally:
             _remove(partial)
         for path in {self._busy, self._quiet} - {target}:
@@ -190,7 +191,7 @@ def _open_run(fields: "dict[str, Any]") -> OpenRun:
 
 def _remove(path: str) -> None:
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        sharing.unlink(path)
 
 
 @contextmanager

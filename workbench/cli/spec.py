@@ -111,9 +111,9 @@ def call(command: Callable[..., int | None], values: dict[str, Any]) -> int:
     from workbench.library import Library
 
     with Library(*values.get("library") or (), remark=remark) as library:
-        if command.__name__ != "doctor_command":  # Which reports these itself.
+        if command.__name__ not in ("doctor_command", "connect_command"):  # Which see to these themselves.
             from workbench.cli.warnings import warn_of_stops
 
-            warn_of_stops(library, is_connecting=command.__name__ == "connect_command")
+            warn_of_stops(library)
         library.index.progress = progress_bar
         return command(**values | {"library": library}) or 0

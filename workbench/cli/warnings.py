@@ -6,8 +6,8 @@ from workbench.cli.output import remark
 from workbench.library import Library
 
 
-def warn_of_stops(library: Library, is_connecting: bool) -> None:
+def warn_of_stops(library: Library) -> None:
     for fault in setting_faults(library.settings.home):
         remark(f"wb: {fault}")
-    for connection in () if is_connecting else wiped(library.settings, library.cwd):
+    for connection in wiped(library.settings, library.cwd):
         remark("wb: {}; {}.".format(*wiped_notice(connection)))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from workbench.base import sharing
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault, StrPath, is_inside, plain, read_text, size_text, write_atomic
 from workbench.base.home import make_private
@@ -56,7 +57,7 @@ def write_run(
             (draft / "outputs" / name).parent.mkdir(parents=True, exist_ok=True)
             _write(draft / "outputs" / name, without_secrets(path.read_bytes()))
         run.path.parent.mkdir(exist_ok=True)
-        draft.rename(run.path)
+        sharing.replace(draft, run.path)
     except OSError as error:
         raise FileFault(error.filename or place.raw, f"{error.strerror}; the run was not archived") from None
     finally:

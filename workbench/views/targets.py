@@ -68,7 +68,7 @@ def _how_to_move(source: str, folder: str, target: Path) -> str:
 def synced_targets(settings: Settings, roots: Sequence[Root]) -> list[Path]:
     """The folders that are filled from any of `roots`."""
     libraries = {os.path.realpath(root.path) for root in roots}
-    targets = map(Path, _known(settings))
+    targets = map(Path, filled_folders(settings))
     return [target for target in targets if libraries.intersection(map(os.path.realpath, recorded_sources(target)))]
 
 
@@ -81,11 +81,11 @@ def remember(target: Path, sources: Sequence[str], settings: Settings) -> None:
     else:
         (target / VIEW_SOURCES).unlink(missing_ok=True)
     with locked(settings.folder("locks") / "synced.lock"):
-        known = sorted(path for path in {*_known(settings), str(target)} if recorded_sources(Path(path)))
+        known = sorted(path for path in {*filled_folders(settings), str(target)} if recorded_sources(Path(path)))
         write_if_changed(settings.home / "synced.json", json.dumps(known))
 
 
-def _known(settings: Settings) -> list[str]:
+def filled_folders(settings: Settings) -> list[str]:
     with suppress(FileNotFoundError, FileFault, ValueError, TypeError):
         return [str(path) for path in json.loads(read_text(settings.home / "synced.json"))]
     return []

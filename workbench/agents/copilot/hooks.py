@@ -20,7 +20,8 @@ class CopilotHooks(SplicedHooks):
     skeleton: ClassVar = {"version": 1}
 
     def entry(self, event: str, command: HookCommand) -> dict[str, Any]:
-        return {"type": "command", "bash": str(command._replace(event=event)), "timeoutSec": TIMEOUT}
+        shells = ("bash", "powershell") if os.name == "nt" else ("bash",)
+        return {"type": "command", **dict.fromkeys(shells, str(command._replace(event=event))), "timeoutSec": TIMEOUT}
 
 
 def hook_file(scope: Scope, cwd: Path) -> CopilotHooks:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.home import home_folder
-from workbench.base.settings import load_settings, setting_faults
+from workbench.base.settings import load_settings, require_sound, setting_faults
 from workbench.base.settings_file import DEFAULTS, change_settings, key_named, typed_value
 from workbench.base.text import fold
 from workbench.capture.queue import end_pauses
@@ -47,6 +47,7 @@ def config_command(
     if skill or project:
         if key not in _SWITCHES or value is None or (skill and project):
             raise UsageError("give `capture` or `inject`, `on` or `off`, and one of --skill and --project")
+        require_sound()
         changes = _switched(key, skill, is_on=bool(new))
         key = next(iter(changes))
     elif key in _SWITCHES and is_change:  # On or off everywhere, so earlier exceptions end.

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from workbench import agents
+from workbench.agents.connections import connect_line, connections
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
-from workbench.connecting import CREATOR, Connection, connect_line, connected_scopes, creator_folder, install_creator
+from workbench.connecting import CREATOR, Connection, connected_scopes, creator_folder, install_creator
+from workbench.leftovers import Leftover, leftovers, uninstall_line
 from workbench.library import Library
 
+_PATHS_SHOWN = 3
 _WHICH_AGENT = f"One of {', '.join(agents.names())}. By default, Claude Code, with an offer for each other agent found."
 
 
@@ -42,7 +45,9 @@ def connect_command(
     if remove:
         if backend or model:
             raise UsageError("--remove takes no --backend or --model")
-        others = [] if agent else [other for other in _others(scope) if any(connected_scopes(other, library.cwd))]
+        known = {one.agent for one in connections(library.settings)}  # Their hooks may have been wiped.
+        found = (other for other in _others(scope) if other.name in known or any(connected_scopes(other, library.cwd)))
+        others = [] if agent else list(found)
         _remove(library, [chosen, *others], scope, as_json)
         return
     connection = library.connect(scope, backend, model, chosen.name)
@@ -97,8 +102,9 @@ def _offer_others(library: Library, scope: Scope, yes: bool) -> Iterator[Connect
 
 def _remove(library: Library, chosen: list[Agent], scope: Scope, as_json: bool) -> None:
     files = [str(path) for agent in chosen for path in library.disconnect(scope, agent.name)]
+    staying = leftovers(library.index)
     if as_json:
-        emit({"removed_from": files})
+        emit({"removed_from": files, "stays": staying})
     elif files:
         say(f"Removed wb's hooks from {' and '.join(files)}. Runs and lessons are kept.")
     else:
@@ -107,6 +113,24 @@ def _remove(library: Library, chosen: list[Agent], scope: Scope, as_json: bool) 
         for other in connected_scopes(agent, library.cwd):
             line = connect_line(agent, other, "--remove")
             remark(f"The {other} settings still have wb's hooks; `{line}` takes them out.")
+    if staying and not as_json:
+        _list_leftovers(staying)
+
+
+def _list_leftovers(staying: list[Leftover]) -> None:
+    say("\nThis stays, for you to keep or delete:")
+    for what, paths in staying:
+        hanging("  ", what)
+        for path in paths[:_PATHS_SHOWN]:
+            say(f"    {path}")
+        if more := paths[_PATHS_SHOWN:]:
+            say(f"    and {len(more):,} more, which --json lists")
+    say()
+    hanging(
+        "",
+        "Other projects' skills keep their own such files. Lessons that you promoted stay in SKILL.md, and an MCP "
+        f"server that you set up stays in that agent's settings. `{uninstall_line()}` removes the program.",
+    )
 
 
 def _describe(connection: Connection, agent: Agent, skills: int) -> None:
