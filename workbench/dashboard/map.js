@@ -33,15 +33,20 @@ class SkillMap {
     this.redraw();
   }
 
-  /** Lights up some skills, or all, and moves to them. On a large map, the chosen one's neighbours gather round it. */
-  show(chosen, lit) {
+  /** Lights up some skills, or all, and moves to them or to `view`. On a large map, the chosen one's neighbours gather round it. */
+  show(chosen, lit, view) {
     Object.assign(this, { chosen, lit: lit && new Set(lit), framed: lit?.length && !this.diagram ? lit : this.skills });
     this.orbit = chosen && !this.diagram ? orbitOf(chosen) : new Map();
     if (this.orbit.size) this.framed = [chosen];
     for (const skill of this.skills) skill.before = skill.shown;
     this.gathered = 0;
     this.point(null);
-    this.flyTo(this.viewOf(this.framed));
+    this.flyTo(view ?? this.viewOf(this.framed));
+  }
+
+  /** Where the view is, or is on its way to. */
+  get settledView() {
+    return this.journey?.target ?? this.view;
   }
 
   viewOf(skills) {

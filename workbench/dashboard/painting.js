@@ -7,7 +7,7 @@ const MAX_LINES = 7000;
 class Painting {
   constructor(map) {
     const style = getComputedStyle(map.canvas);
-    const colours = ["page", "card", "ink", "dim", "edge", "flow", "ring", "line", "lightness"];
+    const colours = ["page", "card", "ink", "dim", "edge", "flow", "ring", "bad", "line", "lightness"];
     this.colours = Object.fromEntries(colours.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
     Object.assign(this, { map, pen: map.pen, font: style.fontFamily, taken: new Grid(60), zoom: map.view.zoom });
     this.focus = map.chosen ?? map.pointed;
@@ -123,6 +123,17 @@ class Painting {
       Object.assign(pen, { strokeStyle: colours.ring, lineWidth: gap / 2 });
       pen.stroke();
     }
+    if (skill.concerns) this.flag(spot, gap);
+  }
+
+  /** Marks a skill that has a lesson which needs attention. */
+  flag({ x, y, radius }, gap) {
+    const { pen, colours } = this;
+    const reach = (radius + gap) * Math.SQRT1_2;
+    this.circle({ x: x + reach, y: y - reach }, Math.min(6, 1.5 + radius / 3));
+    Object.assign(pen, { fillStyle: colours.bad, strokeStyle: colours.page, lineWidth: gap });
+    pen.stroke();
+    pen.fill();
   }
 
   names(skills, islands, arrows) {

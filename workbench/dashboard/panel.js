@@ -1,17 +1,9 @@
-// What the side panel shows. Text from the library only ever goes into text nodes.
+// What the side panel shows.
 
-function excerpt(text, limit) {
-  const letters = [...text];
-  return letters.length > limit ? `${letters.slice(0, limit - 1).join("")}…` : text;
-}
+const GLOSSARY = ["injections", "pin", "colour", "size", "ring", "flag", "flow", "declared", "scoreName", "linked", "observed", "similar", "keys"];
 
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", part) : part));
-const hint = (text) => el("p.dim.small", withCode(text));
-const link = (href, name, ...children) => Object.assign(el(name, ...children), { href });
-const section = (title, ...children) => el("section", el("h3", word(title)), ...children);
 const addressOf = (thing) => (thing.skills ? `#cluster=${thing.number}` : `#skill=${encodeURIComponent(thing.id)}`);
-const isLive = (lesson) => lesson.state !== "retired";
-const byUse = (a, b) => isLive(b) - isLive(a) || b.injected - a.injected || b.runs.length - a.runs.length;
+const backLink = () => link("#", "a.back", word("back"));
 
 function dot(group) {
   const node = el("span.dot");
@@ -19,25 +11,15 @@ function dot(group) {
   return node;
 }
 
-/** The first few items, with a button for more. */
-function listOf(items, first, show) {
-  const list = el("div", items.slice(0, first).map(show));
-  if (items.length > first) {
-    const more = el("button.link.more", word("more", items.length - first));
-    more.onclick = () => more.replaceWith(listOf(items.slice(first), 100, show));
-    list.append(more);
-  }
-  return list;
-}
-
 function tiles(runs, lessons, skills) {
   const injections = lessons.reduce((sum, lesson) => sum + lesson.injected, 0);
   const counts = { ...(skills && { skills: skills.length }), runs: runs.length, lessons: lessons.filter(isLive).length, injections };
-  return el("div.tiles", Object.entries(counts).map(([name, n]) => el("div.tile", el("b", n.toLocaleString()), word(name))));
+  const tile = ([name, count]) => el("div.tile", { title: name === "injections" ? word("means injections") : "" }, el("b", count.toLocaleString()), word(name));
+  return el("div.tiles", Object.entries(counts).map(tile));
 }
 
 function activity(runs, lessons) {
-  return section("overTime", timeline(runs, lessons.filter(isLive)) ?? hint(word("noRuns")));
+  return section("overTime", timeline(runs, lessons.filter(isLive)), !runs.length && [hint(word("noRuns")), command("connect")]);
 }
 
 function skillRow(skill, badge, why) {
@@ -51,68 +33,39 @@ function countedRow(skill) {
 
 function neighbourRow({ skill, score, ties }) {
   const basis = ties[0][0];
-  const badge = el(`span.badge.${basis}`, score ? word("score", score) : word(basis));
+  const title = word(`means ${score ? "scoreName" : basis}`);
+  const badge = el(`span.badge.${basis}`, { title }, score ? word("score", score) : word(basis));
   return skillRow(skill, badge, ties.map(([, kind, what]) => word(`tie ${kind}`, what)).join(" · "));
 }
 
-function runRow([id, outcome]) {
-  const topic = id.includes("/") ? id.slice(18).replace(/-?\w+$/, "") || `${id.slice(11, 13)}:${id.slice(13, 15)}` : id.slice(11);
-  const kind = ["success", "failure"].includes(outcome) ? `.${outcome}` : "";
-  const row = el("div.run", el("time", id.slice(0, 10)), el("span", topic), el(`span.outcome${kind}`, word(outcome)));
-  return Object.assign(row, { title: id });
-}
-
-function lessonCard(lesson, named) {
-  const { skill, runs, injected, project, scope, state } = lesson;
-  const facts = [
-    named && skill && link(addressOf(skill), "a", skill.label),
-    el("span", word(runs.length ? "seen" : "byHand", runs.length)),
-    injected ? el("span.given", word("injected", injected)) : isLive(lesson) && el("span", word("notInjected")),
-    project && el("span", word("only", project)),
-    scope === "me" && el("span", word("mine")),
-    state !== "live" && el("span", word(state)),
-  ];
-  const details = runs.length ? el("details", el("summary", facts)) : el("div.facts", facts);
-  details.addEventListener("toggle", () => {
-    const outcomes = new Map(skill?.runs);
-    const evidence = runs.map((id) => [id, outcomes.get(id) ?? "elsewhere"]).reverse();
-    details.append(listOf(evidence, 8, runRow), el("div.dim.small", `^${lesson.id}`));
-  }, { once: true });
-  return el(`div.lesson.${state}`, el("div.text", withCode(lesson.text)), details);
+/** What needs attention, then what is new, then the most used. */
+function inReadingOrder(lessons) {
+  const rest = lessons.filter((lesson) => !concernOf(lesson));
+  return [...needingAttention(lessons), ...rest.sort((a, b) => isNew(b) - isNew(a) || byUse(a, b))];
 }
 
 function skillPanel(skill) {
   const chips = Object.entries(skill.terms).flatMap(([field, terms]) =>
     terms.map((term) => el("span.chip", el("span.dim", word(`field ${field}`)), term)),
   );
-  const lessons = [...skill.lessons].sort(byUse);
+  const none = skill.runs.length ? [hint(word("compile")), command("compile-wiki", skill.id)] : hint(word("noLessons"));
+  const further = skill.near.length ? ["nearest", "discover", skill.id, "--all"] : ["noNeighbours", "init", skill.id];
   return [
-    link("#", "a.back", word("back")),
+    backLink(),
     el("h2", dot(skill.group), skill.label),
     skill.id !== skill.label && el("p.dim.small", skill.id),
-    el("p.dim", skill.description),
+    el("p.dim", markdown(skill.description)),
     chips.length && el("div.chips", chips),
-    tiles(skill.runs, lessons),
-    activity(skill.runs, lessons),
+    tiles(skill.runs, skill.lessons),
     section(
       "lessons",
-      lessons.length ? listOf(lessons, 5, (lesson) => lessonCard(lesson, false)) : !skill.withheld && hint(word("noLessons")),
+      skill.lessons.length ? lessonList(inReadingOrder(skill.lessons), 5, false) : !skill.withheld && none,
       skill.withheld && hint(word("withheld", skill.withheld)),
+      addButton(skill),
     ),
-    section("neighbours", listOf(skill.near, 10, neighbourRow), hint(word(skill.near.length ? "nearest" : "noNeighbours"))),
-    skill.runs.length && section("latest", listOf([...skill.runs].reverse(), 6, runRow)),
-  ];
-}
-
-/** What a set of skills has done and learned. */
-function totals(skills) {
-  const runs = skills.flatMap((skill) => skill.runs);
-  const lessons = skills.flatMap((skill) => skill.lessons);
-  const used = lessons.filter(isLive).sort(byUse);
-  return [
-    tiles(runs, lessons, skills),
-    activity(runs, lessons),
-    used.length && section("mostUsed", listOf(used, 3, (lesson) => lessonCard(lesson, true))),
+    activity(skill.runs, skill.lessons),
+    section("neighbours", listOf(skill.near, 10, neighbourRow), hint(word(further[0])), command(...further.slice(1))),
+    skill.runs.length && section("latest", listOf(runsOf(skill).reverse(), 6, (run) => runRow(run, skill))),
   ];
 }
 
@@ -126,30 +79,85 @@ function groupRow(group) {
   return link(addressOf(group), "a.row", dot(group), el("b", group.name ?? word("alone")), size);
 }
 
-function groupPanel(group) {
-  const title = el("h2", dot(group), group.name ?? word("alone"));
-  return [link("#", "a.back", word("back")), title, ...totals(group.skills), skillList(group.skills, 40)];
-}
-
-function libraryPanel({ skills, general, groups, made, leftOut }) {
-  if (!skills.length) return [hint(word("empty"))];
-  const lists = [skillList(skills, 12), section("clusters", listOf(groups, 12, groupRow))];
+function groupPanel({ name, skills }) {
+  const [runs, lessons] = [skills.flatMap((skill) => skill.runs), skills.flatMap((skill) => skill.lessons)];
+  const used = lessons.filter(isLive).sort(byUse);
   return [
-    el("h2", word("overview")),
-    hint(word("made", made)),
-    ...totals(skills),
-    general.length && section("general", listOf([...general].sort(byUse), 5, (lesson) => lessonCard(lesson, false))),
-    ...(skills.length > DIAGRAM_SKILLS ? lists.reverse() : lists),
-    ...leftOut.map(hint),
+    backLink(),
+    el("h2", dot(skills[0].group), name ?? word("alone")),
+    tiles(runs, lessons, skills),
+    activity(runs, lessons),
+    used.length && section("mostUsed", lessonList(used, 3, true)),
+    skillList(skills, 40),
   ];
 }
 
-function resultsPanel(skills, lessons) {
-  const described = (skill) => skillRow(skill, null, excerpt(skill.description, 110));
+// The lists of lessons that the overview starts, and that each have a panel of their own.
+const LISTS = new Map([
+  ["attention", () => needingAttention(library.lessons)],
+  ["recent", () => library.lessons.filter((lesson) => lesson.learned && !concernOf(lesson)).sort(byDate)],
+  ["general", () => inReadingOrder(library.general)],
+  ["mostUsed", () => library.lessons.filter((lesson) => isLive(lesson) && lesson.injected).sort(byUse)],
+]);
+
+function startOfList(name, first) {
+  const lessons = LISTS.get(name)();
+  const all = lessons.length > first && link(`#list=${name}`, "a.all", word("seeAll", lessons.length));
+  const add = name === "general" && addButton();
+  return (lessons.length || add) && section(name, lessonList(lessons.slice(0, first), first, name !== "general"), all && el("div", all), add);
+}
+
+function listPanel(name, lessons) {
+  const list = lessons.length ? lessonList(lessons, 30, name !== "general") : hint(word(name === "attention" ? "calm" : "noLessons"));
+  return [backLink(), el("h2", word(name)), el("p"), el("section", list, name === "general" && addButton())];
+}
+
+function headline(lessons) {
+  const [waiting, fresh] = [lessons.filter(concernOf).length, lessons.filter(isNew).length];
+  return el(
+    "p.lead",
+    waiting ? link("#list=attention", "a.count.bad", word("waiting", waiting)) : el("span.count.good", word("calm")),
+    " ",
+    word(fresh ? "fresh" : "notFresh", fresh),
+  );
+}
+
+function libraryPanel({ skills, lessons, groups, made, leftOut, looked, trend }) {
+  if (!skills.length) {
+    const folders = el("ul", looked.map((folder) => el("li", el("code", folder))));
+    return [el("p", word("empty")), folders, hint(word("tryDemo")), lessons.length && startOfList("general", 5)];
+  }
+  const runs = skills.flatMap((skill) => skill.runs);
+  const lists = [skillList(skills, 12), section("clusters", listOf(groups, 12, groupRow))];
+  return [
+    el("h2", word("overview")),
+    headline(lessons),
+    startOfList("attention", 3),
+    startOfList("recent", 3),
+    runs.length && trendSection(trend),
+    section("wholeLibrary", tiles(runs, lessons, skills)),
+    activity(runs, lessons),
+    startOfList("general", 3),
+    startOfList("mostUsed", 3),
+    ...(skills.length > DIAGRAM_SKILLS ? lists.reverse() : lists),
+    ...leftOut.map(hint),
+    el("p", link("#help", "a.all", word("helpTitle"))),
+    !isServed && el("div", hint(word("made", made)), command("dashboard", "--live")),
+  ];
+}
+
+function helpPanel() {
+  const entry = (name) => [el("dt", word(name)), el("dd", markdown(word(`means ${name}`)))];
+  return [backLink(), el("h2", word("helpTitle")), el("dl.glossary", GLOSSARY.map(entry), isServed && entry("liveKeys"))];
+}
+
+function resultsPanel({ skills, lessons, runs }) {
+  const described = (skill) => skillRow(skill, null, markdown(excerpt(skill.description, 110)));
   return [
     el("h2", word("results")),
-    !skills.length && !lessons.length && hint(word("nothing")),
+    !skills.length && !lessons.length && !runs.length && hint(word("nothing")),
     skills.length && section("skills", listOf(skills, 12, described)),
-    lessons.length && section("lessons", listOf(lessons, 12, (lesson) => lessonCard(lesson, true))),
+    lessons.length && section("lessons", lessonList(lessons, 12, true)),
+    runs.length && section("runs", listOf(runs, 8, runRow)),
   ];
 }

@@ -2,7 +2,7 @@
 // has no date, and is there from the start.
 
 const DAY = 86400000;
-const CHART = { width: 394, height: 106, top: 24, bottom: 88 };
+const CHART = { width: 436, height: 106, top: 24, bottom: 88 };
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -17,7 +17,7 @@ const dateOf = (day) => new Date(day * DAY).toISOString().slice(0, 10);
 /** At most about 40 periods of whole days or weeks, or nothing if there are no dates. */
 function periods(runs, lessons) {
   const ran = runs.map(([id, outcome]) => [dayOf(id), outcome]).filter(([day]) => !Number.isNaN(day));
-  const learned = lessons.map((lesson) => dayOf(lesson.runs[0] ?? ""));
+  const learned = lessons.map((lesson) => dayOf(lesson.runs[0] ?? lesson.learned));
   const days = [...ran.map(([day]) => day), ...learned.filter((day) => !Number.isNaN(day))];
   if (!days.length) return null;
   const last = days.reduce((a, b) => Math.max(a, b));
@@ -31,8 +31,9 @@ function periods(runs, lessons) {
     binOf(day).runs += 1;
     binOf(day).failed += outcome === "failure";
   }
-  for (const day of learned) binOf(day).lessons += 1;
-  bins.reduce((sum, bin) => (bin.lessons += sum), 0);
+  const dated = learned.filter((day) => !Number.isNaN(day));
+  for (const day of dated) binOf(day).lessons += 1;
+  bins.reduce((sum, bin) => (bin.known = sum + bin.lessons), learned.length - dated.length);
   return { bins, step, last };
 }
 
@@ -50,11 +51,13 @@ function timeline(runs, lessons) {
     const box = { x: left + (at + 0.5) * slot - size / 2, y: yOf(count, most), width: size, height: bottom - yOf(count, most) };
     return shape("rect", { class: kind, rx: 2, ...box });
   };
-  const bars = bins.map((bin, at) =>
-    shape("g", {}, shape("title", {}, word("bar", dateOf(bin.day), bin.runs, bin.failed, bin.lessons)), bar("runs", bin.runs, at), bar("failed", bin.failed, at)),
-  );
-  const steps = bins.map((bin, at) => `L${left + (at + 0.5) * slot} ${yOf(bin.lessons, lessons.length)}`);
-  const line = `M${left} ${yOf(bins[0].lessons, lessons.length)}${steps.join("")}H${width}`;
+  const bars = bins.map((bin, at) => {
+    const title = shape("title", {}, word("bar", dateOf(bin.day), bin.runs, bin.failed, bin.lessons, bin.known));
+    const column = shape("rect", { class: "column", x: left + at * slot, y: top, width: slot, height: bottom - top });
+    return shape("g", {}, title, column, bar("runs", bin.runs, at), bar("failed", bin.failed, at));
+  });
+  const steps = bins.map((bin, at) => `L${left + (at + 0.5) * slot} ${yOf(bin.known, lessons.length)}`);
+  const line = `M${left} ${yOf(bins[0].known, lessons.length)}${steps.join("")}H${width}`;
   const text = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
   return shape(
     "svg",
@@ -66,6 +69,7 @@ function timeline(runs, lessons) {
     text(0, top + 4, "start", most, "of-runs"),
     text(0, bottom + 3, "start", 0),
     text(left, 11, "start", word({ 1: "perDay", 7: "perWeek" }[step] ?? "perDays", step), "of-runs"),
+    bins.some((bin) => bin.failed) ? text(width / 2, 11, "middle", word("failedKey"), "of-failed") : "",
     text(width, 11, "end", word("known", lessons.length), "of-lessons"),
     text(left, height - 3, "start", dateOf(bins[0].day)),
     text(width, height - 3, "end", dateOf(last)),

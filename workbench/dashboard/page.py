@@ -1,0 +1,114 @@
+"""The page and its data. It holds no request, answer or path of any run."""
+
+import os
+import shlex
+from collections import Counter
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from workbench.base.files import write_atomic
+from workbench.base.text import clip, digest
+from workbench.dashboard.cards import Cards
+from workbench.graph.labels import short_labels
+from workbench.graph.network import SkillGraph, skill_graph
+from workbench.graph.related import Tie
+from workbench.graph.structure import overview
+from workbench.index import Index, healing
+from workbench.index.listing import known_runs
+from workbench.index.skills import skill_facts
+from workbench.web.page import Page
+
+NEIGHBOURS = 24
+SIMILAR = 5
+_MAP = ("layout.js", "painting.js", "map.js")
+_PANEL = ("text.js", "library.js", "search.js", "timeline.js", "trend.js", "lesson.js", "steering.js", "panel.js")
+PAGE = Page(Path(__file__).parent, "page.html.j2", "words.toml", "page.css", (*_MAP, *_PANEL, "main.js"))
+
+# A `shared` page may be committed or passed on, so it has nothing private.
+Kind = Literal["live", "private", "shared"]
+
+
+class Drawn(NamedTuple):
+    """A page, and what gave it its lessons."""
+
+    html: str
+    cards: Cards
+
+
+def write_dashboard(index: Index, named: bool, output: Path | None) -> Path:
+    """Without `output`, in the private home, where `retract --erase` deletes it and it may hold private lessons."""
+    html = draw(index, named, "shared" if output else "private").html
+    name = f"dashboard-{digest(repr((index.roots, index.project_key)))}.html"
+    output = output or index.settings.folder("pages") / name
+    write_atomic(output, html, durable=False)
+    return output
+
+
+@healing
+def draw(index: Index, named: bool, kind: Kind) -> Drawn:
+    """The libraries were `named` by the user, or else found, and the page's commands must reach the same."""
+    graph = skill_graph(index)
+    index.refresh("wiki")
+    index.report_errors("wiki")
+    runs: dict[str, list[tuple[str, str]]] = {}
+    injected: Counter[str] = Counter()
+    for run in known_runs(index):
+        runs.setdefault(run.skill, []).append((run.id, clip(run.outcome, 20)))
+        injected.update(set(run.injected))
+    cards = Cards(index, injected, private=kind != "shared")
+    libraries = [_as_typed(root.path, index.cwd, kind) for root in index.roots]
+    data = _graph(index, graph, runs) | {
+        "kind": kind,
+        "made": date.today().isoformat(),
+        "project": index.project if kind != "shared" else "",
+        "pages": cards.changed({}),
+        "trend": None,
+        "wb": " ".join(["wb", *(f"--library {path}" for path in libraries if named)]),
+        "looked": libraries if named else list(dict.fromkeys(libraries + _usual_folders(index, kind))),
+    }
+    return Drawn(PAGE.html(["title"], data), cards)
+
+
+def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str]]]) -> dict[str, Any]:
+    summary, facts = overview(graph), skill_facts(index)
+    groups = {skill: number for number, cluster in enumerate(summary.clusters) for skill in cluster.skills}
+    stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}
+    ties: dict[tuple[Any, ...], int] = {}
+    skills = [
+        {
+            "id": place.id,
+            "label": label,
+            "description": clip(facts[place.number].description, 600),
+            "group": groups.get(place.id, len(summary.clusters)),
+            "stage": stages.get(place.id),
+            "terms": {field: terms for field, terms in graph.declarations.written(skill).items() if terms},
+            "near": _near(graph, skill, ties),
+            "runs": runs.get(place.id, []),
+        }
+        for skill, (place, label) in enumerate(zip(graph.places, short_labels(graph.places), strict=True))
+    ]
+    names = [cluster.name for cluster in summary.clusters]
+    return {"skills": skills, "ties": list(ties), "groups": names, "leftOut": graph.left_out}
+
+
+def _near(graph: SkillGraph, skill: int, known: dict[tuple[Any, ...], int]) -> list[tuple[int, int, int]]:
+    """Each neighbour with its score and the number of its ties in `known`, since many pairs have the same."""
+
+    def number(ties: tuple[Tie, ...]) -> int:
+        return known.setdefault(tuple((tie.basis, tie.kind, ", ".join(tie.what)) for tie in ties), len(known))
+
+    return [(edge.target, edge.score, number(edge.ties)) for edge in graph.nearest(skill, NEIGHBOURS, SIMILAR)]
+
+
+def _usual_folders(index: Index, kind: Kind) -> list[str]:
+    return []
+
+
+def _as_typed(path: str, cwd: Path, kind: Kind) -> str:
+    """For a shell. A shared page does not tell the user's name, nor where a project lies."""
+    if kind == "shared" and Path(path).is_relative_to(cwd):
+        return shlex.quote(os.path.relpath(path, cwd))
+    if Path(path).is_relative_to(Path.home()):
+        return "~/" + shlex.quote(Path(path).relative_to(Path.home()).as_posix())
+    return shlex.quote(os.path.relpath(path, cwd) if kind == "shared" else path)
