@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.graph.test_vault import teach
-from tests.support import ROOT, make_skill, read, write
+from tests.support import ROOT, git, make_skill, read, write
 from workbench import Library
 
 # Notes every text that a frame writes on the canvas, with its box.
@@ -63,10 +63,10 @@ def test_eight_skills(page, examples):
     for lesson in examples.lessons("user-behavior"):
         card = page.locator(f".lesson.{lesson.state}", has_text=lesson.text.replace("`", ""))
         if given := sum(examples.lesson("user-behavior", lesson.id).injected.values()):
-            expect(card).to_contain_text(f"injected {given}×")
+            expect(card).to_contain_text(f"told {given}×")
         card.locator("summary").click()
         expect(card.locator("time")).to_have_text([run[:10] for run in reversed(lesson.runs)])
-    expect(page.locator(".timeline rect.runs:not([height='0'])")).to_have_count(len(examples.runs("user-behavior")))
+    expect(page.locator(".timeline:not(.trend) rect.runs:not([height='0'])")).to_have_count(len(examples.runs("user-behavior")))
     page.go_back()
     expect(page.locator("h2")).to_have_text("Overview")
 
@@ -92,9 +92,11 @@ def test_searching_from_the_keyboard(page, examples):
     expect(page.locator("#search")).to_have_value("Weekly-r")
     page.keyboard.press("Enter")
     expect(page.locator("h2")).to_have_text("weekly-report")
-    page.keyboard.type(examples.lessons("competitor-analysis")[0].text)
+    page.keyboard.type("/" + examples.lessons("competitor-analysis")[0].text)
     expect(page.locator(".lesson a")).to_have_text(["competitor-analysis"])
     page.keyboard.press("Escape")
+    expect(page.locator("h2")).to_have_text("weekly-report")
+    page.keyboard.press("/")
     # Full-width letters come from an input method, which sends no keys.
     page.keyboard.insert_text("ＷＥＥＫＬＹ－Ｒ")
     expect(page.locator("a.row b").first).to_have_text("weekly-report")
@@ -157,10 +159,14 @@ def test_what_the_page_holds_and_where_it_goes(wb, home, skills, library):
     make_skill(skills, "a")
     run = teach(library, "a", "Dates are in UTC.")
     teach(library, "a", "OTHER-CLIENT pays late.", project="other", files_read=[home / "secret.csv"])
+    library.remember("MY-OWN way is short.")
+    git(home, "init", "-q")
     done = wb.json("dashboard")
     private, shared = Path(done["path"]), Path(wb("dashboard", "--output", "out.html", "--no-open").stdout.strip())
     assert (private.parent, done["opened"]) == (home / ".skill-workbench" / "pages", False)
-    assert "OTHER-CLIENT" in read(private) and "OTHER-CLIENT" not in read(shared) and "in UTC" in read(shared)
+    assert "MY-OWN" in read(private) and "MY-OWN" not in read(shared) and "in UTC" in read(shared)
+    assert "OTHER-CLIENT" not in read(private) + read(shared)
+    assert private.name not in git(home, "status", "--short", "--untracked-files=all")
     assert not [text for text in ("PRIVATE", str(home.parent), "secret.csv") if text in read(private) + read(shared)]
     library.retract("a", run.id, erase=True)
     assert not private.exists()

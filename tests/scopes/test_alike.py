@@ -84,12 +84,12 @@ def test_private_text_is_in_no_library_vault_or_page_to_pass_on(acme, skills, tm
 def test_the_dashboard_shows_and_finds_private_lessons(acme, page):
     mine = acme.index.page("@me").wiki
     write(mine, "- Answer in Chinese.\n\n" + read(mine))
-    page.goto(Library().dashboard().as_uri())
+    page.goto(acme.dashboard().as_uri())
     assert "Answer in Chinese." in page.locator("section", has_text="Lessons for any skill").inner_text()
     page.keyboard.press("/")
     page.keyboard.type("answer in")
     page.wait_for_function("document.querySelectorAll('.lesson').length === 1")
-    page.goto(Library().dashboard().as_uri() + "#skill=report")
+    page.goto(acme.dashboard().as_uri() + "#skill=report")
     page.reload()
     assert "only in acme" in page.locator(".lesson", has_text="OKAPI").inner_text()
     assert "only for me" in page.locator(".lesson", has_text="ZEBRA").inner_text()

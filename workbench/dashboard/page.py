@@ -7,6 +7,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from workbench import agents
+from workbench.agents.libraries import shared_roots
 from workbench.base.files import write_atomic
 from workbench.base.text import clip, digest
 from workbench.dashboard.cards import Cards
@@ -17,6 +19,7 @@ from workbench.graph.structure import overview
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs
 from workbench.index.skills import skill_facts
+from workbench.steering.stats import answer, stats
 from workbench.web.page import Page
 
 NEIGHBOURS = 24
@@ -39,8 +42,10 @@ class Drawn(NamedTuple):
 def write_dashboard(index: Index, named: bool, output: Path | None) -> Path:
     """Without `output`, in the private home, where `retract --erase` deletes it and it may hold private lessons."""
     html = draw(index, named, "shared" if output else "private").html
-    name = f"dashboard-{digest(repr((index.roots, index.project_key)))}.html"
-    output = output or index.settings.folder("pages") / name
+    if not output:
+        folder = index.settings.folder("pages")
+        write_atomic(folder / ".gitignore", "*\n", durable=False)  # Some keep their whole home folder in git.
+        output = folder / f"dashboard-{digest(repr((index.roots, index.project_key)))}.html"
     write_atomic(output, html, durable=False)
     return output
 
@@ -63,9 +68,9 @@ def draw(index: Index, named: bool, kind: Kind) -> Drawn:
         "made": date.today().isoformat(),
         "project": index.project if kind != "shared" else "",
         "pages": cards.changed({}),
-        "trend": None,
+        "trend": _trend(index),
         "wb": " ".join(["wb", *(f"--library {path}" for path in libraries if named)]),
-        "looked": libraries if named else list(dict.fromkeys(libraries + _usual_folders(index, kind))),
+        "looked": libraries if named else [] if graph.places else _usual_folders(index, kind),
     }
     return Drawn(PAGE.html(["title"], data), cards)
 
@@ -102,7 +107,18 @@ def _near(graph: SkillGraph, skill: int, known: dict[tuple[Any, ...], int]) -> l
 
 
 def _usual_folders(index: Index, kind: Kind) -> list[str]:
-    return []
+    roots = [root for agent in agents.every() for root in agent.skill_folders(index.cwd)] + shared_roots(index.cwd)
+    paths = [*(root.path for root in roots), *map(os.path.expanduser, index.settings.more_libraries)]
+    return sorted({_as_typed(path, index.cwd, kind) for path in paths})
+
+
+def _trend(index: Index) -> dict[str, Any]:
+    found = stats(index, None, "")
+    return {
+        "direction": found.trend.direction,
+        "answer": [answer(found.trend), answer(found.trend, chinese=True)],
+        "weeks": {monday: (tally.judged, tally.corrected) for monday, tally in found.weeks.items()},
+    }
 
 
 def _as_typed(path: str, cwd: Path, kind: Kind) -> str:

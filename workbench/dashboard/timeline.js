@@ -11,6 +11,7 @@ function shape(tag, attributes, ...children) {
   return node;
 }
 
+const chartText = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
 const dayOf = (run) => Date.parse(run.slice(0, 10)) / DAY;
 const dateOf = (day) => new Date(day * DAY).toISOString().slice(0, 10);
 
@@ -58,7 +59,6 @@ function timeline(runs, lessons) {
   });
   const steps = bins.map((bin, at) => `L${left + (at + 0.5) * slot} ${yOf(bin.known, lessons.length)}`);
   const line = `M${left} ${yOf(bins[0].known, lessons.length)}${steps.join("")}H${width}`;
-  const text = (x, y, anchor, content, kind = "") => shape("text", { x, y, "text-anchor": anchor, class: kind }, content);
   return shape(
     "svg",
     { class: "timeline", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": word("overTime") },
@@ -66,12 +66,12 @@ function timeline(runs, lessons) {
     shape("path", { class: "area", d: `${line}V${bottom}H${left}z` }),
     ...bars,
     shape("path", { class: "lessons", d: line }),
-    text(0, top + 4, "start", most, "of-runs"),
-    text(0, bottom + 3, "start", 0),
-    text(left, 11, "start", word({ 1: "perDay", 7: "perWeek" }[step] ?? "perDays", step), "of-runs"),
-    bins.some((bin) => bin.failed) ? text(width / 2, 11, "middle", word("failedKey"), "of-failed") : "",
-    text(width, 11, "end", word("known", lessons.length), "of-lessons"),
-    text(left, height - 3, "start", dateOf(bins[0].day)),
-    text(width, height - 3, "end", dateOf(last)),
+    chartText(0, top + 4, "start", most, "of-runs"),
+    chartText(0, bottom + 3, "start", 0),
+    chartText(left, 11, "start", word({ 1: "perDay", 7: "perWeek" }[step] ?? "perDays", step), "of-runs"),
+    bins.some((bin) => bin.failed) ? chartText(width / 2, 11, "middle", word("failedKey"), "of-failed") : "",
+    chartText(width, 11, "end", word("known", lessons.length), "of-lessons"),
+    chartText(left, height - 3, "start", dateOf(bins[0].day)),
+    chartText(width, height - 3, "end", dateOf(last)),
   );
 }

@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from workbench.index import Index, healing
+from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, records, servable
 from workbench.store.wiki.lines import shown
 
@@ -56,7 +57,15 @@ def learned(index: Index, since: str = "", skill: str | None = None, held_only: 
     index.refresh("tree")
     index.refresh("wiki", "runs")
     index.report_errors("wiki")
+    return learned_on(index, None, since, skill, held_only)
+
+
+def learned_on(
+    index: Index, pages: list[int] | None, since: str = "", skill: str | None = None, held_only: bool = False
+) -> list[Learned]:
+    """As last refreshed, on every page or on those numbered."""
     condition, values = servable(index)
+    condition += "" if pages is None else f" AND skill IN {listed(pages)}"
     rows: list[_Row] = []
     for table in ("held",) if held_only else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
