@@ -72,6 +72,7 @@ if TYPE_CHECKING:
     from workbench.views.arrange import Arrangement, Classification
     from workbench.views.levels import Style
     from workbench.views.sync import Synced
+    from workbench.web.server import LocalServer
 
 RUN_TIMEOUT = 1800.0
 SETTLE = 10.0
@@ -684,11 +685,18 @@ class Library:
     def dashboard(self, output: StrPath | None = None) -> Path:
         """Write one self-contained HTML page, by default under `WB_HOME`, and say where.
 
-        A page written to `output` may be passed on, so it lacks the lessons that are kept to other projects.
+        A page written to `output` may be passed on, so it lacks private lessons.
         """
-        from workbench.dashboard import write_dashboard
+        from workbench.dashboard.page import write_dashboard
 
-        return write_dashboard(self.index, None if output is None else self.cwd / os.path.expanduser(output))
+        file = None if output is None else self.cwd / os.path.expanduser(output)
+        return write_dashboard(self.index, bool(self.named), file)
+
+    def live_dashboard(self, port: int = 0) -> LocalServer:
+        """A server for the page on which lessons can be changed. It listens at `url`, and answers during `run`."""
+        from workbench.dashboard.live import LiveDashboard
+
+        return LiveDashboard(self, bool(self.named)).server(port)
 
     def new(self, name: str, description: str, *, triggers: Sequence[str] = (), chinese: bool | None = None) -> Created:
         """Scaffold a skill in the first writable library, or in ~/.claude/skills if there is no library yet.

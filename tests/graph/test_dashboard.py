@@ -66,7 +66,9 @@ def test_eight_skills(page, examples):
             expect(card).to_contain_text(f"told {given}×")
         card.locator("summary").click()
         expect(card.locator("time")).to_have_text([run[:10] for run in reversed(lesson.runs)])
-    expect(page.locator(".timeline:not(.trend) rect.runs:not([height='0'])")).to_have_count(len(examples.runs("user-behavior")))
+    expect(page.locator(".timeline:not(.trend) rect.runs:not([height='0'])")).to_have_count(
+        len(examples.runs("user-behavior"))
+    )
     page.go_back()
     expect(page.locator("h2")).to_have_text("Overview")
 

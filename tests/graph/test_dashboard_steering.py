@@ -82,7 +82,9 @@ def test_each_action_and_its_undo(live, page, library, keys, said, after):
     live()
     press(page, f"j {keys}", said)
     assert standing(library) == after
-    expect(page.locator("section", has_text="Recently learned").locator(".text")).to_have_text([one[0] for one in after])
+    expect(page.locator("section", has_text="Recently learned").locator(".text")).to_have_text(
+        [one[0] for one in after]
+    )
     press(page, "u", "Undone")
     assert standing(library) == before
     expect(page.locator("summary:focus .text")).to_have_text(CENTS)
@@ -108,7 +110,10 @@ def test_with_a_mouse_in_chinese(live, page, library, report):
     page.click(".add")
     page.keyboard.type("Acme pays late.")
     press(page, "Tab ArrowDown Enter", "已记住")
-    assert standing(library) == [("Acme pays late.", "report", "project", "", False), (EUROS, "report", "", "skill", False)]
+    assert standing(library) == [
+        ("Acme pays late.", "report", "project", "", False),
+        (EUROS, "report", "", "skill", False),
+    ]
     assert "Acme" not in read(report / "wiki.md")
 
 
@@ -132,7 +137,13 @@ def test_a_bad_request_changes_nothing(live, page, library):
     before, (run,) = standing(library), library.runs("report")
     bodies = {"undo": {}, "accept": [], "remember": {"text": 1}, "retract": {"ref": run.id}, "changes": {"versions": 1}}
     for route, body in bodies.items():
-        assert page.evaluate("([route, body]) => fetch(route, { method: 'POST', body }).then((r) => r.status)", [route, json.dumps(body)]) == 400
+        assert (
+            page.evaluate(
+                "([route, body]) => fetch(route, { method: 'POST', body }).then((r) => r.status)",
+                [route, json.dumps(body)],
+            )
+            == 400
+        )
     assert standing(library) == before
 
 
@@ -203,7 +214,9 @@ def test_charts_tell_each_week_apart(page, report, library):
         library.apply("report", reply)
     visit(page, library.dashboard())
     titles = page.locator("svg title").all_text_contents()
-    assert [title.partition("lessons ")[2] for title in titles if "runs 1," in title] == [f"1 ({n} in all)" for n in (1, 2, 3)]
+    assert [title.partition("lessons ")[2] for title in titles if "runs 1," in title] == [
+        f"1 ({n} in all)" for n in (1, 2, 3)
+    ]
     assert f"Week of {monday - timedelta(weeks=5)}: runs compiled 1, corrected by you 0" in titles
     page.keyboard.press("?")
     expect(page.locator("dt")).to_contain_text(["Times told", "colour: cluster", "declared", "score"])

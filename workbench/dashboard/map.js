@@ -5,8 +5,8 @@ const ORBIT_ZOOM = 0.9;
 
 class SkillMap {
   /** `onChoose` is given a skill, a group or nothing. `onPoint` is given the skill under the pointer, or nothing. */
-  constructor(canvas, library, onChoose, onPoint) {
-    Object.assign(this, library, { canvas, onChoose, onPoint, pen: canvas.getContext("2d") });
+  constructor(canvas, { skills, groups, edges }, onChoose, onPoint) {
+    Object.assign(this, { skills, groups, edges, canvas, onChoose, onPoint, pen: canvas.getContext("2d") });
     this.diagram = layOut(this.skills, this.groups, this.edges);
     this.byWeight = [...this.skills].sort((a, b) => b.runs.length - a.runs.length || b.edges.length - a.edges.length);
     this.view = { x: 0, y: 0, zoom: 1 };
