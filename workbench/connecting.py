@@ -1,4 +1,4 @@
-"""Connecting to an agent: its hooks, the model for background work, and the skill that builds skills."""
+"""Connecting to an agent: its hooks, the model for background work, and the skills that ship with wb."""
 
 import os
 import shutil
@@ -18,12 +18,16 @@ from workbench.base.files import FileFault, shipped
 from workbench.base.home import runs_as_plugin
 from workbench.base.settings import load_settings, require_sound
 from workbench.base.settings_file import change_settings
+from workbench.capture.own_skill import STEERING_SKILL
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
 from workbench.notices.mailbox import withdraw_trouble
 from workbench.skills.roots import project_root
 
-CREATOR = "skill-creator"
+OFFERED_SKILLS = {
+    STEERING_SKILL: 'a skill that makes "remember this" and "forget that" work in a conversation',
+    "skill-creator": "a skill that builds and tests skills",
+}
 
 
 class Connection(NamedTuple):
@@ -96,19 +100,19 @@ def _agent_with(name: str, scope: Scope) -> Agent:
     return agent
 
 
-def creator_folder(index: Index, agent: Agent, scope: Scope) -> Path | None:
-    """Where the skill would be installed, or None if any skill already goes by its name."""
-    folder = agent.skills_home(scope, index.cwd) / CREATOR
-    is_taken = os.path.lexists(folder) or index.find(CREATOR)
-    return folder if not is_taken and (shipped(CREATOR) / "SKILL.md").is_file() else None
+def folder_for(name: str, index: Index, agent: Agent, scope: Scope) -> Path | None:
+    """Where a shipped skill would be installed, or None if any skill already goes by its name."""
+    folder = agent.skills_home(scope, index.cwd) / name
+    is_taken = os.path.lexists(folder) or index.find(name)
+    return folder if not is_taken and (shipped(name) / "SKILL.md").is_file() else None
 
 
-def install_creator(folder: Path) -> None:
+def install_shipped(folder: Path) -> None:
     """It appears whole, and a rename cannot replace a folder that has anything in it."""
-    draft = folder.with_name(f".{CREATOR}.{os.urandom(4).hex()}")
+    draft = folder.with_name(f".{folder.name}.{os.urandom(4).hex()}")
     try:
         leave_out = shutil.ignore_patterns("raw", "__pycache__")
-        shutil.copytree(shipped(CREATOR), draft, ignore=leave_out, copy_function=shutil.copyfile)
+        shutil.copytree(shipped(folder.name), draft, ignore=leave_out, copy_function=shutil.copyfile)
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

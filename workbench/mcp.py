@@ -19,9 +19,15 @@ from workbench.skills.roots import Root
 
 INSTRUCTIONS = """These tools give skills a memory. `match` finds the skill for a request, and `show` loads it.
 Call `context` before you follow a skill, and `recall` when a tool fails. When the work is done, call `archive`; then
-call `compile_prompt`, answer that prompt yourself, and pass your answer to `compile_apply`."""
+call `compile_prompt`, answer that prompt yourself, and pass your answer to `compile_apply`.
+When the user asks, `remember` and `retract` change what is known, and `lessons` and `search` show it."""
 
 Skill = Annotated[str, Field(description="The skill's name.")]
+LessonId = Annotated[str, Field(description="A lesson's id.")]
+Scope = Annotated[
+    Literal["skill", "project", "me"] | None,
+    Field(description="Whose lesson: the skill's, which may be committed; or privately the project's or the user's."),
+]
 Cwd = Annotated[str | None, Field(description="The folder that you are working in, which decides the project.")]
 
 
@@ -115,6 +121,47 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
             return {"run": run.id, "path": run.path}
 
         return answer(cwd, record)
+
+    @reads
+    def lessons(
+        skill: Annotated[str | None, Field(description="Only those about this skill.")] = None,
+        since: Annotated[str | None, Field(description="A date, or a span such as 7d.")] = None,
+        scope: Scope = None,
+        doubtful: bool = False,
+        limit: Annotated[int, Field(ge=1)] = 50,
+        cwd: Cwd = None,
+    ) -> list[str]:
+        """What has been learned, newest first, with ids. To look for a subject, use `search`."""
+        only: dict[str, Any] = {"skill": skill, "since": since, "scope": scope, "doubtful": doubtful}
+        return answer(cwd, lambda library: library.learned(**only)[:limit])
+
+    @writes
+    def remember(
+        text: Annotated[str, Field(description="One sentence, as near to the user's words as you can.")] = "",
+        skill: Annotated[str | None, Field(description="The skill that it is about, if any.")] = None,
+        scope: Scope = None,
+        always: Annotated[bool | None, Field(description="True tells it on every run; false unpins it.")] = None,
+        replace: Annotated[str, Field(description="The id of the lesson to reword, move or pin.")] = "",
+        cwd: Cwd = None,
+    ) -> list[str]:
+        """Add or change a lesson. Only when the user asks you to remember something, since it counts as their word."""
+        wish: dict[str, Any] = {"skill": skill, "scope": scope, "always": always, "replace": replace}
+        return answer(cwd, lambda library: library.remember(text, **wish))
+
+    @writes
+    def accept(id: LessonId, cwd: Cwd = None) -> list[str]:
+        """Let a lesson that is held for review be told, when the user says so."""
+        return answer(cwd, lambda library: library.accept(id))
+
+    @server.tool(annotations=ToolAnnotations(destructive_hint=True), structured_output=False)
+    def retract(id: LessonId, cwd: Cwd = None) -> list[str]:
+        """Forget a lesson, when the user asks you to."""
+        return answer(cwd, lambda library: library.retract(id))
+
+    @writes
+    def undo(token: Annotated[str, Field(description="A result's `undo`.")] = "", cwd: Cwd = None) -> list[str]:
+        """Take back a `remember`, `accept` or `retract`: by default the latest."""
+        return answer(cwd, lambda library: library.undo(token))
 
     @reads
     def compile_prompt(skill: Skill, cwd: Cwd = None) -> list[str]:

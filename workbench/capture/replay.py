@@ -11,6 +11,7 @@ from workbench.agents.rows import LIVE_SECONDS
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.capture.conversation import Conversation
 from workbench.capture.open_run import OpenRun
+from workbench.capture.own_skill import is_steering
 
 
 def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[OpenRun]:
@@ -40,7 +41,7 @@ def _play(conversation: Conversation, event: Event, provider: str) -> None:
     match event:
         case Prompt():
             conversation.submit(event.prompt_id, event.text, event.by_user)
-        case SkillStarted():
+        case SkillStarted() if not is_steering(event):
             run = OpenRun(event.name.lstrip("/"), event.source, event.fork_lane or event.lane, time=event.time)
             run.cwd, run.fork, run.provider = event.cwd, event.fork, provider
             run.copy_id = event.copy_id

@@ -20,6 +20,7 @@ from workbench.agents.events import (
 from workbench.agents.protocol import Agent
 from workbench.capture.alarm import due_at, is_compiling
 from workbench.capture.open_run import kept
+from workbench.capture.own_skill import REQUEST_MARK, is_steering
 from workbench.capture.sessions import Session, busy_sessions
 from workbench.hook.call import HookCall
 
@@ -40,7 +41,8 @@ def handle(home: str, agent: Agent, heard: Heard) -> None:
     call = HookCall(home, agent, heard)
     try:
         for event in heard.events:
-            HANDLERS[type(event)](call, event)
+            if not is_steering(event):
+                HANDLERS[type(event)](call, event)
     except Exception:
         with suppress(Exception):
             call.notices().say_daily("hook")
@@ -93,6 +95,11 @@ def on_skill_started(call: HookCall, started: SkillStarted) -> None:
 
 
 def on_step(call: HookCall, step: Step) -> None:
+    if step.command and step.error and REQUEST_MARK in step.error:
+        from workbench.hook.requests import carry_out
+
+        carry_out(call, step)
+        return
     session = call.file.read()
     may_recall = session.shown and call.room and (step.command or step.error) and not step.interrupted
     if may_recall:

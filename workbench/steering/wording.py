@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from workbench.store.wiki.lines import shown
+from workbench.base.text import count, shown
 
 if TYPE_CHECKING:
     from workbench.index.learned import Learned
     from workbench.steering.remembering import Steered
+    from workbench.steering.retraction import Retraction
     from workbench.steering.undoing import Undone
 
 _SOURCES = {"user": "you", "note": "by hand", "": "a run"}
@@ -20,6 +21,15 @@ def describe_steered(result: Steered) -> str:
     about = f", about {result.skill}" if result.scope and result.skill else ""
     told = {"": "when it fits", "skill": f"on every run of {result.skill}", "all": "on every run of every skill"}
     return f"{verb}: {result.text} ^{result.id}\nKept {whose[result.scope]}{about}; told {told[result.reach]}."
+
+
+def describe_retraction(result: Retraction) -> str:
+    if result.kind == "lesson" and not result.withdrawn:
+        return f"Lesson {result.id} is retracted. It was not being served."
+    lines = [f"Retracted {result.kind} {result.id}: {count(len(result.withdrawn), 'lesson')} withdrawn."]
+    for word, lessons in (("withdrawn", result.withdrawn), ("back", result.restored)):
+        lines += [f"  {word}: {shown(lesson.heading, lesson.text)} ^{lesson.id}" for lesson in lessons]
+    return "\n".join(lines)
 
 
 def describe_undone(result: Undone) -> str:

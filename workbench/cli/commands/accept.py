@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from workbench.cli.output import emit, say
+from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json
 from workbench.library import Library
 from workbench.steering.wording import describe_steered
@@ -16,5 +17,6 @@ def accept_command(
     Example:
     wb accept 3fa9c2d1
     """
-    result = library.accept(id)
+    with or_by_the_hook("accept", id=id):
+        result = library.accept(id)
     emit(result) if as_json else say(describe_steered(result))

@@ -11,7 +11,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
-from workbench.connecting import CREATOR, Connection, connected_scopes, creator_folder, install_creator
+from workbench.connecting import OFFERED_SKILLS, Connection, connected_scopes, folder_for, install_shipped
 from workbench.leftovers import Leftover, leftovers, uninstall_line
 from workbench.library import Library
 
@@ -63,16 +63,21 @@ def connect_command(
         )
         remark(f"The hooks name paths on this machine. {advice}.")
     accepted = [] if agent else list(_offer_others(library, scope, yes))
-    folder = creator_folder(library.index, chosen, scope)
-    if folder and offer(f"Also install {CREATOR}, a skill that builds and tests skills, in {folder}?", yes):
-        install_creator(folder)
-        remark(f"Installed {folder}.")
-    elif folder and not has_terminal():
-        remark(f"`wb connect --yes` also installs {CREATOR}, a skill that builds and tests skills.")
-    elif not folder and yes:
-        remark(f"A skill named {CREATOR} is there already, and is left as it is.")
+    _offer_skills(library, chosen, scope, yes)
     if as_json:
         emit(connection._asdict() | {"others": accepted})
+
+
+def _offer_skills(library: Library, agent: Agent, scope: Scope, yes: bool) -> None:
+    for name, what in OFFERED_SKILLS.items():
+        folder = folder_for(name, library.index, agent, scope)
+        if folder and offer(f"Also install {name}, {what}, in {folder}?", yes):
+            install_shipped(folder)
+            remark(f"Installed {folder}.")
+        elif folder and not has_terminal():
+            remark(f"`wb connect --yes` also installs {name}, {what}.")
+        elif not folder and yes:
+            remark(f"A skill named {name} is there already, and is left as it is.")
 
 
 def _others(scope: Scope) -> list[Agent]:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from workbench.base.errors import UsageError
 from workbench.cli.output import emit, say
+from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json, Option
 from workbench.library import Library
 from workbench.steering.wording import describe_steered
@@ -32,5 +33,6 @@ def remember_command(
     if always and unpin:
         raise UsageError("give only one of --always and --unpin")
     pinned = always if always or unpin else None
-    result = library.remember(text, skill=skill, scope=scope, always=pinned, replace=replace)
+    with or_by_the_hook("remember", text=text, skill=skill, scope=scope, always=pinned, replace=replace):
+        result = library.remember(text, skill=skill, scope=scope, always=pinned, replace=replace)
     emit(result) if as_json else say(describe_steered(result))

@@ -1,11 +1,14 @@
 """`wb retract`: taking back a lesson or a run."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 from workbench.base.text import count
 from workbench.cli.output import emit, remark, require_consent, say
+from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
+from workbench.steering.wording import describe_retraction
 from workbench.store.wiki.lines import shown
 
 
@@ -25,16 +28,9 @@ def retract_command(
     """
     if erase:
         require_consent(f"Erasing {id or skill} cannot be undone.", yes)
-    result = library.retract(skill, id, erase)
-    if as_json:
-        emit(result)
-    elif result.kind == "lesson" and not result.withdrawn:
-        say(f"Lesson {result.id} is retracted. It was not being served.")
-    else:
-        say(f"Retracted {result.kind} {result.id}: {count(len(result.withdrawn), 'lesson')} withdrawn.")
-        for word, lessons in (("withdrawn", result.withdrawn), ("back", result.restored)):
-            for lesson in lessons:
-                say(f"  {word}: {shown(lesson.heading, lesson.text)} ^{lesson.id}")
+    with nullcontext() if erase else or_by_the_hook("retract", skill=skill, id=id):
+        result = library.retract(skill, id, erase)
+    emit(result) if as_json else say(describe_retraction(result))
     if erase:
         remark("Erased from wb's files. Git history and the agent's own transcripts remain, and may still hold it.")
     if erase and result.kind == "lesson" and (runs := sorted({r for one in result.withdrawn for r in one.runs})):

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from workbench.cli.output import emit, say
+from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json
 from workbench.library import Library
 from workbench.steering.wording import describe_undone
@@ -18,5 +19,6 @@ def undo_command(
     Example:
     wb undo
     """
-    result = library.undo(token)
+    with or_by_the_hook("undo", token=token):
+        result = library.undo(token)
     emit(result) if as_json else say(describe_undone(result))
