@@ -42,4 +42,13 @@ def test_the_whole_loop(tmp_path):
             assert json.loads(await call("search", words="时区"))[0]["runs"] == [run]
             assert "Did you mean down?" in await call("context", fails=True, skill="dwon")
 
+            added = json.loads(await call("remember", text="Prices include tax.", skill="down"))
+            await call("remember", replace=added["id"], always=True)
+            await call("accept", id=added["id"])
+            assert [one["reach"] for one in json.loads(await call("lessons", skill="down"))] == ["skill"]
+            token = json.loads(await call("retract", id=added["id"]))["undo"]
+            assert "tax" not in await call("context", skill="down")
+            await call("undo", token=token)
+            assert "tax" in await call("context", skill="down")
+
     asyncio.run(converse())

@@ -11,7 +11,7 @@ from workbench import agents
 from workbench.agents.connections import connections
 from workbench.base.files import FileFault, read_text
 from workbench.base.home import runs_as_plugin
-from workbench.connecting import CREATOR
+from workbench.connecting import OFFERED_SKILLS
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
@@ -42,7 +42,7 @@ def leftovers(index: Index) -> list[Leftover]:
         *(Leftover(what, [os.path.join(place.folder, name) for place in places]) for name, what in _IN_A_SKILL.items()),
         Leftover("Results of evals", [f"{place.folder}-workspace" for place in places]),
         Leftover("Steps that call wb, under `<!-- wb … step -->`", list(filter(None, map(_with_steps, places)))),
-        Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id == CREATOR]),
+        Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id in OFFERED_SKILLS]),
         Leftover("Notes for Obsidian", [os.path.join(root.path, "_graph") for root in index.roots]),
         Leftover("Folders that `wb views sync` filled", filled_folders(index.settings)),
         Leftover(home, [str(index.settings.home)]),

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,8 @@ def sandboxed(claude, api, alpha, wb, home):
         if not (program := shutil.which(name, path=OUTSIDE["PATH"])):
             pytest.skip("needs bubblewrap and socat")
         (claude.parent / name).symlink_to(program)
+    if subprocess.run(["bwrap", "--ro-bind", "/", "/", "true"], capture_output=True).returncode:
+        pytest.skip("this machine allows no sandbox")
     wb("connect", "--backend", "offline", "--yes")
     settings = home / ".claude" / "settings.json"
     sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
