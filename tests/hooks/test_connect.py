@@ -120,7 +120,7 @@ def test_another_skill_creator_is_never_replaced_or_hidden(wb, skills, root):
     make_skill(Path(root).expanduser(), "skill-creator", "Theirs.")
     before = snapshot(skills)
     wb("connect", "--yes")
-    assert snapshot(skills) == before
+    assert snapshot(skills) == before | {"wb-lessons/SKILL.md": (ROOT / "wb-lessons" / "SKILL.md").read_bytes()}
 
 
 def test_doctor_sends_a_real_event_and_leaves_no_trace_of_it(wb, alpha, talk):

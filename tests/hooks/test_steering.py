@@ -14,7 +14,7 @@ from tests.support import read
 from workbench.base.log import read_log
 from workbench.capture.own_skill import REQUEST_MARK
 
-CENTS = "金额 isn't in euros; it is in \"cents\" ($1 = 100)."
+CENTS = '金额 isn\'t in euros; it is in "cents" ($1 = 100).'
 QUOTED = "'" + CENTS.replace("'", "'\\''") + "'"
 
 

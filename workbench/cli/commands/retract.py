@@ -3,13 +3,11 @@
 from contextlib import nullcontext
 from typing import Annotated
 
-from workbench.base.text import count
 from workbench.cli.output import emit, remark, require_consent, say
 from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
 from workbench.steering.wording import describe_retraction
-from workbench.store.wiki.lines import shown
 
 
 def retract_command(
