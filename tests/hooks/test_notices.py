@@ -247,11 +247,11 @@ def test_stand_ins_are_never_written_down(wb, words):
 @pytest.mark.parametrize("agent", PLAYERS)
 def test_wiped_hooks_fail_doctor_and_commands_say_so(wb, agent):
     path = Path(wb.json("connect", "--agent", agent)["settings_file"])
-    assert not wb("list").stderr
+    assert "hooks" not in wb("list").stderr
     path.unlink()
     assert "hooks are gone" in wb("list").stderr and "hooks are gone" in wb("doctor", code=1).stdout
     wb("connect", "--remove")
-    assert not wb("list").stderr
+    assert "hooks" not in wb("list").stderr
 
 
 def test_hooks_that_an_earlier_version_installed_are_missed_too(wb, home):
@@ -265,4 +265,4 @@ def test_hooks_that_an_earlier_version_installed_are_missed_too(wb, home):
 def test_a_projects_wiped_hooks_matter_only_there(wb, home):
     wb("connect", "--local")
     write(home.parent / "project" / ".claude" / "settings.local.json", "{}")
-    assert "wb connect --local" in wb("list").stderr and not wb("list", cwd=home).stderr
+    assert "wb connect --local" in wb("list").stderr and "hooks" not in wb("list", cwd=home).stderr

@@ -207,7 +207,7 @@ def test_a_conversation_without_a_skill_leaves_nothing(skills):
 
 
 def test_a_skills_own_steps_neither_inject_nor_record_twice(api, wb):
-    archive = f"wb archive alpha --compile --input 'May' --summary '\n- {LESSON}\n'"
+    archive = f"wb archive alpha --compile --input 'May' --summary - <<'END'\n- {LESSON}\nEND"
     api.rules = [
         {"when": "BODY_alpha", "tool": "Bash", "input": {"command": "wb context alpha --task May"}},
         {"when": "already put", "tool": "Bash", "input": {"command": archive}},

@@ -33,7 +33,7 @@ class HookFile(Protocol):
         """Take wb's hooks out, with whatever held nothing else. Says whether there were any."""
 
 
-class Plugin(NamedTuple):
+class OwnPlugin(NamedTuple):
     """wb as an agent's plugin. The agent runs its `hooks` with `variables` set, and `removal` uninstalls it."""
 
     hooks: HookFile

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from workbench.agents.events import Event, Heard
-    from workbench.agents.hook_file import HookFile, Plugin, Scope
+    from workbench.agents.hook_file import HookFile, OwnPlugin, Scope
     from workbench.base.checks import Check
     from workbench.base.settings import Settings
     from workbench.skills.roots import Root
@@ -85,7 +85,7 @@ class Agent:
         """Raises `FileFault` if the file is damaged."""
         raise NotImplementedError
 
-    def plugin(self, cwd: "Path") -> "Plugin | None":
+    def plugin(self, cwd: "Path") -> "OwnPlugin | None":
         """wb itself, if it is enabled here as a plugin. Its hooks stand aside for those of `wb connect`."""
         return None
 

@@ -1,8 +1,8 @@
 """The two steps that give an agent without hooks the whole loop: read the lessons first, archive the run last.
 
 They are instructions to the agent, not commands that run as the skill loads, since one of those that is refused or
-missing fails the whole skill. Each is one plain `wb` command, so that a `Bash(wb *)` rule allows it, and it reads
-the same in a POSIX shell and in PowerShell.
+missing fails the whole skill. Each is one plain `wb` command, so that a `Bash(wb *)` rule allows it. The findings
+are a here-document, or a here-string in PowerShell, since they may hold any kind of quote.
 """
 
 import re
@@ -29,7 +29,7 @@ _ENGLISH = _Wording(
     request="the request, in one line",
     finding="one finding a line",
     afterwards="Add `--outcome partial` or `--outcome failure` if it fell short. If the command is missing or fails, "
-    "give your answer all the same.",
+    "give your answer all the same. In PowerShell, write `@'` for `- <<'END'`, and `'@` for `END`.",
 )
 _CHINESE = _Wording(
     opening="**开始之前**，先读以往执行积累的经验。命令不存在或失败时，直接继续。",
@@ -37,7 +37,8 @@ _CHINESE = _Wording(
     heading="完成之后",
     request="用一句话写出用户的请求",
     finding="每行一条发现",
-    afterwards="没有完全做成时，加上 `--outcome partial` 或 `--outcome failure`。命令不存在或失败时，照常给出回答。",
+    afterwards="没有完全做成时，加上 `--outcome partial` 或 `--outcome failure`。命令不存在或失败时，照常给出回答。"
+    "在 PowerShell 中，把 `- <<'END'` 写成 `@'`，把 `END` 写成 `'@`。",
 )
 
 
@@ -51,8 +52,8 @@ def with_steps(exact: str, skill: str, chinese: bool) -> str:
         page = Page(page.spliced({top: page.apart(top, [OPENING_MARK, words.opening, *_fenced(command)])}))
     if _has_step(page, CLOSING_MARK, "archive", skill):
         return page.exact
-    command = f"wb archive {name} --compile --input '{words.request}' --summary '"
-    step = [CLOSING_MARK, f"## {words.heading}", "", words.closing, *_fenced(command, f"- {words.finding}", "'")]
+    command = f"wb archive {name} --compile --input '{words.request}' --summary - <<'END'"
+    step = [CLOSING_MARK, f"## {words.heading}", "", words.closing, *_fenced(command, f"- {words.finding}", "END")]
     end = len(page.lines)
     return page.spliced({end: page.apart(end, [*step, "", words.afterwards])})
 

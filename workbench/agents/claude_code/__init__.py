@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from pathlib import Path
 
-    from workbench.agents.hook_file import HookFile, Plugin, Scope
+    from workbench.agents.hook_file import HookFile, OwnPlugin, Scope
     from workbench.agents.protocol import Fields
     from workbench.base.checks import Check
     from workbench.base.settings import Settings
@@ -69,8 +69,8 @@ class ClaudeCode(Agent):
 
         return hooks.hook_file(scope, cwd)
 
-    def plugin(self, cwd: "Path") -> "Plugin | None":
-        from workbench.agents.claude_code.plugin import plugin
+    def plugin(self, cwd: "Path") -> "OwnPlugin | None":
+        from workbench.agents.claude_code.own_plugin import plugin
 
         return plugin(cwd)
 

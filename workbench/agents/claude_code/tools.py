@@ -11,7 +11,7 @@ SKILL, ASKING = "Skill", "AskUserQuestion"
 READING = ("Read",)
 WRITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 # Those whose success is worth a hook.
-WATCHED = (SKILL, ASKING, "Bash", *READING, *WRITING)
+WATCHED = (SKILL, ASKING, "Bash", "PowerShell", *READING, *WRITING)
 _TARGETS = ("command", "file_path", "notebook_path", "url", "pattern", "query", "skill", "description")
 
 

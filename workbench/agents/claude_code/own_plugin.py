@@ -4,9 +4,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.agents.claude_code.folders import claude_home, read_json, settings_files
+from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.hooks import EVENTS
-from workbench.agents.hook_file import JsonHooks, Plugin
+from workbench.agents.claude_code.plugins import enabled_plugins
+from workbench.agents.hook_file import JsonHooks, OwnPlugin
 from workbench.base.checks import Check
 from workbench.base.files import FileFault, read_text
 from workbench.base.home import PLUGIN_MARK, runs_as_plugin
@@ -14,22 +15,20 @@ from workbench.base.home import PLUGIN_MARK, runs_as_plugin
 NAME = "wb@skill-workbench"
 
 
-def plugin(cwd: Path) -> Plugin | None:
-    with suppress(OSError, FileFault, LookupError, TypeError):
+def plugin(cwd: Path) -> OwnPlugin | None:
+    with suppress(OSError, FileFault):
         if runs_as_plugin():
             return _at(Path(read_text(Path(sys.prefix, PLUGIN_MARK))), Path(sys.prefix).parent)
-        switches = [read_json(path).get("enabledPlugins") or {} for path in settings_files(cwd)]
-        if [enabled[NAME] for enabled in switches if NAME in enabled][-1]:
-            installs = read_json(claude_home() / "plugins" / "installed_plugins.json")["plugins"][NAME]
-            data = claude_home() / "plugins" / "data" / NAME.replace("@", "-")
-            return _at(Path(installs[-1]["installPath"]), data)
+        for found in enabled_plugins(cwd):
+            if found.name == NAME:
+                return _at(found.folder, claude_home() / "plugins" / "data" / NAME.replace("@", "-"))
     return None
 
 
-def _at(root: Path, data: Path) -> Plugin:
+def _at(root: Path, data: Path) -> OwnPlugin:
     variables = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(data)}
     hooks = JsonHooks(root / "plugin" / "hooks.json", EVENTS)
-    return Plugin(hooks, variables, (data / "ready").exists(), _trouble(data), f"/plugin uninstall {NAME}")
+    return OwnPlugin(hooks, variables, (data / "ready").exists(), _trouble(data), f"/plugin uninstall {NAME}")
 
 
 def _trouble(data: Path) -> Check | None:
