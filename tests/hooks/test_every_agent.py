@@ -13,6 +13,7 @@ from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import files_with, runs, settle, wb_home
 from tests.hooks.players import OTHERS, PLAYERS
 from tests.hooks.test_never_in_the_way import hook
+from tests.hooks.test_recall import FILLER, LESSONS
 from tests.support import make_skill, snapshot, write
 from workbench import agents
 from workbench.base.log import read_log
@@ -180,3 +181,14 @@ def test_its_own_skill_folders_are_libraries(player, home, wb):
     for folder, name in ((home / user, "mine"), (home.parent / "project" / project, "ours")):
         skill = make_skill(folder / "skills", name, wiki=f"- A note on {name}.\n")
         assert f"A note on {name}." in player.told(player.skill(skill))
+
+
+def test_later_prompts_and_steps_carry_context_and_notices(player, skills):
+    ops = make_skill(skills, "ops", wiki="".join(f"- {text}\n" for text in (*FILLER, *LESSONS.values())))
+    player.told(player.prompt("do the usual"))
+    replies = [player.heard(event) for event in (player.skill(ops), player.command("pg_restore -d staging dump.bin"))]
+    player.told(*player.answer("Done."))
+    replies.append(player.heard(player.prompt("退款订单怎么算")))
+    is_cursor = player.agent == "cursor"  # Its replies have no place for a notice, nor for context on a prompt.
+    assert [notice.startswith("wb: ") for _, notice in replies] == [not is_cursor] * 3
+    assert LESSONS["program"] in replies[1][0] and (LESSONS["chinese"] in replies[2][0]) != is_cursor

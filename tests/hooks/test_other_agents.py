@@ -232,3 +232,23 @@ def test_plain_connect_offers_each_agent_that_is_found(home, wb, monkeypatch):
     assert "trust wb's hooks" in done.stderr and str(damaged) in done.stderr
     assert "Codex" not in wb("connect").stderr
     assert len(wb.json("connect", "--remove")["removed_from"]) == 3
+
+
+@pytest.mark.parametrize(
+    ("usage", "provider"), [('"isByok":false', "copilot"), ('"isByok":true', "copilot@unconfirmed")]
+)
+def test_a_copilot_run_is_githubs_only_if_the_transcript_shows_it(usage, provider, report, home):
+    copilot, rows = Copilot(), read(DATA / "copilot/transcript.jsonl")
+    record = '{"type":"session.usage_record","data":{' + usage + "}}\n"
+    write(home / ".copilot/session-state" / copilot.id / "events.jsonl", rows + record)
+    copilot.told(copilot.prompt("Write the March sales report"), copilot.skill(report), *copilot.answer(""))
+    assert [run.provider for run in runs("report")] == [provider]
+
+
+def test_a_skill_typed_in_gemini_after_esc_has_a_turn_of_its_own(report, home):
+    gemini = Gemini()
+    transcript = write(home / "session.jsonl", '{"id":"1","timestamp":"","type":"user","content":"Never mind."}\n')
+    arguments, typed = gemini.skill(report)
+    gemini.told(gemini.prompt("Never mind."), (arguments, typed | {"transcript_path": str(transcript)}))
+    gemini.told(gemini.prompt("Use the skill report"), *gemini.answer("90"))
+    assert [(run.input, run.outcome, run.summary) for run in runs("report")] == [("/report", "success", "90")]

@@ -6,16 +6,20 @@ What counts is the requests that they send.
 import json
 import os
 import re
+import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
+from tests.conftest import OUTSIDE
 from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import runs, settle, wb_home
+from tests.hooks.test_recall import FILLER, LESSONS
 from tests.scripted_api import choose, strings, structured
 from tests.scripted_dialects import choose_rule
-from tests.support import git, make_skill, write
+from tests.support import ROOT, git, make_skill, read, write
 from workbench.base.log import read_log
 
 LESSON, CORRECTION = "Use net revenue, never gross.", "no, use net revenue"
@@ -114,8 +118,11 @@ def assert_import_adds_nothing(wb, runs_known):
     assert [sum(skill[key] for skill in skills) for key in ("new", "follow_ups", "known")] == [0, 0, runs_known]
 
 
-def test_a_correction_made_there_reaches_a_downstream_skill_in_claude_code(real, claude, api, wb):
+def test_a_correction_made_there_reaches_a_downstream_skill_in_claude_code(real, claude, api, wb, request):
     wb("connect", "--agent", "claude-code")
+    if real.name == "copilot":  # Its hooks cannot reach a provider of the user's own, so that is named.
+        request.getfixturevalue("openai")
+        wb("connect", "--agent", "copilot", "--backend", "openai", "--model", "scripted")
     rules = [
         {"when": "No such file", "text": "Revenue is 120."},
         real.running("cat sales.csv", when="BODY_alpha"),
@@ -174,7 +181,8 @@ def test_an_api_error_ends_the_run_as_a_failure(real, wb):
     wb("config", "background_backend", "offline")
     real.api.rules = [{"when": "BODY_alpha", "status": 400}, real.loading("alpha", when="GOA")]
     real.ask("GOA", code=None)
-    assert [run.outcome for run in runs("alpha")] == ["failure"]
+    # Without its screen, Gemini CLI tells neither a hook nor its transcript.
+    assert [run.outcome for run in runs("alpha")] == ["interrupted" if real.name == "gemini" else "failure"]
 
 
 def test_a_full_block_of_chinese_arrives_whole(real, skills, wb):
@@ -227,3 +235,128 @@ def test_copilot_records_nothing_twice_when_it_runs_claude_codes_hooks_too(real,
     assert [(run.outcome, run.summary, run.follow_ups) for run in runs("alpha")] == [
         ("success", "done", ((CORRECTION, "done"),))
     ]
+
+
+def test_a_failed_command_and_a_later_prompt_recall_their_lessons(real, skills, wb):
+    wb("config", "background_backend", "offline")
+    make_skill(skills, "ops", body="BODY_ops\n", wiki="".join(f"- {text}\n" for text in (*FILLER, *LESSONS.values())))
+    write(Path("build.sh"), "echo 'Error: ENOSPC: System limit for number of file watchers reached'; exit 1")
+    real.api.rules = [{"when": "System limit"}, real.running("sh build.sh", "BODY_ops"), real.loading("ops", "GO")]
+    real.ask("GO")
+    real.ask("now the Lisbon invoices", again=True)
+    assert not any(text in first_with(real.api, "BODY_ops") for text in LESSONS.values())
+    assert LESSONS["error"] in first_with(real.api, "System limit")
+    assert LESSONS["prompt"] in first_with(real.api, "now the Lisbon invoices")
+
+
+@only("opencode")
+def test_a_tool_that_fails_in_opencode_recalls_its_lesson(real, skills, wb):
+    wb("config", "background_backend", "offline")
+    lesson = "If you get File not found for ledger_v2.csv, ask for the export."
+    make_skill(skills, "ops", body="BODY_ops\n", wiki="".join(f"- {text}\n" for text in (*FILLER, lesson)))
+    reading = {"when": "BODY_ops", "tool": "read", "input": {"filePath": str(Path("ledger_v2.csv").absolute())}}
+    real.api.rules = [{"when": "File not found: "}, reading, real.loading("ops", "GO")]
+    real.ask("GO")
+    assert (
+        lesson not in first_with(real.api, "BODY_ops") and first_with(real.api, "File not found: ").count(lesson) == 1
+    )
+    assert "ledger_v2.csv` failed: File not found" in runs("ops")[0].errors
+
+
+def test_a_skills_own_archive_step_adds_no_second_run(real, home, wb):
+    wb("config", "background_backend", "offline")
+    if real.name == "codex":
+        config = home / ".codex/config.toml"
+        write(config, f'sandbox_mode = "danger-full-access"\n{read(config)}')
+    step = real.running(f"{shutil.which('wb')} archive alpha --input GOA --summary Summed", when="BODY_alpha")
+    real.api.rules = [step, real.loading("alpha", when="GOA")]
+    real.ask("GOA")
+    assert [(run.summary, run.provider.startswith(real.name)) for run in runs("alpha")] == [("Summed", True)]
+
+
+class Screen:
+    """A program in a terminal of its own."""
+
+    def __init__(self, socket, *command):
+        if not (tmux := shutil.which("tmux", path=OUTSIDE["PATH"])):
+            pytest.skip("needs tmux")
+        self.tmux = [tmux, "-u", "-S", socket]
+        self.send("new-session", "-d", "-x", "160", "-y", "60", *command)
+
+    def send(self, *words):
+        return subprocess.run([*self.tmux, *words], capture_output=True, encoding="utf-8").stdout
+
+    def wait_for(self, text):
+        deadline = time.monotonic() + 90
+        while text not in (shown := self.send("capture-pane", "-p")):
+            assert time.monotonic() < deadline, shown
+            time.sleep(0.2)
+
+    def type(self, text):
+        time.sleep(1)
+        self.send("send-keys", "-l", text)
+        self.wait_for(text)
+        time.sleep(1)  # An Enter that comes at once is taken for part of a paste.
+        self.send("send-keys", "Enter")
+
+
+def test_on_its_screen_a_typed_skill_is_told_and_the_user_sees_a_notice(real, home, wb):
+    wb("config", "background_backend", "offline")
+    write(home / ".copilot/config.json", json.dumps({"trustedFolders": [os.getcwd()]}))
+    if real.name == "codex":
+        with (home / ".codex/config.toml").open("a") as config:
+            config.write(f'[projects."{os.getcwd()}"]\ntrust_level = "trusted"\n')
+    real.api.rules = [{"when": CORRECTION, "text": "Net is 100."}, {"when": "for May", "text": "Revenue is 120."}]
+    flags, ready = {
+        "codex": (["--no-daemon", "--dangerously-bypass-hook-trust"], "gpt-6.2-sol"),
+        "gemini": (["--yolo"], "Type your message"),
+        "copilot": ([], "/ commands"),
+        "opencode": ([], "Ask anything"),
+    }[real.name]
+    typed = "$alpha for May" if real.name == "codex" else "/alpha for May"
+    screen = Screen(home.parent / "tmux", "env", real.name, *flags)
+    try:
+        screen.wait_for(ready)
+        screen.type(typed)
+        screen.wait_for("wb: ")
+        screen.wait_for("Revenue is 120.")
+        screen.type(CORRECTION)
+        screen.wait_for("Net is 100.")
+        deadline = time.monotonic() + 30
+        while not any(run.follow_ups for run in runs("alpha")) and time.monotonic() < deadline:
+            time.sleep(0.2)
+    finally:
+        screen.send("kill-session")
+    assert first_with(real.api, "BODY_alpha").count(NOTE) == 1 and "wb: alpha" not in real.api.sent()
+    (run,) = runs("alpha")
+    assert (run.input, run.summary, run.follow_ups) == (typed, "Revenue is 120.", ((CORRECTION, "Net is 100."),))
+    assert_import_adds_nothing(wb, 1)
+
+
+def test_the_documented_mcp_setup_serves_the_first_request_and_archives(real, home, wb):
+    wb("connect", "--agent", real.name, "--remove")
+    name = {
+        "codex": ".codex/config.toml",
+        "gemini": ".gemini/settings.json",
+        "copilot": ".copilot/mcp-config.json",
+        "opencode": ".config/opencode/opencode.json",
+    }[real.name]
+    page = read(ROOT / "docs/other-agents.md").partition("\n## MCP")[2]
+    block = re.search(r"```\w+\n(.*?)```", page.partition(f"~/{name}")[2], re.DOTALL)[1]
+    present = read(home / name) if (home / name).exists() else "{}"
+    write(
+        home / name,
+        f"{present}\n{block}" if real.name == "codex" else json.dumps(json.loads(present) | json.loads(block)),
+    )
+    run = {"skill": "alpha", "input": "GOA", "summary": "Summed"}
+    tool = {"gemini": "mcp_wb_archive", "copilot": "wb-archive", "opencode": "wb_archive"}.get(real.name, "exec")
+    script = f"text(await tools.mcp__wb__archive({json.dumps(run)}))"
+    real.api.rules = [{"when": "GOA", "tool": tool, "input": script if real.name == "codex" else run}]
+    words = {
+        "codex": ["exec"],
+        "gemini": ["-p"],
+        "copilot": [*re.search("`copilot (--allow-tool.*?)`", page)[1].split(), "-p"],
+        "opencode": ["run", "--title", "A task"],
+    }[real.name]
+    real.run(*words, "GOA")
+    assert [run.summary for run in runs("alpha")] == ["Summed"]

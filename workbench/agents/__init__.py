@@ -35,12 +35,16 @@ def every() -> list[Agent]:
     return [named(name) for name in names()]
 
 
+def here() -> list[Agent]:
+    """Those that this process runs inside. One agent may have started another."""
+    return [agent for agent in every() if os.environ.get(agent.conversation_variable)]
+
+
 def conversations_here() -> list[str]:
-    """The ids of the conversations that this process runs inside. One agent may have started another."""
-    return [found for agent in every() if (found := os.environ.get(agent.conversation_variable))]
+    return [os.environ[agent.conversation_variable] for agent in here()]
 
 
 def provider_here() -> str:
     """The provider of the conversation that this process runs inside, if any. Nested ones give a name of no one's."""
-    providers = {agent.provider(None) for agent in every() if os.environ.get(agent.conversation_variable)}
+    providers = {agent.provider(None) for agent in here()}
     return "+".join(sorted(providers))

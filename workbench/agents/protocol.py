@@ -23,6 +23,8 @@ class Agent:
     program: str
     # The variable in which the commands that it runs find the conversation's id.
     conversation_variable = ""
+    # False if that variable only shows that the agent ran the command.
+    names_conversation = True
     # The variables that `hear` reads, which a test conversation must not inherit.
     hook_variables: tuple[str, ...] = ()
     # The settings that can hold hooks, weakest first.
@@ -48,6 +50,10 @@ class Agent:
         Its runs are compiled by the back end that gives the same name. `heard` is None outside a hook.
         """
         return self.name
+
+    def settled_provider(self, provider: str, transcript: str) -> str:
+        """A run's provider once its turn has ended, for an agent that cannot tell it as the run starts."""
+        return provider
 
     def is_watched(self) -> bool:
         """Whether a person sees the notices of the conversation that this process runs inside."""

@@ -122,6 +122,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
             if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
                 taken = {*recorded_sources(place, settings), *retracted_sources(place, settings)}
             _complete(open_run, session, taken)
+            open_run.provider = agents.named(session.agent).settled_provider(open_run.provider, session.transcript)
         if not place:
             _note_outsider(settings, open_run)
         elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):

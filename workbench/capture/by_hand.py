@@ -1,8 +1,9 @@
 """`wb context` and `wb archive` as steps of a skill, run by an agent whose hooks are doing the same."""
 
-from workbench.agents import conversations_here
+from workbench import agents
+from workbench.base.files import is_inside
 from workbench.capture.open_run import OpenRun
-from workbench.capture.sessions import Session, SessionFile
+from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.index import Index
 from workbench.skills.locate import Place
 
@@ -26,7 +27,14 @@ def open_run(index: Index, place: Place) -> OpenRun | None:
 
 
 def _sessions(index: Index) -> list[Session]:
-    return [SessionFile(index.settings.home, conversation).read() for conversation in conversations_here()]
+    """Under an agent that does not name the conversation, any of that agent's in this folder may be the one."""
+    home = index.settings.home
+    sessions = [SessionFile(home, conversation).read() for conversation in agents.conversations_here()]
+    if nameless := {agent.name for agent in agents.here() if not agent.names_conversation}:
+        for session in (SessionFile(home, name).read() for name in busy_sessions(home)):
+            is_here = any(not run.outcome and is_inside(index.cwd, run.cwd) for run in session.runs)
+            sessions += [session] if session.agent in nameless and is_here else []
+    return sessions
 
 
 def _open_runs(place: Place, sessions: list[Session]) -> list[OpenRun]:

@@ -10,6 +10,7 @@ class Gemini(PackagedAgent):
     name, title, program = "gemini", "Gemini CLI", "gemini"
     home_folder = project_folder = ".gemini"
     transcript_folder, transcript_names = "tmp", ("session-*.jsonl",)
+    conversation_variable, names_conversation = "GEMINI_CLI", False
     hook_variables = ("GEMINI_PROJECT_DIR",)
     approval = "Gemini CLI runs hooks only in folders that you trust. It asks when you first start it in one."
 

@@ -3,7 +3,7 @@
 import os
 
 from workbench.agents.events import Answer, Compacted, End, Event, Heard, Prompt, SkillStarted, Start
-from workbench.agents.protocol import part_of, text_of
+from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.agents.replies import reply as reply
 from workbench.agents.steps import Tools
 
@@ -16,6 +16,8 @@ TOOLS = Tools(shells=(SHELL,), reading=("read_file",), writing=("write_file", "r
 ROOM = 30_000
 _WITH_ROOM = ("SessionStart", "BeforeAgent", "AfterTool")
 _NO_ANSWER = "[no response text]"
+# The prompt for a skill that is typed with nothing after it.
+_BARE_SKILL = "Use the skill "
 _OPENING, _CLOSING = "<hook_context>", "</hook_context>"
 
 
@@ -56,14 +58,27 @@ def _session_start(_: "Fields") -> list[Event]:
 
 
 def _prompt(payload: "Fields") -> list[Event]:
-    return [Prompt(text=without_context(text_of(payload, "prompt")))]
+    text = without_context(text_of(payload, "prompt"))
+    name = text.removeprefix(_BARE_SKILL)
+    return [Prompt(text=f"/{name}" if name != text and " " not in name else text)]
 
 
 def _after_tool(payload: "Fields") -> list[Event]:
     result = part_of(payload, "tool_response")
     output, shown = text_of(result, "llmContent"), text_of(result, "returnDisplay")
     error = (text_of(part_of(result, "error"), "message") or output) if result.get("error") else None
-    return [call_ended(text_of(payload, "tool_name"), part_of(payload, "tool_input"), output, shown, error)]
+    event = call_ended(text_of(payload, "tool_name"), part_of(payload, "tool_input"), output, shown, error)
+    if isinstance(event, SkillStarted) and _is_typed(text_of(payload, "transcript_path")):
+        return [Answer(outcome="interrupted"), event]  # Esc fires no hook, so a turn may have been left open.
+    return [event]
+
+
+def _is_typed(transcript: str) -> bool:
+    """A typed skill starts before its prompt is heard. One that the model asked for is in the transcript by now."""
+    from workbench.agents.last_row import last_row_with
+
+    message = last_row_with(transcript, '"timestamp":')
+    return bool(message) and all(call.get("name") != SKILL for call in parts_of(message.get("toolCalls")))
 
 
 def _after_agent(payload: "Fields") -> list[Event]:

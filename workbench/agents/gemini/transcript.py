@@ -12,6 +12,7 @@ from workbench.agents.rows import Row, lines_in, parsed, time_of
 from workbench.base.files import FileFault, read_text
 
 _NOT_A_PROMPT = ("<session_context>", "<state_snapshot>", "System: Please continue.")
+_ATTACHED = "\n--- Content from referenced files ---"
 
 
 def is_transcript(path: Path) -> bool:
@@ -21,11 +22,17 @@ def is_transcript(path: Path) -> bool:
 
 def events_in(path: Path) -> Iterator[Event]:
     cwd, time = _project_of(path), path.stat().st_mtime
+    typed: list[Event] = []  # A typed skill's call comes before its prompt, and is no model's.
     for message in _messages(path):
         time = time_of(message.get("timestamp")) or time
         for event in _events(message):
             event.time, event.cwd = time, cwd
+            if message.get("type") == "gemini" and not message.get("model"):
+                typed += [event] if isinstance(event, SkillStarted) else []
+                continue
             yield event
+            yield from typed
+            typed = []
 
 
 def _project_of(path: Path) -> str:
@@ -48,7 +55,8 @@ def _events(message: Row) -> Iterator[Event]:
     match message.get("type"):
         case "user" if not any("functionResponse" in part for part in parts):
             if (text := without_context(text)) and not text.startswith(_NOT_A_PROMPT):
-                yield Prompt(text=text.partition("\n--- Content from referenced files ---")[0])
+                as_typed = "".join(text_of(part, "text") for part in parts_of(message.get("displayContent")))
+                yield Prompt(text=without_context(as_typed) or text.partition(_ATTACHED)[0])
         case "gemini" if calls:
             yield from _calls(calls, text)
         case "gemini" if text:

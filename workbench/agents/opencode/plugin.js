@@ -84,6 +84,10 @@ export const SkillWorkbench = async ({ client, directory }) => {
       if (Array.isArray(result.content)) result.content.push({ type: "text", text: context }) // From an MCP server.
       else result.output += `\n\n${context}`
     },
+    // So that `wb archive`, as a step of a skill, finds the run that is being gathered.
+    "shell.env": ({ sessionID }, { env }) => {
+      if (sessionID) env.WB_OPENCODE_SESSION = session(sessionID).root
+    },
     "experimental.text.complete": ({ sessionID }, { text }) => {
       Object.assign(session(sessionID), { text, error: undefined })
     },
