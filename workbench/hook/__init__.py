@@ -12,6 +12,7 @@ import sys
 from workbench.base.home import OWN_CALL, home_folder
 
 BACKGROUND = "--background"
+CROWD = 10
 HELP = "wb hook reads an agent's event on standard input. `wb connect` installs it and `wb doctor` tests it."
 
 
@@ -19,6 +20,7 @@ def main(argv: list[str]) -> None:
     home = home_folder()
     try:
         if argv[1:2] == [BACKGROUND]:
+            _make_way(home)
             from workbench.background.worker import work
 
             work(home, *argv[2:])
@@ -35,6 +37,14 @@ def main(argv: list[str]) -> None:
             log_error(home, "background work" if BACKGROUND in argv else "hook", error)
         except Exception:  # Such as a half-removed installation. There is nowhere left to say so.
             pass
+
+
+def _make_way(home: str) -> None:
+    """Among many conversations at once, background work must not slow the hooks that agents wait for."""
+    from workbench.capture.sessions import busy_sessions
+
+    if hasattr(os, "nice") and len(busy_sessions(home)) > CROWD:
+        os.nice(15)
 
 
 def _answer(home: str, argv: list[str], data: bytes) -> None:
