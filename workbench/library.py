@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from workbench.capture.importing import Imported
     from workbench.compiler.compile import Compiled
     from workbench.compiler.job import Job
+    from workbench.compiler.notes import NotesPlan
     from workbench.compiler.tidy import Tidied
     from workbench.connecting import Connection
     from workbench.context.choosing import Context
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from workbench.skills.conditions import Resolved
     from workbench.skills.records import Skill
     from workbench.steering.history import History, LessonRecord
+    from workbench.steering.importing import ImportedNotes
     from workbench.steering.migration import Move
     from workbench.steering.projects import ProjectFacts, Split, Waiting
     from workbench.steering.remembering import Steered
@@ -218,10 +220,17 @@ class Library:
         progress: Progress | None = None,
         approve: Approve | None = None,
     ) -> builtins.list[Compiled]:
-        """Like `compile_wiki` for every skill that has runs waiting. A skill that fails has its `error` set."""
+        """Like `compile_wiki` for every skill that has runs waiting. A skill that fails has its `error` set.
+
+        Unless libraries were named, that includes the skills that other projects have of their own.
+        """
         from workbench.compiler.job import Job
 
-        return self._compile(Job(None, None, rebuild, dry_run, progress, approve), backend, model)
+        job = Job(None, None, rebuild, dry_run, progress, approve)
+        results = self._compile(job, backend, model)
+        for other, skills in () if rebuild else self._elsewhere():
+            results += other._compile(job._replace(among=skills), backend, model)
+        return results
 
     def compile_prompt(self, skill: str, tidy: bool = False) -> str:
         """The request for the next batch of runs, or of lessons to `tidy`, for any model. Empty when none waits."""
@@ -606,6 +615,33 @@ class Library:
         index_at = lru_cache(8)(lambda cwd: self.seen_from(cwd).index)
         return Importer(index_at, start, dry_run).run(transcripts_under(paths), progress)
 
+    def plan_notes(
+        self,
+        paths: Sequence[StrPath],
+        backend: str | Model | None = None,
+        model: str | None = None,
+        *,
+        skill: str | None = None,
+        scope: str | None = None,
+        approve: Approve | None = None,
+    ) -> NotesPlan:
+        """What `import_notes` would learn from these notes files or folders, and where each lesson would go.
+
+        `skill` and `scope` file them all alike. Entries that were imported before are passed over.
+        """
+        from workbench.compiler.notes import Filing, plan
+
+        files, chosen = [absolute(path, self.cwd) for path in paths], self._model(backend, model)
+        return plan(self.index, lambda cwd: self.seen_from(cwd).index, files, Filing(skill, scope), chosen, approve)
+
+    def import_notes(self, plan: NotesPlan) -> ImportedNotes:
+        """Save the planned lessons. The notes files are never changed, and `undo` takes it all back."""
+        from workbench.steering.importing import save_filed
+
+        imported = save_filed(self.settings, plan.lessons, plan.keys)
+        self._refresh_notes(bool(imported.added))
+        return imported
+
     def doctor(self) -> builtins.list[Check]:
         """Check the libraries, the hooks, the back end, recent activity and the machine. No model is called."""
         from workbench.capture.switches import allows
@@ -616,6 +652,7 @@ class Library:
 
         with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
             losses, entries = quiet.losses(), quiet.list()
+            elsewhere = [other.entry(skill) for other, skills in quiet._elsewhere() for skill in skills]
             learned = (e.id for e in entries if e.lessons and allows(self.settings, "inject", self.cwd, e.id))
             skill = next((skill for skill in learned if quiet.context(skill).text), "")
         return [
@@ -624,7 +661,7 @@ class Library:
             *check_hooks(self.index, self._named_libraries(), skill),
             *check_project(self.index),
             *doctor.check_model(self.index),
-            *doctor.check_activity(self.settings, entries),
+            *doctor.check_activity(self.settings, entries + elsewhere),
             *doctor.check_environment(self.index),
         ]
 
@@ -1085,6 +1122,16 @@ class Library:
         self._migrate([result.skill for result in results if result.runs and not job.dry_run])
         self._refresh_notes(any(result.runs for result in results))
         return results
+
+    def _elsewhere(self) -> Iterator[tuple[Self, builtins.list[str]]]:
+        """The library of each other project whose own skills have runs, with those skills' ids."""
+        from workbench.store.elsewhere import skills_elsewhere
+
+        for folder, stores in (
+            skills_elsewhere(self.settings, self.index.all_places()).items() if not self.named else ()
+        ):
+            with type(self)(home=self.settings.home, cwd=folder, remark=self.remark) as other:
+                yield other, [one.id for one in other.index.all_places() if os.path.realpath(one.store) in stores]
 
     def _page(self, name: str) -> Place:
         page = self.index.page(name)

@@ -13,7 +13,10 @@ from workbench.models import Model
 
 
 class Job(NamedTuple):
-    """What to compile: one `skill` or, if None, all; and of its pending runs `only` these or, if None, all."""
+    """What to compile: one `skill` or, if None, all; and of its pending runs `only` these or, if None, all.
+
+    With `among`, all skills are only those with these ids.
+    """
 
     skill: str | None
     only: Collection[str] | None
@@ -21,17 +24,19 @@ class Job(NamedTuple):
     dry_run: bool
     progress: Progress | None
     approve: Approve | None
+    among: Collection[str] | None = None
 
 
 def compile_skills(index: Index, model: Model | None, job: Job) -> list[Compiled]:
     """A named skill's failure is raised. Among all skills it is recorded, and the others go on."""
-    skill, only, rebuild, dry_run, progress, approve = job
+    skill, only, rebuild, dry_run, progress, approve, among = job
     if skill:
         skills = [skill]
     elif rebuild:
         skills = sorted({run.skill for run in run_facts(index)})
     else:
         skills = list(pending_runs(index, None, for_model=bool(model)))
+    skills = [name for name in skills if among is None or name in among]
     tasks = [Compilation(index, index.resolve(name), model, rebuild, only) for name in skills]
 
     def attempt(task: Compilation, work: Callable[[], Compiled], pending: int = 0) -> Compiled:

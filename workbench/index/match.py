@@ -24,6 +24,11 @@ class Match(NamedTuple):
 def match(index: Index, request: str, limit: int) -> list[Match]:
     """The available skills that fit, best first. Only the first can be confident."""
     index.refresh("tree", "meta", "text", "runs")
+    return best_matches(index, request, limit)
+
+
+def best_matches(index: Index, request: str, limit: int) -> list[Match]:
+    """As last refreshed."""
     asked = Request(index.db, request)
 
     def usable(skill: int) -> bool:

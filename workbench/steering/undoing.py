@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from workbench.base.settings import Settings
 from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki
+from workbench.store.imported import forget_import
 from workbench.store.moving import leave
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -63,14 +65,12 @@ def undo(settings: Settings, token: str = "") -> Undone:
     undone, renamed = Undone(action, [], []), dict[tuple[str, str], str]()
     # Lessons arrive before any leaves, so that a kill loses none, and earlier wordings before later ones.
     changes.reverse()
-    for change in sorted(changes, key=lambda change: change.before is None):
-        page, before, _ = _followed(change, renamed)
-        is_there = page.scope or os.path.isdir(page.folder)
-        if is_there and (lesson := edit_wiki(page, settings, partial(_reverse, before, change.after))):
-            if before and before.id != lesson.id:
-                renamed[page.store, before.id] = lesson.id
-            if not lesson.retired:
+    changes.sort(key=lambda change: change.before is None)
+    for page, group in groupby(changes, key=lambda change: change.page):
+        if page.scope or os.path.isdir(page.folder):
+            for before, lesson in edit_wiki(page, settings, partial(_reverse_all, list(group), renamed)):
                 (undone.back if before else undone.gone).append(Served.of(lesson, page))
+    forget_import(settings, entries[-1].stem)
     entries[-1].unlink(missing_ok=True)
     for entry in _entries(settings) if renamed else ():
         with suppress(WorkbenchError):  # Earlier actions on a lesson that has a new id can still be undone.
@@ -88,6 +88,22 @@ def put_back(draft: Draft, lesson: Lesson) -> Lesson:
     returned = lesson._replace(id=draft.free_id(text, lesson.project), text=text, note=False, heading="", salt="")
     draft.put(returned := returned._replace(promoted=False, vouched=True))
     return returned
+
+
+def _reverse_all(
+    changes: list[Change], renamed: dict[tuple[str, str], str], draft: Draft
+) -> list[tuple[Lesson | None, Lesson]]:
+    """Each live lesson that is back or gone, after what it was before the action. New ids are added to `renamed`."""
+    reversals = []
+    for change in changes:
+        before = _followed(change, renamed).before
+        if not (lesson := _reverse(before, change.after, draft)):
+            continue
+        if change.before and change.before.id != lesson.id:
+            renamed[change.page.store, change.before.id] = lesson.id
+        if not lesson.retired:
+            reversals.append((before, lesson))
+    return reversals
 
 
 def _reverse(before: Lesson | None, after: Lesson | None, draft: Draft) -> Lesson | None:

@@ -1,7 +1,7 @@
-"""`wb import`: making runs from an agent's past conversations."""
+"""`wb import`: making runs from an agent's past conversations, and lessons from notes files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count, one_line
@@ -9,6 +9,7 @@ from workbench.capture.importing import Imported
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say, table
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
+from workbench.compiler.notes.reading import is_notes
 from workbench.library import Library
 
 REASONS_SHOWN = 8
@@ -17,22 +18,36 @@ REASONS_SHOWN = 8
 def import_command(
     library: Library,
     paths: Annotated[
-        list[Path] | None, Argument("Transcripts, or folders of them. By default all that are kept.", "[PATH]...")
+        list[Path] | None,
+        Argument("Transcripts or notes files, or folders of them. By default all transcripts.", "[PATH]..."),
     ] = None,
     since: Annotated[str | None, Option("Only runs from this day on: 2027-01-31.", "DATE")] = None,
     dry_run: Annotated[bool, Option("Only show what was found.")] = False,
     compile: Annotated[bool, Option("Compile the imported runs afterwards.")] = False,
+    skill: Annotated[str | None, Option("File every note with this skill.", "SKILL")] = None,
+    scope: Annotated[Literal["skill", "project", "me"] | None, Option("File every note in this scope.")] = None,
     backend: Backend = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:
-    """Turn Claude Code's transcripts into runs. It shows what it found and asks; no run is imported twice.
+    """Turn transcripts into runs, or notes into lessons. It shows what it found and asks, and adds nothing twice.
 
     Examples:
     wb import
     wb import --since 2027-01-01 --yes --compile
+    wb import .learnings/LEARNINGS.md
     """
+    if notes := [path for path in paths or () if is_notes(path)]:
+        from workbench.cli.importing_notes import import_notes
+
+        if since or len(notes) < len(paths or ()):
+            raise UsageError("notes are imported on their own, without --since, transcripts or missing files")
+        plan = library.plan_notes(notes, backend, model, skill=skill, scope=scope, approve=call_approver(yes))
+        import_notes(library, plan, dry_run, yes, as_json)
+        return 0
+    if skill or scope:
+        raise UsageError("--skill and --scope go with a notes file that exists")
     if (backend or model) and not compile:
         raise UsageError("--backend and --model go with --compile")
 
@@ -46,6 +61,7 @@ def import_command(
     if result.dry_run and not dry_run and (news := _news(result)):
         if offer(f"Import {news}?", yes):
             result = scan(only_look=False)
+            compile = compile or offer("Compile them into lessons now?", False)
         else:
             remark("Nothing was imported." + ("" if has_terminal() else " Pass --yes to import them."))
     if as_json:

@@ -151,8 +151,12 @@ class _Filer:
         if (entry.file.parent / "SKILL.md").exists() and (own := self.index.find(str(entry.file.parent))):
             return own[0]
         text = fold(entry.text)
-        titles = [re.sub(r" ?(?:skill|技能)$", "", fold(title).strip("`*/:： ")) for title in entry.heading.split(" › ")]
-        marked = re.findall(r"`/?([\w:-]+)`|(?<!\S)/([\w:-]+)(?!/)|([a-z0-9:-]+) ?(?:skill|技能)|^\W*([\w-]+)\W*:", text)
+        titles = [
+            re.sub(r" ?(?:skill|技能)$", "", fold(title).strip("`*/:： ")) for title in entry.heading.split(" › ")
+        ]
+        marked = re.findall(
+            r"`/?([\w:-]+)`|(?<!\S)/([\w:-]+)(?!/)|([a-z0-9:-]+) ?(?:skill|技能)|^\W*([\w-]+)\W*:", text
+        )
         hyphenated = re.findall(r"[a-z0-9]+(?:-[a-z0-9]+)+", text)
         names = (*reversed(titles), *map("".join, marked), *hyphenated)
         return next((self.skills[name] for name in names if name in self.skills), None)
