@@ -23,7 +23,7 @@ class Choice(ModelReply):
     text: str = Field(min_length=2, max_length=MAX_LESSON)
     skill: str = ""
     scope: Literal["skill", "project", "me", ""] = ""
-    cues: list[str] = []
+    cues: tuple[str, ...] = ()
 
 
 class Choices(ModelReply):
