@@ -99,6 +99,16 @@ def claude(home, monkeypatch):
 
 
 @pytest.fixture
+def powershell(home, monkeypatch):
+    """How to run a line in the real PowerShell."""
+    if not (program := OUTSIDE.get("WB_TEST_POWERSHELL") or shutil.which("pwsh", path=OUTSIDE["PATH"])):
+        pytest.skip("needs PowerShell: put `pwsh` on PATH, or set WB_TEST_POWERSHELL")
+    monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
+    monkeypatch.setenv("POWERSHELL_UPDATECHECK", "Off")
+    return [program, "-NoProfile", "-NonInteractive", "-Command"]
+
+
+@pytest.fixture
 def page(home):
     """A Playwright page in real Chromium. A script error on it fails the test."""
     if not CHROMIUM:
