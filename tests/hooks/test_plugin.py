@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import time
 import tomllib
 import uuid
@@ -84,7 +83,7 @@ class Plugin:
 
 @pytest.fixture
 def plugin(home, monkeypatch):
-    script = UV.format(python=sys.executable, paths=f"{ROOT}\n{sysconfig.get_path('purelib')}\n")
+    script = UV.format(python=sys.executable, paths="\n".join([str(ROOT), *sys.path]))
     write(home / "tools" / "uv", script).chmod(0o755)
     monkeypatch.setenv("PATH", str(home / "tools"), prepend=os.pathsep)
     yield (plugin := Plugin(home))

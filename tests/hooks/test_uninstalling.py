@@ -13,7 +13,7 @@ def test_every_file_that_wb_leaves_is_named(wb, home, skills, alpha):
     wb("init", "beta", "--steps", "--backend", "offline")
     wb("connect", "--yes")
     wb("connect", "--local")
-    wb("graph", "--format", "obsidian")
+    wb("graph", "--obsidian")
     talk = Talk()
     talk.turn("go", skill="beta")
     talk.turn("Lesson: Report totals in euros.")
