@@ -148,7 +148,7 @@ def test_a_bad_request_changes_nothing(live, page, library):
 
 
 def test_every_command_works_as_printed(page, wb, skills, report, library, monkeypatch, tmp_path):
-    make_skill(skills, "it's alone")
+    make_skill(skills, "it's alone", "Paints fences.", "Brush evenly.")
     library.archive("it's alone", "A task.", "- Done is done.")
     library.remember("-v isn't `$QUIET`!", skill="report")
     hold(wb, library, "Refunds are negative.")
@@ -171,9 +171,13 @@ def test_search_finds_ids_runs_headings_and_word_forms(page, report, library):
     notes = "".join(f"- Rule number {number} holds.\n" for number in range(8))
     more = "\n## Ledger quirks\n\n- **Never** sum `refunded` rows, nor *.csv or *.tsv.\n- 计算留存前先排除内部账号。\n"
     write(report / "wiki.md", notes + more + read(report / "wiki.md"))
+    run = library.archive("report", "A task.", "- Postage is free.")
+    reply = reply_for(run, {"op": "add", "text": "Postage is free.", "quote": "Postage is free."})
+    reply["runs"][0]["topic"] = "Spring invoices"
+    library.apply("report", reply)
     visit(page, library.dashboard())
-    (cents,) = (one for one in library.lessons("report") if one.runs)
-    asked = {cents.id: CENTS, cents.ref: CENTS, "invoice": CENTS, "排除账号": "留存", "quirk summing refunds": "Never"}
+    (cents,) = (one for one in library.lessons("report") if one.text == CENTS)
+    asked = {cents.id: CENTS, cents.ref: CENTS, "invoicing": "Postage", "排除账号": "留存", "quirk summing refunds": "Never"}
     for query, found in asked.items():
         page.keyboard.press("/")
         page.keyboard.press("/")

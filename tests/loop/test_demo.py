@@ -9,8 +9,14 @@ def test_the_demo_does_the_loop_and_touches_nothing_else(wb, home, tmp_path, api
     before, _, after = wb("demo", tmp_path / "copy").stdout.partition("\n2. ")
     assert "UTC" not in before
     assert " + - The billing export is in UTC" in after
-    assert " + - 事件导出表的时间是 UTC" in wb("demo", tmp_path / "zh", "--language", "zh").stdout
-    assert "UTC" in Library(tmp_path / "copy", home=tmp_path / "home").context("weekly-report").text
+    corrected, _, recalled = after.partition("\n5. ")[2].partition("\n6. ")
+    assert " - - The billing export is in UTC" in corrected and " + - The billing export is in local" in corrected
+    assert "scripted" in after and "billing-cli login --refresh" in recalled and "cents" not in recalled
+    chinese = wb("demo", tmp_path / "zh", "--language", "zh").stdout
+    assert " + - 事件导出表的时间是 UTC" in chinese and " + - 事件导出表的时间已是北京时间" in chinese
+    assert "events-cli login --refresh" in chinese
+    told = Library(tmp_path / "copy", home=tmp_path / "home").context("revenue-analysis").text
+    assert "is in local time" in told and "UTC" not in told
     assert (snapshot(ROOT / "examples"), snapshot(home.parent), api.requests) == (examples, machine, [])
     assert "not an empty folder" in wb("demo", tmp_path / "copy", code=1).stderr
 

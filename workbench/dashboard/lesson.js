@@ -15,10 +15,10 @@ function topicOf(id) {
 }
 
 /** The run's skill is named unless it is `implied`. */
-function runRow({ id, outcome, skill }, implied) {
+function runRow({ id, outcome, topic, skill }, implied) {
   const tone = ["success", "failure"].includes(outcome) ? `.${outcome}` : "";
   const named = skill && skill !== implied && link(addressOf(skill), "a", skill.label);
-  return el("div.run", { title: id }, el("time", id.slice(0, 10)), named, el("span", topicOf(id)), el(`span.outcome${tone}`, word(outcome)));
+  return el("div.run", { title: id }, el("time", id.slice(0, 10)), named, el("span", topic || topicOf(id)), el(`span.outcome${tone}`, word(outcome)));
 }
 
 function factsOf(lesson, named) {

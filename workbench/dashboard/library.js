@@ -62,10 +62,11 @@ function needingAttention(lessons) {
 function citedRun(cited, lesson) {
   const [id, other] = cited.split("|");
   const skill = other ? library.named.get(other) : lesson.skill;
-  return { id, cited, skill, outcome: skill?.runs.find(([known]) => known === id)?.[1] ?? "elsewhere" };
+  const [, outcome = "elsewhere", topic] = skill?.runs.find(([known]) => known === id) ?? [];
+  return { id, cited, skill, outcome, topic };
 }
 
-const runsOf = (skill) => skill.runs.map(([id, outcome]) => ({ id, outcome, skill }));
+const runsOf = (skill) => skill.runs.map(([id, outcome, topic]) => ({ id, outcome, topic, skill }));
 
 /** A line for each pair, or an arrow for each way that data flows. Weak ones are drawn only for the skill in focus. */
 function edgesOf(skills) {

@@ -130,12 +130,10 @@ function startSearching() {
 
 function onSearchKey(event) {
   const isAllChosen = search.selectionEnd - search.selectionStart === search.value.length;
-  if (event.key === "/" && isAllChosen) event.preventDefault();
   if (event.key === "Enter" && search.value) panel.querySelector("a.row, .facts a, .run a")?.click();
-  if (event.key === "ArrowDown") {
-    event.preventDefault();
-    panel.querySelector("a, summary")?.focus();
-  }
+  else if (event.key === "ArrowDown") panel.querySelector("a, summary")?.focus();
+  else if (event.key !== "/" || !isAllChosen) return;
+  event.preventDefault();
 }
 
 /** Says whether the key meant something. */

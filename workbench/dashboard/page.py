@@ -56,10 +56,11 @@ def draw(index: Index, named: bool, kind: Kind) -> Drawn:
     graph = skill_graph(index)
     index.refresh("wiki")
     index.report_errors("wiki")
-    runs: dict[str, list[tuple[str, str]]] = {}
+    runs: dict[str, list[tuple[str, str, str]]] = {}
     injected: Counter[str] = Counter()
     for run in known_runs(index):
-        runs.setdefault(run.skill, []).append((run.id, clip(run.outcome, 20)))
+        topic = "" if kind == "shared" else run.topic
+        runs.setdefault(run.skill, []).append((run.id, clip(run.outcome, 20), topic))
         injected.update(set(run.injected))
     cards = Cards(index, injected, private=kind != "shared")
     libraries = [_as_typed(root.path, index.cwd, kind) for root in index.roots]
@@ -75,7 +76,7 @@ def draw(index: Index, named: bool, kind: Kind) -> Drawn:
     return Drawn(PAGE.html(["title"], data), cards)
 
 
-def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str]]]) -> dict[str, Any]:
+def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str, str]]]) -> dict[str, Any]:
     summary, facts = overview(graph), skill_facts(index)
     groups = {skill: number for number, cluster in enumerate(summary.clusters) for skill in cluster.skills}
     stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}

@@ -21,13 +21,15 @@ function find(query) {
   const fits = (text) => tests.every((test) => test(text));
   const having = (partsOf) => (thing) => fits((thing.searched ??= folded(partsOf(thing).join(" "))));
   const skillParts = (skill) => [skill.id, skill.description, ...Object.values(skill.terms).flat()];
-  const lessonParts = (lesson) => [lesson.heading, lesson.text.replace(/[`*]/g, ""), lesson.text, ...lesson.runs];
+  const runParts = ({ id, topic }) => [id, topic];
+  const evidence = (lesson) => lesson.runs.flatMap((cited) => runParts(citedRun(cited, lesson)));
+  const lessonParts = (lesson) => [lesson.heading, lesson.text.replace(/[`*]/g, ""), lesson.text, ...evidence(lesson)];
   const id = /(?:^|\^)([0-9a-f]{4,})$/.exec(folded(query).trim())?.[1];
   const rank = ({ label }) => (fits(folded(label)) ? label.length : 1000);
   library.runs ??= library.skills.flatMap(runsOf).sort((a, b) => (a.id < b.id ? 1 : -1));
   return {
     skills: library.skills.filter(having(skillParts)).sort((a, b) => rank(a) - rank(b)),
     lessons: library.lessons.filter((lesson) => (id && lesson.id.startsWith(id)) || having(lessonParts)(lesson)).sort(byUse),
-    runs: library.runs.filter(having((run) => [run.id])),
+    runs: library.runs.filter(having(runParts)),
   };
 }

@@ -14,7 +14,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 15
+VERSION = 16
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -42,7 +42,7 @@ CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, faul
 CREATE INDEX runs_by_day ON runs (skill, day, id, stamp);
 CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
 CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
-    request TEXT, project_key TEXT, provider TEXT, corrected INT, UNIQUE (skill, id));
+    request TEXT, project_key TEXT, provider TEXT, corrected INT, topic TEXT, UNIQUE (skill, id));
 CREATE TABLE verdicts (skill INT, run TEXT, lesson TEXT, kind TEXT, at TEXT, PRIMARY KEY (skill, run, lesson, kind))
     WITHOUT ROWID;
 CREATE INDEX verdicts_by_lesson ON verdicts (lesson, kind, at);

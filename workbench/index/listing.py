@@ -81,7 +81,10 @@ def unreadable_runs(index: Index, skill: str | None) -> list[str]:
 
 
 class RunFacts(NamedTuple):
-    """What the index knows of a run. `request` is the start of its input. The user `corrected` some."""
+    """What the index knows of a run. `request` is the start of its input. The user `corrected` some.
+
+    `topic` is what compiling called it.
+    """
 
     skill: str
     id: str
@@ -94,6 +97,7 @@ class RunFacts(NamedTuple):
     project_key: str = ""
     provider: str = ""
     corrected: bool = False
+    topic: str = ""
 
     @property
     def instant(self) -> datetime:
@@ -110,7 +114,7 @@ def known_runs(index: Index, only: list[int] | None = None, origin: str | None =
     """As last refreshed, oldest first: those of every skill or `only` of these, and of any origin or of one."""
     skills = "" if only is None else f"AND skill IN {listed(only)}"
     query = f"""SELECT skills.id, run_facts.id, time, outcome, project, origin, injected, request,
-        project_key, provider, corrected
+        project_key, provider, corrected, topic
         FROM run_facts JOIN skills ON number = skill WHERE origin = coalesce(?, origin) {skills} ORDER BY 2"""
     stored = map(RunFacts._make, index.db.execute(query, (origin,)))
     return [run._replace(injected=json.loads(str(run.injected)), corrected=bool(run.corrected)) for run in stored]

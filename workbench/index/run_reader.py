@@ -128,8 +128,8 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> 
     state = (day, taken, len(run.follow_ups), fault, run.content, *private_row)
     db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *state))
     facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])
-    more = (run.project_key, run.provider, bool(verdict and verdict.corrected))
-    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *facts, *more))
+    more = (run.project_key, run.provider, bool(verdict and verdict.corrected), verdict.topic if verdict else "")
+    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *facts, *more))
     _put_counts(db, key, run, verdict)
     if verdict:
         kinds = {"followed": verdict.followed, "ignored": verdict.ignored, "wrong": verdict.wrong}
