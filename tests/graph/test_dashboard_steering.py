@@ -132,6 +132,19 @@ def test_esc_leaves_a_form_and_changes_from_elsewhere_arrive(live, page, library
     assert "OTHER" not in page.content()
 
 
+def test_a_contradicted_lesson_shows_the_run_against_it(live, page, library):
+    (lesson,) = library.learned()
+    run = library.archive("slides", "Slides for Japan", "The sums looked too small.", injected=[lesson.ref])
+    library.apply("slides", {"runs": [{"run": run.id, "topic": "Yen", "conclusion": "Off", "wrong": [lesson.ref]}]})
+    live()
+    page.click(".concern .text")
+    expect(page.locator(".evidence q")).to_have_text(["Quarterly invoices", "Slides for Japan"])
+    press(page, "a", "Accepted")
+    assert not library.learned(doubtful=True)
+    press(page, "u", "Undone")
+    expect(page.locator(".concern .tag")).to_have_text("contradicted")
+
+
 def test_a_bad_request_changes_nothing(live, page, library):
     live()
     before, (run,) = standing(library), library.runs("report")
@@ -177,7 +190,13 @@ def test_search_finds_ids_runs_headings_and_word_forms(page, report, library):
     library.apply("report", reply)
     visit(page, library.dashboard())
     (cents,) = (one for one in library.lessons("report") if one.text == CENTS)
-    asked = {cents.id: CENTS, cents.ref: CENTS, "invoicing": "Postage", "排除账号": "留存", "quirk summing refunds": "Never"}
+    asked = {
+        cents.id: CENTS,
+        cents.ref: CENTS,
+        "invoicing": "Postage",
+        "排除账号": "留存",
+        "quirk summing refunds": "Never",
+    }
     for query, found in asked.items():
         page.keyboard.press("/")
         page.keyboard.press("/")

@@ -37,8 +37,8 @@ function factsOf(lesson, named) {
   ];
 }
 
-/** A live page also asks for the `history`: what each run was asked, and the wordings before and after. */
-function evidenceOf(lesson, history = { requests: {}, earlier: [], later: [] }) {
+/** A live page also asks for the `history`: what each run was asked, the runs against it, and the wordings before and after. */
+function evidenceOf(lesson, history = { requests: {}, against: [], earlier: [], later: [] }) {
   const { followed = 0, ignored = 0, wrong = 0, source } = lesson;
   const withRequest = (run) => [runRow(run, lesson.skill), history.requests[run.cited] && el("q", history.requests[run.cited])];
   const runs = lesson.runs.map((cited) => citedRun(cited, lesson)).reverse();
@@ -48,6 +48,7 @@ function evidenceOf(lesson, history = { requests: {}, earlier: [], later: [] }) 
     "div.evidence",
     el("h4", word("evidence"), source && ` · ${word(`source ${source}`)}`),
     runs.length ? listOf(runs, 5, withRequest) : el("div.dim", word("noEvidence")),
+    history.against.length && [el("h4", word("against")), history.against.map((cited) => withRequest(citedRun(cited, lesson)))],
     wordings("earlier"),
     wordings("later"),
     concernOf(lesson) && el("p", word(`why ${concernOf(lesson)}`)),

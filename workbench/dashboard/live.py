@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 from workbench.base.errors import WorkbenchError
+from workbench.base.text import clip
 from workbench.dashboard.cards import Cards
 from workbench.dashboard.page import draw
 from workbench.index import Index, healing
+from workbench.index.learned import runs_against
 from workbench.steering.history import History
 from workbench.steering.remembering import Steered
 from workbench.steering.retraction import Retraction
@@ -107,8 +109,10 @@ class LiveDashboard:
     def _evidence(self, request: Request) -> Response:
         history = self.library.lesson(Asked(request).text("ref"))
         requests = {one.run: one.request for one in history.evidence}
+        against = runs_against(self.library.index, history.id)
+        requests |= {run: clip(asked, 200) for run, asked in against.items()}
         wordings = {"earlier": [one.shown for one in history.earlier], "later": [one.shown for one in history.later]}
-        return json_response({"requests": requests, **wordings})
+        return json_response({"requests": requests, "against": list(against), **wordings})
 
 
 @healing

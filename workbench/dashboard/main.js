@@ -3,6 +3,7 @@
 
 const library = readLibrary(pageData);
 const [search, panel, main] = [byId("search"), byId("panel"), document.querySelector("main")];
+showTrendBand(); // Before the map measures its room.
 const map = new SkillMap(byId("map"), library, (thing) => go(thing ? addressOf(thing) : "#"), showTip);
 // How each entry of the browser's history was left, by its depth: the map's view and the panel's scroll.
 const left = [];
@@ -168,8 +169,13 @@ addEventListener("popstate", ({ state }) => {
 });
 addEventListener("wb-language", () => {
   showLegend();
+  showTrendBand();
   showAgain();
 });
+isRoomy.onchange = () => {
+  showTrendBand();
+  showAgain();
+};
 addEventListener("wb-theme", () => map.redraw());
 byId("zoom-in").onclick = () => map.flyTo(map.zoomed(1.7));
 byId("zoom-out").onclick = () => map.flyTo(map.zoomed(1 / 1.7));

@@ -134,7 +134,7 @@ function libraryPanel({ skills, lessons, groups, made, leftOut, looked, trend })
     headline(lessons),
     startOfList("attention", 3),
     startOfList("recent", 3),
-    runs.length && trendSection(trend),
+    runs.length && !isRoomy.matches && trendSection(trend),
     section("wholeLibrary", tiles(runs, lessons, skills)),
     activity(runs, lessons),
     startOfList("general", 3),

@@ -1,5 +1,6 @@
 // Whether it helps, as `wb stats` answers: a sentence, and each week's compiled runs with the corrected ones among them.
 
+const isRoomy = matchMedia("(min-width: 1200px) and (min-height: 640px)");
 const TREND_WEEKS = 12;
 const TREND_TONES = { fewer: "good", more: "bad" };
 
@@ -33,5 +34,12 @@ function trendChart(weeks) {
 function trendSection({ direction, answer, weeks }) {
   const sentence = answer[Number(document.documentElement.lang !== "en")];
   const note = el(`p.note.${TREND_TONES[direction] ?? "neutral"}`, sentence);
-  return section("trend", note, trendChart(weeks), hint(word("observation")), command("stats"));
+  const caveat = el("p.dim.small", word("observation"), " ", command("stats"));
+  return el("section", el("div.trend-words", el("h3", word("trend")), note, caveat), trendChart(weeks));
+}
+
+/** A large window has it under the map, and a small one in the overview. */
+function showTrendBand() {
+  byId("band").hidden = !isRoomy.matches || !Object.keys(pageData.trend.weeks).length;
+  byId("band").replaceChildren(byId("band").hidden ? "" : trendSection(pageData.trend));
 }

@@ -97,6 +97,14 @@ def _listed(row: _Row, record: Record) -> Learned:
     )
 
 
+def runs_against(index: Index, lesson: str) -> dict[str, str]:
+    """The latest few runs that found the lesson with this id wrong, as `RUN|skill`, with what each was asked."""
+    query = """SELECT run || '|' || skills.id, request FROM verdicts v JOIN skills ON number = v.skill
+        JOIN run_facts f ON f.skill = v.skill AND f.id = run WHERE lesson = ? AND kind = 'wrong'
+        ORDER BY at DESC LIMIT 5"""
+    return dict(index.db.execute(query, (lesson,)))
+
+
 def runs_following(index: Index, ids: list[str]) -> dict[str, set[str]]:
     """By lesson, the runs that followed it and that the user did not correct."""
     query = """SELECT lesson, run FROM verdicts JOIN run_counts USING (skill, run)
