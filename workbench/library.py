@@ -867,7 +867,8 @@ class Library:
             match = chosen(self.index, self.match(request, 3))
             skill, reasons = match.skill, match.reasons
         context = self.context(skill, request, budget)
-        return make_plan(self.index, heads(self.index, skill)[0], request, context, reasons)
+        plan = make_plan(self.index, heads(self.index, skill)[0], request, context, reasons)
+        return plan._replace(recalls=budget != 0)
 
     def run(
         self,

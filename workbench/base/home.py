@@ -5,6 +5,8 @@ import sys
 
 # Set for every `claude` that wb starts. wb's hooks do nothing under it, so its own calls are never archived.
 OWN_CALL = "WB_OWN_CALL"
+# The argument that marks the hook of one `wb run`, and the file that tells that hook where the run listens.
+RELAY = "relay"
 # A file in the Python environment that an agent's plugin has built for wb. It holds the plugin's folder.
 PLUGIN_MARK = "wb-plugin"
 

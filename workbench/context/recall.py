@@ -17,6 +17,8 @@ MAX_READ = 2000
 ENOUGH, OF_THE_BEST = 1.3, 0.6
 # A command's word that more lessons than this hold says nothing about which of them is needed.
 MAX_HOLDERS = 4
+# Commands that work are many, so past the first few they bring a lesson at most once in this many.
+FIRST_FREE, COMMANDS_BETWEEN = 2, 20
 _EVERYDAY = frozenset(
     """awk bash cargo cat cd chmod cp curl cut date diff docker du echo env export false file find git go grep head
     jq ls make mkdir mv node npm npx open pip pnpm printf pwd python python3 rg rm run sed set sh sleep sort source
@@ -106,6 +108,11 @@ class Reserve:
                 holders = [number for number, words in enumerate(plain) if f" {name} " in words]
                 found.update(holders if len(holders) <= MAX_HOLDERS else ())
         return found
+
+
+def is_too_soon(recalls: int, commands: int) -> bool:
+    """For another recall by a command that worked, when `commands` have brought this many `recalls`."""
+    return recalls >= FIRST_FREE + commands // COMMANDS_BETWEEN
 
 
 def plain_words(text: str) -> list[str]:

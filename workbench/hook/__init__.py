@@ -9,7 +9,7 @@ import json
 import os
 import sys
 
-from workbench.base.home import OWN_CALL, home_folder
+from workbench.base.home import OWN_CALL, RELAY, home_folder
 
 BACKGROUND = "--background"
 CROWD = 10
@@ -26,6 +26,10 @@ def main(argv: list[str]) -> None:
             work(home, *argv[2:])
         elif sys.stdin.isatty() or "--help" in argv:
             print(HELP, file=sys.stderr)
+        elif argv[1:] == [RELAY]:
+            from workbench.hook.relay import relay
+
+            relay(home, sys.stdin.buffer.read())
         elif not os.environ.get(OWN_CALL):
             # The process is short and makes no cycles to speak of, so looking for them is waste.
             gc.disable()

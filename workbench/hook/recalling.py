@@ -10,9 +10,6 @@ if TYPE_CHECKING:
 
     from workbench.context.recall import Reserve
 
-# Commands that work are many, so past the first few they bring a lesson at most once in this many.
-FIRST_FREE, COMMANDS_BETWEEN = 2, 20
-
 
 def listening(session: Session, lane: str) -> "dict[str, dict[str, Any]]":
     """The marks of the skills that started last in this lane, or else in the main one, and have more to tell."""
@@ -25,13 +22,13 @@ def listening(session: Session, lane: str) -> "dict[str, dict[str, Any]]":
 
 def recall(call: HookCall, session: Session, lane: str, prompt: str = "", command: str = "", error: str = "") -> None:
     """Add to the reply the lessons that match, and that the agent in `lane` has not been told."""
-    from workbench.context.recall import read_reserve
+    from workbench.context.recall import is_too_soon, read_reserve
 
     told = {ref for mark in session.shown.get(lane, {}).values() for ref in mark["lessons"]}
     is_routine = not (prompt or error)
     for skill, mark in listening(session, lane).items():
-        is_too_soon = is_routine and mark["by_command"] >= FIRST_FREE + mark["commands"] // COMMANDS_BETWEEN
-        if is_too_soon or not (reserve := read_reserve(mark["reserve"]) or _lay_out_again(skill, mark)):
+        must_wait = is_routine and is_too_soon(mark["by_command"], mark["commands"])
+        if must_wait or not (reserve := read_reserve(mark["reserve"]) or _lay_out_again(skill, mark)):
             continue
         # The room may be counted in bytes, of which a character takes up to three.
         found = reserve.recall(told, call.room // 3, prompt, command, error)

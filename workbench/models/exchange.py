@@ -10,6 +10,8 @@ from workbench.base.text import clip
 from workbench.models.protocol import Answer, Question
 
 MAX_CALLS = 20
+# Given a tool's command or target, its error if any, and the subagent that used it if any, the lessons to tell now.
+Recall = Callable[[str, str, str], str]
 
 
 class Tool(NamedTuple):
@@ -32,12 +34,14 @@ READ_FILE = Tool(
 class Exchange:
     """`show` is given the answer piece by piece. `shortfall` says why a finished answer is less than was asked.
 
-    `files` does the work of READ_FILE, if the skill has files. `max_tokens` bounds each reply.
+    `files` does the work of READ_FILE, if the skill has files, and `recall` is set unless lessons are off.
+    `max_tokens` bounds each reply.
     """
 
     def __init__(self, question: Question, cwd: Path, max_tokens: int | None, show: Callable[[str], None]) -> None:
         self.question, self.cwd, self.max_tokens, self._show = question, cwd, max_tokens, show
         self.files: Callable[[str], str] | None = None
+        self.recall: Recall | None = None
         self.errors: list[str] = []
         self.files_read: list[str] = []
         self.files_written: list[str] = []
@@ -88,11 +92,13 @@ class Exchange:
         raise ModelError(f"the model was still reading files after {MAX_CALLS} calls; narrow the request")
 
     def use_tool(self, name: str, arguments: object) -> tuple[str, bool]:
-        """The result for the model, and whether it is an error."""
+        """The result for the model, and whether it is an error. An error comes with the lessons that answer it."""
+        path = str(arguments.get("path") if isinstance(arguments, dict) else None)
         try:
             if name != READ_FILE.name or not self.files:
                 raise WorkbenchError("there is no such tool; answer without it")
-            return self.files(str(arguments.get("path") if isinstance(arguments, dict) else None)), False
+            return self.files(path), False
         except (WorkbenchError, OSError) as error:
             self.fail(name, str(error))
-            return redact(str(error)), True
+            lessons = self.recall(path if name == READ_FILE.name else name, str(error), "") if self.recall else ""
+            return f"{redact(str(error))}\n\n{lessons}".rstrip(), True

@@ -23,7 +23,8 @@ class Plan(NamedTuple):
     """One run, before any model is called.
 
     `reasons` say why the skill was matched, and are empty if it was named. `prompt` is the lessons and the request.
-    `injected` names those lessons, and `files` are the bundled files in the folder `path`.
+    `injected` names those lessons, and `files` are the bundled files in the folder `path`. If it `recalls`,
+    a failed tool or a matching command may bring more lessons.
     """
 
     skill: str
@@ -34,6 +35,7 @@ class Plan(NamedTuple):
     injected: list[str]
     path: Path
     files: list[str]
+    recalls: bool = True
 
 
 class NoSkill(WorkbenchError):

@@ -16,6 +16,7 @@ from workbench.models import Model
 from workbench.models.exchange import Exchange
 from workbench.models.protocol import Question
 from workbench.runner.plan import Plan
+from workbench.runner.recalling import RunRecall
 from workbench.store.recording import record
 from workbench.store.runs import Run
 
@@ -65,15 +66,19 @@ def run_plan(
     question = Question(model.name, plan.system, plan.prompt, {}, limits.timeout)
     exchange = Exchange(question, index.cwd, limits.max_tokens, show)
     exchange.files = partial(_read, plan, exchange) if plan.files else None
+    recall = RunRecall(index, plan)
+    exchange.recall = recall if plan.recalls else None
     try:
         model.converse(exchange)
     except (ModelError, KeyboardInterrupt, BrokenPipeError) as error:
         if compile_run and exchange.began:
             failed = isinstance(error, ModelError)
             exchange.errors += [f"- {error}"] if failed else []
+            plan = plan._replace(injected=recall.injected)
             run = _archive(index, plan, model, exchange, "failure" if failed else "interrupted")
             index.remark(f"Archived as {run.outcome}: {run.path}")
         raise
+    plan = plan._replace(injected=recall.injected)
     outcome = "partial" if exchange.shortfall else "success"
     tokens = exchange.input_tokens + exchange.output_tokens
     ran = Ran(plan.skill, exchange.answer, outcome, exchange.shortfall, plan.injected, tokens)

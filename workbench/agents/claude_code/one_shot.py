@@ -58,15 +58,17 @@ class ClaudeCode(ProgramBackend):
         return answer_of(next(event for event in reversed(events) if CLAUDE.is_last(event)))
 
     def converse(self, exchange: Exchange) -> None:
+        from workbench.agents.claude_code.run_hooks import recalling
+
         question, environment = exchange.question, self._for_calls
         if exchange.max_tokens:
             environment = environment | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(exchange.max_tokens)}
         # One that starts with a slash would be taken for a command of the client's own.
         prompt = " " + question.prompt if question.prompt.startswith("/") else question.prompt
         calls: dict[str, ToolCall] = {}
-        with scratch_folder({"system.md": question.system}) as folder:
+        with scratch_folder({"system.md": question.system}) as folder, recalling(exchange.recall, folder) as hooks:
             arguments = [*STREAMING, "--include-partial-messages", "--no-session-persistence", *model_option(question)]
-            arguments.append(f"--append-system-prompt-file={folder / 'system.md'}")
+            arguments += [*hooks, f"--append-system-prompt-file={folder / 'system.md'}"]
             exchange.calls += 1
             with CLAUDE.events(arguments, prompt, exchange.cwd, environment, question.timeout) as events:
                 for event in events:
