@@ -1,6 +1,5 @@
 """Recall in a `wb run` through Claude Code: hooks for that one call, which lead back to this process."""
 
-import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
