@@ -4,7 +4,8 @@ $data = $env:CLAUDE_PLUGIN_DATA
 if (-not $isHook) {  # Only hooks are told the plugin's data folder.
     $config = if ($env:CLAUDE_CONFIG_DIR) { $env:CLAUDE_CONFIG_DIR } else { "$HOME/.claude" }
     $data = "$config/plugins/data/wb-skill-workbench"
-    if (-not (Test-Path -LiteralPath $data)) { $data = "$config/plugins/data/wb-inline" }
+    $inline = "$config/plugins/data/wb-inline"  # With --plugin-dir.
+    if (-not (Test-Path -LiteralPath $data) -and (Test-Path -LiteralPath $inline)) { $data = $inline }
 }
 $python = $null
 foreach ($path in "$data/venv/Scripts/python.exe", "$data/venv/bin/python") {
@@ -20,13 +21,7 @@ if (-not $python -and (Get-Command uv -CommandType Application -ErrorAction Igno
     $python = uv python find --system --no-project 2>$null
 }
 if ($python) {
-    $launch = "$PSScriptRoot/../plugin/launch.py"
-    if ($MyInvocation.ExpectingInput) {
-        $OutputEncoding = New-Object System.Text.UTF8Encoding $false
-        @(Get-Variable input -ValueOnly) | & $python -I -X utf8 $launch $data @args
-    } else {
-        & $python -I -X utf8 $launch $data @args
-    }
+    & $python -I -X utf8 "$PSScriptRoot/../plugin/launch.py" $data @args
     exit $LASTEXITCODE
 }
 $missing = 'wb: needs Python 3.11 or later; install it and start a new conversation'

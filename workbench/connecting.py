@@ -61,7 +61,7 @@ def connect(
     else:
         changed = file.install(command)
         remember(settings, Connected(agent.name, scope, str(index.cwd), str(file.path)))
-    withdraw_trouble(settings.home, "consent", "model")
+    withdraw_trouble(settings.home, "consent", "model", "provider")
     end_pauses(settings)
     compilers = Compilers(settings)
     compiler = compilers.model_for(agent.provider(None), "hook") or compilers.pinned

@@ -14,6 +14,7 @@ from workbench.base.home import runs_as_plugin
 from workbench.connecting import OFFERED_SKILLS
 from workbench.index import Index
 from workbench.skills.locate import Place
+from workbench.skills.roots import Root
 from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
 from workbench.views.targets import filled_folders
 
@@ -43,7 +44,7 @@ def leftovers(index: Index) -> list[Leftover]:
         Leftover("Results of evals", [f"{place.folder}-workspace" for place in places]),
         Leftover("Steps that call wb, under `<!-- wb … step -->`", list(filter(None, map(_with_steps, places)))),
         Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id in OFFERED_SKILLS]),
-        Leftover("Notes for Obsidian", [os.path.join(root.path, "_graph") for root in index.roots]),
+        Leftover("Notes and graph settings for Obsidian", [str(path) for root in index.roots for path in _vault(root)]),
         Leftover("Folders that `wb views sync` filled", filled_folders(index.settings)),
         Leftover(home, [str(index.settings.home)]),
     ]
@@ -67,6 +68,11 @@ def _hooks(index: Index) -> Iterator[Leftover]:
     for agent in agents.every():
         if plugin := agent.plugin(index.cwd):
             yield Leftover(f"The plugin's hooks, which go on until `{plugin.removal}`", [str(plugin.hooks.path)])
+
+
+def _vault(root: Root) -> list[Path]:
+    notes = Path(root.path, "_graph")
+    return [notes, Path(root.path, ".obsidian", "graph.json")] if notes.is_dir() else []
 
 
 def _with_steps(place: Place) -> str:

@@ -137,6 +137,8 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
         reserve_of(index, entry.skill)
     if failures:
         raise failures[0]
+    if any(run.origin == "hook" and run.provider.endswith(UNKNOWN_PROVIDER) for run in shares.waiting):
+        mailbox.post_trouble(settings.home, "provider", skill=entry.skill)
     return awaits_consent(settings) or any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
 
 

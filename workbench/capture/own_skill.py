@@ -8,4 +8,8 @@ REQUEST_MARK = "wb-hook-request "
 
 
 def is_steering(event: Event) -> bool:
-    return isinstance(event, SkillCalled | SkillStarted) and event.name.rpartition(":")[2].strip("/ ") == STEERING_SKILL
+    """The commands of wb's own plugin, such as `wb:doctor`, count too."""
+    if not isinstance(event, SkillCalled | SkillStarted):
+        return False
+    plugin, _, name = event.name.strip("/ ").rpartition(":")
+    return name == STEERING_SKILL or plugin == "wb"

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from contextlib import suppress
 
+from workbench.base.home import runs_as_plugin
 from workbench.base.settings import load_settings, setting_faults
 from workbench.base.text import clip
 from workbench.hook.call import HookCall
@@ -30,7 +31,9 @@ class Notices:
 
     def say(self, kind: str, **details: "Any") -> None:
         if self.are_on:
-            self.call.add_notice(f"wb: {self._phrase(kind, **details)}")
+            line = self._phrase(kind, **details)
+            # A plugin's wb is not on the user's PATH, but `!` runs a command in the agent's own shell.
+            self.call.add_notice("wb: " + (line.replace("`wb ", "`!wb ") if runs_as_plugin() else line))
 
     def say_daily(self, kind: str, **details: "Any") -> None:
         if self._is_first_today(f"{kind} {details.get('skill', '')}"):
@@ -72,7 +75,7 @@ class Notices:
         found = [one for letter in letters for one in read_learned(index, letter)]
         if here := [one for one in found if not one.elsewhere and not one.lesson.held]:
             page, lesson, _ = max(here, key=lambda one: (one.lesson.basis == "user", one.lesson.at))
-            page = self._phrase(page) if page in ("@me", "@project") else page
+            page = self._phrase(page) if page in ("@me", "@project") else self._phrase("skill", skill=page)
             kind = "learned several" if here[1:] else "learned"
             self.say(kind, n=len(here), page=page, text=clip(lesson.text, QUOTED), id=lesson.id)
         # Another project's lesson is not quoted, since the agent keeps notices in this one's transcript.

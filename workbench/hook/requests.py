@@ -52,7 +52,8 @@ def carry_out(call: HookCall, step: Step) -> None:
                 call.add_context(inert(f"wb's hook: nothing was changed: {error}"))
             else:
                 call.add_context(inert(f"wb's hook did it. {result}")[: call.room // 4])
-                call.add_notice(f"wb: {inert(result)}")
+                if library.settings.notices:
+                    call.add_notice(f"wb: {inert(result)}")
 
 
 def _done(library: Library, verb: str, arguments: dict[str, Any]) -> str:

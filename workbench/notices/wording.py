@@ -7,7 +7,7 @@ _SENTENCES = {
     "recalled": ("reminded {skill} of {lessons}", "为 {skill} 补充了 {lessons}"),
     "learned": (
         "learned for {page}: “{text}” (undo: `wb retract {id}`)",
-        "为 {page} 学到：“{text}”（撤回：`wb retract {id}`）",
+        "为{page}学到：“{text}”（撤回：`wb retract {id}`）",
     ),
     "learned several": (
         "learned {lessons}, such as “{text}” (undo: `wb retract {id}`; see all: `wb lessons`)",
@@ -17,6 +17,7 @@ _SENTENCES = {
         "learned {lessons} in {folder} (`wb lessons` there shows what, and `wb retract ID` undoes it)",
         "在 {folder} 学到了 {lessons}（在那里用 `wb lessons` 查看，用 `wb retract ID` 撤回）",
     ),
+    "skill": ("{skill}", "「{skill}」"),
     "@me": ("you", "你"),
     "@project": ("this project", "本项目"),
     "review": (
@@ -57,6 +58,10 @@ _SENTENCES = {
     "compiling": (
         "could not learn from {skill}'s runs; `wb compile-wiki {skill}` tries again and says why",
         "未能从 {skill} 的执行中学习；`wb compile-wiki {skill}` 会重试并说明原因",
+    ),
+    "provider": (
+        "{skill}'s runs wait, since it cannot tell which model may read them; `wb doctor` has the fix",
+        "无法确定 {skill} 的执行记录可以发给哪个模型，学习已暂停；`wb doctor` 会给出解决办法",
     ),
     "cap": (
         "today's model calls ({calls}) are used, so runs wait until tomorrow; `wb config daily_calls N` allows more",

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from workbench.agents.claude_code.folders import claude_home
 from workbench.agents.claude_code.hooks import EVENTS
-from workbench.agents.claude_code.plugins import enabled_plugins
+from workbench.agents.claude_code.plugins import OWN_NAME, enabled_plugins
 from workbench.agents.hook_file import JsonHooks, OwnPlugin
 from workbench.base.checks import Check
 from workbench.base.files import FileFault, read_text
 from workbench.base.home import PLUGIN_MARK, runs_as_plugin
-
-NAME = "wb@skill-workbench"
 
 
 def plugin(cwd: Path) -> OwnPlugin | None:
@@ -20,15 +18,15 @@ def plugin(cwd: Path) -> OwnPlugin | None:
         if runs_as_plugin():
             return _at(Path(read_text(Path(sys.prefix, PLUGIN_MARK))), Path(sys.prefix).parent)
         for found in enabled_plugins(cwd):
-            if found.name == NAME:
-                return _at(found.folder, claude_home() / "plugins" / "data" / NAME.replace("@", "-"))
+            if found.name == OWN_NAME:
+                return _at(found.folder, claude_home() / "plugins" / "data" / OWN_NAME.replace("@", "-"))
     return None
 
 
 def _at(root: Path, data: Path) -> OwnPlugin:
     variables = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(data)}
     hooks = JsonHooks(root / "plugin" / "hooks.json", EVENTS)
-    return OwnPlugin(hooks, variables, (data / "ready").exists(), _trouble(data), f"/plugin uninstall {NAME}")
+    return OwnPlugin(hooks, variables, (data / "ready").exists(), _trouble(data), f"/plugin uninstall {OWN_NAME}")
 
 
 def _trouble(data: Path) -> Check | None:

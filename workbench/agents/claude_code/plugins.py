@@ -11,6 +11,8 @@ from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.base.files import is_inside
 from workbench.skills.roots import CHILDREN, ITSELF, Root
 
+OWN_NAME = "wb@skill-workbench"
+
 
 class Plugin(NamedTuple):
     """`name` is `plugin@marketplace`, and `entry` is what the marketplace says of it."""

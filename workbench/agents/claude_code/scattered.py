@@ -13,7 +13,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from workbench.agents.claude_code.folders import claude_home, homes
-from workbench.agents.claude_code.plugins import enabled_plugins
+from workbench.agents.claude_code.plugins import OWN_NAME, enabled_plugins
 from workbench.base.files import is_inside, write_if_changed
 from workbench.base.home import make_folder
 from workbench.base.text import slug
@@ -67,7 +67,7 @@ def _commands(cwd: Path, home: Path) -> Iterator[_Commands]:
         owner = main_checkout(cwd) / folder.relative_to(top) if folder.is_relative_to(top) else folder
         key = "user" if folder == claude_home() else _key(owner.parent.name, owner)
         yield _Commands([folder / "commands"], Root(str(home / "commands" / key), label="commands"))
-    for plugin in enabled_plugins(cwd):
+    for plugin in (plugin for plugin in enabled_plugins(cwd) if plugin.name != OWN_NAME):
         root = Root(str(home / "commands" / _key(plugin.name, plugin.name)), plugin.name, "commands")
         yield _Commands(plugin.paths("commands") or [plugin.folder / "commands"], root)
 
