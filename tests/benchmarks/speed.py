@@ -1,216 +1,184 @@
-"""How long whole processes take, as multiples of `python -c pass` timed between them in the same run."""
+"""What each hook event, command and call costs, as a multiple of `python -c pass`. Needs WB_TEST_DATA.
+
+WB_BENCH_BIN names the `bin` folder of the installation to measure, and WB_BENCH_KEEP a folder in which the libraries
+are kept for the next run. docs/benchmarks.md has the method.
+"""
 
 import asyncio
-import itertools
 import json
+import os
 import shutil
-import statistics
-import subprocess
 import sys
+import threading
 import time
-from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+from urllib.request import Request, urlopen
 
-import psutil
-
-from tests.benchmarks.harness import environment, table
-from tests.benchmarks.synthetic import add_runs, build_library, skill_name
-from tests.support import BIN, read, write
-from workbench import Library
+from tests.benchmarks.harness import table
+from tests.benchmarks.lived_in import Corpus
+from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
+from tests.support import read, write
+from workbench import Library, agents
 
 SIZES = (500, 10_000)
 # Run by a small process, since a child's peak memory starts from its parent's.
 PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+COMMAND = "pytest tests/test_orders.py --maxfail=1 -k refund"
+ANSWER = "Done. The refund test passes now; I changed `orders/refund.py` to round each line before adding the tax."
 
 
-class Bench:
-    """One user with one library. Each call is about another skill and another task."""
-
-    def __init__(self, scratch, size):
-        self.scratch, self.size, self.variables = scratch, size, environment(scratch)
-        self.root, self.home = scratch / "home/.claude/skills", scratch / "home/.skill-workbench"
-        self.writer, self.sessions = build_library(self.root, size, seed=size), itertools.count()
-        self.run(["connect", "--backend", "offline"])
-
-    def pick(self):
-        number = self.writer.rng.randrange(self.size)
-        return skill_name(number), self.writer.text(20, number // 3)
-
-    def run(self, words, stdin="", program=(BIN / "wb",)):
-        start = time.perf_counter()
-        command = [*program, *map(str, words)]
-        done = subprocess.run(command, input=stdin.encode(), env=self.variables, cwd=self.scratch, capture_output=True)
-        assert done.returncode == 0 or words[0] in ("lint", "doctor"), done.stderr.decode()
-        return time.perf_counter() - start, done.stdout.decode()
-
-    def bare(self):
-        return self.run(["-c", "pass"], program=[sys.executable])[0]
-
-    def ratio(self, once, times=21):
-        """The median of `once(skill, task)`, which returns its own seconds, over the median bare start."""
-        once(*self.pick())
-        pairs = [(once(*self.pick()), min(self.bare(), self.bare())) for _ in range(times)]
-        taken, bare = map(statistics.median, zip(*pairs, strict=True))
-        return f"{taken / bare:.1f}x" if taken < 30 * bare else f"{taken / bare:.0f}x ({taken:.1f} s)"
-
-    def command(self, line, times=21):
-        def once(skill, task):
-            names = {"SKILL": skill, "TASK": task, "NEW": f"new-{next(self.sessions)}"}
-            return self.run([names.get(word, word) for word in line.split()])[0]
-
-        return self.ratio(once, times)
-
-    def event(self, name, session, **fields):
-        payload = {"hook_event_name": name, "session_id": f"s{session}", "prompt_id": "p", "cwd": str(self.scratch)}
-        return json.dumps(payload | fields)
-
-    def before_skill(self, skill, task):
-        """Starts a conversation, and returns its session and the event that injects."""
-        session, call = next(self.sessions), {"tool_name": "Skill", "tool_input": {"skill": skill}, "tool_use_id": "t"}
-        self.run(["hook"], self.event("UserPromptSubmit", session, prompt=task))
-        self.run(["hook"], self.event("PreToolUse", session, **call))
-        return session, self.event("PostToolUse", session, tool_response={"success": True}, **call)
-
-    def inject(self, skill, task):
-        seconds, output = self.run(["hook"], self.before_skill(skill, task)[1])
-        assert "From this skill" in output or "来自本 skill" in output or "\\u6765" in output, output
-        return seconds
-
-    def inject_after_edit(self, skill, task):
-        write(self.root / skill / "wiki.md", f"{read(self.root / skill / 'wiki.md')}\n- {task}\n")
-        return self.inject(skill, task)
-
-    def other_event(self, name, **fields):
-        def once(skill, task):
-            session, event = self.before_skill(skill, task)
-            self.run(["hook"], event)
-            seconds = self.run(["hook"], self.event(name, session, **fields))[0]
-            self.settle()
-            return seconds
-
-        return self.ratio(once, 11)
-
-    def peak_memory(self):
-        event = self.before_skill(*self.pick())[1]
-        output = self.run(["-S", "-c", PEAK, BIN / "wb", "hook"], event, program=[sys.executable])[1]
-        return f"{int(output.rpartition('}')[2]) / (1 << 20 if sys.platform == 'darwin' else 1 << 10):.0f} MB"
-
-    def settle(self):
-        """Waits for the processes that this user's hooks have left working."""
-        for process in psutil.process_iter(["cmdline"]):
-            if {"--background", str(self.scratch)} <= set(process.info["cmdline"] or ()):
-                with suppress(psutil.NoSuchProcess):
-                    while process.status() != psutil.STATUS_ZOMBIE:
-                        time.sleep(0.05)
-
-    def cold(self):
-        """The hook's answer with no index, and then the time that a command takes to build all of it."""
-        shutil.rmtree(self.home / "index")
-        answer = self.inject(*self.pick())
-        self.settle()
-        shutil.rmtree(self.home / "index")
-        return f"{answer:.2f} s", f"{self.run(['list'])[0]:.0f} s"
+def one_run(user, agent, case):
+    """Every kind of event, in a conversation with a skill that has been used before."""
+    user.start(user.conversation(agent), case)
+    talk = user.conversation(agent)
+    idle = user.hook(talk, talk.command(COMMAND))
+    prompt, injection = user.start(talk, case)
+    events = {
+        "Injecting": injection,
+        "A tool call, no run open": idle,
+        "A prompt, no run open": prompt,
+        "A tool call, with recall": user.hook(talk, talk.command(COMMAND)),
+        "A failed tool call, with recall": user.hook(talk, talk.command(COMMAND, case.error)),
+        "The answer": user.hook(talk, talk.answer(ANSWER)),
+    }
+    user.settle()
+    events["A later prompt, with recall"] = user.hook(talk, talk.prompt(case.later))
+    user.settle()
+    return {name: done.cpu for name, done in events.items()}
 
 
-def processes(bench):
-    answer, indexing = bench.cold()
-    yield "The hook, injecting", bench.ratio(bench.inject)
-    yield "Its peak memory", bench.peak_memory()
-    yield "The first hook after one wiki changed", bench.ratio(bench.inject_after_edit)
-    yield "The hook, on a prompt", bench.other_event("UserPromptSubmit", prompt="No, use the net figure.")
-    yield "The hook, on a tool", bench.other_event("PostToolUse", tool_name="Read", tool_input={"file_path": "/a.csv"})
-    yield "The hook, on Stop", bench.other_event("Stop", last_assistant_message="Done.")
-    yield "The hook, with no index", answer
-    yield "Building the whole index, once", indexing
-    for line in ("discover SKILL", "context SKILL --task TASK", "search TASK", "match TASK"):
-        yield f"`{line.split()[0]}`", bench.command(line)
-    yield "`archive`", bench.command("archive SKILL --input TASK --summary TASK")
+def after_a_change(user, case):
+    def inject():
+        return user.start(user.conversation("claude-code"), case)[1].cpu
+
+    taken, wiki = {"Injecting, a skill's first run": inject()}, user.root / case.skill / "wiki.md"
+    write(wiki, f"{read(wiki)}\n- {' '.join(case.later.split())}\n")
+    time.sleep(0.03)
+    return taken | {"Injecting, its wiki edited by hand": inject()}
 
 
-def other_commands(bench):
-    lines = [
-        *["show SKILL", "list", "list --format prompt", "run TASK --skill SKILL --dry-run", "views", "doctor"],
-        *["views classify --dry-run", "compile-wiki --all", "compile-wiki SKILL --prompt", "restore", "lint"],
-        *["init SKILL --dry-run", "promote SKILL --dry-run", "pack SKILL", "new NEW --description TASK"],
-        *["graph", "graph --format json", "dashboard --no-open", "graph --obsidian"],
-    ]
-    for line in lines:
-        yield f"`{line.replace(' TASK', ' …')}`", bench.command(line, times=1)
-
-    def learn(skill, task):
-        return bench.run(["archive", skill, "--input", task, "--summary", f"- {task}", "--compile"])[0]
-
-    yield "`archive --compile`, keeping Obsidian notes fresh", bench.ratio(learn, times=1)
-    shutil.rmtree(bench.root / "_graph")
+def hooks(user):
+    return user.ratios(partial(one_run, user, "claude-code")) | user.ratios(partial(after_a_change, user), TIMES // 2)
 
 
-def calls(skill, task):
+def commands(user):
+    def once(case):
+        lines = {
+            "discover": [case.skill],
+            "context": [case.skill, f"--task={case.task}"],
+            "search": [f" {case.later}"],
+            "match": [f" {case.task}"],
+            "archive": [case.skill, f"--input={case.task}", f"--summary={ANSWER}"],
+            "remember": [f"{next(user.names)} {case.later}", "--skill", case.skill],
+            "lessons": [],
+            "stats": [],
+        }
+        user.wb("context", case.skill)
+        taken = {f"`{name}`": user.wb(name, *words).cpu for name, words in lines.items()}
+        time.sleep(0.03)
+        user.wb("context", case.skill)  # Reading what was just written is not the next case's cost.
+        return taken
+
+    return user.ratios(once, TIMES if user.size < 1000 else TIMES // 3)
+
+
+def calls(user, case):
+    """The arguments of each MCP tool, which are those of `Library` too."""
     return {
-        "context": {"skill": skill, "task": task},
-        "discover": {"skill": skill},
-        "search": {"words": task},
-        "match": {"request": task},
-        "archive": {"skill": skill, "input": task, "summary": task},
+        "context": {"skill": case.skill, "task": case.task},
+        "recall": {"skill": case.skill, "prompt": case.later},
+        "discover": {"skill": case.skill},
+        "search": {"words": case.later},
+        "match": {"request": case.task},
+        "archive": {"skill": case.skill, "input": case.task, "summary": ANSWER},
+        "remember": {"text": f"{next(user.names)} {case.later}", "skill": case.skill},
+        "lessons": {"skill": case.skill},
     }
 
 
-def in_process(bench):
-    """Through Python and through a running MCP server, where no start-up is paid."""
+def in_process(user):
+    """Through Python and through a running MCP server, where no start-up is paid. These are wall times."""
     from mcp import Client, StdioServerParameters
 
-    async def measure():
-        library, rows = Library(bench.root, home=bench.home, cwd=bench.scratch), []
-        server = StdioServerParameters(command=str(BIN / "wb"), args=["mcp"], env=bench.variables, cwd=bench.scratch)
+    async def measure(library):
+        python, mcp, bare = {}, {}, []
+        server = StdioServerParameters(command=str(MEASURED / "wb"), args=["mcp"], env=user.variables, cwd=user.project)
         async with Client(server) as client:
-            for tool in [*calls("", ""), "compile_prompt"]:
-                python, mcp = [], []
-                for _ in range(12):
-                    arguments = calls(*(picked := bench.pick())).get(tool, {"skill": picked[0]})
+            for _ in range(TIMES // 2):
+                for tool, arguments in calls(user, user.case()).items():
                     start = time.perf_counter()
                     assert not (await client.call_tool(tool, arguments)).is_error
-                    middle = time.perf_counter()
-                    getattr(library, tool)(**arguments)
-                    mcp.append(middle - start), python.append(time.perf_counter() - middle)
-                bare = statistics.median(bench.bare() for _ in range(5))
-                rows.append((f"`{tool}`", " / ".join(f"{statistics.median(way) / bare:.1f}x" for way in (python, mcp))))
-        return rows
+                    mcp.setdefault(tool, []).append(time.perf_counter() - start)
+                for tool, arguments in calls(user, user.case()).items():
+                    start = time.perf_counter()
+                    getattr(library, "learned" if tool == "lessons" else tool)(**arguments)
+                    python.setdefault(tool, []).append(time.perf_counter() - start)
+                bare += [user.bare(), user.bare()]
+        return {f"`{tool}`": " / ".join(shown(low(way[tool]) / low(bare)) for way in (python, mcp)) for tool in mcp}
 
-    return asyncio.run(measure())
+    with patch.dict(os.environ, user.variables, clear=True), Library(cwd=user.project) as library:
+        return asyncio.run(measure(library)) | on_the_dashboard(user, library)
 
 
-def long_history(bench, runs):
-    folder = bench.root / skill_name(0)
-    shutil.rmtree(folder / "raw")
-    add_runs(folder, bench.writer, 0, runs, lessons=80)
-    bench.run(["restore", "--discard", "--yes"])
+def on_the_dashboard(user, library):
+    """A lesson is added on the live page, which is answered with the wikis that changed."""
+    server, versions = library.live_dashboard(), {}
+    headers = {"Origin": server.url.removesuffix(server.root), "Content-Type": "application/json"}
+    threading.Thread(target=server.run, daemon=True).start()
 
-    def archive(_, task):
-        return bench.run(["archive", folder.name, "--input", task, "--summary", f"- {task}"])[0]
+    def once(case):
+        asked = {"text": f"{next(user.names)} {case.later}", "skill": case.skill, "versions": versions}
+        start = time.process_time()
+        with urlopen(Request(f"{server.url}remember", json.dumps(asked).encode(), headers)) as answer:
+            versions.update({name: page["version"] for name, page in json.load(answer)["pages"].items()})
+        return {"A live dashboard action": time.process_time() - start}
 
-    def compile_one(*picked):
-        archive(*picked)
-        return bench.run(["compile-wiki", folder.name])[0]
+    try:
+        return user.ratios(once, TIMES // 2)
+    finally:
+        server.stop()
 
-    archive(None, "One more run.")
-    yield "Its compile prompt, in characters", f"{len(bench.run(['compile-wiki', folder.name, '--prompt'])[1]):,}"
-    yield "`compile-wiki` of one more run, offline", bench.ratio(compile_one)
-    yield "`archive`", bench.ratio(archive)
-    yield "`context`", bench.command(f"context {folder.name} --task TASK")
-    yield "The hook, injecting", bench.ratio(lambda _, task: bench.inject(folder.name, task))
+
+def from_nothing(user):
+    """Each once, in seconds."""
+    shutil.rmtree(user.home / "index", ignore_errors=True)
+    steps = {"The first index": ["list"], "The first `lint`": ["lint"], "`lint` again": ["lint"]}
+    steps |= {"The first `dashboard`": ["dashboard", "--no-open"], "`dashboard` again": ["dashboard", "--no-open"]}
+    taken = {name: user.wb(*words) for name, words in steps.items()}
+    return {name: f"{done.wall:.1f} ({done.cpu:.1f})" for name, done in taken.items()}
+
+
+def peak_memory(user):
+    talk, case = user.conversation("claude-code"), user.case()
+    user.start(user.conversation("claude-code"), case)
+    payload = json.dumps(talk.skill(case.skill, "")[1])
+    output = user.run([MEASURED / "python", "-S", "-c", PEAK, MEASURED / "wb", "hook"], payload).output
+    return f"{int(output.rpartition('}')[2]) / (1 << 20 if sys.platform == 'darwin' else 1 << 10):.0f} MB"
+
+
+def shown(figure):
+    return f"{figure:.1f}x" if isinstance(figure, float) else figure
 
 
 def side_by_side(header, columns):
-    columns = [dict(column) for column in columns]
-    table(header, [(name, *(column[name] for column in columns)) for name in columns[0]])
+    columns = list(columns)
+    table(header, [(name, *(shown(column[name]) for column in columns)) for name in columns[0]])
 
 
 def main(scratch):
-    benches = [Bench(scratch / str(size), size) for size in SIZES]
-    print(
-        f"`python -c pass` takes {statistics.median(benches[0].bare() for _ in range(21)) * 1000:.1f} ms.\n", flush=True
-    )
-    sizes = [f"{size:,} skills" for size in SIZES]
-    side_by_side(("Whole process", *sizes), map(processes, benches))
-    side_by_side(("One call, Python / MCP", *sizes), map(in_process, benches))
-    side_by_side(("Whole process", *sizes), map(other_commands, benches))
-    histories = (long_history(Bench(scratch / f"runs-{runs}", 20), runs) for runs in (100, 10_000))
-    side_by_side(("One skill with", "100 runs", "10,000 runs"), histories)
+    if not os.environ.get("WB_TEST_DATA"):
+        print("Speed was not measured: set WB_TEST_DATA to the folder of public data sets.")
+        return
+    corpus, folder = Corpus(Path(os.environ["WB_TEST_DATA"])), Path(os.environ.get("WB_BENCH_KEEP") or scratch)
+    users = [User(folder / str(size), corpus, size) for size in SIZES]
+    small, sizes = users[0], [f"{size:,} skills" for size in SIZES]
+    print(f"`python -c pass` takes {low([small.bare() for _ in range(40)]) * 1000:.1f} ms.\n", flush=True)
+    side_by_side(("Seconds (of CPU)", *sizes), map(from_nothing, users))
+    side_by_side(("The hook", *sizes), (hooks(user) | {"Peak memory": peak_memory(user)} for user in users))
+    others = agents.names()[1:]
+    by_agent = (small.ratios(partial(one_run, small, agent), TIMES // 2) for agent in others)
+    side_by_side((f"The hook, {sizes[0]}", *others), by_agent)
+    side_by_side(("A command", *sizes), map(commands, users))
+    side_by_side(("One call, Python / MCP", *sizes), map(in_process, users))
