@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+_PLAIN = frozenset((str, int, bool, float))
+
 
 def to_json(value: Any, indent: int | None = None) -> str:
     """Named tuples become objects, and paths text."""
@@ -13,5 +15,5 @@ def jsonable(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):
-        return {key: jsonable(item) for key, item in value.items()}
+        return {key: item if type(item) in _PLAIN else jsonable(item) for key, item in value.items()}
     return [jsonable(item) for item in value] if isinstance(value, list | tuple) else value

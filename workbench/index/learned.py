@@ -105,6 +105,12 @@ def runs_against(index: Index, lesson: str) -> dict[str, str]:
     return dict(index.db.execute(query, (lesson,)))
 
 
+def pages_holding(index: Index, lesson: str) -> list[int]:
+    """The numbers of the pages on which a lesson with this id is served or held."""
+    query = "SELECT skill FROM lessons WHERE id = ?1 UNION SELECT skill FROM held WHERE id = ?1"
+    return index.column(query, lesson.encode("utf-8", "replace").decode())
+
+
 def runs_following(index: Index, ids: list[str]) -> dict[str, set[str]]:
     """By lesson, the runs that followed it and that the user did not correct."""
     query = """SELECT lesson, run FROM verdicts JOIN run_counts USING (skill, run)

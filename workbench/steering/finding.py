@@ -8,7 +8,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault
 from workbench.index import Index, healing
 from workbench.index.listing import run_facts
-from workbench.index.served import lesson_counts, lesson_ids
+from workbench.index.learned import pages_holding
 from workbench.skills.locate import Place
 from workbench.store.private import every_page
 from workbench.store.runs import RunId
@@ -74,13 +74,14 @@ def _was_retracted(index: Index, page: Place, lesson: str) -> bool:
 
 
 def _skills_that_may_have(index: Index, lesson: str) -> list[Place]:
-    """A note's id is not written on its page, and a lesson that is not served is not in the index."""
+    """Those where it stands. One that is retired or retracted is not in the index, so then every wiki is read."""
     index.refresh("tree", "wiki")
-    counts, found = lesson_counts(index), []
+    if standing := pages_holding(index, lesson):
+        return [place for place in index.places(standing) if not place.scope]
+    found = []
     for place in index.places():
         with suppress(FileFault):
-            is_served = place.number in counts and lesson in lesson_ids(index, place.number).values()
-            found += [place] if is_served or (lesson and lesson in read_page(place.wiki, place.root)) else []
+            found += [place] if lesson and lesson in read_page(place.wiki, place.root) else []
     return found
 
 

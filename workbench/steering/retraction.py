@@ -75,11 +75,11 @@ def _names_of(run: RunId) -> tuple[str, ...]:
 
 def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
     kind, target = identify(index, place, name)
-    pages = _every_page(index)
     twins: list[tuple[Place, RunId]] = []
     if kind == "lesson":
         changes = _retract_lesson(index, place, target, erase)
     else:
+        pages = _every_page(index)
         place, target = _owner(index, place, RunId(target))
         if erase and (run := _read(index, place, target)):
             twins = same_turn(run, place.id, pages)

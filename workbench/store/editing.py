@@ -14,7 +14,7 @@ from workbench.skills.locate import Place
 from workbench.store.conflicts import conflict_copies
 from workbench.store.projects import known_project
 from workbench.store.safety import SafetyCopy, text_of
-from workbench.store.wiki.draft import Draft
+from workbench.store.wiki.draft import Draft, written_in_chinese
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, read_page, shipped_wiki
 
@@ -23,11 +23,11 @@ T = TypeVar("T")
 
 def in_chinese(place: Place, settings: Settings) -> bool:
     """Whether what wb writes for this skill should be in Chinese."""
+    if place.scope:
+        return False
     from workbench.skills.parse import parse_skill
     from workbench.skills.steps import without_steps
 
-    if place.scope:
-        return False
     skill = parse_skill(place.path, settings.max_skill_bytes)
     return is_chinese(f"{skill.description}\n{without_steps(skill.body)}")
 
@@ -54,7 +54,9 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T], pr
 
     `prepare` rewrites the page's text before that. A sync service's conflict copies are merged in on the way.
     """
-    chinese = in_chinese(place, settings)
+    chinese = written_in_chinese(read_page(place.wiki, place.root))
+    if chinese is None:
+        chinese = in_chinese(place, settings)
     copy = SafetyCopy(place, settings)
     with skill_lock(place, settings):
         lost = copy.keep()

@@ -10,6 +10,7 @@ from workbench.index.learned import Learned
 from workbench.library import Library
 from workbench.steering.wording import record_of, source_of
 
+SHOWN = 200
 _HEADER = ("ID", "LEARNED", "SKILL", "SCOPE", "SOURCE", "RECORD", "LESSON")
 
 
@@ -20,6 +21,7 @@ def lessons_command(
     scope: Annotated[Literal["skill", "project", "me"] | None, Option("Only those of this scope.")] = None,
     doubtful: Annotated[bool, Option("Only those that were contradicted, ignored or never confirmed.")] = False,
     review: Annotated[bool, Option("Step through those that wait for review, or with --doubtful those.")] = False,
+    every: Annotated[bool, Option(f"List all, not only the newest {SHOWN}. --json always does.", flag="--all")] = False,
     as_json: Json = False,
 ) -> None:
     """List every lesson that applies here, newest first, with its date, scope, source and record.
@@ -41,7 +43,9 @@ def lessons_command(
 
         reviewing.review(library, found[::-1])
     else:
-        table(_HEADER, [*map(_row, found)], whole=True)
+        table(_HEADER, [*map(_row, found if every else found[:SHOWN])], whole=True)
+        if found[SHOWN:] and not every:
+            remark(f"These are the newest {SHOWN} of {len(found):,}; --all lists the rest, and `wb search` finds one.")
         if held := sum(lesson.held for lesson in found):
             remark(f"{count(held, 'lesson')} held: `wb lessons --review`, `wb accept ID` or `wb retract ID`.")
 

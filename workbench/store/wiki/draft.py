@@ -27,6 +27,12 @@ def blank_page(title: str, chinese: bool) -> str:
     return "\n".join([f"# {escape(one_line(title))}", "", lessons, "", index, "", header, _SEPARATOR, ""])
 
 
+def written_in_chinese(page: str) -> bool | None:
+    """None unless the page has all of wb's headings in one language."""
+    found = [chinese for chinese, marks in ((False, _ENGLISH), (True, _CHINESE)) if all(m in page for m in marks)]
+    return found[0] if len(found) == 1 else None
+
+
 class Draft(Wiki):
     """A wiki being edited. Its `lessons`, `rows` and `tombstones` follow the edits, and `text()` is the new page.
 
