@@ -363,11 +363,14 @@ class Library:
         scope: str | None = None,
         doubtful: bool = False,
         held: bool = False,
+        limit: int | None = None,
     ) -> builtins.list[Learned]:
         """Every lesson that applies here, newest first; or only the `doubtful`, or those `held` for review."""
-        from workbench.steering.listing import list_lessons
+        from workbench.index.learned import Wanted
+        from workbench.steering.listing import first_day, list_lessons
 
-        return list_lessons(self.index, since, skill, scope, doubtful, held)
+        limit = limit and _not_negative("limit", limit)
+        return list_lessons(self.index, Wanted(first_day(since), skill or None, scope, doubtful, held, limit))
 
     def stats(self, skill: str | None = None, since: date | str | None = None) -> Stats:
         """Whether lessons help and what they cost, by skill and by week."""

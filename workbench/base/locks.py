@@ -42,6 +42,12 @@ def _take_if_free(path: Path) -> int | None:
     with suppress(ImportError, OSError):
         import fcntl
 
+        # Where flock is missing, a file that is there counts as a lock, so none is made before that is known.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        finally:
+            os.close(folder)
         handle = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         with suppress(OSError):
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)

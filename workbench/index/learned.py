@@ -51,30 +51,49 @@ class _Row(NamedTuple):
     held: int
 
 
+class Wanted(NamedTuple):
+    """`since` is a day and `skill` an id. The `scope` of a lesson on no private page is `skill`."""
+
+    since: str = ""
+    skill: str | None = None
+    scope: str | None = None
+    doubtful: bool = False
+    held: bool = False
+    limit: int | None = None
+
+
+EVERYTHING = Wanted()
+
+
 @healing
-def learned(index: Index, since: str = "", skill: str | None = None, held_only: bool = False) -> list[Learned]:
-    """Newest first. `since` is a day, and `skill` an id."""
+def learned(index: Index, wanted: Wanted = EVERYTHING) -> list[Learned]:
+    """Newest first."""
     index.refresh("tree")
     index.refresh("wiki", "runs")
     index.report_errors("wiki")
-    return learned_on(index, None, since, skill, held_only)
+    return learned_on(index, None, wanted)
 
 
-def learned_on(
-    index: Index, pages: list[int] | None, since: str = "", skill: str | None = None, held_only: bool = False
-) -> list[Learned]:
+def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHING) -> list[Learned]:
     """As last refreshed, on every page or on those numbered."""
     condition, values = servable(index)
     condition += "" if pages is None else f" AND skill IN {listed(pages)}"
+    if wanted.doubtful:
+        condition += " AND (basis = 'agent' OR l.id IN (SELECT lesson FROM verdicts WHERE kind != 'followed'))"
+    is_cut = wanted.limit is not None and not wanted.doubtful
+    newest = f"ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT {wanted.limit}" if is_cut else ""
     rows: list[_Row] = []
-    for table in ("held",) if held_only else ("held", "lessons"):
+    for table in ("held",) if wanted.held else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
             reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"}
             FROM {table} l LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
-            WHERE learned >= ? AND coalesce(skills.id, about) = coalesce(?, skills.id, about) AND {condition}"""
-        rows += map(_Row._make, index.db.execute(query, (since, skill, *values)))
+            WHERE learned >= ?1 AND (?2 IS NULL OR ?2 = coalesce(skills.id, about))
+            AND (?3 IS NULL OR ?3 = coalesce(scope, CASE project WHEN '' THEN 'skill' ELSE 'project' END))
+            AND {condition} {newest}"""
+        rows += map(_Row._make, index.db.execute(query, (wanted.since, wanted.skill, wanted.scope, *values)))
     known = records(index, [row.id for row in rows])
-    return [_listed(row, known.get(row.id, NO_RECORD)) for row in sorted(rows, reverse=True)]
+    found = [_listed(row, known.get(row.id, NO_RECORD)) for row in sorted(rows, reverse=True)]
+    return [lesson for lesson in found if lesson.doubt or not wanted.doubtful][: wanted.limit]
 
 
 def _listed(row: _Row, record: Record) -> Learned:

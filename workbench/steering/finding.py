@@ -7,8 +7,8 @@ from contextlib import suppress
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault
 from workbench.index import Index, healing
-from workbench.index.listing import run_facts
 from workbench.index.learned import pages_holding
+from workbench.index.listing import run_facts
 from workbench.skills.locate import Place
 from workbench.store.private import every_page
 from workbench.store.runs import RunId

@@ -6,20 +6,19 @@ from datetime import date, timedelta
 from workbench.base.dates import moment
 from workbench.base.errors import UsageError
 from workbench.index import Index
-from workbench.index.learned import Learned, learned
+from workbench.index.learned import Learned, Wanted, learned
 
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
-def list_lessons(
-    index: Index, since: date | str | None, skill: str | None, scope: str | None, doubtful: bool, held: bool
-) -> list[Learned]:
-    if skill and skill.startswith("@"):
-        scope, skill = index.page(skill).scope, None
-    if scope not in (None, "skill", "project", "me"):
-        raise UsageError(f"{scope!r} is not a scope; use skill, project or me")
-    found = learned(index, first_day(since), index.resolve(skill).id if skill else None, held)
-    return [one for one in found if scope in (None, one.scope or "skill") and (one.doubt or not doubtful)]
+def list_lessons(index: Index, wanted: Wanted) -> list[Learned]:
+    """`wanted.skill` is any name for a skill, or a private page."""
+    if wanted.scope not in (None, "skill", "project", "me"):
+        raise UsageError(f"{wanted.scope!r} is not a scope; use skill, project or me")
+    if wanted.skill:
+        page = index.page(wanted.skill)
+        wanted = wanted._replace(skill=None if page.scope else page.id, scope=page.scope or wanted.scope)
+    return learned(index, wanted)
 
 
 def first_day(since: date | str | None) -> str:

@@ -31,13 +31,14 @@ def lessons_command(
     wb lessons --doubtful
     wb lessons --review
     """
-    found = library.learned(since=since, skill=skill, scope=scope, doubtful=doubtful, held=review and not doubtful)
+    waiting, limit = review and not doubtful, None if every or as_json or review else SHOWN + 1
+    found = library.learned(since=since, skill=skill, scope=scope, doubtful=doubtful, held=waiting, limit=limit)
     if as_json:
         emit(found)
     elif not found:
         is_filtered = since or skill or scope or doubtful
         nothing = "No lesson fits." if is_filtered else 'No lessons yet. `wb remember "…"` adds one.'
-        remark("No lesson waits for review." if review and not doubtful else nothing)
+        remark("No lesson waits for review." if waiting else nothing)
     elif review and has_terminal() and sys.stdout.isatty():
         from workbench.cli import reviewing
 
@@ -45,7 +46,7 @@ def lessons_command(
     else:
         table(_HEADER, [*map(_row, found if every else found[:SHOWN])], whole=True)
         if found[SHOWN:] and not every:
-            remark(f"These are the newest {SHOWN} of {len(found):,}; --all lists the rest, and `wb search` finds one.")
+            remark(f"These are the newest {SHOWN}; --all lists the rest, and `wb search` finds one.")
         if held := sum(lesson.held for lesson in found):
             remark(f"{count(held, 'lesson')} held: `wb lessons --review`, `wb accept ID` or `wb retract ID`.")
 
