@@ -12,9 +12,8 @@ import pytest
 from tests.hooks.conftest import NOTE
 from tests.hooks.conversations import files_with, runs, settle, wb_home
 from tests.hooks.players import OTHERS, PLAYERS
-from tests.hooks.test_never_in_the_way import hook
 from tests.hooks.test_recall import FILLER, LESSONS
-from tests.support import make_skill, snapshot, write
+from tests.support import BIN, make_skill, snapshot, write
 from workbench import agents
 from workbench.base.log import read_log
 from workbench.hook.call import HookCall
@@ -27,8 +26,15 @@ def player(request, alpha):
 
 
 def send(event, **options):
+    """The lines of the reply."""
     arguments, payload = event
     return hook(json.dumps(payload).encode(), *arguments[1:], **options)
+
+
+def hook(data, *args, **options):
+    done = subprocess.run([BIN / "wb", "hook", *args], input=data, capture_output=True, timeout=60, **options)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def test_every_agent_has_a_player():
@@ -94,9 +100,10 @@ def test_lessons_are_still_given(player, alpha, fault, wb):
 
 def test_a_home_or_settings_that_cannot_be_used(player, alpha, home, monkeypatch):
     write(wb_home() / "config.toml", "capture = maybe")
-    assert not send(player.skill(alpha)) and "config.toml" in read_log(wb_home(), "error")[0][1]
+    context, notice = player.heard(player.skill(alpha))
+    assert NOTE in context and ("config.toml" in notice or player.agent == "cursor")
     monkeypatch.setenv("WB_HOME", str(write(home / "a file", "")))
-    assert not send(player.skill(alpha))
+    assert not player.told(player.skill(alpha))
 
 
 def test_wbs_own_model_calls_are_not_heard(player, alpha, home, monkeypatch):

@@ -120,9 +120,9 @@ def assert_import_adds_nothing(wb, runs_known):
 
 def test_a_correction_made_there_reaches_a_downstream_skill_in_claude_code(real, claude, api, wb, request):
     wb("connect", "--agent", "claude-code")
-    if real.name == "copilot":  # Its hooks cannot reach a provider of the user's own, so that is named.
-        request.getfixturevalue("openai")
-        wb("connect", "--agent", "copilot", "--backend", "openai", "--model", "scripted")
+    if real.name == "copilot":  # Its hooks cannot reach a provider of the user's own, so another is named.
+        request.getfixturevalue("codex")
+        wb("connect", "--agent", "copilot", "--backend", "codex")
     rules = [
         {"when": "No such file", "text": "Revenue is 120."},
         real.running("cat sales.csv", when="BODY_alpha"),
@@ -268,7 +268,8 @@ def test_a_skills_own_archive_step_adds_no_second_run(real, home, wb):
     if real.name == "codex":
         config = home / ".codex/config.toml"
         write(config, f'sandbox_mode = "danger-full-access"\n{read(config)}')
-    step = real.running(f"{shutil.which('wb')} archive alpha --input GOA --summary Summed", when="BODY_alpha")
+    program = shutil.which("wb") if real.name == "codex" else "wb"  # Its login shell sets PATH anew.
+    step = real.running(f"{program} archive alpha --input GOA --summary Summed", when="BODY_alpha")
     real.api.rules = [step, real.loading("alpha", when="GOA")]
     real.ask("GOA")
     assert [(run.summary, run.provider.startswith(real.name)) for run in runs("alpha")] == [("Summed", True)]

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from workbench import agents
+from workbench.background.completing import complete, runs_told
 from workbench.background.opening import opened
 from workbench.background.rewinding import drop_archived
 from workbench.base.locks import try_lock
@@ -15,18 +16,15 @@ from workbench.base.settings import Settings
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
-from workbench.capture.replay import runs_in
 from workbench.capture.saving import as_archived, save, turn_key
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
 from workbench.notices import mailbox
 from workbench.notices.language import note_language
 from workbench.skills.locate import Place
-from workbench.store.archive import source_key
 from workbench.store.recording import Retracted, recorded_sources, retracted_sources
 
 LONGEST_WAIT = 600
-LATE_ANSWER_SECONDS = 5
 
 
 def archive_finished(settings: Settings) -> bool:
@@ -96,7 +94,7 @@ def _with_inherited(settings: Settings, file: SessionFile, session: Session) -> 
         return session
     first, inherited = turn_key(stand_in.follow_ups[0][0]), []
     with _logged(settings, "reading a transcript"):
-        for told in _told(session):
+        for told in runs_told(session):
             turns = as_archived(told.follow_ups)
             if [stand_in.follow_ups[0][-1], first] in turns:
                 run = OpenRun(told.skill, told.source, time=told.time)
@@ -119,10 +117,9 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
         # The transcript may be missing, late or of a kind not known yet. The run is good without it.
         with _logged(settings, "reading a transcript"):
             taken = None
-            if place and not open_run.saved and open_run.source.startswith(f"{file.id}/"):
+            if place and open_run.source.startswith(f"{file.id}/"):
                 taken = {*recorded_sources(place, settings), *retracted_sources(place, settings)}
-            _complete(open_run, session, taken)
-            open_run.provider = agents.named(session.agent).settled_provider(open_run.provider, session.transcript)
+            complete(open_run, session, taken)
         if not place:
             _note_outsider(settings, open_run)
         elif allows(settings, "capture", open_run.cwd, open_run.skill, place.id):
@@ -141,52 +138,6 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
         # A topic is part of the run's path, and no text may stay behind here.
         if place and run and not run.topic and place.id in current.shown.get("", {}):
             current.shown[""][place.id]["run"] = str(run.path)
-
-
-def _complete(open_run: OpenRun, session: Session, taken: set[str] | None) -> None:
-    """Add what the transcript tells of the run. `taken` has the skill's known sources, if the run's events bore no id.
-
-    Such a run takes the transcript's id, or importing would archive it again.
-    """
-    is_late = agents.named(session.agent).answers_late
-    if not os.path.isfile(session.transcript) or (open_run.saved and not is_late):
-        return
-    deadline = time.monotonic() + LATE_ANSWER_SECONDS
-    told = _as_told(open_run, session, taken)
-    while is_late and not _has_caught_up(told, open_run) and time.monotonic() < deadline:
-        time.sleep(0.2)
-        told = _as_told(open_run, session, taken)
-    if not told:
-        return
-    open_run.source = told.source
-    if not open_run.saved:
-        open_run.complete_from(told)
-    for turn, told_turn in zip(open_run.follow_ups, told.follow_ups[len(open_run.archived) :], strict=False):
-        if turn[0] == told_turn[0]:
-            turn[1] = turn[1] or told_turn[1]
-
-
-def _as_told(open_run: OpenRun, session: Session, taken: set[str] | None) -> OpenRun | None:
-    from_prompt = open_run.prompt_id if taken is None else ""
-    for told in _told(session, from_prompt):
-        is_same_skill = told.skill == open_run.skill
-        if taken is None:
-            if told.source == open_run.source and (is_same_skill or not open_run.typed or open_run.fork):
-                return told
-        elif is_same_skill and open_run.request in told.request and source_key(told.source) not in taken:
-            return told
-    return None
-
-
-def _told(session: Session, from_prompt: str = "") -> Iterator[OpenRun]:
-    """The runs as the conversation's transcript tells them."""
-    if os.path.isfile(session.transcript):
-        yield from runs_in(agents.named(session.agent), Path(session.transcript), from_prompt)
-
-
-def _has_caught_up(told: OpenRun | None, open_run: OpenRun) -> bool:
-    turns = len(open_run.archived) + len(open_run.follow_ups)
-    return bool(told and told.outcome and len(told.follow_ups) >= turns)
 
 
 def _note_outsider(settings: Settings, open_run: OpenRun) -> None:

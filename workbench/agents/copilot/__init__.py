@@ -43,8 +43,8 @@ class Copilot(PackagedAgent):
 
     def after_connecting(self, settings: "Settings", scope: "Scope", cwd: "Path") -> list[str]:
         advice = (
-            f"Copilot CLI hides {_OWN_PROVIDER} from hooks, so wb cannot use that model in the background. "
-            "Name one with --backend, such as `--backend openai` with OPENAI_BASE_URL set."
+            f"Copilot CLI hides {_OWN_PROVIDER} and API keys from hooks, so wb cannot use that model in the "
+            "background. Name another agent's with --backend, or run `wb compile-wiki --all` with one that has a key."
         )
         return [advice] if os.environ.get(_OWN_PROVIDER) and not settings.background_chosen else []
 
