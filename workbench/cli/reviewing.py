@@ -10,7 +10,7 @@ from workbench.base.text import count
 from workbench.cli.output import hanging, remark, say
 from workbench.index.learned import Learned
 from workbench.library import Library
-from workbench.steering.wording import record_of, source_of
+from workbench.steering.wording import facts_of
 
 KEYS = "[a]ccept [r]eject [e]dit [p]in [m]ove [s]kip [u]ndo [q]uit"
 _DECISIONS = {"a": "accepted", "r": "rejected", "e": "reworded", "p": "pinned", "m": "moved", "s": "skipped"}
@@ -45,9 +45,8 @@ def review(library: Library, lessons: list[Learned]) -> None:
 
 
 def _show(library: Library, lesson: Learned, position: str) -> None:
-    facts = (lesson.skill, lesson.scope, lesson.learned, f"source: {source_of(lesson)}", record_of(lesson))
     say()
-    hanging(f"{position}  ", " · ".join([*filter(None, facts), f"^{lesson.id}"]), "1")
+    hanging(f"{position}  ", f"{facts_of(lesson)} · ^{lesson.id}", "1")
     hanging("  Lesson    ", lesson.text, "1")
     with suppress(WorkbenchError):
         history = library.lesson(lesson.ref)

@@ -12,8 +12,8 @@ ENOUGH_RUNS = 20
 CHANCE = 0.05
 _ANSWERS = {
     "too few": (
-        "Too few runs to tell whether it helps: {runs} compiled, and it takes {enough}.",
-        "执行次数太少，还看不出是否有帮助：已编译 {runs} 次，至少需要 {enough} 次。",
+        "Too few runs to tell whether it helps: {runs} judged, and it takes {enough}.",
+        "执行次数太少，还看不出是否有帮助：已评判 {runs} 次，至少需要 {enough} 次。",
     ),
     "fewer": (
         "You correct fewer runs than before: {before:.0%} of the first {first}, and {after:.0%} of the latest {last}.",

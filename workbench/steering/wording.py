@@ -41,6 +41,13 @@ def describe_undone(result: Undone) -> str:
     return "\n".join([f"Undone: {result.action}.", *(lines or ["  The lesson has changed since, and stays as it is."])])
 
 
+def facts_of(lesson: Learned) -> str:
+    """All but its text and id, on one line."""
+    scope = {"me": "private", "project": "this project"}.get(lesson.scope, "")
+    facts = (lesson.learned, lesson.skill, scope, f"source: {source_of(lesson)}", record_of(lesson))
+    return " · ".join(filter(None, facts))
+
+
 def source_of(lesson: Learned) -> str:
     return _SOURCES.get(lesson.source, lesson.source)
 

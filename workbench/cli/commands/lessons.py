@@ -4,11 +4,11 @@ import sys
 from typing import Annotated, Literal
 
 from workbench.base.text import count
-from workbench.cli.output import emit, has_terminal, remark, table
+from workbench.cli.output import emit, hanging, has_terminal, remark, say, table
 from workbench.cli.spec import Json, Option
 from workbench.index.learned import Learned
 from workbench.library import Library
-from workbench.steering.wording import record_of, source_of
+from workbench.steering.wording import facts_of, record_of, source_of
 
 SHOWN = 200
 _HEADER = ("ID", "LEARNED", "SKILL", "SCOPE", "SOURCE", "RECORD", "LESSON")
@@ -44,11 +44,22 @@ def lessons_command(
 
         reviewing.review(library, found[::-1])
     else:
-        table(_HEADER, [*map(_row, found if every else found[:SHOWN])], whole=True)
+        _print(found if every else found[:SHOWN])
         if found[SHOWN:] and not every:
             remark(f"These are the newest {SHOWN}; --all lists the rest, and `wb search` finds one.")
         if held := sum(lesson.held for lesson in found):
             remark(f"{count(held, 'lesson')} held: `wb lessons --review`, `wb accept ID` or `wb retract ID`.")
+
+
+def _print(lessons: list[Learned]) -> None:
+    """A pipe gets a line for each. In a terminal so many columns would leave the text no room."""
+    if not sys.stdout.isatty():
+        table(_HEADER, [*map(_row, lessons)])
+        return
+    for lesson in lessons:
+        hanging(f"{lesson.id:<8}  ", lesson.text, "1")
+        hanging(" " * 10, facts_of(lesson))
+        say()
 
 
 def _row(lesson: Learned) -> list[str]:

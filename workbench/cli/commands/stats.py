@@ -12,7 +12,7 @@ from workbench.library import Library
 ROWS_SHOWN = 12
 _COLUMNS = ("RUNS", "CORRECTED", "AGAIN", "ERRORS", "FOLLOWED", "WRONG", "TOKENS TOLD/SPENT")
 _KEY = (
-    "CORRECTED is a share of the compiled runs. AGAIN: you had to repeat a correction. ERRORS: an earlier error came "
+    "CORRECTED is a share of the judged runs. AGAIN: you had to repeat a correction. ERRORS: an earlier error came "
     "back. FOLLOWED and WRONG: a model's verdicts on lessons. Tokens told to the agent are estimated; those spent on "
     "compiling are as the back end reported them."
 )
@@ -39,7 +39,7 @@ def stats_command(
     if not found.total.runs:
         return
     if unjudged := found.total.runs - found.total.judged:
-        hanging("", f"{count(unjudged, 'run')} had no verdict; `wb compile-wiki --all` with a model gives one.")
+        hanging("", f"Not judged: {count(unjudged, 'run')}. A run is judged when it is compiled.")
     skills, weeks = list(found.skills.items()), list(found.weeks.items())
     if not every:
         skills, weeks = skills[:ROWS_SHOWN], weeks[-ROWS_SHOWN:]
