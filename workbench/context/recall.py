@@ -7,6 +7,7 @@ skill's reserve, a file in which `reserve.py` has laid out every lesson that the
 import marshal
 import math
 import re
+from functools import cached_property
 
 from workbench.base.stamps import stamp
 
@@ -14,7 +15,7 @@ FORMAT = 1
 AT_A_TIME = 3
 MAX_READ = 2000
 # A term's worth is its rarity among the lessons, where 1 is that of a term which only one lesson has.
-ENOUGH, OF_THE_BEST = 1.3, 0.6
+ENOUGH, ENOUGH_FOR_AN_ERROR, OF_THE_BEST = 1.3, 1.9, 0.6
 # A command's word that more lessons than this hold says nothing about which of them is needed.
 MAX_HOLDERS = 4
 # Commands that work are many, so past the first few they bring a lesson at most once in this many.
@@ -23,6 +24,13 @@ _EVERYDAY = frozenset(
     """awk bash cargo cat cd chmod cp curl cut date diff docker du echo env export false file find git go grep head
     jq ls make mkdir mv node npm npx open pip pnpm printf pwd python python3 rg rm run sed set sh sleep sort source
     sudo tail tar tee test time touch tr tree true uniq uv wc which xargs yarn""".split()
+)
+# The stems of what people and tools say whatever the subject. A rare one among the lessons is still no evidence.
+_SMALL_TALK = (
+    " add again alreadi another better call chang code command continu directori done error exit expect"
+    " explain fail failur file fine first fix found go last line longer modul most name nice ok okai pass pleas read"
+    " recent redo run shorter src stop sure try traceback wait warn write wrong yeah yes"
+    " 一下 一点 不对 不错 再来 可以 失败 好的 文件 没有 继续 谢谢 这样 重新 错误 "
 )
 _EVERYDAY_PAIRS = ("git status", "git diff", "git log", "git show", "npm run", "uv run", "pnpm run", "yarn run")
 
@@ -54,12 +62,14 @@ class Reserve:
         self.entries, self.postings = entries, postings
 
     def as_bytes(self) -> bytes:
-        return marshal.dumps((FORMAT, vars(self)))
+        return marshal.dumps(
+            (FORMAT, self.pages, self.watched, self.opening, self.closing, self.entries, self.postings)
+        )
 
     def recall(self, told: set[str], room: int, prompt: str = "", command: str = "", error: str = "") -> Recalled:
         """For a `prompt`, or a `command` that ran or failed with an `error`. The refs `told` are left out."""
-        scores = self._by_words(f"{prompt}\n{command}\n{error}") if prompt or error else {}
-        for number in self._by_command(command):
+        scores = self._by_words(prompt, ENOUGH) if prompt else self._by_error(command, error) if error else {}
+        for number in self._by_names(_names_in(command[:MAX_READ]) | _codes_in(error)):
             scores[number] = scores.get(number, 0) + ENOUGH
         if not scores:
             return Recalled()
@@ -80,29 +90,44 @@ class Reserve:
                 break
         return Recalled(self.opening + "".join(groups.values()) + self.closing, tuple(refs)) if refs else Recalled()
 
-    def _by_words(self, text: str) -> dict[int, float]:
+    def _by_error(self, command: str, error: str) -> dict[int, float]:
+        """Line by line, since a long trace shares a few words with anything."""
+        from workbench.ranking.words import ends
+
+        scores: dict[int, float] = {}
+        for line in dict.fromkeys(ends(error, MAX_READ).split("\n")):
+            for number, score in self._by_words(f"{command[:80]} {line}", ENOUGH_FOR_AN_ERROR).items():
+                scores[number] = max(score, scores.get(number, 0))
+        return scores
+
+    def _by_words(self, text: str, enough: float) -> dict[int, float]:
         """A lesson must share more with a long text than with a short one, since more is shared by chance."""
         from workbench.ranking.words import ends, telling, weight, words
 
-        wanted = [term for term in telling(words(ends(text, MAX_READ))) if weight(term) == 1]
-        size = self.entries.count("\n") + 20
+        terms = telling(words(ends(text, MAX_READ)))
+        wanted = [term for term in terms if len(term) > 1 and weight(term) == 1 and f" {term} " not in _SMALL_TALK]
         scores: dict[int, float] = {}
         for term in wanted:
             holders = self._holders(term)
             for number in holders:
-                scores[number] = scores.get(number, 0) + math.log(size / len(holders)) / math.log(size)
+                scores[number] = scores.get(number, 0) + math.log(self._size / len(holders), self._size)
         allowance = max(len(wanted) / 8, 0.1) ** 0.3
-        return {number: score / allowance for number, score in scores.items() if score / allowance >= ENOUGH}
+        return {number: score / allowance for number, score in scores.items() if score / allowance >= enough}
+
+    @cached_property
+    def _size(self) -> int:
+        """With a few imagined lessons, so that rarity means something in a small library."""
+        return self.entries.count("\n") + 20
 
     def _holders(self, term: str) -> list[int]:
         if (start := self.postings.find(f"\n{term}\t")) < 0:
             return []
         return list(map(int, self.postings[start + len(term) + 2 : self.postings.index("\n", start + 1)].split()))
 
-    def _by_command(self, command: str) -> set[int]:
-        """The lessons that name its program, its subcommand, or one of its files, options or identifiers."""
+    def _by_names(self, names: set[str]) -> set[int]:
+        """The lessons that have one of these, letter for letter."""
         found: set[int] = set()
-        for name in _names_in(command[:MAX_READ]):
+        for name in names:
             if self.entries.count(f" {name} ") in range(1, 4 * MAX_HOLDERS):
                 plain = (entry.rpartition("\t")[2] for entry in self.entries.split("\n"))
                 holders = [number for number, words in enumerate(plain) if f" {name} " in words]
@@ -121,13 +146,26 @@ def plain_words(text: str) -> list[str]:
     return list(filter(None, (piece.rstrip(".:/").rpartition("/")[2] for piece in pieces)))
 
 
+def _codes_in(error: str) -> set[str]:
+    """Such as `ENOSPC`, `TS2345` and `UnicodeDecodeError`."""
+    words = {word.strip("[]():,.'\"") for word in (error[:MAX_READ] + " " + error[-MAX_READ:]).split()}
+    codes = (word for word in words if len(word) > 5 and word.isalnum())
+    named = (word for word in codes if word.endswith(("Error", "Exception")) or _is_error_code(word))
+    return {word.lower() for word in named}
+
+
+def _is_error_code(word: str) -> bool:
+    return word.isupper() and (not word.isalpha() or (word.startswith("E") and not word.startswith(("ERROR", "EXP"))))
+
+
 def _names_in(command: str) -> set[str]:
+    """Its programs, subcommands, options, files and identifiers, but for those of any day's work."""
     names = set()
     for part in command.replace("&&", "\n").replace("|", "\n").replace(";", "\n").split("\n")[:20]:
         words = plain_words(" ".join(word for word in part.split() if "=" not in word or word.startswith("-")))
         while words[:1] in (["sudo"], ["npx"], ["time"], ["env"], ["uvx"]):
             words.pop(0)
-        if words and words[0] not in _EVERYDAY and len(words[0]) > 2:
+        if words and words[0] not in _EVERYDAY and len(words[0]) > 2 and " = " not in part:
             names.add(words[0])
         if len(words) > 1 and not words[1].startswith("-") and " ".join(words[:2]) not in _EVERYDAY_PAIRS:
             names.add(" ".join(words[:2]))
@@ -139,8 +177,8 @@ def read_reserve(path: str) -> Reserve | None:
     """None if it is missing or damaged, or if a wiki has changed since it was made."""
     try:
         with open(path, "rb") as file:
-            version, fields = marshal.loads(file.read())
-        reserve = Reserve(**fields)
+            version, *fields = marshal.loads(file.read())
+        reserve = Reserve(*fields)
     except (OSError, ValueError, EOFError, TypeError):
         return None
     return reserve if version == FORMAT and all(stamp(path) == known for path, known in reserve.watched) else None
