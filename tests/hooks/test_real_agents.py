@@ -275,6 +275,13 @@ def test_a_skills_own_archive_step_adds_no_second_run(real, home, wb):
     assert [(run.summary, run.provider.startswith(real.name)) for run in runs("alpha")] == [("Summed", True)]
 
 
+def wait_until(is_so):
+    deadline = time.monotonic() + 90
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
 class Screen:
     """A program in a terminal of its own."""
 
@@ -288,10 +295,7 @@ class Screen:
         return subprocess.run([*self.tmux, *words], capture_output=True, encoding="utf-8").stdout
 
     def wait_for(self, text):
-        deadline = time.monotonic() + 90
-        while text not in (shown := self.send("capture-pane", "-p")):
-            assert time.monotonic() < deadline, shown
-            time.sleep(0.2)
+        wait_until(lambda: text in self.send("capture-pane", "-p"))
 
     def type(self, text):
         time.sleep(1)
@@ -309,7 +313,7 @@ def test_on_its_screen_a_typed_skill_is_told_and_the_user_sees_a_notice(real, ho
             config.write(f'[projects."{os.getcwd()}"]\ntrust_level = "trusted"\n')
     real.api.rules = [{"when": CORRECTION, "text": "Net is 100."}, {"when": "for May", "text": "Revenue is 120."}]
     flags, ready = {
-        "codex": (["--no-daemon", "--dangerously-bypass-hook-trust"], "gpt-6.2-sol"),
+        "codex": (["--no-daemon", "--dangerously-bypass-hook-trust"], "Ask Codex"),
         "gemini": (["--yolo"], "Type your message"),
         "copilot": ([], "/ commands"),
         "opencode": ([], "Ask anything"),
@@ -320,13 +324,11 @@ def test_on_its_screen_a_typed_skill_is_told_and_the_user_sees_a_notice(real, ho
         screen.wait_for(ready)
         screen.type(typed)
         screen.wait_for("wb: ")
-        screen.wait_for("Revenue is 120.")
+        wait_until(lambda: runs("alpha"))
         screen.type(CORRECTION)
-        screen.wait_for("Net is 100.")
-        deadline = time.monotonic() + 30
-        while not any(run.follow_ups for run in runs("alpha")) and time.monotonic() < deadline:
-            time.sleep(0.2)
+        wait_until(lambda: runs("alpha")[0].follow_ups)
     finally:
+        print(screen.send("capture-pane", "-p"))
         screen.send("kill-session")
     assert first_with(real.api, "BODY_alpha").count(NOTE) == 1 and "wb: alpha" not in real.api.sent()
     (run,) = runs("alpha")

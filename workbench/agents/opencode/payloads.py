@@ -25,7 +25,7 @@ def hear(payload: "Fields", hook: str) -> Heard | None:
         return None
     events = _READERS[hook](payload)
     for event in events:
-        event.lane = text_of(payload, "subagent")
+        event.prompt_id, event.lane = text_of(payload, "turn"), text_of(payload, "subagent")
     return Heard(
         conversation=text_of(payload, "sessionID"),
         events=events,

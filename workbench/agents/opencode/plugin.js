@@ -36,8 +36,8 @@ export const SkillWorkbench = async ({ client, directory }) => {
   }
 
   function tell(event, id, fields = {}) {
-    const { root, model } = session(id)
-    const payload = { sessionID: root, subagent: root === id ? "" : id, cwd: directory, model, ...fields }
+    const { root, model, turn } = session(id)
+    const payload = { sessionID: root, subagent: root === id ? "" : id, cwd: directory, model, turn, ...fields }
     queue = queue.then(async () => {
       const { context, notice } = JSON.parse((await runHook(event, payload)) || "{}")
       if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
@@ -71,7 +71,9 @@ export const SkillWorkbench = async ({ client, directory }) => {
       const state = session(sessionID)
       const { command, isKnown } = state
       const model = `${message.model.providerID}/${message.model.modelID}`
-      Object.assign(state, { model, isKnown: true, isBusy: true, command: undefined, text: "", error: undefined })
+      // A message that is sent while it works belongs to the turn under way.
+      if (!state.isBusy) Object.assign(state, { turn: message.id, isBusy: true, text: "", error: undefined })
+      Object.assign(state, { model, isKnown: true, command: undefined })
       const texts = parts.filter((part) => part.type === "text")
       const text = await tell("message", sessionID, { id: message.id, parts: texts, command, isFirst: !isKnown })
       if (!text) return
