@@ -59,6 +59,14 @@ def test_remember_look_up_and_forget_from_the_sandbox(sandboxed, api, wb, skills
     assert wb.json("import", "--yes")["new"] == 0 and not read_log(wb_home(), "error")
 
 
+def test_remembering_in_the_middle_of_another_skill(sandboxed, api, wb):
+    remembering = {"when": "# Lessons", "tool": "Bash", "input": {"command": "wb remember 'Be brief.' --scope project"}}
+    api.rules = [remembering, calling("wb-lessons", "BODY_alpha"), calling("alpha"), {"when": "", "text": "Noted."}]
+    ask("GO", "--allowedTools", "Bash(wb *)")
+    assert [one["text"] for one in wb.json("lessons", "--scope", "project")] == ["Be brief."]
+    assert [(run.summary.strip(), run.errors) for run in runs("alpha")] == [("Noted.", "")]
+
+
 def failed(wb, command, verb="remember", call="call-1", **arguments):
     usual = {"text": "", "skill": None, "scope": None, "always": None, "replace": ""} if verb == "remember" else {}
     error = f"Exit code 1\n{REQUEST_MARK}{json.dumps({'verb': verb, 'arguments': usual | arguments})}"
