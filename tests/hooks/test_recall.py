@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hooks.conversations import Talk, files_with, runs, wb_home
+from tests.hooks.conversations import Talk, files_with, runs, settle, wb_home
 from tests.hooks.test_never_in_the_way import loaded
 from tests.support import lesson_id, make_skill
 
@@ -68,6 +68,7 @@ def test_at_most_three_come_at_a_time(wb, skills):
 
 def test_what_is_retracted_meanwhile_is_not_recalled_and_erasing_leaves_no_copy(talk, wb, library):
     name = lesson_id(library, "ops", "Lisbon")
+    settle()
     assert files_with("Lisbon", wb_home() / "index" / "reserves")
     wb("retract", "ops", name)
     talk.stop()

@@ -21,8 +21,7 @@ def names() -> list[str]:
 def named(name: str = DEFAULT) -> Agent:
     """By its name, or by that of its program."""
     if name == DEFAULT or name in names():
-        agent: Agent = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["AGENT"]).AGENT
-        return agent
+        return _loaded(name)
     for agent in every():
         if name.lower() in (agent.name, agent.program):
             return agent
@@ -32,7 +31,12 @@ def named(name: str = DEFAULT) -> Agent:
 
 
 def every() -> list[Agent]:
-    return [named(name) for name in names()]
+    return [_loaded(name) for name in names()]
+
+
+def _loaded(name: str) -> Agent:
+    agent: Agent = __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["AGENT"]).AGENT
+    return agent
 
 
 def here() -> list[Agent]:

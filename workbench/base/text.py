@@ -1,7 +1,12 @@
 """Comparing, measuring and quoting text, in Chinese and English alike."""
 
 import re
+import sys
+from collections.abc import Callable
+from functools import cache
 from unicodedata import normalize
+
+_SHORT_TEXT = 2000
 
 
 def fold(text: str) -> str:
@@ -53,9 +58,18 @@ def has_chinese(text: str) -> bool:
 
 def digest(text: str, length: int = 8) -> str:
     """A short, stable name for `text`. Stored ids depend on it."""
-    from hashlib import sha256
+    data = text.encode("utf-8", "surrogatepass")
+    return _sha256(is_short=len(data) <= _SHORT_TEXT)(data)[:length]
 
-    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
+
+@cache
+def _sha256(is_short: bool) -> Callable[[bytes], str]:
+    """`hashlib` is quicker on much text, but loading OpenSSL for it takes a quarter as long as starting Python."""
+    try:
+        library = __import__("hashlib" if not is_short else "_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        library = __import__("hashlib")
+    return lambda data: library.sha256(data).hexdigest()
 
 
 def slug(text: str, limit: int = 40) -> str:

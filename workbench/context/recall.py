@@ -66,6 +66,9 @@ class Reserve:
             (FORMAT, self.pages, self.watched, self.opening, self.closing, self.entries, self.postings)
         )
 
+    def is_current(self) -> bool:
+        return all(stamp(path) == known for path, known in self.watched)
+
     def recall(self, told: set[str], room: int, prompt: str = "", command: str = "", error: str = "") -> Recalled:
         """For a `prompt`, or a `command` that ran or failed with an `error`. The refs `told` are left out."""
         scores = self._by_words(prompt, ENOUGH) if prompt else self._by_error(command, error) if error else {}
@@ -181,4 +184,4 @@ def read_reserve(path: str) -> Reserve | None:
         reserve = Reserve(*fields)
     except (OSError, ValueError, EOFError, TypeError):
         return None
-    return reserve if version == FORMAT and all(stamp(path) == known for path, known in reserve.watched) else None
+    return reserve if version == FORMAT and reserve.is_current() else None

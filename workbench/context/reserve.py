@@ -1,6 +1,7 @@
 """Laying out a skill's reserve, from which lessons are recalled. Like the index, it can always be made again."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -13,11 +14,13 @@ from workbench.context.recall import Reserve, plain_words, read_reserve
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
-from workbench.index.served import best_attested, cues_of, lesson_ids, served, wiki_stamps
+from workbench.index.served import best_attested, cues_of, lesson_ids, servable_count, served, wiki_stamps
 from workbench.ranking import lessons
 
 MAX_LESSONS = 3000
 FAR_PAGES = 40
+# A hook has time to lay out this many lessons.
+SMALL = 60
 
 
 class Kept(NamedTuple):
@@ -44,16 +47,41 @@ def recalled(index: Index, skill: str, told: set[str], prompt: str, command: str
 
 
 def keep_reserve(index: Index, sources: Sources) -> Kept:
-    name = repr((index.roots, sources.own.id, index.project_key)).encode("utf-8", "replace")
-    path = str(index.settings.home / "index" / RESERVES / f"{crc32(name):08x}{crc32(name[::-1]):08x}")
-    pages = [sources.own.number, *sources.private, *sources.near, *sources.far[:FAR_PAGES]]
-    reserve = read_reserve(path)
-    if not reserve or reserve.pages != pages:
+    path, pages = _path(index, sources), _pages(sources)
+    if not (reserve := _current(path, pages)):
         reserve = _lay_out(index, sources, pages)
         with suppress(OSError, FileFault):
             index.settings.folder("index")
             write_atomic(path, reserve.as_bytes(), durable=False)
+            if not reserve.is_current():  # What it holds may have been erased meanwhile.
+                Path(path).unlink()
     return Kept(path, reserve)
+
+
+def keep_if_small(index: Index, sources: Sources) -> tuple[str, bool]:
+    """For a hook: the reserve's path, and whether it is there. If not, no outdated one is left in its place."""
+    path, pages = _path(index, sources), _pages(sources)
+    if _current(path, pages):
+        return path, True
+    if servable_count(index, pages, sources.own.number) > SMALL:
+        with suppress(OSError):  # One that cannot be removed is replaced, as far as that can be done.
+            Path(path).unlink(missing_ok=True)
+            return path, False
+    return keep_reserve(index, sources).path, True
+
+
+def _path(index: Index, sources: Sources) -> str:
+    name = repr((index.roots, sources.own.id, index.project_key)).encode("utf-8", "replace")
+    return str(index.settings.home / "index" / RESERVES / f"{crc32(name):08x}{crc32(name[::-1]):08x}")
+
+
+def _pages(sources: Sources) -> list[int]:
+    return [sources.own.number, *sources.private, *sources.near, *sources.far[:FAR_PAGES]]
+
+
+def _current(path: str, pages: list[int]) -> Reserve | None:
+    reserve = read_reserve(path)
+    return reserve if reserve and reserve.pages == pages else None
 
 
 def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:

@@ -12,6 +12,7 @@ import sys
 from workbench.base.home import OWN_CALL, RELAY, home_folder
 
 BACKGROUND = "--background"
+LAY_OUT = "lay-out"
 CROWD = 10
 HELP = "wb hook reads an agent's event on standard input. `wb connect` installs it and `wb doctor` tests it."
 
@@ -19,7 +20,12 @@ HELP = "wb hook reads an agent's event on standard input. `wb connect` installs 
 def main(argv: list[str]) -> None:
     home = home_folder()
     try:
-        if argv[1:2] == [BACKGROUND]:
+        if argv[1:3] == [BACKGROUND, LAY_OUT]:
+            _make_way(home)
+            from workbench.hook.recalling import lay_out_missing
+
+            lay_out_missing(home, argv[3])
+        elif argv[1:2] == [BACKGROUND]:
             _make_way(home)
             from workbench.background.worker import work
 
@@ -55,7 +61,7 @@ def _answer(home: str, argv: list[str], data: bytes) -> None:
     from workbench import agents
     from workbench.hook.handlers import handle
 
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    payload = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict):
         raise ValueError("the input is not a JSON object")
     options, event = _read_arguments(argv)

@@ -1,25 +1,30 @@
 """One call of the hook: the conversation that it belongs to, its reply, and the work that it leaves behind."""
 
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from workbench.agents.events import Heard
 from workbench.agents.protocol import Agent
+from workbench.base.home import runs_as_plugin
 from workbench.capture.alarm import RETRY_SECONDS, set_alarm
 from workbench.capture.sessions import TEST_PREFIX, Session, SessionFile
-from workbench.hook import BACKGROUND
+from workbench.hook import BACKGROUND, LAY_OUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from workbench.base.settings import Settings
     from workbench.hook.notices import Notices
 
 
 class HookCall:
-    """`work` names what the background should do afterwards; see `background.worker.work`."""
+    """`work` names what the background should do afterwards; see `background.worker.work`.
+
+    It also lays out the reserve of a skill that has just started, if that `lacks_reserve`.
+    """
 
     def __init__(self, home: str, agent: Agent, heard: Heard) -> None:
         self.home, self.agent, self.heard = home, agent, heard
@@ -27,6 +32,7 @@ class HookCall:
         self.is_test = self.file.id.startswith(TEST_PREFIX)
         self.project = heard.project or heard.cwd or os.getcwd()
         self.room, self.work = heard.room, ""
+        self.lacks_reserve = False
         self._contexts: list[str] = []
         self._notices: list[str] = []
 
@@ -50,6 +56,14 @@ class HookCall:
         """A line for the user."""
         self._notices.append(text)
 
+    def say(self, language: str, kind: str, **details: "Any") -> None:
+        """One of wb's own notices."""
+        from workbench.notices.wording import phrase
+
+        line = phrase(language, kind, **details)
+        # A plugin's wb is not on the user's PATH, but `!` runs a command in the agent's own shell.
+        self.add_notice("wb: " + (line.replace("`wb ", "`!wb ") if runs_as_plugin() else line))
+
     def notices(self, settings: "Settings | None" = None) -> "Notices":
         """For an event that has something to say."""
         from workbench.hook.notices import Notices
@@ -64,16 +78,10 @@ class HookCall:
                 stdout.write(reply.encode("utf-8", "replace") + b"\n")
 
     def start_background(self) -> None:
-        """A process that outlives the agent and holds none of its pipes."""
-        import subprocess
+        from workbench.hook.detaching import detach
 
-        set_alarm(self.home, RETRY_SECONDS)
-        program = [sys.executable, "-P", "-X", "utf8", "-m", "workbench"]
-        subprocess.Popen(
-            [*program, "hook", BACKGROUND, self.work, self.file.id, self.project],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        if self.work:
+            set_alarm(self.home, RETRY_SECONDS)
+            detach("hook", BACKGROUND, self.work, self.file.id, self.project)
+        if self.lacks_reserve:
+            detach("hook", BACKGROUND, LAY_OUT, self.file.id, self.project)

@@ -52,7 +52,7 @@ def handle(home: str, agent: Agent, heard: Heard) -> None:
             call.send_reply()
         if not call.work and (due := due_at(home)) is not None and due <= time.time():
             call.work = "archive"
-        if call.work and not call.is_test:
+        if (call.work or call.lacks_reserve) and not call.is_test:
             call.start_background()
 
 

@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from contextlib import suppress
 
-from workbench.base.home import runs_as_plugin
 from workbench.base.settings import load_settings, setting_faults
 from workbench.base.text import clip
 from workbench.hook.call import HookCall
@@ -29,11 +28,14 @@ class Notices:
         self.call, self.settings = call, settings or load_settings(call.home)
         self.are_on = self.settings.notices and not call.is_test
 
+    @property
+    def language(self) -> str:
+        """Empty while notices are off."""
+        return language_of(self.settings) if self.are_on else ""
+
     def say(self, kind: str, **details: "Any") -> None:
         if self.are_on:
-            line = self._phrase(kind, **details)
-            # A plugin's wb is not on the user's PATH, but `!` runs a command in the agent's own shell.
-            self.call.add_notice("wb: " + (line.replace("`wb ", "`!wb ") if runs_as_plugin() else line))
+            self.call.say(self.language, kind, **details)
 
     def say_daily(self, kind: str, **details: "Any") -> None:
         if self._is_first_today(f"{kind} {details.get('skill', '')}"):

@@ -1,7 +1,7 @@
 """Recall in a live conversation: which skills are listening, and remembering what each agent has been told."""
 
 from workbench.capture.conversation import MAX_FOLLOW_UPS
-from workbench.capture.sessions import Session
+from workbench.capture.sessions import Session, SessionFile
 from workbench.hook.call import HookCall
 
 TYPE_CHECKING = False
@@ -34,7 +34,8 @@ def recall(call: HookCall, session: Session, lane: str, prompt: str = "", comman
         found = reserve.recall(told, call.room // 3, prompt, command, error)
         if found.refs and _note(call, lane, skill, mark, list(found.refs), is_routine):
             call.add_context(found.text)
-            call.notices().say("recalled", skill=skill, n=len(found.refs))
+            if language := mark.get("language"):  # Loading the settings for it would take longer than recall does.
+                call.say(language, "recalled", skill=skill, n=len(found.refs))
             return
 
 
@@ -52,6 +53,17 @@ def _note(call: HookCall, lane: str, skill: str, mark: "dict[str, Any]", refs: l
             if run.skill_id == skill and (run.listening or not run.outcome):
                 run.was_told(refs)
     return True
+
+
+def lay_out_missing(home: str, conversation: str) -> None:
+    """In the background, while the agent reads the block of a skill that has just started."""
+    from workbench.context.recall import read_reserve
+
+    session = SessionFile(home, conversation).read()
+    for lane in session.shown:
+        for skill, mark in listening(session, lane).items():
+            if not read_reserve(mark["reserve"]):
+                _lay_out_again(skill, mark)
 
 
 def _lay_out_again(skill: str, mark: "dict[str, Any]") -> "Reserve | None":

@@ -75,9 +75,10 @@ class StartingSkill:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
                 self.overflow = choice.overflow
                 if choice.untold:
-                    from workbench.context.reserve import keep_reserve
+                    from workbench.context.reserve import keep_if_small
 
-                    self.reserve = keep_reserve(self.library.index, choice.sources).path
+                    self.reserve, is_ready = keep_if_small(self.library.index, choice.sources)
+                    self.call.lacks_reserve |= not is_ready
                 return
             budget = min(utf16_length(context.text), budget) * room // size
 
@@ -89,6 +90,7 @@ class StartingSkill:
     def mark(self, turn: int) -> dict[str, Any]:
         """What a conversation remembers of the lessons that were chosen, and needs in order to recall the others."""
         recalling = {"reserve": self.reserve, "cwd": self.cwd, "started": turn, "commands": 0, "by_command": 0}
+        recalling["language"] = self.call.notices(self.library.settings).language
         return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
     def start(self, session: Session, source: str, lane: str, arguments: str) -> OpenRun:

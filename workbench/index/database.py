@@ -99,6 +99,7 @@ class Database:
         name = identity.encode("utf-8", "replace")
         self.file: str | None = str(settings.home / "index" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.sqlite")
         self.depth = 0
+        self._worked_out: dict[str, Any] = {}
         # Given a label, opens a function to be told the work done and the total. It is used only for long work.
         self.progress: Callable[[str], AbstractContextManager[Callable[[int, int], None]]] | None = None
         self._connection: sqlite3.Connection | None = None
@@ -118,6 +119,15 @@ class Database:
             return
         with self.progress(label) as tell:
             yield lambda done: tell(done, total)
+
+    def once(self, subject: str, work: "Callable[[], R]") -> "R":
+        """For what lies outside the index: it is worked out once in a query, and afresh for the next."""
+        if not self.depth:
+            return work()
+        if subject not in self._worked_out:
+            self._worked_out[subject] = work()
+        answer: R = self._worked_out[subject]
+        return answer
 
     def column(self, query: str, *values: object) -> list[Any]:
         return [value for (value,) in self.db.execute(query, values)]
@@ -236,5 +246,7 @@ def healing(query: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P]
             return query(index, *args, **kwargs)
         finally:
             index.depth -= 1
+            if not index.depth:
+                index._worked_out = {}
 
     return attempt

@@ -54,7 +54,7 @@ class Index(Database):
 
     @property
     def current_project(self) -> Project:
-        return project_at(self.cwd, self.settings)
+        return self.once("project", lambda: project_at(self.cwd, self.settings))
 
     @property
     def project(self) -> str:

@@ -208,7 +208,8 @@ def old_names(index: Index, project: Project | None = None) -> list[str]:
 
 def own_marked(index: Index, project: Project) -> list[tuple[int, str]]:
     """The skills that live in `project` and have lessons marked as its own, each with the name in the mark."""
-    if not (marked := index.db.execute("SELECT DISTINCT skill, project FROM lessons WHERE project != ''").fetchall()):
+    query = "SELECT DISTINCT skill, project FROM lessons INDEXED BY lessons_by_project WHERE project != ''"
+    if not (marked := index.db.execute(query).fetchall()):
         return []
     from workbench.store.namesakes import is_own_name
 

@@ -36,10 +36,24 @@ class Root(NamedTuple):
 
 def project_root(cwd: StrPath) -> Path:
     """The git root above `cwd`, or `cwd` itself outside git."""
-    start = Path(os.path.abspath(cwd))
-    # A home folder kept in git holds dotfiles; it does not make one project of everything under it.
-    home = Path.home()
-    return next((p for p in (start, *start.parents) if p != home and os.path.exists(p / ".git")), start)
+    return Path(_up_to_git(cwd)[0] or os.path.abspath(cwd))
+
+
+def _up_to_git(cwd: StrPath) -> tuple[str, list[str]]:
+    """The git root above `cwd`, if any, and the folders from `cwd` up to it, or else up to the top.
+
+    The home folder is left out. Kept in git, it holds dotfiles, and does not make one project of all under it.
+    """
+    folder, home = os.path.abspath(cwd), os.path.normcase(os.path.normpath(os.path.expanduser("~")))
+    passed = []
+    while True:
+        if os.path.normcase(folder) != home:
+            passed.append(folder)
+            if os.path.exists(os.path.join(folder, ".git")):
+                return folder, passed
+        if os.path.dirname(folder) == folder:
+            return "", passed
+        folder = os.path.dirname(folder)
 
 
 def main_checkout(cwd: StrPath) -> Path:
@@ -62,10 +76,9 @@ def named_in_environment() -> tuple[str, ...]:
 
 def folders_upward(cwd: Path) -> list[Path]:
     """`cwd` and its parents, up to the repository's root, without the home folder: where a project's skills may be."""
-    upward, top = [cwd, *cwd.parents], project_root(cwd)
-    if os.path.exists(top / ".git"):
-        upward = upward[: upward.index(top) + 1]
-    return [folder for folder in upward if folder != Path.home()]
+    top, passed = _up_to_git(cwd)
+    is_home_in_git = not top and os.path.exists(cwd / ".git")
+    return [] if is_home_in_git else list(map(Path, passed))
 
 
 def named_roots(named: Sequence[StrPath | Root]) -> list[Root]:

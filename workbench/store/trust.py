@@ -6,20 +6,29 @@ repository can bring runs of its own, so the proof is a note in wb's home that n
 
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from workbench.base.files import FileFault, write_if_changed
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place, kept_name
 from workbench.skills.repositories import repository_of
-from workbench.store.runs import RunId
+
+if TYPE_CHECKING:
+    from workbench.store.runs import RunId
 
 _RUNS_NOTED = 5
 
 
 def may_speak(speaker: Place, listener: Place, settings: Settings) -> bool:
     """Whether the lessons in `speaker`'s wiki may be told in a run of `listener`."""
-    repository = "" if speaker.scope or speaker.plugin else repository_of(speaker.root)
-    return not repository or repository == repository_of(listener.root) or was_run_here(speaker, settings)
+    return bool(speakers([speaker], listener, settings))
+
+
+def speakers(places: list[Place], listener: Place, settings: Settings) -> list[Place]:
+    """Those of them that `may_speak`."""
+    libraries = {place.root for place in places if not place.scope} - {listener.root}
+    foreign = {root for root in libraries if (found := repository_of(root)) and found != repository_of(listener.root)}
+    return [place for place in places if place.root not in foreign or place.plugin or was_run_here(place, settings)]
 
 
 def was_run_here(place: Place, settings: Settings) -> bool:
@@ -31,7 +40,7 @@ def was_run_here(place: Place, settings: Settings) -> bool:
     return False
 
 
-def note_run(place: Place, settings: Settings, run: RunId) -> None:
+def note_run(place: Place, settings: Settings, run: "RunId") -> None:
     if repository_of(place.root):
         with suppress(OSError, FileFault):
             latest = [*_noted(place, settings), f"{run.day} {run.key}"][-_RUNS_NOTED:]
@@ -40,6 +49,7 @@ def note_run(place: Place, settings: Settings, run: RunId) -> None:
 
 def _noted(place: Place, settings: Settings) -> list[str]:
     try:
-        return (settings.home / "safety" / kept_name(place) / "ran").read_text("utf-8").splitlines()
+        with open(os.path.join(settings.home, "safety", kept_name(place), "ran"), encoding="utf-8") as file:
+            return file.read().splitlines()
     except (OSError, ValueError):
         return []

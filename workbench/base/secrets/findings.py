@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 from unicodedata import normalize
+
+from workbench.base.tuples import NamedTuple
 
 REDACTED = "[REDACTED]"
 

@@ -3,9 +3,10 @@
 The surer the name and the firmer its link to the value, the less the value itself has to look like a secret.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from workbench.base.secrets.findings import Spot
 from workbench.base.secrets.values import (
@@ -17,9 +18,14 @@ from workbench.base.secrets.values import (
     looks_random,
     names_a_secret,
 )
+from workbench.base.tuples import NamedTuple
 
-_Sureness = Literal["password", "secret", "token", "vague"]
-_Link = Literal["sets", "assigns", "says", "stands by"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    _Sureness = Literal["password", "secret", "token", "vague"]
+    _Link = Literal["sets", "assigns", "says", "stands by"]
 
 _NAMES: dict[str, _Sureness] = {
     **dict.fromkeys(("password", "passwd", "passphrase", "passcode", "pass", "pwd", "psk"), "password"),

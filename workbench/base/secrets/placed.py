@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from workbench.base.secrets.findings import Spot
 from workbench.base.secrets.values import (
@@ -14,6 +13,7 @@ from workbench.base.secrets.values import (
     looks_chosen,
     looks_random,
 )
+from workbench.base.tuples import NamedTuple
 
 
 class _Place(NamedTuple):
