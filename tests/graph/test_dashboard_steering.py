@@ -173,11 +173,12 @@ def test_every_command_works_as_printed(page, wb, skills, report, library, monke
             summary.click()
         expect(page.locator(".commands")).to_have_count(page.locator("summary").count())
         printed += page.locator(".command").all_inner_texts()
-    verbs = ("compile-wiki", "init", "discover", "accept", "QUIET", "--always", "--scope me", "undo")
-    for line in [next(line for line in printed if verb in line) for verb in verbs] + [printed[-3]]:
+    verbs = ("compile-wiki", "init", "stats", "discover", "accept", "QUIET", "--always", "--scope me", "undo")
+    last_retraction = [line for line in printed if " retract " in line][-1]
+    for line in [next(line for line in printed if verb in line) for verb in verbs] + [last_retraction]:
         done = subprocess.run(["sh", "-c", f"{BIN}/{line}"], capture_output=True, text=True, input="")
         assert done.returncode == 0, (line, done.stderr)
-    assert " retract " in line and len(library.learned(skill="report")) == 2
+    assert len(library.learned(skill="report")) == 2
 
 
 def test_search_finds_ids_runs_headings_and_word_forms(page, report, library):
@@ -206,7 +207,7 @@ def test_search_finds_ids_runs_headings_and_word_forms(page, report, library):
         page.keyboard.press("Enter")
         expect(page.locator("h2")).to_have_text("report")
         expect(page.locator("[open] summary:focus")).to_contain_text(found)
-    expect(page.locator("[open] .text")).to_have_text("Ledger quirksNever sum refunded rows, nor *.csv or *.tsv.")
+    expect(page.locator("[open] .text")).to_have_text("[Ledger quirks] Never sum refunded rows, nor *.csv or *.tsv.")
     expect(page.locator("[open] strong")).to_have_text("Never")
     expect(page.locator("[open] .evidence")).to_contain_text("written by hand")
 

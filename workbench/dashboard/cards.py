@@ -62,11 +62,10 @@ class Cards:
         """What is empty is left out, which halves a large page."""
         card = {
             "about": record.skill if record.scope else "",
-            "heading": record.heading,
             "project": record.project,
             "scope": record.scope,
             "injected": sum(self.injected[ref] for ref in refs_of(record)),
             **({field: getattr(standing, field) for field in _STANDING} if standing else {}),
         }
-        always = {"id": record.id, "text": record.text, "runs": record.runs, "state": record.state}
+        always = {"id": record.id, "text": record.shown, "runs": record.runs, "state": record.state}
         return always | {field: value for field, value in card.items() if value}

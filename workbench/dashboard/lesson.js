@@ -58,7 +58,7 @@ function evidenceOf(lesson, history = { requests: {}, against: [], earlier: [], 
 }
 
 function lessonCard(lesson, named) {
-  const text = el("div.text", lesson.heading && el("span.heading", markdown(lesson.heading)), markdown(lesson.text));
+  const text = el("div.text", markdown(lesson.text));
   const details = el("details", el("summary", text, el("div.facts", factsOf(lesson, named))));
   const fill = async () => {
     if (details.querySelector(".evidence")) return;

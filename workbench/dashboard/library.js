@@ -3,13 +3,14 @@
 const HUES = [258, 165, 335, 40, 205, 300, 135, 15, 230, 100];
 const LINES_PER_SKILL = 3;
 const NEW_DAYS = 7;
+const LAST_OLD_DAY = new Date(Date.parse(pageData.made) - NEW_DAYS * 86400000).toISOString().slice(0, 10);
 const URGENCY = ["contradicted", "held", "ignored", "unconfirmed"];
 
 const isLive = (lesson) => lesson.state !== "retired";
 const concernOf = (lesson) => (lesson.held ? "held" : lesson.doubt);
 const byUse = (a, b) => isLive(b) - isLive(a) || b.injected - a.injected || b.runs.length - a.runs.length;
-const byDate = (a, b) => b.learned.localeCompare(a.learned);
-const isNew = (lesson) => Date.parse(pageData.made) - Date.parse(lesson.learned) < NEW_DAYS * 86400000;
+const byDate = (a, b) => (b.learned > a.learned) - (b.learned < a.learned);
+const isNew = (lesson) => lesson.learned > LAST_OLD_DAY;
 
 function readLibrary(data) {
   const { skills } = data;

@@ -97,7 +97,7 @@ const LISTS = new Map([
   ["attention", () => needingAttention(library.lessons)],
   ["recent", () => library.lessons.filter((lesson) => lesson.learned && !concernOf(lesson)).sort(byDate)],
   ["general", () => inReadingOrder(library.general)],
-  ["mostUsed", () => library.lessons.filter((lesson) => isLive(lesson) && lesson.injected).sort(byUse)],
+  ["mostUsed", () => library.lessons.filter((lesson) => lesson.injected && isLive(lesson) && !concernOf(lesson)).sort(byUse)],
 ]);
 
 function startOfList(name, first) {

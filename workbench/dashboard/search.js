@@ -23,7 +23,7 @@ function find(query) {
   const skillParts = (skill) => [skill.id, skill.description, ...Object.values(skill.terms).flat()];
   const runParts = ({ id, topic }) => [id, topic];
   const evidence = (lesson) => lesson.runs.flatMap((cited) => runParts(citedRun(cited, lesson)));
-  const lessonParts = (lesson) => [lesson.heading, lesson.text.replace(/[`*]/g, ""), lesson.text, ...evidence(lesson)];
+  const lessonParts = (lesson) => [lesson.text.replace(/[`*]/g, ""), lesson.text, ...evidence(lesson)];
   const id = /(?:^|\^)([0-9a-f]{4,})$/.exec(folded(query).trim())?.[1];
   const rank = ({ label }) => (fits(folded(label)) ? label.length : 1000);
   library.runs ??= library.skills.flatMap(runsOf).sort((a, b) => (a.id < b.id ? 1 : -1));

@@ -9,7 +9,6 @@ let isBusy = false;
 let toastTimer;
 
 const scopeOf = (lesson) => lesson.scope ?? (lesson.project ? "project" : "skill");
-const wholeText = ({ heading, text }) => (heading ? `[${heading}] ${text}` : text);
 
 /** Each has a `key`, what a live page does, and the `words` of its command. */
 function actionsFor(lesson) {
@@ -17,7 +16,7 @@ function actionsFor(lesson) {
   const pin = { key: "p", does: () => act("remember", { ref, always: !reach }) };
   return [
     concernOf(lesson) && { name: "accept", key: "a", does: () => act("accept", { ref }), words: ["accept", ref] },
-    { name: "reword", key: "e", does: (card) => reword(card, lesson), words: ["remember", "--replace", ref, "--", wholeText(lesson)] },
+    { name: "reword", key: "e", does: (card) => reword(card, lesson), words: ["remember", "--replace", ref, "--", lesson.text] },
     { name: reach ? "unpin" : "pin", ...pin, words: ["remember", "--replace", ref, reach ? "--unpin" : "--always"] },
     { name: "move", key: "m", does: (card) => move(card, lesson) },
     { name: "retract", key: "x", does: () => act("retract", { ref }), words: ["retract", ref] },
@@ -90,7 +89,7 @@ function scopeFields(scopes, chosen) {
 }
 
 function reword(card, lesson) {
-  openForm(card, wordingField(wholeText(lesson)), ({ wording }) => act("remember", { ref: lesson.ref, text: wording.value }));
+  openForm(card, wordingField(lesson.text), ({ wording }) => act("remember", { ref: lesson.ref, text: wording.value }));
 }
 
 function move(card, lesson) {
