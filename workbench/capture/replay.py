@@ -11,7 +11,7 @@ from workbench.agents.rows import LIVE_SECONDS
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.capture.conversation import Conversation
 from workbench.capture.open_run import OpenRun
-from workbench.capture.own_skill import is_steering
+from workbench.capture.own_skill import is_request, is_steering
 
 
 def runs_in(agent: Agent, transcript: Path, from_prompt: str = "") -> Iterator[OpenRun]:
@@ -47,7 +47,7 @@ def _play(conversation: Conversation, event: Event, provider: str) -> None:
             run.copy_id = event.copy_id
             run = conversation.start(run, event.arguments)
             run.folder = run.folder or event.folder
-        case Step():
+        case Step() if not is_request(event):
             conversation.step(event)
         case SubagentStarted():
             if fork := conversation.start_subagent(event.lane, event.brief, event.may_be_fork):

@@ -20,7 +20,7 @@ from workbench.agents.events import (
 from workbench.agents.protocol import Agent
 from workbench.capture.alarm import due_at, is_compiling
 from workbench.capture.open_run import kept
-from workbench.capture.own_skill import REQUEST_MARK, is_steering
+from workbench.capture.own_skill import is_request, is_steering
 from workbench.capture.sessions import Session, busy_sessions
 from workbench.hook.call import HookCall
 
@@ -95,7 +95,7 @@ def on_skill_started(call: HookCall, started: SkillStarted) -> None:
 
 
 def on_step(call: HookCall, step: Step) -> None:
-    if step.command and step.error and REQUEST_MARK in step.error:
+    if is_request(step):
         from workbench.hook.requests import carry_out
 
         carry_out(call, step)
