@@ -24,6 +24,7 @@ def talk(wb, skills):
     talk.say("do the usual")
     block = talk.call("ops")
     assert "more are known" in block and not any(text in block for text in LESSONS.values())
+    settle()  # The reserve is laid out in the background.
     return talk
 
 
@@ -68,7 +69,6 @@ def test_at_most_three_come_at_a_time(wb, skills):
 
 def test_what_is_retracted_meanwhile_is_not_recalled_and_erasing_leaves_no_copy(talk, wb, library):
     name = lesson_id(library, "ops", "Lisbon")
-    settle()
     assert files_with("Lisbon", wb_home() / "index" / "reserves")
     wb("retract", "ops", name)
     talk.stop()
@@ -98,3 +98,9 @@ def test_python_recalls_the_same(talk, library):
     assert [lesson.text for lesson in found.lessons] == [LESSONS["prompt"]]
     assert library.recall("ops", "now the Lisbon invoices", told=[found.lessons[0].ref]) == ("", [])
     assert found.text.count("skill-notes") == 2
+
+
+def test_a_call_that_comes_before_the_reserve_is_laid_out_is_answered_all_the_same(talk):
+    for reserve in (wb_home() / "index" / "reserves").iterdir():
+        reserve.unlink()
+    assert LESSONS["program"] in talk.tool("Bash", command="pg_restore dump.bin")
