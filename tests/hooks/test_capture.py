@@ -271,6 +271,21 @@ def test_many_conversations_at_once_lose_nothing():
     assert Talk().turn("go", skill="alpha").count("holds.") == 6
 
 
+def test_a_crowd_that_ends_at_once_is_archived_and_compiled():
+    talks = [Talk() for _ in range(12)]
+    for talk in talks:
+        talk.say("go")
+        talk.call("alpha")
+
+    def finish(number):
+        talks[number].stop(f"Lesson: rule {number} holds.")
+        talks[number]("SessionEnd")
+
+    with ThreadPoolExecutor(len(talks)) as pool:
+        list(pool.map(finish, range(len(talks))))
+    assert len(runs("alpha")) == Talk().turn("go", skill="alpha").count("holds.") == len(talks)
+
+
 def test_a_conversation_that_is_stuck_holds_up_no_other(talk):
     with SessionFile(wb_home(), "stuck").edit():
         talk.turn("go", "Kept.", "alpha")

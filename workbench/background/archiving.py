@@ -13,6 +13,7 @@ from workbench.background.rewinding import drop_archived
 from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
 from workbench.base.settings import Settings
+from workbench.capture.alarm import archiver_looks
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
@@ -38,6 +39,7 @@ def archive_finished(settings: Settings) -> bool:
                 return True
             if not turn.enter_context(try_lock(settings.folder("locks") / "capture.lock", LONGEST_WAIT)):
                 return False
+        archiver_looks(settings.home)
         done = [_archive_session(settings, SessionFile(settings.home, name)) for name in busy_sessions(settings.home)]
     return all(done)
 
@@ -56,7 +58,7 @@ def _archive_session(settings: Settings, file: SessionFile) -> bool:
         for open_run in [open_run for open_run in session.runs if open_run.is_due]:
             with _logged(settings, f"archiving a run of {open_run.skill}", failures):
                 _archive(settings, file, session, open_run)
-        release(settings, file.id, session)
+        release(settings, file.id, file.read())
     return not failures
 
 

@@ -10,7 +10,7 @@ from workbench.base.home import make_folder
 # If the process that a hook started has not done its work by then, a later hook starts another.
 RETRY_SECONDS = 120
 # A mark that is older was left by a process that was killed.
-LONGEST_COMPILE = 600
+LONGEST_COMPILE, LONGEST_START = 600, 30
 
 
 def due_at(home: str | os.PathLike[str]) -> float | None:
@@ -30,6 +30,21 @@ def set_alarm(home: str | os.PathLike[str], seconds: float | None) -> None:
             return
         with open(path, "ab"):
             os.utime(path, (time.time(), time.time() + seconds))
+
+
+def call_archiver(home: str | os.PathLike[str]) -> bool:
+    """False if one has just been called and has yet to look, so that it will find this work too."""
+    path = os.path.join(home, "called")
+    with suppress(FileNotFoundError):
+        if time.time() - os.stat(path).st_mtime < LONGEST_START:
+            return False
+    with open(path, "wb"):
+        return True
+
+
+def archiver_looks(home: str | os.PathLike[str]) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(os.path.join(home, "called"))
 
 
 def is_compiling(home: str | os.PathLike[str]) -> bool:

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from workbench.agents.events import Heard
 from workbench.agents.protocol import Agent
 from workbench.base.home import runs_as_plugin
-from workbench.capture.alarm import RETRY_SECONDS, set_alarm
-from workbench.capture.sessions import TEST_PREFIX, Session, SessionFile
-from workbench.hook import BACKGROUND, LAY_OUT
+from workbench.capture.alarm import RETRY_SECONDS, call_archiver, set_alarm
+from workbench.capture.sessions import TEST_PREFIX, Session, SessionFile, busy_sessions
+from workbench.hook import BACKGROUND, CROWD, LAY_OUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,6 +82,10 @@ class HookCall:
 
         if self.work:
             set_alarm(self.home, RETRY_SECONDS)
-            detach("hook", BACKGROUND, self.work, self.file.id, self.project)
+            # A process for each of many conversations would starve their hooks. Any one archives for all that are busy.
+            busy = busy_sessions(self.home)
+            can_share = len(busy) > CROWD and self.file.id in busy and self.work != "start"
+            if not can_share or call_archiver(self.home):
+                detach("hook", BACKGROUND, self.work, self.file.id, self.project)
         if self.lacks_reserve:
             detach("hook", BACKGROUND, LAY_OUT, self.file.id, self.project)
