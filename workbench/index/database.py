@@ -98,6 +98,7 @@ class Database:
         self.settings, self.patience = settings, patience
         name = identity.encode("utf-8", "replace")
         self.file: str | None = str(settings.home / "index" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.sqlite")
+        self._read_only: str | None = None  # The file, if memory is to start as a copy of it.
         self.depth = 0
         self._worked_out: dict[str, Any] = {}
         # Given a label, opens a function to be told the work done and the total. It is used only for long work.
@@ -157,6 +158,7 @@ class Database:
         if self.file and not name.startswith(_UNAVAILABLE):
             _remove(self.file)
         else:
+            self._read_only = self.file if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")) else None
             self.file = None
 
     def _is_sound(self) -> bool:
@@ -182,6 +184,9 @@ class Database:
         db = self._connection = sqlite3.connect(
             self.file or ":memory:", timeout=self.patience, isolation_level=None, check_same_thread=False
         )
+        if self._read_only:
+            _copy(self._read_only, db)
+            self._read_only = None
         db.execute("PRAGMA synchronous = OFF")
         found = db.execute("PRAGMA user_version").fetchone()[0]
         if found and found != version:
@@ -215,6 +220,18 @@ def create_tables(db: sqlite3.Connection) -> None:
             f"this Python's SQLite ({sqlite3.sqlite_version}) was built without FTS5, which wb's index needs; "
             "install wb with another Python, such as one from python.org or `uv python install`"
         ) from None
+
+
+def _copy(file: str, memory: sqlite3.Connection) -> None:
+    """So that a command in an agent's sandbox need not read every skill again. If it fails, memory stays empty."""
+    from pathlib import Path
+
+    with suppress(OSError, sqlite3.Error):
+        # With no log beside it nobody is writing, and SQLite would otherwise want to make one.
+        how = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
+        with closing(sqlite3.connect(f"{Path(file).as_uri()}?{how}", uri=True, timeout=1)) as source:
+            source.execute("SELECT 1 FROM sqlite_master")  # Raises if it is busy, where a backup would wait for ever.
+            source.backup(memory)
 
 
 def _remove(file: str) -> None:
