@@ -1,4 +1,4 @@
-"""Building and updating the plugin's environment, in the background: `installing.py DATA`.
+"""Building and updating the plugin's environment, in the background.
 
 In DATA, `ready` says which version of the plugin is installed, `installing` is the lock, and `failed` holds why the
 last try failed. An update that fails leaves the earlier version working. Each new conversation tries again.
@@ -16,7 +16,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-ROOT = Path(__file__).absolute().parent.parent
+ROOT = Path(os.path.abspath(__file__)).parent.parent
 OLDEST_PYTHON = (3, 11)
 STEP_SECONDS, DAY = 900, 86400
 NOTICES = {
@@ -40,8 +40,8 @@ class Failure(Exception):
 
 
 class Installation:
-    def __init__(self, data: str) -> None:
-        self.data = Path(data)
+    def __init__(self, data: str, version: bytes) -> None:
+        self.data, self.version = Path(data), version
         self.ready, self.lock, self.failed, self.log = (
             self.data / name for name in ("ready", "installing", "failed", "install.log")
         )
@@ -49,9 +49,7 @@ class Installation:
         self.python = self.venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
     def attend(self, moment: str, is_working: bool) -> str:
-        """Start whatever is needed, and return the hook's reply, if any. `moment` is `start`, `prompt` or `other`."""
-        if (is_working and _read(self.ready) == _version()) or moment == "other":
-            return ""
+        """Start installing if it is time, and return the hook's reply, if any. `moment` is `start` or `prompt`."""
         self.data.mkdir(parents=True, exist_ok=True)
         why = _read(self.failed)
         if (moment == "start" or not why) and self._lock():
@@ -83,7 +81,7 @@ class Installation:
         self.lock.write_text(str(os.getpid()))
         try:
             self._install()
-            self.ready.write_text(_version(), encoding="utf-8")
+            self.ready.write_bytes(self.version)
             self.failed.unlink(missing_ok=True)
             # It indexes the skills for the first hook, and leaves the notice that asks for consent.
             project = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
@@ -128,7 +126,8 @@ class Installation:
         self.log.write_bytes(b"")
         python = getattr(sys, "_base_executable", "") or sys.executable
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        subprocess.Popen([python, "-I", __file__, str(self.data)], start_new_session=True, **quiet, **_NO_WINDOW)
+        command = [python, "-I", str(ROOT / "plugin" / "launch.py"), str(self.data), "--plugin-install"]
+        subprocess.Popen(command, start_new_session=True, **quiet, **_NO_WINDOW)
 
     def _lock(self) -> bool:
         if self.lock.exists() and not self._is_locked():
@@ -158,11 +157,6 @@ class Installation:
 _NO_WINDOW = {"creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
 
 
-def _version() -> str:
-    """An update comes in a new folder, unless the marketplace is a folder on this machine."""
-    return f"{ROOT}\n{_read(ROOT / '.claude-plugin' / 'plugin.json')}\n{_read(ROOT / 'pyproject.toml')}"
-
-
 def _new_enough_python() -> str:
     if sys.version_info >= OLDEST_PYTHON:
         return sys.executable
@@ -186,7 +180,3 @@ def _read(path: Path) -> str:
     with suppress(OSError):
         return path.read_text(encoding="utf-8", errors="replace")
     return ""
-
-
-if __name__ == "__main__":
-    Installation(sys.argv[1]).install()

@@ -4,8 +4,6 @@ wb lives in an environment of its own in the plugin's DATA folder, which `instal
 from 3.8 runs this, with only its standard library. Every hook passes through, so it imports next to nothing.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -13,7 +11,10 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 MARK = b"# skill-workbench"
 
 
-def main(data: str, arguments: list[str]) -> int:
+def main(data: str, arguments: "list[str]") -> int:
+    if arguments == ["--plugin-install"]:
+        _installation(data).install()
+        return 0
     is_hook, moment = arguments[:1] == ["--plugin-hook"], arguments[-1:]
     program = _connected_program(is_hook)
     wb = _installed(data)
@@ -23,7 +24,8 @@ def main(data: str, arguments: list[str]) -> int:
         return subprocess.call([*program, *arguments])
     if not wb and not is_hook:
         return int(_installation(data).run_when_ready(arguments))
-    if (not wb and not program) or (wb and moment == ["start"]):
+    is_outdated = wb and moment == ["start"] and _bytes(data, "ready") != _version()
+    if is_outdated or (not wb and not program and moment != ["other"]):
         notice = _installation(data).attend(moment[0], is_working=bool(wb))
         if notice and not program:
             # A hook has one reply. What wb would have said is kept for the first prompt.
@@ -53,10 +55,24 @@ def _installation(data: str):
 
     sys.path.remove(HERE)
     sys.dont_write_bytecode = False
-    return Installation(data)
+    return Installation(data, _version())
 
 
-def _connected_program(is_hook: bool) -> list[str]:
+def _version() -> bytes:
+    """An update comes in a new folder, unless the marketplace is a folder on this machine."""
+    root = os.path.dirname(HERE)
+    return b"\n".join([os.fsencode(root), _bytes(root, ".claude-plugin/plugin.json"), _bytes(root, "pyproject.toml")])
+
+
+def _bytes(*path: str) -> bytes:
+    try:
+        with open(os.path.join(*path), "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def _connected_program(is_hook: bool) -> "list[str]":
     """The wb that `wb connect` has put in Claude Code's settings. While it is there, the plugin stands aside.
 
     A project's settings come with a clone, so a program that they name is never run from here.
@@ -69,16 +85,14 @@ def _connected_program(is_hook: bool) -> list[str]:
         paths.append(os.path.join(folder, ".claude", "settings.local.json"))
     for path in paths:
         try:
-            with open(path, "rb") as file:
-                text = file.read()
-            if MARK in text and (program := _program_in(text)):
+            if MARK in (text := _bytes(path)) and (program := _program_in(text)):
                 return program
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             continue  # Claude Code passes over such a file too.
     return []
 
 
-def _program_in(settings: bytes) -> list[str]:
+def _program_in(settings: bytes) -> "list[str]":
     import json
     import shlex
 

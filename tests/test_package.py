@@ -16,7 +16,16 @@ OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 
 @pytest.fixture
 def checkout(tmp_path):
-    names = ("workbench", "examples", "skill-creator", "eval-viewer", "pyproject.toml", "README.md", ".gitignore")
+    names = (
+        "workbench",
+        "examples",
+        "skill-creator",
+        "eval-viewer",
+        "pyproject.toml",
+        "README.md",
+        ".gitignore",
+        "LICENSE",
+    )
     folder = tmp_path / "checkout"
     folder.mkdir()
     for name in names:
