@@ -1,6 +1,7 @@
 """Folders of skills, and which project the user is in."""
 
 import os
+import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +40,11 @@ def project_root(cwd: StrPath) -> Path:
     return Path(_up_to_git(cwd)[0] or os.path.abspath(cwd))
 
 
+def _holds_repository(folder: str) -> bool:
+    """Not a folder such as /tmp, in which anyone can make a `.git`, and an agent's sandbox does."""
+    return os.path.exists(os.path.join(folder, ".git")) and not os.stat(folder).st_mode & stat.S_ISVTX
+
+
 def _up_to_git(cwd: StrPath) -> tuple[str, list[str]]:
     """The git root above `cwd`, if any, and the folders from `cwd` up to it, or else up to the top.
 
@@ -49,7 +55,7 @@ def _up_to_git(cwd: StrPath) -> tuple[str, list[str]]:
     while True:
         if os.path.normcase(folder) != home:
             passed.append(folder)
-            if os.path.exists(os.path.join(folder, ".git")):
+            if _holds_repository(folder):
                 return folder, passed
         if os.path.dirname(folder) == folder:
             return "", passed
