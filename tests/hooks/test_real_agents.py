@@ -19,7 +19,7 @@ from tests.hooks.conversations import runs, settle, wb_home
 from tests.hooks.test_recall import FILLER, LESSONS
 from tests.scripted_api import choose, strings, structured
 from tests.scripted_dialects import choose_rule
-from tests.support import ROOT, git, make_skill, read, write
+from tests.support import BIN, ROOT, git, make_skill, read, write
 from workbench.base.log import read_log
 
 LESSON, CORRECTION = "Use net revenue, never gross.", "no, use net revenue"
@@ -185,6 +185,13 @@ def test_an_api_error_ends_the_run_as_a_failure(real, wb):
     assert [run.outcome for run in runs("alpha")] == ["interrupted" if real.name == "gemini" else "failure"]
 
 
+def test_the_agent_works_on_once_wb_is_uninstalled(real, wb):
+    hooks = Path(wb.json("connect", "--agent", real.name)["settings_file"])
+    write(hooks, read(hooks).replace(str(BIN), "/gone"))
+    real.api.rules = [{"when": "BODY_alpha", "text": "Revenue is 120."}, real.loading("alpha", when="GOA")]
+    assert "Revenue is 120." in real.ask("GOA") and NOTE not in real.api.sent()
+
+
 def test_a_full_block_of_chinese_arrives_whole(real, skills, wb):
     wb("config", "background_backend", "offline")
     wb("config", "budget", "9000")
@@ -199,8 +206,12 @@ def test_a_full_block_of_chinese_arrives_whole(real, skills, wb):
 
 
 @only("codex")
-def test_doctor_agrees_with_codex_on_which_hooks_are_trusted(real, home, wb):
+@pytest.mark.parametrize("scope", [(), ("--project",)])
+def test_doctor_agrees_with_codex_on_which_hooks_are_trusted(real, home, wb, scope):
     config = home / ".codex" / "config.toml"
+    wb("connect", "--agent", "codex", "--remove")
+    wb("connect", "--agent", "codex", *scope)
+    write(config, f'{read(config)}[projects."{os.getcwd()}"]\ntrust_level = "trusted"\n')
     assert "trusted_hash" not in config.read_text()
     assert "not yet trusted in Codex" in wb("doctor", code=1).stdout
 
@@ -219,7 +230,7 @@ def test_doctor_agrees_with_codex_on_which_hooks_are_trusted(real, home, wb):
     real.run("exec", "$alpha")
     assert NOTE in first_with(real.api, "BODY_alpha")
 
-    wb("--library", real.skills, "connect", "--agent", "codex")
+    wb("--library", real.skills, "connect", "--agent", "codex", *scope)
     assert "not yet trusted in Codex" in wb("--library", real.skills, "doctor", code=1).stdout
 
 
@@ -311,7 +322,8 @@ def test_on_its_screen_a_typed_skill_is_told_and_the_user_sees_a_notice(real, ho
     if real.name == "codex":
         with (home / ".codex/config.toml").open("a") as config:
             config.write(f'[projects."{os.getcwd()}"]\ntrust_level = "trusted"\n')
-    real.api.rules = [{"when": CORRECTION, "text": "Net is 100."}, {"when": "for May", "text": "Revenue is 120."}]
+    answers = {"and June": "June is 90.", CORRECTION: "Net is 100.", "for May": "Revenue is 120."}
+    real.api.rules = [{"when": asked, "text": answer} for asked, answer in answers.items()]
     flags, ready = {
         "codex": (["--no-daemon", "--dangerously-bypass-hook-trust"], "Ask Codex"),
         "gemini": (["--yolo"], "Type your message"),
@@ -327,13 +339,22 @@ def test_on_its_screen_a_typed_skill_is_told_and_the_user_sees_a_notice(real, ho
         wait_until(lambda: runs("alpha"))
         screen.type(CORRECTION)
         wait_until(lambda: runs("alpha")[0].follow_ups)
+        (run,) = runs("alpha")
+        assert_import_adds_nothing(wb, 1)
+
+        before = len(real.api.requests)
+        screen.type("/compress" if real.name == "gemini" else "/compact")
+        wait_until(lambda: len(real.api.requests) > before)
+        time.sleep(3)
+        screen.type("and June")
+        screen.wait_for("June is 90.")
     finally:
         print(screen.send("capture-pane", "-p"))
         screen.send("kill-session")
     assert first_with(real.api, "BODY_alpha").count(NOTE) == 1 and "wb: alpha" not in real.api.sent()
-    (run,) = runs("alpha")
     assert (run.input, run.summary, run.follow_ups) == (typed, "Revenue is 120.", ((CORRECTION, "Net is 100."),))
-    assert_import_adds_nothing(wb, 1)
+    assert NOTE in first_with(real.api, "and June").rpartition("Net is 100.")[2], "told again after compaction"
+    assert [asked for asked, _ in runs("alpha")[0].follow_ups][:2] in ([CORRECTION], [CORRECTION, "and June"])
 
 
 def test_the_documented_mcp_setup_serves_the_first_request_and_archives(real, home, wb):
@@ -363,3 +384,42 @@ def test_the_documented_mcp_setup_serves_the_first_request_and_archives(real, ho
     }[real.name]
     real.run(*words, "GOA")
     assert [run.summary for run in runs("alpha")] == ["Summed"]
+
+
+@only("codex")
+def test_remember_works_from_inside_codexs_sandbox(real, alpha):
+    command = f'{shutil.which("wb")} remember "Round to euros." --skill alpha'
+    real.api.rules = [real.running(command.replace('"', "\\'"), when="GO")]
+    real.ask("GO")
+    assert "wb's hook did it" in real.api.sent() and "Round to euros." in read(alpha / "wiki.md")
+
+
+def test_a_subagent_is_told_its_skills_lessons_and_is_not_taken_for_the_user(real, wb):
+    wb("config", "background_backend", "offline")
+    task = {"description": "Help", "prompt": "CHILD job"}
+    delegating = {
+        "codex": {
+            "tool": "spawn_agent",
+            "namespace": "collaboration",
+            "input": {"task_name": "help", "message": "CHILD job", "fork_turns": "none"},
+        },
+        "gemini": {"tool": "invoke_agent", "input": {"agent_name": "generalist", "prompt": "CHILD job"}},
+        "copilot": {"tool": "task", "input": task | {"name": "help", "agent_type": "general-purpose"}},
+        "opencode": {"tool": "task", "input": task | {"subagent_type": "general"}},
+    }[real.name]
+    real.api.rules = [
+        {"when": "Child is done", "text": "All done."},
+        {"when": "BODY_beta", "text": "Child is done."},
+        real.loading("beta", when="CHILD job"),
+        {"when": "BODY_alpha", **delegating},
+        real.loading("alpha", when="GOA"),
+        {"text": "All done.", "delay": 3},
+    ]
+    real.ask("GOA")
+    assert NOTE in first_with(real.api, "BODY_beta")
+    assert [(run.input, run.outcome, run.summary, run.follow_ups) for run in runs("alpha")] == [
+        ("GOA", "success", "All done.", ())
+    ]
+    answer = "All done." if real.name == "gemini" else "Child is done."  # Its hooks do not tell the two apart.
+    assert [(run.summary, run.follow_ups) for run in runs("beta")] == [(answer, ())]
+    assert wb.json("import", "--yes")["new"] == 0

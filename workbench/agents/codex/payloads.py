@@ -1,5 +1,7 @@
 """What Codex sends a hook, and what it takes in reply. It has no event for a skill, so `skill_signs` must tell."""
 
+import os
+
 from workbench.agents.codex import AGENT
 from workbench.agents.events import Answer, Compacted, End, Event, Heard, Prompt, SkillStarted, Start, SubagentStarted
 from workbench.agents.protocol import part_of, parts_of, text_of
@@ -43,7 +45,9 @@ def command_events(call: str, command: str, output: str, code: object, cwd: str)
 
         if skills := skills_read(command, output, cwd):
             return [SkillStarted(name=name, folder=folder, source=call) for name, folder in skills]
-    return [TOOLS.step(SHELL, {"command": command}, exit_error(code, output))]
+    step = TOOLS.step(SHELL, {"command": command}, exit_error(code, output))
+    step.call = call
+    return [step]
 
 
 def _session_start(payload: "Fields") -> list[Event]:
@@ -77,7 +81,11 @@ def _after_tool(payload: "Fields") -> list[Event]:
         error = "\n".join(text_of(block, "text") for block in parts_of(result.get("content")))
         return [TOOLS.step(tool, arguments, error)]
     has_failed = output.startswith("Exit code: ") and not output.startswith("Exit code: 0")
-    return [TOOLS.step(tool, arguments, output if has_failed else None)]
+    step = TOOLS.step(tool, arguments, output if has_failed else None)
+    step.wrote = tuple(
+        os.path.join(text_of(payload, "cwd"), path) for path in step.wrote
+    )  # As the transcript has them.
+    return [step]
 
 
 def _exit_code(transcript: str, call: str) -> object:

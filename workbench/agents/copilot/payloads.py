@@ -4,7 +4,7 @@ import json
 import os
 
 from workbench.agents.copilot import AGENT
-from workbench.agents.events import Answer, Compacted, End, Event, Heard, Prompt, SkillStarted, Start
+from workbench.agents.events import Answer, Compacted, End, Event, Heard, Prompt, SkillStarted, Start, Step
 from workbench.agents.protocol import part_of, text_of
 from workbench.agents.steps import Tools, exit_error
 
@@ -66,7 +66,7 @@ def _session_start(_: "Fields") -> list[Event]:
 def _prompt(payload: "Fields") -> list[Event]:
     """Its time stands for the turn's id, so that a hook that is installed twice hears one prompt."""
     text, turn = text_of(payload, "prompt"), str(payload.get("timestamp", ""))
-    if text.lstrip().startswith(NOTIFICATION):
+    if text.lstrip().startswith(NOTIFICATION) or payload.get("parentAgentId"):
         return [Prompt(prompt_id=turn, by_user=False)]
     if not text.startswith(_TYPED):
         return [Prompt(prompt_id=turn, text=text)]
@@ -84,7 +84,10 @@ def _after_tool(payload: "Fields") -> list[Event]:
     result = part_of(payload, "toolResult")
     output = text_of(result, "textResultForLlm")
     error = None if result.get("resultType", "success") == "success" else output
-    return [call_ended(text_of(payload, "toolName"), arguments_in(payload, "toolArgs"), output, error)]
+    event = call_ended(text_of(payload, "toolName"), arguments_in(payload, "toolArgs"), output, error)
+    if isinstance(event, Step):  # The time stands for the call's id, as for a prompt's.
+        event.call = str(payload.get("timestamp", ""))
+    return [event]
 
 
 def _tool_failure(payload: "Fields") -> list[Event]:
@@ -92,7 +95,9 @@ def _tool_failure(payload: "Fields") -> list[Event]:
 
 
 def _stop(payload: "Fields") -> list[Event]:
-    return [Answer(sent_back=bool(payload.get("stop_hook_active")))]
+    """A subagent is heard as a conversation of its own, which has no other ending."""
+    answer = Answer(sent_back=bool(payload.get("stop_hook_active")))
+    return [answer, End()] if payload.get("parentAgentId") else [answer]
 
 
 def _before_compaction(_: "Fields") -> list[Event]:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from workbench.agents.copilot.payloads import NOTIFICATION, arguments_in, call_ended
-from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step
+from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step, SubagentStarted
 from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.agents.rows import Row, lines_in, parsed, time_of
 
@@ -22,7 +22,7 @@ def events_in(path: Path) -> Iterator[Event]:
     for row in parsed(lines_in(path)):
         time = time_of(row.get("timestamp")) or time
         for event in reader.read(row):
-            event.time, event.cwd = time, reader.cwd
+            event.time, event.cwd, event.lane = time, reader.cwd, text_of(row, "agentId")
             yield event
 
 
@@ -35,11 +35,13 @@ class _Reader:
 
     def read(self, row: Row) -> list[Event]:
         data = part_of(row, "data")
-        text, is_main = text_of(data, "content"), not (row.get("agentId") or data.get("parentToolCallId"))
+        text, is_main = text_of(data, "content"), not row.get("agentId")
         match row.get("type"):
             case "session.start" | "session.resume":
                 self.cwd = text_of(part_of(data, "context"), "cwd") or self.cwd
-            case "user.message" if is_main and not data.get("source") and not text.startswith(NOTIFICATION):
+            case "user.message" if not is_main:
+                return [SubagentStarted(brief=text, may_be_fork=False)]
+            case "user.message" if not data.get("source") and not text.startswith(NOTIFICATION):
                 typed, self.typed = self.typed, []
                 return [Prompt(text=text), *typed]
             case "skill.invoked" | "skill.invoked_ref":
@@ -48,17 +50,17 @@ class _Reader:
                 if data.get("trigger") != "user-invoked":
                     return [started]
                 self.typed.append(started)
-            case "assistant.message" if is_main and parts_of(data.get("toolRequests")):
+            case "assistant.message" if parts_of(data.get("toolRequests")):
                 self.remark = text
-            case "assistant.message" if is_main and text:
+            case "assistant.message" if text:
                 return [Answer(text=text)]
             case "tool.execution_start":
                 self.calls[text_of(data, "toolCallId")] = data
             case "tool.execution_complete":
                 return self._result(self.calls.pop(text_of(data, "toolCallId"), {}), data)
-            case "abort" if is_main:
+            case "abort":
                 return [Answer(outcome="interrupted")]
-            case "session.error" if is_main:
+            case "session.error":
                 return [Answer(text=text_of(data, "message"), outcome="failure")]
         return []
 

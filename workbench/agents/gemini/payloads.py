@@ -15,6 +15,7 @@ SKILL, SHELL = "activate_skill", "run_shell_command"
 TOOLS = Tools(shells=(SHELL,), reading=("read_file",), writing=("write_file", "replace"))
 ROOM = 30_000
 _WITH_ROOM = ("SessionStart", "BeforeAgent", "AfterTool")
+_OVER = ("success", "error", "cancelled")
 _NO_ANSWER = "[no response text]"
 # The prompt for a skill that is typed with nothing after it.
 _BARE_SKILL = "Use the skill "
@@ -74,11 +75,11 @@ def _after_tool(payload: "Fields") -> list[Event]:
 
 
 def _is_typed(transcript: str) -> bool:
-    """A typed skill starts before its prompt is heard. One that the model asked for is in the transcript by now."""
+    """A typed skill starts before its prompt is heard. For any other, some call in the transcript is under way."""
     from workbench.agents.last_row import last_row_with
 
     message = last_row_with(transcript, '"timestamp":')
-    return bool(message) and all(call.get("name") != SKILL for call in parts_of(message.get("toolCalls")))
+    return bool(message) and all(call.get("status") in _OVER for call in parts_of(message.get("toolCalls")))
 
 
 def _after_agent(payload: "Fields") -> list[Event]:
