@@ -44,6 +44,7 @@ def test_it_installs_and_runs(checkout, tmp_path, source):
         names = zipfile.ZipFile(requirement).namelist()
         assert {"workbench/py.typed", "workbench/shipped/skill-creator/agents/grader.md"} < set(names)
         assert any(name.startswith("workbench/shipped/eval-viewer/") for name in names)
+        assert "workbench/shipped/wb-lessons/SKILL.md" in names
         assert not [name for name in names if "__pycache__" in name]
     else:
         requirement = f"git+{checkout.as_uri()}"
