@@ -20,6 +20,7 @@ def checkout(tmp_path):
         "workbench",
         "examples",
         "skill-creator",
+        "wb-lessons",
         "eval-viewer",
         "pyproject.toml",
         "README.md",
