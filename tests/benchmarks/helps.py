@@ -15,10 +15,11 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
+from tests.benchmarks.baselines import Bm25
 from tests.benchmarks.harness import environment, table
-from tests.support import BIN, make_skill, write
+from tests.support import BIN, make_skill, read, write
 
-BUDGET = 1200
+BUDGET, WORD_SEARCH_LESSONS = 1200, 6
 UPSTREAM = ("warehouse", "billing", "platform", "support")
 # A lesson, the task that needs it, and what a right answer contains.
 TASKS = [
@@ -90,6 +91,15 @@ def build(root, top_only):
     return root
 
 
+def searched(root, whole, task):
+    """A skill with only the lessons that SQLite's BM25 ranks first for `task`, as many as the budget can show."""
+    lessons = [line for name in UPSTREAM for line in read(whole / name / "wiki.md").splitlines()]
+    best = Bm25({line: line for line in lessons}).scores(task).most_common(WORD_SEARCH_LESSONS)
+    wiki = "".join(f"{line}\n" for line, _ in best)
+    make_skill(root, "desk", "Answers questions about our systems.", "Answer in one sentence.\n", wiki=wiki)
+    return root
+
+
 @contextmanager
 def model_server(program, model, log):
     with socket.socket() as probe:
@@ -134,7 +144,11 @@ def measure(scratch, program, model):
             assert done.stdout.strip(), done.stderr
             return bool(re.search(rf"(?i)(?<![1-9]){re.escape(answer)}(?!\d)", done.stdout))
 
-        return {way: sum(is_right(*how, task, answer) for _, task, answer in TASKS) for way, how in ways.items()}
+        scores = {way: sum(is_right(*how, task, answer) for _, task, answer in TASKS) for way, how in ways.items()}
+        found = (
+            is_right(searched(scratch / "searched", whole, task), BUDGET, task, answer) for _, task, answer in TASKS
+        )
+        return scores | {"Word search on the same lessons": sum(found)}
 
 
 def main(scratch):

@@ -105,8 +105,11 @@ def test_prompt_and_apply_through_the_command_line(wb, library, tmp_path):
     saved = write(tmp_path / "reply.json", "\ufeff" + json.dumps(reply, indent=1).replace("\n", "\r\n"))
     assert wb.json("compile-wiki", "a", "--apply", saved)["added"] == 1
     assert [(x.text, x.project) for x in library.lessons("a")] == [("金额要除以 100。", "project")]
-    assert "| Wrote out.csv &#124; twice |" in read(library.place("a").wiki)
+    assert "out.csv" not in read(library.place("a").wiki)  # The run taught a private lesson.
     assert "not a pending run" in wb("compile-wiki", "a", "--apply", saved, code=1).stderr
+    row = reply["runs"][0] | {"run": library.archive("a", "x", "y").id}
+    library.apply("a", {"runs": [row]})
+    assert "| Wrote out.csv &#124; twice |" in read(library.place("a").wiki)
 
 
 @pytest.mark.parametrize("reply", ["[]", "{}", '{"runs": 1}', '{"runs": [1]}', '{"edits": [{"op": []}]}', "prose"])
