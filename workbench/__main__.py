@@ -1,5 +1,6 @@
 """The `wb` program. A hook goes on its way before anything else is imported."""
 
+import gc
 import os
 import sys
 
@@ -16,7 +17,9 @@ def main() -> int:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "workbench", *sys.argv[1:]])
     from workbench.cli import main as run
 
-    return run(sys.argv[1:])
+    code = run(sys.argv[1:])
+    gc.freeze()  # Otherwise Python searches everything for cycles as it ends, which takes a tenth of a quick command.
+    return code
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workbench import agents
 from workbench.agents.protocol import Agent
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import is_inside, locked, write_atomic
 from workbench.base.settings import Settings
+from workbench.base.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from workbench.agents.hook_file import Scope

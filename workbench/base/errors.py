@@ -1,6 +1,8 @@
 """The two ways a fault is reported: an error stops a command, a diagnostic does not."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from workbench.base.tuples import NamedTuple
 
 
 class WorkbenchError(Exception):

@@ -4,7 +4,8 @@ Every hook comes through here, so all but `first_commit` and `has_commit` read g
 """
 
 import os
-from typing import NamedTuple
+
+from workbench.base.tuples import NamedTuple
 
 # Hosts whose ssh address differs from the web address by more than the scheme.
 _SSH_HOSTS = {

@@ -3,12 +3,13 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.base.backends import BACKEND_CHOICES
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
+from workbench.base.tuples import NamedTuple
 
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
 _CHOICES = {

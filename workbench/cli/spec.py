@@ -8,9 +8,10 @@ import it, which would take longer than most commands do.
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from workbench.base.backends import BACKEND_CHOICES
+from workbench.base.tuples import NamedTuple
 
 
 class Argument(NamedTuple):

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
 from workbench.graph.related import Relation
 from workbench.index import Index

@@ -1,9 +1,9 @@
 """Choosing the lessons to put in front of an agent as a skill starts. The rest wait to be recalled."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from workbench.base.text import count, utf16_length
+from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import Candidate, candidates
 from workbench.context.frame import Frame, frame_for
 from workbench.context.sources import Sources, sources_for

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 from workbench.base.files import FileFault, write_atomic
 from workbench.base.text import one_line
+from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import candidates
 from workbench.context.choosing import Context
 from workbench.context.frame import frame_for

@@ -1,7 +1,6 @@
 """Whose lessons a skill hears: its own, its neighbours', the private pages' and those of the project's skills."""
 
-from typing import NamedTuple
-
+from workbench.base.tuples import NamedTuple
 from workbench.graph.related import Relation, refresh_observed, relations
 from workbench.index import Index
 from workbench.index.served import with_lessons

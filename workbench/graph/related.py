@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from workbench.base.text import fold
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.ties import (
     Link,

@@ -1,8 +1,8 @@
 """Every lesson that applies here, served or held, with when it was learned and what has become of it."""
 
 import json
-from typing import NamedTuple
 
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, records, servable

@@ -1,8 +1,7 @@
 """Which skill a request is for."""
 
-from typing import NamedTuple
-
 from workbench.base.text import one_line
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
 from workbench.ranking import routing

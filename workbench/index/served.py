@@ -5,9 +5,10 @@ Nothing here gives a lesson of another project, or one that is held for review.
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workbench.base.stamps import stamp
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index
 from workbench.index.database import listed
 from workbench.index.pages import FIRST_PAGE

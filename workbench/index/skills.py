@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from workbench.base.settings import Settings
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.skills.locate import Place

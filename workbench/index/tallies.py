@@ -1,9 +1,9 @@
 """Counting runs by skill and week: how they went, and what they cost."""
 
 import re
-from typing import NamedTuple
 
 from workbench.base.text import digest
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index
 from workbench.index.served import servable
 

@@ -1,9 +1,9 @@
 """What can tie one skill to another, as last refreshed: terms in meta.md, links, and the files of runs."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from workbench.base.text import fold
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index
 from workbench.index.database import listed
 from workbench.skills.locate import Place

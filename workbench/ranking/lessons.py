@@ -4,8 +4,8 @@ import sqlite3
 from collections import Counter
 from functools import lru_cache
 from itertools import chain, islice
-from typing import NamedTuple
 
+from workbench.base.tuples import NamedTuple
 from workbench.ranking.postings import Postings, all_of, leaders, rarity
 from workbench.ranking.words import PATH_MARK, ends, path_terms, telling, terms, weight, words
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice, pairwise
 from sys import intern
-from typing import NamedTuple
 
+from workbench.base.tuples import NamedTuple
 from workbench.ranking.postings import Key, Postings, leaders, rarity
 from workbench.ranking.words import is_unspaced, spellings, terms, weight, words
 from workbench.skills.locate import Place

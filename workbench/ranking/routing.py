@@ -9,9 +9,9 @@ import sqlite3
 from collections.abc import Callable
 from itertools import islice
 from operator import mul
-from typing import NamedTuple
 
 from workbench.base.text import fold
+from workbench.base.tuples import NamedTuple
 from workbench.ranking.request import Request
 from workbench.ranking.skills import PastRequests, Profile, merged, norm, read_profile
 from workbench.ranking.topics import with_kin

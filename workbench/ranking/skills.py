@@ -6,9 +6,10 @@ import os
 import re
 import sqlite3
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workbench.base.text import fold
+from workbench.base.tuples import NamedTuple
 from workbench.ranking import SKILL_TABLES, likeness
 from workbench.ranking.postings import Postings
 from workbench.ranking.topics import with_kin

@@ -2,10 +2,11 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import BOM, newline_of, plain
+from workbench.base.tuples import NamedTuple
 from workbench.skills.yaml_block import Block, Problem, match_key, read_block
 
 TELLING_KEYS = ("name", "description")

@@ -4,12 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.repository import repository_at
 from workbench.base.settings import Settings
 from workbench.base.text import digest, slug
+from workbench.base.tuples import NamedTuple
 from workbench.skills.repositories import is_committed_link_out, repository_of
 from workbench.skills.roots import Root, project_root, view_sources
 

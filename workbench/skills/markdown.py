@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from workbench.base.tuples import NamedTuple
 
 
 class Line(NamedTuple):

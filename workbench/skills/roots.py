@@ -5,10 +5,10 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, StrPath, read_text
+from workbench.base.tuples import NamedTuple
 
 # In a folder filled by `wb views sync`: the libraries that it was filled from, one absolute path a line.
 VIEW_SOURCES = ".wb-sources"

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from workbench.base.tuples import NamedTuple
 
 MAX_DEPTH = 32
 MAX_EXPANSION = 100_000

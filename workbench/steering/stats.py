@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.tallies import Tally, cells, corrections
 

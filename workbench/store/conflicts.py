@@ -15,8 +15,8 @@ def conflict_copies(place: Place, page: str = "wiki") -> list[Path]:
             names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
     except OSError:
         return []
-    pattern = re.compile(_COPY.format(page), re.IGNORECASE)
-    return [Path(place.store, name) for name in sorted(names) if pattern.fullmatch(name)]
+    alike = (name for name in sorted(names) if name.lower().startswith(page) and name != f"{page}.md")
+    return [Path(place.store, name) for name in alike if re.fullmatch(_COPY.format(page), name, re.IGNORECASE)]
 
 
 def conflict_notices(place: Place) -> list[str]:

@@ -9,13 +9,13 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 from workbench.base.files import FileFault, StrPath, is_inside, write_atomic
 from workbench.base.repository import Repository, repository_at, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
 from workbench.skills.repositories import repository_of
 from workbench.skills.roots import project_root

@@ -41,8 +41,6 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
     by_hand = RunId(run_id).by_hand
     if not by_hand and _modified(target) >= _modified(source):
         return
-    import shutil
-
     files = run_files(run_id, source)
     whole = not target.exists()
     files = [name for name in files if whole or _modified(target / name) < _modified(source / name)]
@@ -52,10 +50,8 @@ def copy_run(run_id: str, source: Path, raw: Path) -> None:
         draft.mkdir(mode=0o700, parents=True)
         for name in files:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            if by_hand:
-                (draft / name).write_bytes(without_secrets((source / name).read_bytes()))
-            else:
-                shutil.copyfile(source / name, draft / name)
+            content = (source / name).read_bytes()
+            (draft / name).write_bytes(without_secrets(content) if by_hand else content)
             make_private(draft / name)
         for name in [Path()] if whole else files:
             (target / name).parent.mkdir(parents=True, exist_ok=True)
@@ -120,9 +116,10 @@ def _discard(folder: Path, raw: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    import shutil
+    if os.path.lexists(folder):  # Most drafts have been moved into place, and shutil is slow to import.
+        import shutil
 
-    shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _is_abandoned(draft: Path) -> bool:

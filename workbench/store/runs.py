@@ -10,11 +10,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, FileFault, is_inside, read_text
 from workbench.base.text import digest
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
 
 FORMAT = 1

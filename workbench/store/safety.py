@@ -11,11 +11,12 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MAX_WIKI, FileFault, holds, read_exact, write_if_changed
 from workbench.base.settings import Settings
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place, kept_name, page_in, real_source
 from workbench.store.runs import RunId, dated_folders, list_runs, raw_folders, read_run, runs_of, runs_under
 from workbench.store.sighting import Sighting, read_sighting, sight, skill_page

@@ -4,8 +4,8 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place, page_in
 from workbench.skills.roots import project_root
 

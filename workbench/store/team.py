@@ -5,10 +5,10 @@ A plugin's skill is the user's own, so a repository cannot make it listen by hav
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.base.files import StrPath
 from workbench.base.settings import Settings
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import TEAM_FOLDER
 from workbench.skills.roots import project_root
 

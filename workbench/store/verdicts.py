@@ -7,10 +7,11 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.base.files import FileFault, StrPath, read_text, write_atomic
 from workbench.base.home import make_private
+from workbench.base.tuples import NamedTuple
 
 FILE = "compiled.json"
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 from workbench.agents.claude_code.folders import claude_home, homes
@@ -17,6 +16,7 @@ from workbench.agents.claude_code.plugins import OWN_NAME, enabled_plugins
 from workbench.base.files import is_inside, write_if_changed
 from workbench.base.home import make_folder
 from workbench.base.text import slug
+from workbench.base.tuples import NamedTuple
 from workbench.skills.roots import Root, main_checkout, project_root
 
 MAX_DEPTH, MAX_FOLDERS = 5, 3_000

@@ -9,10 +9,10 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from workbench.base.text import digest, one_line
 from workbench.base.text import shown as shown
+from workbench.base.tuples import NamedTuple
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
 
 MAX_LESSON = 2000

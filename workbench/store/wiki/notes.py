@@ -5,9 +5,9 @@ A note keeps the headings and labels that it stands under, since "Never" above a
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from workbench.base.text import clip, fold, one_line
+from workbench.base.tuples import NamedTuple
 from workbench.skills.markdown import heading, lines_with_fences, list_item
 from workbench.store.wiki.bookkeeping import is_bookkeeping, without_entry_id
 from workbench.store.wiki.markup import unwrap, with_special_names

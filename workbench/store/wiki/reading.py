@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from workbench.base.text import one_line
+from workbench.base.tuples import NamedTuple
 from workbench.store.wiki.lines import Lesson, lesson_id, read_fields, unquote
 from workbench.store.wiki.markup import spellings, unescape, unescape_fully, unwrap, with_special_names
 
