@@ -10,16 +10,22 @@ import typer
 from workbench.base.errors import WorkbenchError
 from workbench.cli import spec
 
-HELP = """Make agent skills learn: archive each run, compile lessons, and serve them before the next one.
+HELP = """Make agent skills learn from their own runs. `wb demo` shows how.
 
-Start with `wb demo`, then `wb connect`. `--library DIR` names another folder of skills.
-Exit codes: 0 success, 1 failure, 2 wrong usage."""
+1. Connect  `wb connect`, once
+2. Use      your skills as before, and say so when one is wrong
+3. See      `wb lessons` or `wb dashboard --live`
+4. Correct  `wb remember` and `wb retract`
+
+The six commands under "Every day" are all that most people need."""
+EPILOG = """`wb COMMAND --help` gives examples. Most commands take `--json`, and `--library DIR` for another folder of \
+skills. Exit codes: 0 success, 1 failure, 2 wrong usage."""
 
 
 def build(only: str = "") -> typer.Typer:
     """Every command, or `only` the one that is being run, whose module is then the only one imported."""
     app = _typer(HELP)
-    app.callback()(_root)
+    app.callback(epilog=EPILOG)(_root)
     groups = {name: _typer(text) for name, (text, _) in spec.GROUPS.items()}
     for panel, commands in spec.PANELS.items():
         for name in commands:

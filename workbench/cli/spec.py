@@ -39,25 +39,21 @@ ModelName = Annotated[str | None, Option("The model, instead of the `model` sett
 
 # Each help panel's commands. `compile-wiki` is `compile_wiki_command` in `commands/compile_wiki.py`.
 PANELS = {
-    "Start": ("demo", "connect", "doctor", "config"),
-    "Loop": ("context", "archive", "compile-wiki", "run", "import"),
-    "Explore": ("list", "show", "match", "search", "discover", "graph", "stats", "dashboard"),
-    "Correct": ("lessons", "remember", "accept", "retract", "undo", "restore", "sync", "migrate"),
-    "Projects": ("project show", "project list", "project name", "project join", "project split", "project claim"),
-    "Author": (
-        "new",
-        "init",
-        "lint",
-        "eval triggers",
-        "eval cases",
-        "eval optimize",
-        "eval bench",
-        "eval compare",
-        "eval view",
-        "promote",
-        "pack",
+    "Every day": ("connect", "lessons", "dashboard", "remember", "retract", "doctor"),
+    "More on lessons": ("search", "show", "accept", "undo", "stats"),
+    "Setting up": (
+        *("demo", "import", "config", "sync", "restore", "migrate", "mcp"),
+        *("project show", "project list", "project name", "project join", "project split", "project claim"),
     ),
-    "Serve": ("views show", "views add", "views move", "views classify", "views sync", "watch", "mcp"),
+    "The loop by hand": ("context", "archive", "compile-wiki", "run", "watch"),
+    "Finding skills": (
+        *("list", "match", "discover", "graph"),
+        *("views show", "views add", "views move", "views classify", "views sync"),
+    ),
+    "Writing skills": (
+        *("new", "init", "lint", "promote", "pack"),
+        *("eval triggers", "eval cases", "eval optimize", "eval bench", "eval compare", "eval view"),
+    ),
 }
 # Commands that have subcommands: their help, and the subcommand that runs when none is named.
 GROUPS = {
