@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import subprocess
 
 import pytest
@@ -35,6 +36,16 @@ def test_help_is_grouped(wb):
     text = wb("--help").stdout
     assert all(panel in text for panel in spec.PANELS)
     assert "hook " not in text
+    first_panel = text.partition("Every day ─")[2].partition("╰")[0]
+    assert re.findall(r"(?m)^│ (\w+)", first_panel) == [
+        "connect",
+        "lessons",
+        "dashboard",
+        "remember",
+        "retract",
+        "doctor",
+    ]
+    assert text.index("Every day ─") == min(text.index(f"{panel} ─") for panel in spec.PANELS)
     assert wb("--version").stdout.startswith("wb 0.")
 
 
@@ -60,9 +71,10 @@ def test_skill_names_complete(wb, skills):
     assert wb(env=os.environ | asked).stdout.split() == ["revenue"]
 
 
-def test_a_pipe_that_closes_early_is_no_error(skills):
+def test_a_pipe_that_closes_early_is_no_error(wb, skills):
     for number in range(300):
         make_skill(skills, f"s{number}", "word " * 200)
+    wb("list")  # On a slow machine the first index shows its progress.
     done = subprocess.run(["sh", "-c", "wb list | head -n 1"], capture_output=True, text=True)
     assert (done.stdout.split()[0], done.stderr) == ("SKILL", "")
 
