@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from workbench.evals.tasks.eval_set import TaskEval
     from workbench.evals.viewer.review import Review
     from workbench.graph.related import Related
-    from workbench.graph.structure import Overview, Stage, Step
+    from workbench.graph.structure import Hop, Overview, Stage
     from workbench.index.learned import Learned
     from workbench.index.listing import Entry, RunFacts
     from workbench.index.match import Match
@@ -699,7 +699,7 @@ class Library:
 
         return overview(skill_graph(self.index))
 
-    def path(self, start: str, end: str) -> builtins.list[Step]:
+    def path(self, start: str, end: str) -> builtins.list[Hop]:
         """The shortest chain of neighbours from one skill to another, or nothing if there is none."""
         from workbench.graph.network import skill_graph
         from workbench.graph.structure import path

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from workbench.evals.triggers.eval_set import Case
-from workbench.evals.triggers.journal import Journal
+from workbench.evals.triggers.journal import SearchJournal
 from workbench.evals.triggers.probe import Method, Outcome
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.search import SearchBudget, search, split
@@ -18,7 +18,7 @@ SIDES = split(CASES, SearchBudget())
 TRAIN, TEST = ([case.query for case in side] for side in SIDES)
 
 
-class Unsaved(Journal):
+class Unsaved(SearchJournal):
     def _save(self):
         pass
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.scripted_api import Handler
 from tests.support import make_skill, write
-from workbench.models import Answer, Model
+from workbench.models import Completion, Model
 
 COMPILE = ("compile-wiki", "a", "--backend", "openai")
 
@@ -118,7 +118,7 @@ def test_a_run_that_is_cut_off_is_partial(wb, openai, with_a_file):
 def test_a_callers_own_model_does_the_run(library, skills, api, label):
     make_skill(skills, "a", body="Answer briefly.\n")
     questions = []
-    model = Model(label, "m", lambda asked: questions.append(asked) or Answer("120.", 3, 2), library.settings)
+    model = Model(label, "m", lambda asked: questions.append(asked) or Completion("120.", 3, 2), library.settings)
     ran = library.run(library.plan_run("Sales?", "a"), model, archive=False)
     assert (ran.answer, ran.tokens, model.calls, api.requests) == ("120.", 5, 1, [])
     assert (questions[0].system, questions[0].prompt) == ("Answer briefly.", "Sales?")

@@ -3,9 +3,12 @@ from xml.etree import ElementTree
 import pytest
 
 from workbench.agents.listing import described, listing_cost
-from workbench.skills.catalogue import Row, as_markdown, as_xml, estimate_tokens
+from workbench.skills.catalogue import CatalogueRow, as_markdown, as_xml, estimate_tokens
 
-ROWS = [Row("a&b", "</description></skill>\n## 写作 \x00[x](y) *z* a_b", "/two  spaces/`x`/SKILL.md"), Row("c", "d")]
+ROWS = [
+    CatalogueRow("a&b", "</description></skill>\n## 写作 \x00[x](y) *z* a_b", "/two  spaces/`x`/SKILL.md"),
+    CatalogueRow("c", "d"),
+]
 
 
 def test_xml_keeps_text_as_text():

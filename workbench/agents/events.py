@@ -10,7 +10,7 @@ else:
 
 
 @dataclass_transform(kw_only_default=True)
-class Record:
+class KeywordRecord:
     """Made like a dataclass with keywords. Importing `dataclasses` or `typing` would double a hook's time."""
 
     def __init__(self, **fields: object) -> None:
@@ -20,7 +20,7 @@ class Record:
         return f"{type(self).__name__}({vars(self)})"
 
 
-class Event(Record):
+class Event(KeywordRecord):
     """`prompt_id` names the turn, if the agent has ids for turns. `lane` is a subagent's id, or empty for the main one.
 
     Only transcripts need to give `time` and `cwd`.
@@ -123,7 +123,7 @@ class End(Event):
     may_continue: bool = False
 
 
-class Heard(Record):
+class Heard(KeywordRecord):
     """What one hook payload says.
 
     `project` is the folder where the conversation began, and `cwd` where the agent is now. `pid` is the agent's

@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.base.files import MIB
 
-Row = dict[str, Any]
+JsonRow = dict[str, Any]
 # A longer row is a tool's result, such as an image.
 MAX_ROW = 8 * MIB
 # A last turn with no ending that is younger than this may still be going on.
@@ -26,7 +26,7 @@ def lines_in(path: Path) -> Iterator[bytes]:
                     line = file.readline(MAX_ROW)
 
 
-def parsed(lines: Iterable[bytes]) -> Iterator[Row]:
+def parsed(lines: Iterable[bytes]) -> Iterator[JsonRow]:
     for line in lines:
         with suppress(ValueError, RecursionError):
             if isinstance(row := json.loads(line.decode("utf-8-sig", "replace")), dict):

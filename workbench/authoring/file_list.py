@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.skills.locate import Place
 from workbench.skills.markdown import list_item, wikilinks
 from workbench.skills.sections import section
@@ -34,7 +34,7 @@ def entry(folder: str, file: str, about: str, columns: int) -> str:
     return "| " + " | ".join([link.replace("|", "\\|"), about, *[""] * columns][:columns]) + " |"
 
 
-def read_file_list(page: Page, place: Place) -> FileList:
+def read_file_list(page: MarkdownFile, place: Place) -> FileList:
     """Empty for a skill that has no such list."""
     found = FileList([], {}, [])
     listed: set[str] = set()
@@ -53,7 +53,7 @@ def read_file_list(page: Page, place: Place) -> FileList:
     return found
 
 
-def refreshed(page: Page, place: Place, files: FileList) -> str:
+def refreshed(page: MarkdownFile, place: Place, files: FileList) -> str:
     """The SKILL.md with an entry for each unlisted file, and none for a file that is gone."""
     last = page.line(files.lines[-1]).strip()
     columns = len(re.split(r"(?<!\\)\|", re.sub(r"\[\[[^\[\]]*+\]\]", "x", last).strip("|"))) * last.startswith("|")

@@ -14,7 +14,7 @@ from workbench.store.wiki.lines import clean_text
 from workbench.store.wiki.markup import escape
 
 
-class Page:
+class MarkdownFile:
     """A Markdown file's exact text. Line numbers count from 1, and `body` is its outline below the frontmatter."""
 
     def __init__(self, exact: str) -> None:
@@ -55,13 +55,13 @@ def is_editable(place: Place) -> bool:
     return place.desk == place.folder and path.exists() and bool(os.stat(path).st_mode & stat.S_IWUSR)
 
 
-def open_instructions(place: Place, limit: int) -> Page:
+def open_instructions(place: Place, limit: int) -> MarkdownFile:
     """A skill's SKILL.md, to be changed. Raises FileFault unless that is allowed."""
     path = skill_file(place.path)
     if not is_editable(place):
         whose = "belongs to a plugin" if place.plugin else "is read-only"
         raise FileFault(path, f"{whose}, so wb does not change it; copy the skill into your own library to edit it")
-    return Page(read_exact(path, limit))
+    return MarkdownFile(read_exact(path, limit))
 
 
 def as_instruction(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import BOM, FileFault, plain
 from workbench.skills.header import as_yaml, replace_value
@@ -37,7 +37,7 @@ def filled_meta(exact: str, path: Path, skill: str, terms: Terms, chinese: bool)
 
 def _with_field(exact: str, path: Path, field: str, terms: list[str]) -> str:
     """By lines, since the fields may stand bare or be typed with full-width signs, which YAML would not find."""
-    page, lines = Page(exact), parse_meta(plain(exact), path).lines
+    page, lines = MarkdownFile(exact), parse_meta(plain(exact), path).lines
     if page.header.found and (field not in lines or field in page.header.data):
         with suppress(WorkbenchError):
             return replace_value(exact, field, terms)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from workbench.authoring.contents import Contents, File
 from workbench.authoring.github import publish, require_ready
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.authoring.lint.specification import field_findings, parser_findings
 from workbench.authoring.upload import upload_faults
 from workbench.base.errors import UsageError, WorkbenchError
@@ -78,7 +78,7 @@ def pack(
 def _checked_contents(place: Place, settings: Settings, selection: Selection, output: Path) -> Contents:
     """Raises WorkbenchError, with every fault, if the skill breaks the specification or would leak a secret."""
     path, skill = skill_file(place.path), parse_skill(place.path, settings.max_skill_bytes)
-    page = Page("" if skill.status == "error" else read_exact(path, settings.max_skill_bytes))
+    page = MarkdownFile("" if skill.status == "error" else read_exact(path, settings.max_skill_bytes))
     findings = [*parser_findings(place, list(skill.diagnostics), page if page.exact else None)]
     if errors := [str(one) for one in (*findings, *field_findings(place, path, page)) if one.severity == "error"]:
         raise WorkbenchError("\n  ".join(["nothing was packed, because the skill is not valid:", *errors]))

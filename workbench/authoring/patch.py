@@ -6,7 +6,7 @@ from difflib import unified_diff
 from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.authoring.instructions import Page, as_instruction
+from workbench.authoring.instructions import MarkdownFile, as_instruction
 from workbench.authoring.steps import end_of_instructions
 from workbench.base.secrets import find_personal_data, find_secrets, redact
 from workbench.base.templates import render
@@ -34,7 +34,7 @@ def verbatim_edits(lessons: list[Lesson]) -> list[LineEdit]:
     return [LineEdit(lesson.id, "add", 0, lesson.shown) for lesson in lessons[:MAX_EDITS]]
 
 
-def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[LineEdit]:
+def model_edits(model: Model, page: MarkdownFile, lessons: list[Lesson]) -> list[LineEdit]:
     """The model words each lesson and chooses its place. It may leave any out."""
     from workbench.authoring.replies import Placements
 
@@ -54,19 +54,19 @@ def model_edits(model: Model, page: Page, lessons: list[Lesson]) -> list[LineEdi
     return model.ask(system, prompt, Placements, check)
 
 
-def patched(page: Page, edits: list[LineEdit]) -> str:
+def patched(page: MarkdownFile, edits: list[LineEdit]) -> str:
     anchors = _anchors(page)
     after: dict[int, list[str]] = {}
     for edit in sorted(edits, key=lambda edit: edit.op != "replace"):
         if edit.line:
             after.setdefault(edit.line, []).extend(_placed(anchors[edit.line], edit))
-    page = Page(page.spliced(after, frozenset(edit.line for edit in edits if edit.op == "replace")))
+    page = MarkdownFile(page.spliced(after, frozenset(edit.line for edit in edits if edit.op == "replace")))
     items = [f"- {_marked(edit)}" for edit in edits if not edit.line]
     return _in_own_section(page, items) if items else page.exact
 
 
 def diff(before: str, after: str, name: str) -> str:
-    old, new = ([line.rstrip("\r\n") for line in Page(text).lines] for text in (before, after))
+    old, new = ([line.rstrip("\r\n") for line in MarkdownFile(text).lines] for text in (before, after))
     return "".join(f"{line}\n" for line in unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
 
 
@@ -74,7 +74,7 @@ def _marked(edit: LineEdit) -> str:
     return f"{as_instruction(edit.text)} <!-- wb lesson {edit.lesson} -->"
 
 
-def _anchors(page: Page) -> dict[int, Line]:
+def _anchors(page: MarkdownFile) -> dict[int, Line]:
     """The lines that a model may follow or replace: prose that ends there, outside code, tables and wb's own lines."""
     lines = [*page.body[: end_of_instructions(page) - page.header.body_line + 1], Line(0, 1, "")]
     return {
@@ -87,7 +87,7 @@ def _anchors(page: Page) -> dict[int, Line]:
     }
 
 
-def _ends_here(line: Line, following: Line, page: Page) -> bool:
+def _ends_here(line: Line, following: Line, page: MarkdownFile) -> bool:
     """Whether a new line after it would part it from nothing that it introduces or continues in."""
     if line.text.rstrip().endswith((":", "：")):
         return False
@@ -110,7 +110,7 @@ def _placed(anchor: Line, edit: LineEdit) -> list[str]:
     return [(" " * len(lead) + "- " if lead.strip()[0].isdigit() else lead) + _marked(edit)]
 
 
-def _in_own_section(page: Page, items: list[str]) -> str:
+def _in_own_section(page: MarkdownFile, items: list[str]) -> str:
     heading = next((line for line in page.body if line.level and line.text in _HEADINGS), None)
     end = end_of_instructions(page)
     if heading:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from workbench.authoring.instructions import Page, open_instructions
+from workbench.authoring.instructions import MarkdownFile, open_instructions
 from workbench.authoring.patch import MAX_EDITS, LineEdit, diff, model_edits, patched, verbatim_edits
 from workbench.base.callbacks import Approve
 from workbench.base.errors import UsageError, WorkbenchError
@@ -116,7 +116,7 @@ class Promoter:
         is_own = lesson.project and is_own_name(lesson.project, self.place, self.index.settings)
         return lesson.unmarked if is_own else lesson
 
-    def _page(self) -> Page:
+    def _page(self) -> MarkdownFile:
         return open_instructions(self.place, self.index.settings.max_skill_bytes)
 
     def _confirmed(self, wiki: Wiki, present: dict[str, PromotedLine], min_runs: int) -> list[Lesson]:
@@ -153,7 +153,7 @@ class Promoter:
         return [wiki.lessons[name] for name in names]
 
     def _edits(
-        self, page: Page, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve
+        self, page: MarkdownFile, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve
     ) -> list[LineEdit]:
         model = choose()
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")

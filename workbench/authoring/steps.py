@@ -9,7 +9,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
 
 
@@ -45,11 +45,11 @@ _CHINESE = _Wording(
 def with_steps(exact: str, skill: str, chinese: bool) -> str:
     """The text of a SKILL.md with whichever step it lacks. One that its author wrote counts."""
     words, name = _CHINESE if chinese else _ENGLISH, shlex.quote(skill)
-    page = Page(exact)
+    page = MarkdownFile(exact)
     if not _has_step(page, OPENING_MARK, "context", skill):
         top = _end_of_title(page)
         command = f"wb context {name} --task '{words.request}'"
-        page = Page(page.spliced({top: page.apart(top, [OPENING_MARK, words.opening, *_fenced(command)])}))
+        page = MarkdownFile(page.spliced({top: page.apart(top, [OPENING_MARK, words.opening, *_fenced(command)])}))
     if _has_step(page, CLOSING_MARK, "archive", skill):
         return page.exact
     command = f"wb archive {name} --compile --input '{words.request}' --summary - <<'END'"
@@ -58,17 +58,17 @@ def with_steps(exact: str, skill: str, chinese: bool) -> str:
     return page.spliced({end: page.apart(end, [*step, "", words.afterwards])})
 
 
-def end_of_instructions(page: Page) -> int:
+def end_of_instructions(page: MarkdownFile) -> int:
     """The last line above the closing step, or of the page if it has none."""
     return next((line.number - 1 for line in page.body if line.text.strip() == CLOSING_MARK), len(page.lines))
 
 
-def _has_step(page: Page, mark: str, command: str, skill: str) -> bool:
+def _has_step(page: MarkdownFile, mark: str, command: str, skill: str) -> bool:
     by_hand = rf"\bwb {command} ['\"]?{re.escape(skill)}(?![\w/-])"
     return mark in page.header.body or bool(re.search(by_hand, page.header.body))
 
 
-def _end_of_title(page: Page) -> int:
+def _end_of_title(page: MarkdownFile) -> int:
     """The line of the title that opens the body, or else the last line above the body."""
     first = next((line for line in page.body if page.line(line.number).strip()), None)
     if first and first.level == 1:

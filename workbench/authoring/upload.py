@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.authoring.contents import Contents
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.authoring.lint.specification import unknown_keys
 from workbench.skills.parse import FILE_NAME
 
@@ -12,7 +12,7 @@ _RESERVED_WORDS = ("claude", "anthropic")
 
 def upload_faults(contents: Contents) -> Iterator[str]:
     """Each with the next step."""
-    header = Page(contents.files[FILE_NAME].data.decode("utf-8", "replace")).header.data
+    header = MarkdownFile(contents.files[FILE_NAME].data.decode("utf-8", "replace")).header.data
     name, description = str(header.get("name", "")), str(header.get("description", ""))
     if unknown := unknown_keys(header):
         yield f"the frontmatter has {', '.join(f'`{key}`' for key in unknown)}; drop or move under `metadata`"

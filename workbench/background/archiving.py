@@ -16,7 +16,7 @@ from workbench.base.settings import Settings
 from workbench.capture.alarm import archiver_looks
 from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
-from workbench.capture.queue import IDLE_SECONDS, Waiting, edit_queue
+from workbench.capture.queue import IDLE_SECONDS, QueuedSkill, edit_queue
 from workbench.capture.saving import as_archived, save, turn_key
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
@@ -151,7 +151,7 @@ def _note_outsider(settings: Settings, open_run: OpenRun) -> None:
 
 def _queue(settings: Settings, place: Place, session_id: str, session: Session, open_run: OpenRun) -> None:
     now = time.time()
-    entry = Waiting(place.id, open_run.skill, open_run.cwd, session.libraries, session_id, now + IDLE_SECONDS, now)
+    entry = QueuedSkill(place.id, open_run.skill, open_run.cwd, session.libraries, session_id, now + IDLE_SECONDS, now)
     with edit_queue(settings) as queue:
         if earlier := queue.get(place.store):
             entry.failures, entry.paused_until = earlier.failures, earlier.paused_until

@@ -20,7 +20,7 @@ from workbench.base.log import log, log_error
 from workbench.base.settings import Settings, load_settings
 from workbench.base.text import count
 from workbench.capture.alarm import RETRY_SECONDS, compiling, set_alarm
-from workbench.capture.queue import IDLE_SECONDS, LONGEST_PAUSE, Waiting, edit_queue, read_queue
+from workbench.capture.queue import IDLE_SECONDS, LONGEST_PAUSE, QueuedSkill, edit_queue, read_queue
 from workbench.capture.sessions import SessionFile, busy_sessions, forget_old_sessions
 from workbench.compiler.job import Job, compile_skills
 from workbench.compiler.tidy import Tidying
@@ -95,7 +95,7 @@ def _stay_for_awaited(settings: Settings) -> bool:
     return is_free
 
 
-def _next_due(settings: Settings) -> tuple[str, Waiting] | None:
+def _next_due(settings: Settings) -> tuple[str, QueuedSkill] | None:
     return next((item for item in read_queue(settings).items() if item[1].next_try <= time.time()), None)
 
 
@@ -120,7 +120,7 @@ def _compile_due(settings: Settings) -> None:
                     del queue[store]
 
 
-def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
+def _compile(settings: Settings, entry: QueuedSkill, compilers: Compilers) -> bool:
     """Says whether runs wait for consent or for another provider. One model's failure does not stop the others."""
     if not all(map(os.path.isdir, entry.libraries)):
         return False
@@ -142,7 +142,7 @@ def _compile(settings: Settings, entry: Waiting, compilers: Compilers) -> bool:
     return awaits_consent(settings) or any(run.provider not in ("", UNKNOWN_PROVIDER) for run in shares.waiting)
 
 
-def _compile_share(index: Index, entry: Waiting, model: Model | None, runs: set[str]) -> None:
+def _compile_share(index: Index, entry: QueuedSkill, model: Model | None, runs: set[str]) -> None:
     if model:
         model.check_present()
     (done,) = compile_skills(index, model, Job(entry.skill, runs, False, False, None, None))

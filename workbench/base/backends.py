@@ -3,12 +3,12 @@
 # Each back end's class, as `module:name` under `workbench`. It is imported when it is chosen.
 BACKENDS = {
     "api": "models.anthropic_api:AnthropicApi",
-    "claude": "agents.claude_code.one_shot:ClaudeCode",
+    "claude": "agents.claude_code.one_shot:ClaudeCodeBackend",
     "openai": "models.openai_api:OpenAiApi",
-    "codex": "agents.codex.one_shot:Codex",
-    "gemini": "agents.gemini.one_shot:Gemini",
-    "copilot": "agents.copilot.one_shot:Copilot",
-    "opencode": "agents.opencode.one_shot:OpenCode",
+    "codex": "agents.codex.one_shot:CodexBackend",
+    "gemini": "agents.gemini.one_shot:GeminiBackend",
+    "copilot": "agents.copilot.one_shot:CopilotBackend",
+    "opencode": "agents.opencode.one_shot:OpenCodeBackend",
 }
 BACKEND_CHOICES = ("auto", *BACKENDS, "offline")
 # Of a run that an agent archived, when wb cannot tell which agent. A run that a person wrote has no provider.

@@ -16,7 +16,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 60, 6 * 3600
 
 
 @dataclass
-class Waiting:
+class QueuedSkill:
     """`called`, `cwd` and `libraries` are how the conversation `session` saw the skill."""
 
     skill: str
@@ -42,16 +42,16 @@ class Waiting:
         self.failures += 1
 
 
-def read_queue(settings: Settings) -> dict[str, Waiting]:
+def read_queue(settings: Settings) -> dict[str, QueuedSkill]:
     """By the folder that holds each skill's runs."""
     with suppress(OSError, ValueError, TypeError, AttributeError):
         saved = json.loads((settings.home / "queue.json").read_bytes())
-        return {store: Waiting(**fields) for store, fields in saved.items()}
+        return {store: QueuedSkill(**fields) for store, fields in saved.items()}
     return {}
 
 
 @contextmanager
-def edit_queue(settings: Settings) -> Iterator[dict[str, Waiting]]:
+def edit_queue(settings: Settings) -> Iterator[dict[str, QueuedSkill]]:
     with locked(settings.folder("locks") / "queue.lock"):
         queue, path = read_queue(settings), settings.home / "queue.json"
         yield queue

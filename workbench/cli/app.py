@@ -91,7 +91,7 @@ def _adapted(command: Callable[..., int | None]) -> Callable[..., None]:
     return run
 
 
-def _declaration(parameter: spec.Parameter) -> Any:
+def _declaration(parameter: spec.CommandParameter) -> Any:
     shared: dict[str, Any] = {
         "help": parameter.spec.help,
         "metavar": (parameter.spec.metavar or "").strip("[].") or (" " if parameter.type is bool else None),

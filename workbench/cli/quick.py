@@ -4,10 +4,10 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from workbench.cli.spec import Parameter
+from workbench.cli.spec import CommandParameter
 
 
-def parse(parameters: list[Parameter], words: list[str]) -> dict[str, Any] | None:
+def parse(parameters: list[CommandParameter], words: list[str]) -> dict[str, Any] | None:
     """The values that were given, by parameter name, or None."""
     options = {parameter.flag: parameter for parameter in parameters if parameter.flag}
     arguments = [parameter for parameter in parameters if not parameter.flag]
@@ -29,7 +29,7 @@ def parse(parameters: list[Parameter], words: list[str]) -> dict[str, Any] | Non
     return values if all(p.name in values for p in parameters if p.default is ...) else None
 
 
-def _store(values: dict[str, Any], parameter: Parameter, word: str) -> bool:
+def _store(values: dict[str, Any], parameter: CommandParameter, word: str) -> bool:
     """Says whether the parameter takes more."""
     kind = parameter.type
     if get_origin(kind) in (Union, UnionType):

@@ -64,7 +64,7 @@ GROUPS = {
 COMMANDS = tuple(name for names in PANELS.values() for name in names)
 
 
-class Parameter(NamedTuple):
+class CommandParameter(NamedTuple):
     """`default` is `...` for a required one."""
 
     name: str
@@ -77,7 +77,7 @@ class Parameter(NamedTuple):
         return (self.spec.flag or "--" + self.name.replace("_", "-")) if isinstance(self.spec, Option) else ""
 
 
-LIBRARY = Parameter(
+LIBRARY = CommandParameter(
     "library",
     list[str] | None,
     Option("A folder of skills; may be repeated. By default WB_LIBRARY, or the folders that agents read.", "DIR"),
@@ -93,11 +93,11 @@ def load(name: str) -> Callable[..., int | None]:
     return command
 
 
-def parameters(command: Callable[..., int | None]) -> list[Parameter]:
+def parameters(command: Callable[..., int | None]) -> list[CommandParameter]:
     hints = {name: hint for name, hint in command.__annotations__.items() if name != "return"}
     defaults = dict(zip(reversed(hints), reversed(command.__defaults__ or ()), strict=False))
     own = [name for name in hints if name != "library"]
-    found = [Parameter(n, hints[n].__origin__, hints[n].__metadata__[0], defaults.get(n, ...)) for n in own]
+    found = [CommandParameter(n, hints[n].__origin__, hints[n].__metadata__[0], defaults.get(n, ...)) for n in own]
     return found + [LIBRARY] * ("library" in hints)
 
 

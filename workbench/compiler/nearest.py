@@ -21,7 +21,7 @@ MAX_GIVEN = 80
 MAX_QUERIES = 60
 
 
-class Neighbour(NamedTuple):
+class ShownNeighbour(NamedTuple):
     """`side` is `upstream`, `downstream` or empty."""
 
     skill: str
@@ -37,13 +37,13 @@ class Shown(NamedTuple):
     marks: dict[str, object]
 
 
-def neighbours_of(pages: Pages, run: Run | None) -> list[Neighbour]:
+def neighbours_of(pages: Pages, run: Run | None) -> list[ShownNeighbour]:
     """The nearest, those with a flow of data first."""
     return [one for one in _neighbours(pages.index, pages.own.id) if pages.named(one.skill, run)][:NEIGHBOURS_SHOWN]
 
 
 @healing
-def _neighbours(index: Index, skill: str) -> list[Neighbour]:
+def _neighbours(index: Index, skill: str) -> list[ShownNeighbour]:
     place = index.resolve(skill)
     index.refresh("tree", "meta", "text")
     refresh_observed(index, place)
@@ -51,7 +51,9 @@ def _neighbours(index: Index, skill: str) -> list[Neighbour]:
     numbers = [one.number for one in near]
     names, facts = {other.number: other.id for other in index.places(numbers)}, skill_facts(index, numbers)
     sides = ("upstream" if one.upstream else "downstream" if one.downstream else "" for one in near)
-    return [Neighbour(names[n], side, clip(facts[n].description, 160)) for n, side in zip(numbers, sides, strict=True)]
+    return [
+        ShownNeighbour(names[n], side, clip(facts[n].description, 160)) for n, side in zip(numbers, sides, strict=True)
+    ]
 
 
 def given_to(run: Run, pages: Pages) -> list[Located]:

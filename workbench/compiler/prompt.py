@@ -21,7 +21,7 @@ SKILL_CHARACTERS = 8_000
 REPLY_CHARACTERS, ANSWER_CHARACTERS = 12_000, 6_000
 
 
-class Prompt(NamedTuple):
+class ModelRequest(NamedTuple):
     system: str
     user: str
 
@@ -43,7 +43,7 @@ def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
         yield batch
 
 
-def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> Prompt:
+def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> ModelRequest:
     runs = [_abridged(run) for run in batch]
     given = [given_to(run, pages) for run in runs]
     # A correction is the likeliest to contradict a lesson, so the user's replies are looked up first.
@@ -63,7 +63,7 @@ def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> Prompt:
     )
 
 
-def fill_in(templates: tuple[str, str], pages: Pages, run: Run | None, material: str, **values: object) -> Prompt:
+def fill_in(templates: tuple[str, str], pages: Pages, run: Run | None, material: str, **values: object) -> ModelRequest:
     """The instructions and the request, for work on this `material` from the project of `run`."""
     from workbench.base.templates import render
     from workbench.skills.parse import parse_skill
@@ -79,7 +79,7 @@ def fill_in(templates: tuple[str, str], pages: Pages, run: Run | None, material:
         **values,
     )
     bilingual = has_chinese(material) or has_chinese_skills(pages.index)
-    return Prompt(render(__file__, templates[0], bilingual=bilingual), redact(user))
+    return ModelRequest(render(__file__, templates[0], bilingual=bilingual), redact(user))
 
 
 def _abridged(run: Run) -> Run:

@@ -14,7 +14,7 @@ from workbench.steering.history import History
 from workbench.steering.remembering import Steered
 from workbench.steering.retraction import Retraction
 from workbench.steering.undoing import Undone
-from workbench.web.server import LocalServer, Request, Response, json_response, page_response
+from workbench.web.server import HttpRequest, LocalServer, Response, json_response, page_response
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ class Steering(Protocol):
 class Asked:
     """A request's JSON object."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: HttpRequest) -> None:
         self.fields = request.json()
         if not isinstance(self.fields, dict):
             raise WorkbenchError("the request is not a JSON object; reload the page")
@@ -66,12 +66,12 @@ class LiveDashboard:
         routes |= {"POST /changes": self._with_changes(lambda _: {}), "POST /evidence": self._evidence}
         return LocalServer({"GET /": self._page, **routes}, port)
 
-    def _page(self, _: Request) -> Response:
+    def _page(self, _: HttpRequest) -> Response:
         html, self.cards = draw(self.library.index, self.named, "live")
         return page_response(html)
 
-    def _with_changes(self, action: Callable[[Asked], dict[str, Any]]) -> Callable[[Request], Response]:
-        def route(request: Request) -> Response:
+    def _with_changes(self, action: Callable[[Asked], dict[str, Any]]) -> Callable[[HttpRequest], Response]:
+        def route(request: HttpRequest) -> Response:
             asked, index, remarks = Asked(request), self.library.index, list[str]()
             versions = asked.optional("versions", dict) or {}
             usual, index.remark = index.remark, remarks.append
@@ -106,7 +106,7 @@ class LiveDashboard:
         action = "undone" if undone.back or undone.gone else "overtaken"
         return {"action": action, "ref": next((lesson.ref for lesson in undone.back), "")}
 
-    def _evidence(self, request: Request) -> Response:
+    def _evidence(self, request: HttpRequest) -> Response:
         history = self.library.lesson(Asked(request).text("ref"))
         requests = {one.run: one.request for one in history.evidence}
         against = runs_against(self.library.index, history.id)

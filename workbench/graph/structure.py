@@ -47,7 +47,7 @@ class Stage(NamedTuple):
     cycles: list[list[str]]
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     source: str
     target: str
     score: int
@@ -139,7 +139,7 @@ def _name(skills: list[dict[str, _Mark]], overall: Counter[str]) -> str:
     return " · ".join(max(uses[key], key=lambda mark: mark.weight).written for key in own[: 1 if covers_most else 2])
 
 
-def path(graph: SkillGraph, start: int, end: int) -> list[Step]:
+def path(graph: SkillGraph, start: int, end: int) -> list[Hop]:
     """The fewest steps, and of those the ones with the firmest bases. Empty when nothing joins the two."""
     if start == end:
         raise UsageError(f"both ends of the path are {graph.places[start].id}; name two skills")
@@ -157,7 +157,7 @@ def path(graph: SkillGraph, start: int, end: int) -> list[Step]:
         return []
     edges = [graph.edge(*pair) for pair in pairwise(skills)]
     return [
-        Step(graph.places[e.source].id, graph.places[e.target].id, e.score, e.basis, graph.reasons(e)) for e in edges
+        Hop(graph.places[e.source].id, graph.places[e.target].id, e.score, e.basis, graph.reasons(e)) for e in edges
     ]
 
 

@@ -6,12 +6,12 @@ from workbench.base.backends import BACKEND_CHOICES, BACKENDS, family_of
 from workbench.base.errors import ModelError, UsageError
 from workbench.base.settings import Settings
 from workbench.models.model import BadReply, Model
-from workbench.models.protocol import Answer, Backend
+from workbench.models.protocol import Backend, Completion
 
 __all__ = [
     "AUTO",
-    "Answer",
     "BadReply",
+    "Completion",
     "Model",
     "choose_model",
     "model_name",

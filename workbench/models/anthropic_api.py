@@ -8,7 +8,7 @@ from workbench.base.backends import provider_name
 from workbench.base.errors import ModelError
 from workbench.models.exchange import READ_FILE, Exchange
 from workbench.models.http import connected
-from workbench.models.protocol import CUT_OFF, REFUSED, Answer, Backend, Question
+from workbench.models.protocol import CUT_OFF, REFUSED, Backend, Completion, Question
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -37,7 +37,7 @@ class AnthropicApi(Backend):
     def default_model(self) -> str:
         return _configured_model(self.environment) or DEFAULT_MODEL
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         import anthropic
 
         # Another server that speaks this API may ignore the schema, or refuse it.
@@ -95,12 +95,14 @@ def _configured_model(environment: Mapping[str, str]) -> str:
     return ""
 
 
-def _answer_of(message: "Message") -> Answer:
+def _answer_of(message: "Message") -> Completion:
     if not hasattr(message, "content") or message.content is None or message.usage is None:
         raise ModelError("the API's reply is not a message; check ANTHROPIC_BASE_URL")
     used = message.usage
     read = used.input_tokens + (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
-    return Answer("".join(block.text for block in message.content if block.type == "text"), read, used.output_tokens)
+    return Completion(
+        "".join(block.text for block in message.content if block.type == "text"), read, used.output_tokens
+    )
 
 
 def _check_stop(message: "Message") -> None:

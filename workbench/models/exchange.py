@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.secrets import redact
 from workbench.base.text import clip
-from workbench.models.protocol import Answer, Question
+from workbench.models.protocol import Completion, Question
 
 MAX_CALLS = 20
 # Given a tool's command or target, its error if any, and the subagent that used it if any, the lessons to tell now.
@@ -79,7 +79,7 @@ class Exchange:
     def cut_off(self) -> None:
         self.shortfall = "the answer was cut off at its length limit; allow more with --max-tokens"
 
-    def count_tokens(self, answer: Answer) -> None:
+    def count_tokens(self, answer: Completion) -> None:
         self.input_tokens += answer.input_tokens
         self.output_tokens += answer.output_tokens
 

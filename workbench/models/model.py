@@ -11,7 +11,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import shorten
 from workbench.models import usage
 from workbench.models.exchange import Exchange
-from workbench.models.protocol import Answer, Backend, Question
+from workbench.models.protocol import Backend, Completion, Question
 
 if TYPE_CHECKING:
     from workbench.models.replies import Shape
@@ -26,11 +26,11 @@ class BadReply(ModelError):
 class _Function(Backend):
     """A caller's own back end."""
 
-    def __init__(self, settings: Settings, send: Callable[[Question], Answer]) -> None:
+    def __init__(self, settings: Settings, send: Callable[[Question], Completion]) -> None:
         super().__init__(settings)
         self._send = send
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         return self._send(question)
 
 
@@ -46,7 +46,7 @@ class Model:
         self,
         backend: str,
         name: str,
-        send: Backend | Callable[[Question], Answer],
+        send: Backend | Callable[[Question], Completion],
         settings: Settings,
         chosen: bool = True,
     ) -> None:

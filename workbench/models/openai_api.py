@@ -11,7 +11,7 @@ from workbench.base.errors import ModelError
 from workbench.base.text import clip
 from workbench.models.exchange import READ_FILE, Exchange
 from workbench.models.http import connected
-from workbench.models.protocol import CUT_OFF, REFUSED, Answer, Backend, Question, strict_schema
+from workbench.models.protocol import CUT_OFF, REFUSED, Backend, Completion, Question, strict_schema
 from workbench.models.thoughts import ThoughtFilter
 
 if TYPE_CHECKING:
@@ -24,26 +24,26 @@ _WITH_USAGE = {"stream_options": {"include_usage": True}}
 
 
 @dataclass
-class ToolCall:
+class StreamedCall:
     id: str = ""
     name: str = ""
     arguments: str = ""
 
 
 @dataclass
-class Completion:
+class StreamedReply:
     """A reply, put together from its stream."""
 
     text: str = ""
     finish_reason: str = ""
     refused: bool = False
-    calls: dict[int, ToolCall] = field(default_factory=dict)
+    calls: dict[int, StreamedCall] = field(default_factory=dict)
     input_tokens: int = 0
     output_tokens: int = 0
 
     @property
-    def answer(self) -> Answer:
-        return Answer(self.text, self.input_tokens, self.output_tokens)
+    def answer(self) -> Completion:
+        return Completion(self.text, self.input_tokens, self.output_tokens)
 
 
 class OpenAiApi(Backend):
@@ -63,7 +63,7 @@ class OpenAiApi(Backend):
     def default_model(self) -> str:
         return self.environment.get("OPENAI_MODEL") or (DEFAULT_MODEL if self.provider() == "openai" else "")
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         """The schema is in the system prompt too, since a server may take `response_format` and ignore it."""
         schema = {"name": "reply", "schema": strict_schema(question.schema), "strict": True}
         formats = [{"type": "json_schema", "json_schema": schema}, {"type": "json_object"}]
@@ -141,8 +141,8 @@ def _first_accepted(
     return _first_accepted(client, request, ways, start + 1)
 
 
-def _read(chunks: "Iterable[ChatCompletionChunk]", hear: Callable[[str], None]) -> Completion:
-    completion = Completion()
+def _read(chunks: "Iterable[ChatCompletionChunk]", hear: Callable[[str], None]) -> StreamedReply:
+    completion = StreamedReply()
     try:
         for chunk in chunks:
             _add(completion, chunk, hear)
@@ -155,7 +155,7 @@ def _read(chunks: "Iterable[ChatCompletionChunk]", hear: Callable[[str], None]) 
     return completion
 
 
-def _add(completion: Completion, chunk: "ChatCompletionChunk", hear: Callable[[str], None]) -> None:
+def _add(completion: StreamedReply, chunk: "ChatCompletionChunk", hear: Callable[[str], None]) -> None:
     """The SDK checks nothing that it parses, and servers leave out what they please."""
     if used := chunk.usage:
         completion.input_tokens, completion.output_tokens = used.prompt_tokens or 0, used.completion_tokens or 0
@@ -167,14 +167,14 @@ def _add(completion: Completion, chunk: "ChatCompletionChunk", hear: Callable[[s
         completion.text += delta.content or ""
         hear(delta.content or "")
         for part in delta.tool_calls or ():
-            call = completion.calls.setdefault(part.index, ToolCall())
+            call = completion.calls.setdefault(part.index, StreamedCall())
             call.id = part.id or call.id
             if part.function:
                 call.name = part.function.name or call.name
                 call.arguments += part.function.arguments or ""
 
 
-def _tool_messages(exchange: Exchange, completion: Completion) -> list[dict[str, Any]]:
+def _tool_messages(exchange: Exchange, completion: StreamedReply) -> list[dict[str, Any]]:
     """The model's turn, and then the result of each tool that it called."""
     calls, results = [], []
     for call in completion.calls.values():

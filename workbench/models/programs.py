@@ -21,7 +21,7 @@ from workbench.base.files import StrPath
 from workbench.base.home import OWN_CALL
 from workbench.models.protocol import Backend, Question, quoted, status_advice
 
-Event = dict[str, Any]
+ProgramEvent = dict[str, Any]
 # Ctrl-C reaches only the main thread. A pool gives its threads this event, and sets it to end their streams.
 STOP: ContextVar[threading.Event | None] = ContextVar("STOP", default=None)
 _POLL = 0.1
@@ -41,7 +41,7 @@ class Program(NamedTuple):
 
     name: str
     setup: str
-    is_last: Callable[[Event], bool]
+    is_last: Callable[[ProgramEvent], bool]
     defaults: Mapping[str, str] = {}
 
     def path(self, environment: Mapping[str, str]) -> str:
@@ -59,7 +59,7 @@ class Program(NamedTuple):
     @contextmanager
     def events(
         self, arguments: Sequence[str], prompt: str, cwd: StrPath, environment: Mapping[str, str], timeout: float
-    ) -> Iterator[Iterator[Event]]:
+    ) -> Iterator[Iterator[ProgramEvent]]:
         """Run it, and give every event that it prints.
 
         The prompt goes in on standard input, so it may be long or start with `-`. Iterating raises TimedOut after
@@ -87,7 +87,7 @@ class Program(NamedTuple):
             finally:
                 _end(client)
 
-    def _parse(self, client: subprocess.Popen[bytes], stderr: IO[bytes], timeout: float) -> Iterator[Event]:
+    def _parse(self, client: subprocess.Popen[bytes], stderr: IO[bytes], timeout: float) -> Iterator[ProgramEvent]:
         finished, stray = False, b""
         for line in _lines(self.name, client, timeout):
             try:
@@ -117,7 +117,7 @@ class ProgramBackend(Backend):
 
     def call(
         self, arguments: list[str], question: Question, cwd: Path, environment: Mapping[str, str] | None = None
-    ) -> list[Event]:
+    ) -> list[ProgramEvent]:
         """All the events of one question."""
         arguments, environment = [*arguments, *model_option(question)], environment or self.environment
         with self.program.events(arguments, question.prompt, cwd, environment, question.timeout) as events:

@@ -37,7 +37,7 @@ class Question(NamedTuple):
         return f"{self.system}\n\nReply with one JSON object, and nothing else. It must fit this JSON Schema:\n{schema}"
 
 
-class Answer(NamedTuple):
+class Completion(NamedTuple):
     text: str
     input_tokens: int
     output_tokens: int
@@ -58,7 +58,7 @@ class Backend(ABC):
         self.environment = dict(os.environ)
 
     @abstractmethod
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         """With no tools, skills or hooks, and with nothing in the prompt taken for a command or a file to attach."""
 
     def converse(self, exchange: "Exchange") -> None:

@@ -14,7 +14,7 @@ from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson
 
 
-class Learned(NamedTuple):
+class NewLesson(NamedTuple):
     """`elsewhere` is the folder where it was learned, if its page does not apply here."""
 
     page: str
@@ -35,11 +35,11 @@ def post_learned(index: Index, refs: Iterable[str], session: str) -> None:
         mailbox.post(index.settings.home, mailbox.REVIEW, {})
 
 
-def read_learned(index: Index, letter: dict[str, Any]) -> Iterator[Learned]:
+def read_learned(index: Index, letter: dict[str, Any]) -> Iterator[NewLesson]:
     place = Place(*letter["place"])
     lessons = _live_lessons(place, index.settings)
     elsewhere = "" if _applies_here(index, place) else letter["cwd"]
-    return (Learned(place.id, lessons[name], elsewhere) for name in letter["ids"] if name in lessons)
+    return (NewLesson(place.id, lessons[name], elsewhere) for name in letter["ids"] if name in lessons)
 
 
 def _live_lessons(place: Place, settings: Settings) -> dict[str, Lesson]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.base.text import one_line
 
 
-class Row(NamedTuple):
+class CatalogueRow(NamedTuple):
     """One skill in a catalogue. `location` is the path of its SKILL.md, or empty to leave that out."""
 
     id: str

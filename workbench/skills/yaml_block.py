@@ -22,7 +22,7 @@ class Problem(NamedTuple):
     message: str
 
 
-class Entry(NamedTuple):
+class YamlEntry(NamedTuple):
     """A top-level key. `start` and `end` are the offsets of its value in the block; `row` counts from 0."""
 
     key: str
@@ -35,7 +35,7 @@ class Block(NamedTuple):
     """`valid` says that the block is well-formed YAML, so that nothing had to be mended."""
 
     data: dict[str, Any]
-    entries: list[Entry]
+    entries: list[YamlEntry]
     problems: list[Problem]
     valid: bool
 
@@ -87,7 +87,7 @@ def _colon_hint(block: str) -> str:
     return "; follow each key with an ASCII colon and a space (`: `), not a full-width `：` or another kind of space"
 
 
-def _cut_by_hash(block: str, entry: Entry) -> str:
+def _cut_by_hash(block: str, entry: YamlEntry) -> str:
     """The rest of the line, if YAML took for a comment what reads as prose. Two spaces and `# ` mark a real one."""
     if block[entry.start : entry.end].startswith(("'", '"', "|", ">")):
         return ""
@@ -96,7 +96,7 @@ def _cut_by_hash(block: str, entry: Entry) -> str:
     return tail if tail.lstrip().startswith("#") and not re.match(comment, tail) else ""
 
 
-def _load(block: str) -> tuple[Any, list[Entry]]:
+def _load(block: str) -> tuple[Any, list[YamlEntry]]:
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
@@ -112,7 +112,7 @@ def _load(block: str) -> tuple[Any, list[Entry]]:
         raise _Invalid(0, "it holds a control character") from None
 
 
-def _survey(block: str, events: Iterator[Any]) -> list[Entry]:
+def _survey(block: str, events: Iterator[Any]) -> list[YamlEntry]:
     """Find the top-level entries and enforce the limits, from events alone: building the values would recurse."""
     import yaml
 
@@ -150,14 +150,14 @@ def _survey(block: str, events: Iterator[Any]) -> list[Entry]:
     return list(_entries(block, children))
 
 
-def _entries(block: str, children: list[tuple[Any, int]]) -> Iterator[Entry]:
+def _entries(block: str, children: list[tuple[Any, int]]) -> Iterator[YamlEntry]:
     row = position = 0
     for (key, _), (value, stop) in zip(children[::2], children[1::2], strict=False):
         # YAML's own line count differs from an editor's, as it also breaks at U+2028 and the like.
         row, position = row + block.count("\n", position, key.start_mark.index), key.start_mark.index
         start = value.start_mark.index
         if hasattr(key, "value"):
-            yield Entry(key.value, row, start, start + len(block[start:stop].rstrip(" \t\n")))
+            yield YamlEntry(key.value, row, start, start + len(block[start:stop].rstrip(" \t\n")))
 
 
 def _check_limits(depth: int, expansion: int) -> None:
@@ -181,7 +181,7 @@ def _mend(block: str, error: _Invalid) -> Block:
             own.pop()
         text = "\n".join(own).rstrip()
         start = min(len(text), len(text) - len(text[match.end() :].lstrip()))
-        entries.append(Entry(key, row, offset + start, offset + len(text)))
+        entries.append(YamlEntry(key, row, offset + start, offset + len(text)))
         offset += sum(len(line) + 1 for line in lines[row:stop])
         value, slip = _mend_value(key, text[match.end() :], mistyped=not re.match(KEY, text), line=text)
         if value is not None:

@@ -8,7 +8,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import digest
 from workbench.index.served import Served
 from workbench.steering.remembering import now
-from workbench.steering.undoing import Change, record
+from workbench.steering.undoing import LessonChange, record
 from workbench.store.editing import edit_wiki
 from workbench.store.imported import Filed, note_import
 from workbench.store.wiki.draft import Draft
@@ -36,11 +36,11 @@ def save_filed(settings: Settings, lessons: Sequence[Filed], keys: Sequence[str]
     return ImportedNotes(added, len(lessons) - len(added), token)
 
 
-def _add(filed: list[Filed], draft: Draft) -> list[Change]:
+def _add(filed: list[Filed], draft: Draft) -> list[LessonChange]:
     changes = []
     for one in filed:
         if not (draft.repeats(one.text) or draft.forbids(one.text)):
             lesson = Lesson(draft.free_id(one.text, ""), one.text, cues=one.cues, basis="stated", at=now())
             draft.put(lesson := lesson._replace(skill=one.skill if one.scope else ""))
-            changes.append(Change(one.page, None, lesson))
+            changes.append(LessonChange(one.page, None, lesson))
     return changes

@@ -8,7 +8,7 @@ from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.steering.finding import pages_with
 from workbench.steering.retraction import Retraction, retract
-from workbench.steering.undoing import Change, put_back, record
+from workbench.steering.undoing import LessonChange, put_back, record
 from workbench.store.editing import edit_wiki, open_draft
 from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
@@ -17,14 +17,14 @@ from workbench.store.wiki.lines import Lesson
 
 def take_back(index: Index, name: str, skill: str, erase: bool) -> Retraction:
     """Wherever `name` is. Neither erasing nor the retraction of a run can be undone."""
-    changes: list[Change] = []
+    changes: list[LessonChange] = []
     done = []
     for page in pages_with(index, name, skill):
         draft = open_draft(page, index.settings, chinese=False)
         lesson = draft.lessons.get(name.strip().rpartition("^")[2])
         going = draft.repeats(lesson) if lesson else []
         done.append(retract(index, page, name, erase))
-        changes += [Change(page, one, None) for one in going]
+        changes += [LessonChange(page, one, None) for one in going]
         if lesson and lesson.held and not lesson.retired:
             changes += _give_back(index, page, going)
     return done[0]._replace(
@@ -34,15 +34,15 @@ def take_back(index: Index, name: str, skill: str, erase: bool) -> Retraction:
     )
 
 
-def _give_back(index: Index, page: Place, rejected: list[Lesson]) -> Iterator[Change]:
+def _give_back(index: Index, page: Place, rejected: list[Lesson]) -> Iterator[LessonChange]:
     """The lessons that only the `rejected` ones had displaced. A revision may be on another page than they are."""
     skills = (place for lesson in rejected if lesson.skill for place in index.find(lesson.skill))
     runs = {RunId(run).local for lesson in rejected for run in lesson.runs}
 
-    def revive(home: Place, old: Lesson, draft: Draft) -> Change:
+    def revive(home: Place, old: Lesson, draft: Draft) -> LessonChange:
         known = set(draft.lessons)
         back = put_back(draft, old._replace(replaces=old.id, retired=False, retired_by=()))
-        return Change(home, back if back.id in known else None, back)
+        return LessonChange(home, back if back.id in known else None, back)
 
     for home in {one.store: one for one in (page, *skills, *index.private_pages())}.values():
         lessons = open_draft(home, index.settings, chinese=False).lessons

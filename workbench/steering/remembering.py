@@ -9,7 +9,7 @@ from workbench.base.secrets import redact
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.steering.finding import live_lesson
-from workbench.steering.undoing import Change, record
+from workbench.steering.undoing import LessonChange, record
 from workbench.steering.withdrawing import full_name
 from workbench.store.editing import edit_wiki
 from workbench.store.runs import RunId
@@ -66,11 +66,11 @@ def accept(index: Index, name: str) -> Steered:
     """Serve a lesson that waits for review, or settle the doubt about one. Later evidence may still correct it."""
     page, found = live_lesson(index, name)
 
-    def settle(draft: Draft) -> Change:
+    def settle(draft: Draft) -> LessonChange:
         lesson = draft.lessons.get(found.id, found)
         basis = "stated" if lesson.basis == "agent" else lesson.basis
         draft.put(accepted := lesson._replace(held=False, vouched=True, basis=basis, at=now()))
-        return Change(page, lesson, accepted)
+        return LessonChange(page, lesson, accepted)
 
     return _steered(index, "accepted", [edit_wiki(page, index.settings, settle)])
 
@@ -129,12 +129,12 @@ def _replace(index: Index, wish: Wish) -> Steered:
     if is_moved:
         return _steered(index, "moved", _move(index, source, old, page, new))
 
-    def rewrite(draft: Draft) -> list[Change]:
+    def rewrite(draft: Draft) -> list[LessonChange]:
         if not (current := draft.lessons.get(old.id)) or current.retired:
             raise WorkbenchError(f"{old.id} has just been changed; `wb lessons` shows what stands now")
         changed = current._replace(retired=True) if is_reworded else new
         draft.put(changed)
-        return [*([_arrive(page, new, draft)] if is_reworded else []), Change(page, current, changed)]
+        return [*([_arrive(page, new, draft)] if is_reworded else []), LessonChange(page, current, changed)]
 
     pinning = {True: "pinned", False: "unpinned", None: "accepted"}[wish.always]
     action = "reworded" if is_reworded else "moved" if about != was_about else pinning
@@ -158,19 +158,19 @@ def _refiled(lesson: Lesson, source: Place, page: Place, about: str) -> Lesson:
     return refiled.unmarked._replace(promoted=False)
 
 
-def _arrive(page: Place, lesson: Lesson, draft: Draft) -> Change:
+def _arrive(page: Place, lesson: Lesson, draft: Draft) -> LessonChange:
     """It keeps its id where that is free. A live lesson with the same words is vouched for in its place."""
     same = (one for one in draft.repeats(lesson) if not one.retired and one.project == lesson.project)
     if not lesson.retired and (known := next(same, None)):
         draft.put(joined := _vouched(known)._replace(reach=lesson.reach or known.reach))
-        return Change(page, known, joined)
+        return LessonChange(page, known, joined)
     if not lesson.id or lesson.id in draft.written or f"lesson {lesson.id}" in draft.retracted:
         lesson = lesson._replace(id=draft.free_id(lesson.text, lesson.project), salt="")
     draft.put(lesson)
-    return Change(page, None, lesson)
+    return LessonChange(page, None, lesson)
 
 
-def _move(index: Index, source: Place, old: Lesson, page: Place, new: Lesson) -> list[Change]:
+def _move(index: Index, source: Place, old: Lesson, page: Place, new: Lesson) -> list[LessonChange]:
     """Its earlier wordings go with it to a private page. To a skill's wiki goes only what the user has just seen."""
     lessons = SafetyCopy(source, index.settings).wiki().lessons
     leaving = [old]
@@ -188,10 +188,10 @@ def _move(index: Index, source: Place, old: Lesson, page: Place, new: Lesson) ->
     edit_wiki(source, index.settings, leave)
     if old.note:
         index.remark(f"{source.wiki}:{old.line}: your own line is served no more, but stays until you delete it")
-    return [*arrived, *(Change(source, lesson, None) for lesson in leaving)]
+    return [*arrived, *(LessonChange(source, lesson, None) for lesson in leaving)]
 
 
-def _steered(index: Index, action: str, changes: list[Change]) -> Steered:
+def _steered(index: Index, action: str, changes: list[LessonChange]) -> Steered:
     """The first of `changes` has the lesson that stands."""
     page, _, lesson = changes[0]
     assert lesson

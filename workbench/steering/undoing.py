@@ -29,7 +29,7 @@ ACTIONS_KEPT = 100
 _STEERED = ("retired", "skill", "reach", "basis", "held", "vouched", "retaught", "promoted", "at")
 
 
-class Change(NamedTuple):
+class LessonChange(NamedTuple):
     """One lesson on one page. It is new if there was none `before`, and has left if there is none `after`."""
 
     page: Place
@@ -45,7 +45,7 @@ class Undone(NamedTuple):
     gone: list[Served]
 
 
-def record(settings: Settings, action: str, changes: Sequence[Change]) -> str:
+def record(settings: Settings, action: str, changes: Sequence[LessonChange]) -> str:
     """Returns the token that undoes it, or nothing if nothing changed."""
     if not (changes := [change for change in changes if change.before != change.after]):
         return ""
@@ -91,7 +91,7 @@ def put_back(draft: Draft, lesson: Lesson) -> Lesson:
 
 
 def _reverse_all(
-    changes: list[Change], renamed: dict[tuple[str, str], str], draft: Draft
+    changes: list[LessonChange], renamed: dict[tuple[str, str], str], draft: Draft
 ) -> list[tuple[Lesson | None, Lesson]]:
     """Each live lesson that is back or gone, after what it was before the action. New ids are added to `renamed`."""
     reversals = []
@@ -121,32 +121,32 @@ def _reverse(before: Lesson | None, after: Lesson | None, draft: Draft) -> Lesso
     return earlier
 
 
-def _followed(change: Change, renamed: dict[tuple[str, str], str]) -> Change:
+def _followed(change: LessonChange, renamed: dict[tuple[str, str], str]) -> LessonChange:
     """`renamed` has new ids, by page and old id."""
 
     def follow(lesson: Lesson) -> Lesson:
         name, replaces = (renamed.get((change.page.store, old), old) for old in (lesson.id, lesson.replaces))
         return lesson._replace(id=name, replaces=replaces)
 
-    return Change(change.page, change.before and follow(change.before), change.after and follow(change.after))
+    return LessonChange(change.page, change.before and follow(change.before), change.after and follow(change.after))
 
 
 def _entries(settings: Settings) -> list[Path]:
     return sorted((settings.home / FOLDER).glob("*.json"))
 
 
-def _write(entry: Path, action: str, changes: Sequence[Change]) -> None:
+def _write(entry: Path, action: str, changes: Sequence[LessonChange]) -> None:
     write_atomic(entry, json.dumps([action, jsonable([list(change) for change in changes])]))
 
 
-def _read(entry: Path) -> tuple[str, list[Change]]:
+def _read(entry: Path) -> tuple[str, list[LessonChange]]:
     def lesson(saved: dict[str, Any] | None) -> Lesson | None:
         fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in (saved or {}).items()}
         return Lesson(**fields) if fields else None
 
     try:
         action, saved = json.loads(entry.read_bytes())
-        return action, [Change(Place(**page), lesson(before), lesson(after)) for page, before, after in saved]
+        return action, [LessonChange(Place(**page), lesson(before), lesson(after)) for page, before, after in saved]
     except (ValueError, TypeError, AttributeError):
         entry.unlink()
         raise WorkbenchError(f"{entry} was damaged, so that action cannot be undone") from None

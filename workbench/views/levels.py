@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from workbench.base.files import FileFault, read_exact
 from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
-from workbench.skills.catalogue import Row, as_markdown, as_xml, estimate_tokens
+from workbench.skills.catalogue import CatalogueRow, as_markdown, as_xml, estimate_tokens
 from workbench.skills.locate import Place
 from workbench.views.bundle import bundled_files
 
@@ -70,7 +70,7 @@ def heads(index: Index, skill: str | None = None) -> list[Head]:
 
 def catalogue(skills: list[Head], style: Style) -> str:
     """The block for a system prompt, with those of `skills` that a model may start here."""
-    rows = [Row(head.place.id, head.description, head.file) for head in skills if head.listed]
+    rows = [CatalogueRow(head.place.id, head.description, head.file) for head in skills if head.listed]
     return as_xml(rows) if style == "xml" else as_markdown(rows)
 
 

@@ -37,7 +37,7 @@ MAX_BODY = 4 * MIB
 INERT = "default-src 'none'; sandbox"
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     query: dict[str, str]
     body: bytes
 
@@ -59,7 +59,7 @@ class Response(NamedTuple):
 
 
 # Keys are a method and an exact path, such as "GET /" or "POST /save". One route runs at a time.
-Routes = Mapping[str, Callable[[Request], Response]]
+Routes = Mapping[str, Callable[[HttpRequest], Response]]
 
 
 def page_response(html: str) -> Response:
@@ -159,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._error(HTTPStatus.NOT_FOUND, "there is nothing here")
         try:
             with self.server.turn:
-                return route(Request(dict(parse_qsl(query)), body))
+                return route(HttpRequest(dict(parse_qsl(query)), body))
         except WorkbenchError as error:
             return self._error(HTTPStatus.BAD_REQUEST, str(error))
         except OSError as error:

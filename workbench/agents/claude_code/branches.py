@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workbench.agents.claude_code.payloads import NOTIFICATION
 from workbench.agents.claude_code.tools import results_in, text_in
 from workbench.agents.protocol import part_of, text_of
-from workbench.agents.rows import Row, lines_in, parsed
+from workbench.agents.rows import JsonRow, lines_in, parsed
 
 _START = ""
 
@@ -19,7 +19,7 @@ class TakenBack(NamedTuple):
     prompt_ids: set[str]
 
 
-def prompt_id_of(row: Row) -> str:
+def prompt_id_of(row: JsonRow) -> str:
     """A fork gives the rows that it copies a new `promptId`, and keeps the first one beside it."""
     return text_of(row, "turnPromptId") or text_of(row, "promptId")
 
@@ -55,10 +55,10 @@ def taken_back(path: Path) -> TakenBack:
     return TakenBack({uuid for uuid, turn in turn_of.items() if turn not in standing}, gone)
 
 
-def _is_prompt(row: Row) -> bool:
+def _is_prompt(row: JsonRow) -> bool:
     is_from_client = row.get("isMeta") or row.get("isCompactSummary") or _is_notification(row)
     return row.get("type") == "user" and not is_from_client and not results_in(part_of(row, "message"))
 
 
-def _is_notification(row: Row) -> bool:
+def _is_notification(row: JsonRow) -> bool:
     return row.get("type") == "user" and text_in(part_of(row, "message")).lstrip().startswith(NOTIFICATION)

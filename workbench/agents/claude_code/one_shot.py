@@ -19,14 +19,14 @@ from workbench.base.files import read_text
 from workbench.base.settings import Settings
 from workbench.models.anthropic_api import DEFAULT_MODEL
 from workbench.models.exchange import Exchange
-from workbench.models.programs import Event, ProgramBackend, model_option, scratch_folder
-from workbench.models.protocol import Answer, Question
+from workbench.models.programs import ProgramBackend, ProgramEvent, model_option, scratch_folder
+from workbench.models.protocol import Completion, Question
 
 # With attachments on, any `@path` in a run or a lesson would send that file to the model, past every permission rule.
 _NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 
 
-class ClaudeCode(ProgramBackend):
+class ClaudeCodeBackend(ProgramBackend):
     """A run happens in the user's folder and with the user's permissions: wb adds none."""
 
     program = CLAUDE
@@ -50,7 +50,7 @@ class ClaudeCode(ProgramBackend):
         names_a_model = any(self._configured.get(f"ANTHROPIC_{key}") for key in ("MODEL", "DEFAULT_SONNET_MODEL"))
         return "" if names_a_model or self.provider() != "anthropic" else DEFAULT_MODEL
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         arguments = [*self._isolation, "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
         arguments += ["--system-prompt-file", "system.md", "--json-schema", json.dumps(question.schema)]
         with scratch_folder({"system.md": question.system}) as folder:
@@ -117,7 +117,7 @@ class ClaudeCode(ProgramBackend):
         return done.returncode == 0
 
 
-def _hear(exchange: Exchange, part: Event) -> None:
+def _hear(exchange: Exchange, part: ProgramEvent) -> None:
     delta = part.get("delta", {})
     if delta.get("type") == "text_delta":
         exchange.say(delta["text"])
@@ -125,7 +125,7 @@ def _hear(exchange: Exchange, part: Event) -> None:
         exchange.pause()
 
 
-def _note_results(exchange: Exchange, event: Event, calls: dict[str, ToolCall]) -> None:
+def _note_results(exchange: Exchange, event: ProgramEvent, calls: dict[str, ToolCall]) -> None:
     for result in results_in(message_from("user", event)):
         if not (call := calls.get(result.id)):
             continue
@@ -136,7 +136,7 @@ def _note_results(exchange: Exchange, event: Event, calls: dict[str, ToolCall]) 
             exchange.files_written += step.wrote
 
 
-def _finish(exchange: Exchange, result: Event) -> None:
+def _finish(exchange: Exchange, result: ProgramEvent) -> None:
     answer = answer_of(result)
     exchange.count_tokens(answer)
     if not exchange.answer.rstrip().endswith(answer.text.strip()):  # The client fell back on a call without streaming.

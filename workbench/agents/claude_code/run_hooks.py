@@ -13,7 +13,7 @@ from workbench.agents.hook_command import command_for
 from workbench.agents.hook_file import JsonHooks
 from workbench.base.home import RELAY
 from workbench.models.exchange import Recall
-from workbench.web.server import LocalServer, Request, Response
+from workbench.web.server import HttpRequest, LocalServer, Response
 
 _EVENTS = {"PostToolUse": "Bash|PowerShell", "PostToolUseFailure": ""}
 
@@ -35,7 +35,7 @@ def recalling(recall: Recall | None, folder: Path) -> Iterator[list[str]]:
             server.shutdown()
 
 
-def _answer(recall: Recall, request: Request) -> Response:
+def _answer(recall: Recall, request: HttpRequest) -> Response:
     reply = ""
     if heard := payloads.hear(request.json()):
         steps = (step for step in heard.events if isinstance(step, Step) and not step.interrupted)

@@ -14,8 +14,8 @@ from typing import Any
 
 from workbench.agents.protocol import part_of
 from workbench.base.files import StrPath
-from workbench.models.programs import Event, Program
-from workbench.models.protocol import TIMEOUT, Answer
+from workbench.models.programs import Program, ProgramEvent
+from workbench.models.protocol import TIMEOUT, Completion
 
 CLAUDE = Program(
     "claude",
@@ -38,17 +38,17 @@ def stream(
     cwd: StrPath,
     env: Mapping[str, str] | None = None,
     timeout: float = TIMEOUT,
-) -> AbstractContextManager[Iterator[Event]]:
+) -> AbstractContextManager[Iterator[ProgramEvent]]:
     """As `Program.events`, with `env` added to the environment. A failed `result` is given like any other event."""
     return CLAUDE.events([*STREAMING, *arguments], prompt, cwd, {**os.environ, **(env or {})}, timeout)
 
 
-def message_from(speaker: str, event: Event) -> dict[str, Any]:
+def message_from(speaker: str, event: ProgramEvent) -> dict[str, Any]:
     """The event's message if it is from `assistant` or `user` as asked, for `tools` to read. Else an empty one."""
     return part_of(event, "message") if event["type"] == speaker else {}
 
 
-def answer_of(result: Event) -> Answer:
+def answer_of(result: ProgramEvent) -> Completion:
     """The client's `result` event. It says `success` even for a failure, so `is_error` decides."""
     if result.get("is_error"):
         said = result.get("result") or result.get("errors") or result.get("subtype")
@@ -56,4 +56,4 @@ def answer_of(result: Event) -> Answer:
     structured, used = result.get("structured_output"), result.get("usage") or {}
     text = str(result.get("result") or "") if structured is None else json.dumps(structured, ensure_ascii=False)
     read = sum(used.get(key) or 0 for key in ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"))
-    return Answer(text, read, used.get("output_tokens") or 0)
+    return Completion(text, read, used.get("output_tokens") or 0)

@@ -18,7 +18,7 @@ from workbench.agents.claude_code.trial import Trial
 from workbench.base.errors import ModelError
 from workbench.base.files import write_atomic
 from workbench.base.text import clip
-from workbench.models.programs import Event
+from workbench.models.programs import ProgramEvent
 
 _TOKENS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
@@ -39,7 +39,7 @@ class TaskTrial:
 
     def __init__(self, fresh: Trial, skill: str, fork: bool) -> None:
         self._fresh, self._skill, self._fork = fresh, skill, fork
-        self._events: list[Event] = []
+        self._events: list[ProgramEvent] = []
 
     def run(self, request: str, instructions: str, env: Mapping[str, str], timeout: float) -> str:
         """The last message. Raises ModelError if the client failed, or never reached the model."""
@@ -91,7 +91,7 @@ class TaskTrial:
             "permission_denials": list(dict.fromkeys(map(_denied, denials))),
         }
 
-    def _results(self) -> list[Event]:
+    def _results(self) -> list[ProgramEvent]:
         return [event for event in self._events if event["type"] == "result"]
 
 

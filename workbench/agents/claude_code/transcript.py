@@ -15,7 +15,7 @@ from workbench.agents.claude_code.subagents import use_of
 from workbench.agents.claude_code.tools import ToolCall, ToolResult, calls_in, results_in, text_in
 from workbench.agents.events import Answer, End, Event, Prompt, SkillStarted, SubagentStarted
 from workbench.agents.protocol import part_of, text_of
-from workbench.agents.rows import LIVE_SECONDS, Row, lines_in, parsed, time_of
+from workbench.agents.rows import LIVE_SECONDS, JsonRow, lines_in, parsed, time_of
 from workbench.base.files import MIB
 
 _LOADED = "Base directory for this skill: "
@@ -52,11 +52,11 @@ def prompt_in(path: Path, prompt_id: str) -> str:
         return next((text_in(part_of(row, "message")) for row in rows if row.get("type") == "user"), "")
 
 
-def _rows(path: Path, start: str = "") -> Iterator[Row]:
+def _rows(path: Path, start: str = "") -> Iterator[JsonRow]:
     return _spoken(dropwhile(lambda line: start.encode("utf-8", "replace") not in line, lines_in(path)))
 
 
-def _spoken(lines: Iterable[bytes]) -> Iterator[Row]:
+def _spoken(lines: Iterable[bytes]) -> Iterator[JsonRow]:
     """Most rows are bookkeeping, and are not worth parsing."""
     marks = (b'"message"', b'"local_command"', b'"queued_command"')
     return parsed(line for line in lines if any(mark in line for mark in marks))
@@ -100,7 +100,7 @@ class _Reader:
     def is_live(self) -> bool:
         return time.time() - self.time < LIVE_SECONDS
 
-    def read(self, lane: _Lane, row: Row) -> None:
+    def read(self, lane: _Lane, row: JsonRow) -> None:
         if not lane.id and (row.get("isSidechain") or text_of(row, "uuid") in self.undone.rows):
             return
         self.cwd = self.cwd or str(row.get("cwd") or "")
@@ -133,7 +133,7 @@ class _Reader:
         elif isinstance(event, Prompt):
             self.prompt_id, self.in_turn = event.prompt_id, self.in_turn or event.by_user
 
-    def _assistant(self, lane: _Lane, row: Row) -> None:
+    def _assistant(self, lane: _Lane, row: JsonRow) -> None:
         message, answer = part_of(row, "message"), lane.answer
         if text := text_in(message):
             # The blocks of one message are rows of their own.
@@ -145,7 +145,7 @@ class _Reader:
             call.remark = "" if lane.calls else answer.text
             lane.calls[call.id], answer.outcome = call, ""
 
-    def _user(self, lane: _Lane, row: Row) -> None:
+    def _user(self, lane: _Lane, row: JsonRow) -> None:
         message = part_of(row, "message")
         results, text = results_in(message), text_in(message).strip()
         for result in results:
@@ -164,7 +164,7 @@ class _Reader:
         elif text and not (results or lane.id or row.get("isMeta") or text.startswith(_NOT_A_PROMPT)):
             self._prompt(row, text)
 
-    def _prompt(self, row: Row, text: str) -> None:
+    def _prompt(self, row: JsonRow, text: str) -> None:
         prompt_id = prompt_id_of(row) or str(row.get("uuid") or self.time)
         is_local, self.after_caveat = self.after_caveat, False
         if row.get("stackedExpansion"):
@@ -210,7 +210,7 @@ class _Reader:
         else:
             self.main.answer = Answer(text=_tagged(content, "local-command-stdout"))
 
-    def _result(self, lane: _Lane, result: ToolResult, details: Row) -> None:
+    def _result(self, lane: _Lane, result: ToolResult, details: JsonRow) -> None:
         if not (call := lane.calls.pop(result.id, None)):
             return
         event = call.ended(details, result.error)
@@ -249,7 +249,7 @@ class _Reader:
         self.time, self.command = pending
 
 
-def _typed(row: Row, prompt_id: str, name: str, arguments: str, prompt: str) -> SkillStarted:
+def _typed(row: JsonRow, prompt_id: str, name: str, arguments: str, prompt: str) -> SkillStarted:
     started = SkillStarted(prompt_id=prompt_id, name=name, arguments=arguments, typed=True, prompt=prompt)
     started.source, started.copy_id = prompt_id, "" if row.get("turnPromptId") else text_of(row, "uuid")
     return started

@@ -14,7 +14,7 @@ from workbench.agents.claude_code.stream import answer_of, message_from, program
 from workbench.agents.claude_code.tools import calls_in, results_in
 from workbench.agents.claude_code.trial import CustomCommand, Installed, trial
 from workbench.base.errors import ModelError, WorkbenchError
-from workbench.models.programs import Event
+from workbench.models.programs import ProgramEvent
 
 # `ask` refuses a call while the tool stays on offer. The `deny` keeps an `@path` in a query from being attached.
 REFUSE_ALL = {"ask": ["*"], "deny": ["Read(//**)"]}
@@ -81,7 +81,7 @@ class TriggerTrials:
         ]
 
     @contextmanager
-    def _client(self, prompt: str, skills: Sequence[Installed]) -> Iterator[Iterator[Event]]:
+    def _client(self, prompt: str, skills: Sequence[Installed]) -> Iterator[Iterator[ProgramEvent]]:
         with trial(skills, self._settings, self._model, self._commands) as fresh:
             arguments = [*fresh.arguments, f"--max-turns={self._turns}"]
             with stream(prompt, arguments, cwd=fresh.project, env=KEEP_LISTING, timeout=self._timeout) as events:

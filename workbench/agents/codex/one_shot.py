@@ -10,7 +10,7 @@ from workbench.agents.codex.provider import provider
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.base.files import read_text
 from workbench.models.programs import Program, ProgramBackend, disarmed, rearmed, scratch_folder
-from workbench.models.protocol import CUT_OFF, REFUSED, Answer, Question, strict_schema
+from workbench.models.protocol import CUT_OFF, REFUSED, Completion, Question, strict_schema
 
 CODEX = Program(
     "codex",
@@ -21,7 +21,7 @@ _FEATURES = "hooks shell_tool unified_exec multi_agent goals view_image apps plu
 _OVERRIDES = ("web_search=disabled", "skills.include_instructions=false", "project_doc_max_bytes=0", "notify=[]")
 
 
-class Codex(ProgramBackend):
+class CodexBackend(ProgramBackend):
     """Codex cannot be left with no tool at all, so it also gets an empty folder and its read-only sandbox."""
 
     program = CODEX
@@ -33,7 +33,7 @@ class Codex(ProgramBackend):
     def default_model(self) -> str:
         return self.route.partition("/")[2]
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         files = {"system.md": question.system_with_schema, "schema.json": json.dumps(strict_schema(question.schema))}
         with scratch_folder(files) as folder:
             overrides = [*_OVERRIDES, *(f"mcp_servers.{name}.enabled=false" for name in self._mcp_servers())]
@@ -53,7 +53,9 @@ class Codex(ProgramBackend):
         items = [event["item"] for event in events if event["type"] == "item.completed"]
         texts = [item["text"] for item in items if item.get("type") == "agent_message"]
         used = ending.get("usage", {})
-        return Answer(rearmed(texts[-1] if texts else ""), used.get("input_tokens", 0), used.get("output_tokens", 0))
+        return Completion(
+            rearmed(texts[-1] if texts else ""), used.get("input_tokens", 0), used.get("output_tokens", 0)
+        )
 
     def _mcp_servers(self) -> list[str]:
         """They can be turned off only by name."""

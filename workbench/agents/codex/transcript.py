@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from workbench.agents.codex.payloads import TOOLS, command_events
 from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step
 from workbench.agents.protocol import part_of, parts_of, text_of
-from workbench.agents.rows import Row, lines_in, parsed, time_of
+from workbench.agents.rows import JsonRow, lines_in, parsed, time_of
 
 _TYPED_SKILL = re.compile(r"<skill>\s*<name>(.+?)</name>\s*<path>(.+?)[/\\]SKILL\.md</path>")
 
@@ -33,7 +33,7 @@ class _Reader:
     def __init__(self) -> None:
         self.cwd = self.turn = self.said = self.error = ""
 
-    def read(self, kind: str, payload: Row) -> list[Event]:
+    def read(self, kind: str, payload: JsonRow) -> list[Event]:
         if kind in ("session_meta", "turn_context"):
             self.cwd = text_of(payload, "cwd") or self.cwd
         match kind, payload.get("type"):
@@ -54,7 +54,7 @@ class _Reader:
                     return [SkillStarted(name=typed[1], folder=typed[2], source=self.turn, typed=True)]
         return []
 
-    def _item(self, item: Row) -> list[Event]:
+    def _item(self, item: JsonRow) -> list[Event]:
         if item.get("type") == "UserMessage":
             return [Prompt(text=_text_in(item))]
         if item.get("type") == "AgentMessage":
@@ -67,7 +67,7 @@ class _Reader:
             self.said = ""
         return events
 
-    def _tool(self, item: Row) -> list[Event]:
+    def _tool(self, item: JsonRow) -> list[Event]:
         has_failed = item.get("status") in ("failed", "declined")
         match item.get("type"), item.get("command"):
             case "CommandExecution", [*_, str(command)]:
@@ -88,5 +88,5 @@ class _Reader:
         return []
 
 
-def _text_in(holder: Row) -> str:
+def _text_in(holder: JsonRow) -> str:
     return "\n\n".join(filter(None, (text_of(part, "text") for part in parts_of(holder.get("content")))))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.agents.copilot.provider import provider
 from workbench.models.programs import Program, ProgramBackend, disarmed, rearmed, scratch_folder
-from workbench.models.protocol import Answer, Question
+from workbench.models.protocol import Completion, Question
 
 COPILOT = Program(
     "copilot", "install Copilot CLI and run `copilot login`", is_last=lambda event: event.get("type") == "result"
@@ -18,14 +18,14 @@ _ARGUMENTS = (
 )
 
 
-class Copilot(ProgramBackend):
+class CopilotBackend(ProgramBackend):
     program = COPILOT
     setup = COPILOT.setup
 
     def provider(self) -> str:
         return provider(self.environment)
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         """It takes no system prompt, so that goes before the prompt."""
         prompt = disarmed(f"{question.system_with_schema}\n\n---\n\n{question.prompt}")
         with scratch_folder({}) as folder:
@@ -37,7 +37,7 @@ class Copilot(ProgramBackend):
         if latest["result"].get("exitCode"):
             error = latest.get("session.error", {})
             raise COPILOT.failure(error.get("message"), error.get("statusCode"))
-        return Answer(rearmed(latest.get("assistant.message", {}).get("content", "")), *tokens)
+        return Completion(rearmed(latest.get("assistant.message", {}).get("content", "")), *tokens)
 
     def _home_for_a_call(self, folder: Path) -> Path:
         """The user's login and settings, without their hooks, skills and MCP servers.

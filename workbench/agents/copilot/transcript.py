@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.agents.copilot.payloads import NOTIFICATION, arguments_in, call_ended
 from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step, SubagentStarted
 from workbench.agents.protocol import part_of, parts_of, text_of
-from workbench.agents.rows import Row, lines_in, parsed, time_of
+from workbench.agents.rows import JsonRow, lines_in, parsed, time_of
 
 _HOOK_CONTEXT = "Additional guidance from postToolUse"
 
@@ -29,11 +29,11 @@ def events_in(path: Path) -> Iterator[Event]:
 class _Reader:
     def __init__(self) -> None:
         self.cwd = self.remark = ""
-        self.calls: dict[str, Row] = {}
+        self.calls: dict[str, JsonRow] = {}
         # A typed skill's row comes before that of its prompt.
         self.typed: list[Event] = []
 
-    def read(self, row: Row) -> list[Event]:
+    def read(self, row: JsonRow) -> list[Event]:
         data = part_of(row, "data")
         text, is_main = text_of(data, "content"), not row.get("agentId")
         match row.get("type"):
@@ -64,7 +64,7 @@ class _Reader:
                 return [Answer(text=text_of(data, "message"), outcome="failure")]
         return []
 
-    def _result(self, call: Row, result: Row) -> list[Event]:
+    def _result(self, call: JsonRow, result: JsonRow) -> list[Event]:
         """A skill that did load has a row of its own."""
         output = text_of(part_of(result, "result"), "content").partition(_HOOK_CONTEXT)[0]
         message = text_of(part_of(result, "error"), "message").partition(_HOOK_CONTEXT)[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.agents.gemini.provider import provider
 from workbench.base.files import write_if_changed
 from workbench.models.programs import Program, ProgramBackend, disarmed, rearmed, scratch_folder
-from workbench.models.protocol import Answer, Question
+from workbench.models.protocol import Completion, Question
 
 GEMINI = Program("gemini", "install Gemini CLI and log in", is_last=lambda event: event.get("type") == "result")
 _SETTINGS = {
@@ -18,14 +18,14 @@ _SETTINGS = {
 }
 
 
-class Gemini(ProgramBackend):
+class GeminiBackend(ProgramBackend):
     program = GEMINI
     setup = GEMINI.setup
 
     def provider(self) -> str:
         return provider(self.environment)
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         """It lists every folder that it has run in as a project, so all calls share one, which only wb writes to."""
         workspace, session = self.settings.folder("calls", "gemini", ".gemini").parent, str(uuid.uuid4())
         write_if_changed(workspace / ".gemini" / "settings.json", json.dumps(_SETTINGS))
@@ -49,7 +49,7 @@ class Gemini(ProgramBackend):
             raise GEMINI.failure(result.get("error", {}).get("message") or "; ".join(map(str, problems)))
         text = "".join(event["content"] for event in events if event.get("role") == "assistant")
         used = result.get("stats", {})
-        return Answer(rearmed(text), used.get("input_tokens", 0), used.get("output_tokens", 0))
+        return Completion(rearmed(text), used.get("input_tokens", 0), used.get("output_tokens", 0))
 
     def _delete_transcript(self, session: str) -> None:
         """It cannot be told to keep none, and a copy of a run there would outlive `wb retract --erase`."""

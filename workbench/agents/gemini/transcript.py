@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step
 from workbench.agents.gemini.payloads import call_ended, without_context
 from workbench.agents.protocol import part_of, parts_of, text_of
-from workbench.agents.rows import Row, lines_in, parsed, time_of
+from workbench.agents.rows import JsonRow, lines_in, parsed, time_of
 from workbench.base.files import FileFault, read_text
 
 _NOT_A_PROMPT = ("<session_context>", "<state_snapshot>", "System: Please continue.")
@@ -41,7 +41,7 @@ def _project_of(path: Path) -> str:
     return ""
 
 
-def _messages(path: Path) -> Iterator[Row]:
+def _messages(path: Path) -> Iterator[JsonRow]:
     """A message is written again whenever it changes, so only its last row counts."""
     last = {text_of(row, "id"): number for number, row in enumerate(parsed(lines_in(path)))}
     for number, row in enumerate(parsed(lines_in(path))):
@@ -49,7 +49,7 @@ def _messages(path: Path) -> Iterator[Row]:
             yield row
 
 
-def _events(message: Row) -> Iterator[Event]:
+def _events(message: JsonRow) -> Iterator[Event]:
     parts, calls = parts_of(message.get("content")), parts_of(message.get("toolCalls"))
     text = text_of(message, "content") or "".join(text_of(part, "text") for part in parts if not part.get("thought"))
     match message.get("type"):
@@ -65,7 +65,7 @@ def _events(message: Row) -> Iterator[Event]:
             yield Answer(text=text, outcome="failure")
 
 
-def _calls(calls: list[Row], remark: str) -> Iterator[Event]:
+def _calls(calls: list[JsonRow], remark: str) -> Iterator[Event]:
     for call in calls:
         if call.get("status") not in ("success", "error"):
             continue

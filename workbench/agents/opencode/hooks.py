@@ -18,7 +18,7 @@ from workbench.base.files import FileFault, read_text, write_atomic
 _SETTING = "const HOOK = "
 
 
-class Plugin:
+class PluginFile:
     """A `HookFile` that is wb's alone."""
 
     events = HOOKS
@@ -48,8 +48,8 @@ class Plugin:
         return bool(self.command)
 
 
-def hook_file(scope: Scope, cwd: Path) -> Plugin:
-    return Plugin(AGENT.settings_folder(scope, cwd) / "plugins" / "skill-workbench.js")
+def hook_file(scope: Scope, cwd: Path) -> PluginFile:
+    return PluginFile(AGENT.settings_folder(scope, cwd) / "plugins" / "skill-workbench.js")
 
 
 def rehearsal(conversation: str, cwd: Path, skill: str, folder: str) -> list[tuple[str, dict[str, Any]]]:

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.base.backends import provider_name
 from workbench.base.errors import ModelError
 from workbench.models.programs import Program, ProgramBackend, scratch_folder
-from workbench.models.protocol import CUT_OFF, REFUSED, Answer, Question
+from workbench.models.protocol import CUT_OFF, REFUSED, Completion, Question
 
 OPENCODE = Program(
     "opencode",
@@ -17,7 +17,7 @@ OPENCODE = Program(
 _STOPPED = {"length": CUT_OFF, "content-filter": REFUSED}
 
 
-class OpenCode(ProgramBackend):
+class OpenCodeBackend(ProgramBackend):
     """A route, like the name of a model, is `provider/model`."""
 
     program = OPENCODE
@@ -29,7 +29,7 @@ class OpenCode(ProgramBackend):
     def default_model(self) -> str:
         return self.route
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, question: Question) -> Completion:
         with scratch_folder({"system.md": question.system_with_schema}) as folder:
             # In the configuration itself, `{file:…}` and `{env:…}` in the system prompt would be filled in.
             prompt = f"{{file:{(folder / 'system.md').as_posix()}}}"
@@ -52,7 +52,7 @@ class OpenCode(ProgramBackend):
         text = "".join(event["part"]["text"] for event in events if event["type"] == "text")
         used = [step["tokens"] for step in steps]
         read = sum(one["input"] + sum(one.get("cache", {}).values()) for one in used)
-        return Answer(text, read, sum(one["output"] + one.get("reasoning", 0) for one in used))
+        return Completion(text, read, sum(one["output"] + one.get("reasoning", 0) for one in used))
 
     def _given_configuration(self) -> dict[str, Any]:
         """The user may have set their provider in the variable that wb needs too."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.agents.events import Event
 from workbench.agents.opencode.payloads import call_ended, message_sent, stopped
 from workbench.agents.protocol import part_of, parts_of, text_of
-from workbench.agents.rows import Row, parsed
+from workbench.agents.rows import JsonRow, parsed
 
 _HEAD_SIZE = 200
 
@@ -44,7 +44,7 @@ def _is_database(path: Path) -> bool:
     return _head(path).startswith(b"SQLite format 3")
 
 
-def _messages(db: sqlite3.Connection, session: str) -> list[Row]:
+def _messages(db: sqlite3.Connection, session: str) -> list[JsonRow]:
     """In the form of an export."""
     messages = []
     for id, data in db.execute(
@@ -56,7 +56,7 @@ def _messages(db: sqlite3.Connection, session: str) -> list[Row]:
     return messages
 
 
-def _events(messages: Iterable[Row], cwd: str) -> Iterator[Event]:
+def _events(messages: Iterable[JsonRow], cwd: str) -> Iterator[Event]:
     for message in messages:
         info, parts = part_of(message, "info"), parts_of(message.get("parts"))
         created = part_of(info, "time").get("created")
@@ -66,7 +66,7 @@ def _events(messages: Iterable[Row], cwd: str) -> Iterator[Event]:
             yield event
 
 
-def _replied(info: Row, parts: list[Row]) -> Iterator[Event]:
+def _replied(info: JsonRow, parts: list[JsonRow]) -> Iterator[Event]:
     said = ""
     for part in parts:
         if part.get("type") == "text":

@@ -10,7 +10,7 @@ from workbench.authoring.adopt.asking import ask
 from workbench.authoring.adopt.flow import Flow
 from workbench.authoring.adopt.source import Source, read_source
 from workbench.authoring.adopt.subjects import Subjects
-from workbench.authoring.instructions import Page, is_editable, open_instructions
+from workbench.authoring.instructions import MarkdownFile, is_editable, open_instructions
 from workbench.authoring.meta_page import filled_meta
 from workbench.authoring.steps import with_steps
 from workbench.authoring.terms import Vocabulary
@@ -101,7 +101,7 @@ class Adoption:
         page = open_instructions(place, self.index.settings.max_skill_bytes)
         text = with_steps(page.exact, place.id, chinese)
         described = page.header.data.get("description")
-        if not described and fallback_description(page.body) != fallback_description(Page(text).body):
+        if not described and fallback_description(page.body) != fallback_description(MarkdownFile(text).body):
             self.index.remark(f"{path}: gets no steps until it has a `description`, or they would be taken for one")
             return None
         return text if text != page.exact else None

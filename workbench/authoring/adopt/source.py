@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.authoring.steps import end_of_instructions
 from workbench.index import Index
 from workbench.index.listing import known_runs
@@ -32,7 +32,7 @@ class Source(NamedTuple):
 def read_source(index: Index, place: Place, reader: Model | None = None) -> Source:
     """The index's `text` and `runs` must be fresh. Requests that `reader` may not be sent are left out."""
     skill = parse_skill(place.path, index.settings.max_skill_bytes)
-    page = Page(skill.body[:MAX_BODY])
+    page = MarkdownFile(skill.body[:MAX_BODY])
     description = skill_facts(index, [place.number])[place.number].description
     latest = [run for run in known_runs(index, [place.number])[::-1][:RUNS_READ] if run.request]
     requests = [run.request for run in latest if not reader or reader.may_read(run.provider)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workbench.agents.listing import listing_budget_in
 from workbench.authoring.file_list import read_file_list, refreshed
-from workbench.authoring.instructions import Page, open_instructions
+from workbench.authoring.instructions import MarkdownFile, open_instructions
 from workbench.authoring.lint.check import check
 from workbench.authoring.lint.findings import RULES, Finding
 from workbench.authoring.lint.lessons import lost_promotions
@@ -93,7 +93,7 @@ def _fix_all(index: Index, findings: list[Finding]) -> None:
 def _fix(index: Index, place: Place, findings: list[Finding]) -> None:
     rules, path = {one.rule for one in findings}, skill_file(place.path)
     before = open_instructions(place, index.settings.max_skill_bytes)
-    page = Page(repaired(place, before, findings))
+    page = MarkdownFile(repaired(place, before, findings))
     text = refreshed(page, place, read_file_list(page, place)) if "file-list" in rules else page.exact
     if text != before.exact:
         write_atomic(path, text)

@@ -8,11 +8,11 @@ from typing import Any
 
 from workbench.agents.listing import listed_as
 from workbench.authoring.file_list import read_file_list
-from workbench.authoring.instructions import Page, is_editable
+from workbench.authoring.instructions import MarkdownFile, is_editable
 from workbench.authoring.lint.choosing import Advertised, budget_findings, collisions, name_findings
 from workbench.authoring.lint.declared import MetaPages
 from workbench.authoring.lint.findings import SEVERITIES, Finding, finding
-from workbench.authoring.lint.lessons import Sighting, promotion_findings, sightings, stale_findings, wiki_findings
+from workbench.authoring.lint.lessons import LastSeen, promotion_findings, sightings, stale_findings, wiki_findings
 from workbench.authoring.lint.links import Links, file_list_findings
 from workbench.authoring.lint.specification import field_findings, parser_findings
 from workbench.base.files import FileFault, read_exact, read_text
@@ -61,27 +61,29 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
     return found, len(wanted)
 
 
-def _dependencies(index: Index, place: Place, path: Path, page: Page | None, facts: SkillFacts) -> Iterator[Finding]:
+def _dependencies(
+    index: Index, place: Place, path: Path, page: MarkdownFile | None, facts: SkillFacts
+) -> Iterator[Finding]:
     line = page.header.lines.get("requires", 0) if page else 0
     for name in facts.missing_skills(index):
         yield finding("missing-skill", place.id, path, line, f"it requires the skill {name!r}, which no library has")
 
 
-def _open(path: Path, index: Index) -> Page | None:
+def _open(path: Path, index: Index) -> MarkdownFile | None:
     """The index has the reason why a file cannot be read."""
     with suppress(FileNotFoundError, FileFault):
-        return Page(read_exact(path, index.settings.max_skill_bytes))
+        return MarkdownFile(read_exact(path, index.settings.max_skill_bytes))
     return None
 
 
-def _head(place: Place, path: Path, page: Page | None, facts: SkillFacts) -> Advertised:
+def _head(place: Place, path: Path, page: MarkdownFile | None, facts: SkillFacts) -> Advertised:
     listed = (place.path.name, facts.description)
     if page and ("when_to_use" in page.header.data or not page.header.found or facts.name != place.path.name):
         listed = listed_as(place.path.name, page.text)
     return Advertised(place, str(path), facts.name, *listed, facts.model_invocable, page.header.lines if page else {})
 
 
-def _indexed(index: Index, place: Place, page: Page | None) -> Iterator[Finding]:
+def _indexed(index: Index, place: Place, page: MarkdownFile | None) -> Iterator[Finding]:
     yield from parser_findings(place, index.problems("text", only=[place.number]), page)
     for aspect, rule in _UNREADABLE.items():
         for path, line, severity, message in index.problems(aspect, only=[place.number]):
@@ -90,7 +92,7 @@ def _indexed(index: Index, place: Place, page: Page | None) -> Iterator[Finding]
             )
 
 
-def _in_files(index: Index, place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+def _in_files(index: Index, place: Place, path: Path, page: MarkdownFile | None, links: Links) -> Iterator[Finding]:
     if page:
         files = read_file_list(page, place)
         yield from field_findings(place, path, page)
@@ -103,10 +105,10 @@ def _in_files(index: Index, place: Place, path: Path, page: Page | None, links: 
         yield from _in_wiki(index, place, path, page, links)
 
 
-def _in_wiki(index: Index, place: Place, path: Path, page: Page | None, links: Links) -> Iterator[Finding]:
+def _in_wiki(index: Index, place: Place, path: Path, page: MarkdownFile | None, links: Links) -> Iterator[Finding]:
     """Read here and not through the index, which would first make every lesson searchable."""
 
-    def examine() -> tuple[list[tuple[Any, ...]], list[Sighting], bool]:
+    def examine() -> tuple[list[tuple[Any, ...]], list[LastSeen], bool]:
         """What depends only on these files, and not on the day."""
         wiki = read_wiki(place)
         problems = wiki.diagnostics(place.wiki)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.authoring.leaks import by_line
 from workbench.authoring.lint.findings import Finding, finding
 from workbench.authoring.lint.repeats import likely_repeats
@@ -17,7 +17,7 @@ from workbench.store.wiki.page import Wiki
 from workbench.store.wiki.promotion import outdated_lines, promoted_lines
 
 STALE_DAYS = 180
-Sighting = tuple[str, int, str]  # A lesson's id, its line, and the day on which it was last seen.
+LastSeen = tuple[str, int, str]  # A lesson's id, its line, and the day on which it was last seen.
 # The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.
 _OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\d\d|\d{6}-[0-9a-f]{8})\]\]"
 
@@ -41,13 +41,13 @@ def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
         yield finding("repeated-lesson", place.id, path, lesson.line, message)
 
 
-def sightings(wiki: Wiki) -> list[Sighting]:
+def sightings(wiki: Wiki) -> list[LastSeen]:
     """Of the lessons that can go stale."""
     own = (lesson for lesson in wiki.live() if lesson.id in wiki.lesson_lines and lesson.last_seen)
     return [(lesson.id, lesson.line, lesson.last_seen) for lesson in own if not (lesson.note or lesson.promoted)]
 
 
-def stale_findings(place: Place, lessons: list[Sighting]) -> Iterator[Finding]:
+def stale_findings(place: Place, lessons: list[LastSeen]) -> Iterator[Finding]:
     long_ago, path = (date.today() - timedelta(days=STALE_DAYS)).isoformat(), str(place.wiki)
     for name, line, last_seen in lessons:
         if last_seen < long_ago:
@@ -56,7 +56,7 @@ def stale_findings(place: Place, lessons: list[Sighting]) -> Iterator[Finding]:
             yield finding("stale-lesson", place.id, path, line, message)
 
 
-def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iterator[Finding]:
+def promotion_findings(place: Place, path: Path, page: MarkdownFile, wiki: Wiki) -> Iterator[Finding]:
     for name, line in outdated_lines(wiki, promoted_lines(page.text)).items():
         message = f"this line came from lesson {name}, which has since been withdrawn; reword or remove it"
         yield finding("stale-promotion", place.id, path, line.number, message)
@@ -65,7 +65,7 @@ def promotion_findings(place: Place, path: Path, page: Page, wiki: Wiki) -> Iter
         yield finding("stale-promotion", place.id, place.wiki, lesson.line, message, True)
 
 
-def lost_promotions(page: Page, wiki: Wiki) -> list[Lesson]:
+def lost_promotions(page: MarkdownFile, wiki: Wiki) -> list[Lesson]:
     """As when an update has replaced the SKILL.md."""
     present = promoted_lines(page.text)
     return [lesson for lesson in wiki.live() if lesson.promoted and lesson.id not in present]

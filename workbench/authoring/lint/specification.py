@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
-from workbench.authoring.instructions import Page
+from workbench.authoring.instructions import MarkdownFile
 from workbench.authoring.lint.findings import Finding, finding, some
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.files import BOM
@@ -30,7 +30,7 @@ _RULE_OF = (
 )
 
 
-def parser_findings(place: Place, problems: list[Diagnostic], page: Page | None) -> Iterator[Finding]:
+def parser_findings(place: Place, problems: list[Diagnostic], page: MarkdownFile | None) -> Iterator[Finding]:
     """wb reads past these faults, but other clients may not."""
     for problem in problems:
         in_body = page is not None and problem.line >= page.header.body_line
@@ -42,7 +42,7 @@ def parser_findings(place: Place, problems: list[Diagnostic], page: Page | None)
         yield finding(rule, place.id, problem.path, problem.line, problem.message, fixable)
 
 
-def field_findings(place: Place, path: Path, page: Page) -> Iterator[Finding]:
+def field_findings(place: Place, path: Path, page: MarkdownFile) -> Iterator[Finding]:
     """What the specification asks beyond what the parser needs."""
     data, lines = page.header.data, page.header.lines
 
@@ -72,7 +72,7 @@ def unknown_keys(header: Iterable[str]) -> list[str]:
     return [key for key in header if key not in _KEYS]
 
 
-def repaired(place: Place, page: Page, findings: list[Finding]) -> str:
+def repaired(place: Place, page: MarkdownFile, findings: list[Finding]) -> str:
     """The text without a BOM, with its prose quoted and with the keys that it lacks. wb reads the same from it."""
     text = page.exact
     for found in findings:
@@ -89,7 +89,7 @@ def repaired(place: Place, page: Page, findings: list[Finding]) -> str:
     return text
 
 
-def _can_name(place: Place, page: Page | None) -> bool:
+def _can_name(place: Place, page: MarkdownFile | None) -> bool:
     """Whether the folder's name will do. Without frontmatter, the body must also say which text is the description."""
     described = page and (page.header.found or any(line.level and line.text in _DESCRIBING for line in page.body))
     return bool(described) and is_valid_name(normalize("NFKC", place.path.name))

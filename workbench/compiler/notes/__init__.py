@@ -14,7 +14,7 @@ from workbench.base.callbacks import Approve, get_approval
 from workbench.base.errors import UsageError
 from workbench.base.secrets import find_personal_data
 from workbench.base.text import clip, digest, fold, one_line, shown, without_folders
-from workbench.compiler.notes.reading import Entry, entries_in, project_folder_of
+from workbench.compiler.notes.reading import NoteEntry, entries_in, project_folder_of
 from workbench.compiler.pages import Pages
 from workbench.compiler.privacy import names_its_project
 from workbench.index import Index
@@ -62,7 +62,7 @@ def plan(
         raise UsageError(f"{filing.scope!r} is not a scope; use skill, project or me")
     entries, seen = entries_in(paths), imported_keys(index.settings)
     filers: dict[Path | None, _Filer] = {}
-    new: dict[str, tuple[_Filer, Entry]] = {}
+    new: dict[str, tuple[_Filer, NoteEntry]] = {}
     for file, of_file in groupby(entries, key=lambda entry: entry.file):
         folder = project_folder_of(file, index.cwd)
         if folder not in filers:
@@ -79,13 +79,13 @@ def plan(
     return NotesPlan(lessons, len(entries) - len(new), left_out, list(new))
 
 
-def _batches(entries: list[tuple["_Filer", Entry]]) -> Iterator[tuple["_Filer", list[Entry]]]:
+def _batches(entries: list[tuple["_Filer", NoteEntry]]) -> Iterator[tuple["_Filer", list[NoteEntry]]]:
     for filer, pairs in groupby(entries, key=lambda pair: pair[0]):
         own = [entry for _, entry in pairs]
         yield from ((filer, own[start : start + NOTES_A_CALL]) for start in range(0, len(own), NOTES_A_CALL))
 
 
-def _source(entry: Entry) -> str:
+def _source(entry: NoteEntry) -> str:
     return f"{entry.file}:{entry.line}"
 
 
@@ -101,11 +101,11 @@ class _Filer:
         self.index.refresh("tree", "meta", "text", "runs")
         return {fold(place.id): place for place in self.index.places()}
 
-    def key_of(self, entry: Entry) -> str:
+    def key_of(self, entry: NoteEntry) -> str:
         """The same wherever in its file the entry moves."""
         return digest(f"{self.index.project_key if self.in_project else ''}\n{entry.heading}\n{entry.text}", 16)
 
-    def take(self, entries: list[Entry]) -> Iterator[Filed]:
+    def take(self, entries: list[NoteEntry]) -> Iterator[Filed]:
         """Word for word, with the headings that say more than where it is filed."""
         for entry in entries:
             skill = self.skill or self._named_in(entry) or self._sure_match(entry)
@@ -114,7 +114,7 @@ class _Filer:
             if len(text := shown(heading, entry.text)) <= MAX_LESSON:
                 yield self._filed(entry, text, skill, "")
 
-    def ask(self, model: Model, entries: list[Entry]) -> Iterator[Filed]:
+    def ask(self, model: Model, entries: list[NoteEntry]) -> Iterator[Filed]:
         from workbench.compiler.notes.asking import ask
 
         near = [self.skill or self._named_in(entry) for entry in entries]
@@ -129,7 +129,7 @@ class _Filer:
             cues = (clip(cue, 40) for cue in choice.cues[:MAX_CUES] if one_line(cue))
             yield filed._replace(cues=tuple(cue for cue in cues if filed.scope or not self._is_private(cue)))
 
-    def _filed(self, entry: Entry, text: str, skill: Place | None, proposed: str) -> Filed:
+    def _filed(self, entry: NoteEntry, text: str, skill: Place | None, proposed: str) -> Filed:
         """The user's scope stands. A model's holds only where code finds nothing narrower in the text."""
         narrowest = "project" if self.in_project or self._names_project(text) else "me"
         is_too_wide = self._is_private(text) if proposed == "skill" else self._names_project(text)
@@ -146,7 +146,7 @@ class _Filer:
         here = Run("", index.cwd, project=index.project, project_key=index.project_key)
         return index.cwd != Path.home() and names_its_project(text, here, Pages(index, index.page("@me")))
 
-    def _named_in(self, entry: Entry) -> Place | None:
+    def _named_in(self, entry: NoteEntry) -> Place | None:
         """By the folder that the file is in, by a heading, or by words that can only mean a skill."""
         if (entry.file.parent / "SKILL.md").exists() and (own := self.index.find(str(entry.file.parent))):
             return own[0]
@@ -161,8 +161,8 @@ class _Filer:
         names = (*reversed(titles), *map("".join, marked), *hyphenated)
         return next((self.skills[name] for name in names if name in self.skills), None)
 
-    def _matches(self, entry: Entry) -> list[Match]:
+    def _matches(self, entry: NoteEntry) -> list[Match]:
         return best_matches(self.index, f"{entry.heading} {entry.text}", SKILLS_A_NOTE) if self.skills else []
 
-    def _sure_match(self, entry: Entry) -> Place | None:
+    def _sure_match(self, entry: NoteEntry) -> Place | None:
         return next((self.skills[fold(match.skill)] for match in self._matches(entry) if match.confident), None)

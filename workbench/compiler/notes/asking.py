@@ -8,7 +8,7 @@ from pydantic import Field
 
 from workbench.base.templates import render
 from workbench.base.text import clip, fold
-from workbench.compiler.notes.reading import Entry
+from workbench.compiler.notes.reading import NoteEntry
 from workbench.models import Model
 from workbench.models.model import BadReply
 from workbench.models.replies import ModelReply
@@ -18,7 +18,7 @@ SYSTEM = "You file a person's notes as lessons for their agent. Reply with JSON 
 MAX_NOTE = 6000
 
 
-class Choice(ModelReply):
+class ProposedLesson(ModelReply):
     note: int
     text: str = Field(min_length=2, max_length=MAX_LESSON)
     skill: str = ""
@@ -26,18 +26,18 @@ class Choice(ModelReply):
     cues: tuple[str, ...] = ()
 
 
-class Choices(ModelReply):
-    lessons: list[Choice]
+class ProposedLessons(ModelReply):
+    lessons: list[ProposedLesson]
 
 
-def ask(model: Model, entries: list[Entry], skills: dict[str, str], project: str) -> list[Choice]:
+def ask(model: Model, entries: list[NoteEntry], skills: dict[str, str], project: str) -> list[ProposedLesson]:
     """`skills` has the description of each that a note may be about. Notes are numbered from 1."""
     notes = [
         {"note": number, "under": one.heading, "text": clip(f"{one.text} {one.details}", MAX_NOTE)}
         for number, one in enumerate(entries, 1)
     ]
 
-    def check(reply: Choices) -> list[Choice]:
+    def check(reply: ProposedLessons) -> list[ProposedLesson]:
         for choice in reply.lessons:
             if not 1 <= choice.note <= len(entries):
                 raise BadReply(f"there is no note {choice.note}")
@@ -51,4 +51,4 @@ def ask(model: Model, entries: list[Entry], skills: dict[str, str], project: str
         return reply.lessons
 
     material = json.dumps({"project": project, "skills": skills, "notes": notes}, ensure_ascii=False, indent=1)
-    return model.ask(SYSTEM, render(__file__, "filing.md.j2", material=material), Choices, check)
+    return model.ask(SYSTEM, render(__file__, "filing.md.j2", material=material), ProposedLessons, check)

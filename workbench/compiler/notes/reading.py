@@ -24,7 +24,7 @@ _SUMMARY = ("summary", "摘要")
 _ASIDE = re.compile(r"(?i)\W{0,4}(?:why|how to apply|原因|为什么|如何应用|适用场景)\W{0,4}[:：]")
 
 
-class Entry(NamedTuple):
+class NoteEntry(NamedTuple):
     """One thing that a file says, under its `heading`. `details` explain it."""
 
     file: Path
@@ -43,7 +43,7 @@ def is_notes(path: Path) -> bool:
     return is_text and not any(agent.is_transcript(path) for agent in every)
 
 
-def entries_in(paths: Sequence[Path]) -> list[Entry]:
+def entries_in(paths: Sequence[Path]) -> list[NoteEntry]:
     """A line that links to a file beside it, as in a MEMORY.md, stands for that file."""
     for path in paths:
         if not path.exists():
@@ -73,15 +73,15 @@ def project_folder_of(file: Path, cwd: Path) -> Path | None:
     return cwd if is_here or (file.parent.name == "memory" and cwd != Path.home()) else None
 
 
-def _entries(file: Path) -> Iterator[Entry]:
+def _entries(file: Path) -> Iterator[NoteEntry]:
     """Of a numbered entry, as in a LEARNINGS.md, the summary is what it says, and the rest are details."""
     text = plain(read_text(file, MAX_FILE))
     if "\0" in text:
         raise WorkbenchError(f"{file}: is not text; name a notes file or a transcript")
     starts = {text.count("\n", 0, found.start()) for found in _NUMBERED_ENTRY.finditer(text)}
-    last: Entry | None = None
+    last: NoteEntry | None = None
     for note in sorted(Wiki(text).live(), key=lambda note: note.line):
-        entry = Entry(file, note.line, redact(note.heading), clean_text(redact(note.text)))
+        entry = NoteEntry(file, note.line, redact(note.heading), clean_text(redact(note.text)))
         is_summary = bool(starts) and entry.heading.rpartition(" › ")[2].casefold() in _SUMMARY
         if starts and note.line <= min(starts):
             continue
@@ -99,7 +99,7 @@ def _entries(file: Path) -> Iterator[Entry]:
         yield last
 
 
-def _linked_file(entry: Entry) -> Path | None:
+def _linked_file(entry: NoteEntry) -> Path | None:
     if not (link := _LINK.match(entry.text)):
         return None
     target = Path(os.path.normpath(entry.file.parent / unquote(link[1])))

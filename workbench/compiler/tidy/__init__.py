@@ -7,8 +7,8 @@ from workbench.base.callbacks import Approve, get_approval
 from workbench.base.errors import ModelError, WorkbenchError
 from workbench.compiler.nearest import nearest, shown
 from workbench.compiler.pages import Located, Pages
-from workbench.compiler.prompt import Prompt, fill_in
-from workbench.compiler.tidy.journal import Journal, undo_changes
+from workbench.compiler.prompt import ModelRequest, fill_in
+from workbench.compiler.tidy.journal import TidyJournal, undo_changes
 from workbench.index import Index
 from workbench.models import BadReply, Model
 from workbench.skills.locate import Place
@@ -36,7 +36,7 @@ class Tidying:
     """A skill's lessons are those on its own page, and the private ones that were learned with it or with none."""
 
     def __init__(self, index: Index, place: Place) -> None:
-        self.index, self.place, self.journal = index, place, Journal(place, index.settings)
+        self.index, self.place, self.journal = index, place, TidyJournal(place, index.settings)
 
     def is_worth_a_call(self) -> bool:
         due = self._due(self._pages())
@@ -101,7 +101,7 @@ class Tidying:
             entries.record(looked_at, changes, goes_on)
         return outcomes
 
-    def _prompt(self, pages: Pages, batch: list[Located]) -> Prompt:
+    def _prompt(self, pages: Pages, batch: list[Located]) -> ModelRequest:
         texts, refs = [one.lesson.shown for one in batch], {one.ref for one in batch}
         nearby = [shown(one, pages) for one in nearest(pages, None, texts) if one.ref not in refs]
         lessons = [shown(one, pages) for one in batch]

@@ -11,7 +11,7 @@ from pydantic import Field
 from workbench.base.text import clip
 from workbench.compiler.pages import Located, Pages
 from workbench.compiler.reply import clean_cues
-from workbench.compiler.tidy.journal import Change
+from workbench.compiler.tidy.journal import TidyChange
 from workbench.compiler.timing import last_taught
 from workbench.models import BadReply
 from workbench.models.replies import PROBLEMS_TOLD, ModelReply
@@ -57,7 +57,7 @@ def check_tidying(pages: Pages) -> Callable[[ProposedTidying], ProposedTidying]:
     return check
 
 
-def apply_tidying(proposed: ProposedTidying, pages: Pages) -> tuple[Counter[str], list[Change]]:
+def apply_tidying(proposed: ProposedTidying, pages: Pages) -> tuple[Counter[str], list[TidyChange]]:
     """How many lessons were `merged`, `retired` or `cued`, or `skipped`; and what changed."""
     tidier, outcomes = _Tidier(pages), Counter[str]()
     for edit in proposed.edits:
@@ -74,7 +74,7 @@ def apply_tidying(proposed: ProposedTidying, pages: Pages) -> tuple[Counter[str]
 class _Tidier:
     def __init__(self, pages: Pages) -> None:
         self.pages = pages
-        self.changes: list[Change] = []
+        self.changes: list[TidyChange] = []
 
     def merge(self, ref: str, into: str) -> str:
         """The one that is kept gains the evidence, and may not be the weaker or say less."""
@@ -90,7 +90,7 @@ class _Tidier:
         runs, reach = tuple(sorted([*kept.lesson.runs, *gained])), kept.lesson.reach or gone.lesson.reach
         self._put_away(gone, kept)
         self.pages.draft(kept.page).put(kept.lesson._replace(runs=runs, reach=reach))
-        self.changes.append(Change(kept.ref, runs=gained, got_reach=got_reach))
+        self.changes.append(TidyChange(kept.ref, runs=gained, got_reach=got_reach))
         return "merged"
 
     def retire(self, ref: str, by: str) -> str:
@@ -119,14 +119,14 @@ class _Tidier:
         if changed == lesson:
             return "skipped"
         draft.put(changed)
-        self.changes.append(Change(one.ref, got_cues=not lesson.cues, got_reach=reach != lesson.reach))
+        self.changes.append(TidyChange(one.ref, got_cues=not lesson.cues, got_reach=reach != lesson.reach))
         return "cued"
 
     def _put_away(self, old: Located, new: Located) -> None:
         """On the word of the other's runs, so that it returns if they are retracted."""
         retired_by = tuple(sorted(_cited_for(old, new))) or old.lesson.runs
         self.pages.draft(old.page).put(old.lesson._replace(retired=True, retired_by=retired_by))
-        self.changes.append(Change(old.ref, was_retired=True))
+        self.changes.append(TidyChange(old.ref, was_retired=True))
 
     def _live(self, ref: str) -> Located | None:
         one = self.pages.locate(ref, None)

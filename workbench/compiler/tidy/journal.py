@@ -15,7 +15,7 @@ ROUNDS_KEPT = 20
 
 
 @dataclass
-class Change:
+class TidyChange:
     """What one lesson gained. It holds none of the lesson's text, so erasing a lesson need not look here."""
 
     ref: str
@@ -30,9 +30,9 @@ class Entries:
     """`seen` has the refs that were looked at, and `rounds` the changes of each tidying, oldest first."""
 
     seen: list[str] = field(default_factory=list)
-    rounds: list[list[Change]] = field(default_factory=list)
+    rounds: list[list[TidyChange]] = field(default_factory=list)
 
-    def record(self, looked_at: list[str], changes: list[Change], goes_on: bool) -> None:
+    def record(self, looked_at: list[str], changes: list[TidyChange], goes_on: bool) -> None:
         """With `goes_on` it is a further batch of one tidying, which is undone as a whole."""
         self.seen += looked_at
         if goes_on and self.rounds:
@@ -41,7 +41,7 @@ class Entries:
             self.rounds = [*filter(None, self.rounds), changes][-ROUNDS_KEPT:]
 
 
-class Journal:
+class TidyJournal:
     def __init__(self, place: Place, settings: Settings) -> None:
         self.settings = settings
         self.path = settings.home / "tidied" / f"{digest(place.store, 16)}.json"
@@ -49,7 +49,7 @@ class Journal:
     def read(self) -> Entries:
         with suppress(OSError, ValueError, LookupError, TypeError):
             saved = json.loads(self.path.read_bytes())
-            return Entries(saved["seen"], [[Change(**change) for change in changes] for changes in saved["rounds"]])
+            return Entries(saved["seen"], [[TidyChange(**change) for change in changes] for changes in saved["rounds"]])
         return Entries()
 
     @contextmanager
@@ -60,7 +60,7 @@ class Journal:
             write_atomic(self.path, json.dumps(asdict(entries)))
 
 
-def undo_changes(changes: list[Change], pages: Pages) -> list[str]:
+def undo_changes(changes: list[TidyChange], pages: Pages) -> list[str]:
     """Returns the refs of the lessons that are back as they were. What has happened to them since stays."""
     refs = []
     for change in reversed(changes):

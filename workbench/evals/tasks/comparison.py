@@ -21,7 +21,7 @@ from workbench.evals.tasks.benchmark import choose_sides
 from workbench.evals.tasks.contents import files_in, for_judging
 from workbench.evals.tasks.eval_set import EvalMetadata
 from workbench.evals.tasks.grader import INPUT_BUDGET, checked_verdicts
-from workbench.evals.tasks.grades import Grades, Verdict
+from workbench.evals.tasks.grades import Grade, Grades
 from workbench.evals.tasks.roles import consult
 from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
@@ -66,7 +66,7 @@ class Judgement(NamedTuple):
     winner: str
     reasoning: str
     sides: list[Assessment]
-    verdicts: list[list[Verdict]]
+    verdicts: list[list[Grade]]
 
 
 def _pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> list[Pair]:
@@ -187,7 +187,7 @@ def _rubric(both: Sequence[Assessment]) -> dict[str, Any]:
     return parts | {name: round(mean, 2) for name, mean in (means | {"overall_score": sum(means.values())}).items()}
 
 
-def _agreed(one: list[Verdict], other: list[Verdict]) -> dict[str, Any]:
+def _agreed(one: list[Grade], other: list[Grade]) -> dict[str, Any]:
     """An expectation on which the two orders differ is undecided."""
     both = zip(one, other, strict=True)
     grades = Grades.counted([a if a.passed == b.passed else a._replace(passed=None) for a, b in both])

@@ -12,7 +12,7 @@ from workbench.evals.documents import write_json
 from workbench.evals.replies import GivenVerdict, GraderReply
 from workbench.evals.tasks.contents import MAX_FILE, excerpt, files_in, for_judging
 from workbench.evals.tasks.eval_set import TaskEval
-from workbench.evals.tasks.grades import Grades, Verdict
+from workbench.evals.tasks.grades import Grade, Grades
 from workbench.evals.tasks.roles import consult
 from workbench.evals.tasks.workspace import Eval, clear_failure, record_failure, transcript_of
 from workbench.models import BadReply, Model
@@ -39,7 +39,7 @@ def grade(model: Model, task: TaskEval | Eval, inputs: Path, folder: Path) -> st
     return ""
 
 
-def checked_verdicts(given: list[GivenVerdict], expectations: tuple[str, ...]) -> list[Verdict]:
+def checked_verdicts(given: list[GivenVerdict], expectations: tuple[str, ...]) -> list[Grade]:
     """One verdict for each expectation, in their order and their words. Else raises BadReply."""
     if len(given) != len(expectations):
         raise BadReply(f"it must give exactly {len(expectations)} verdicts, one for each expectation, in order")
@@ -49,7 +49,7 @@ def checked_verdicts(given: list[GivenVerdict], expectations: tuple[str, ...]) -
         given = [waiting.pop([fold(one.text) for one in waiting].index(wanted)) for wanted in asked]
     elif any(text != wanted and text in asked for text, wanted in zip(answered, asked, strict=True)):
         raise BadReply("its verdicts repeat or skip an expectation; copy each one's text, in order")
-    return [Verdict(text, one.passed, one.evidence) for text, one in zip(expectations, given, strict=True)]
+    return [Grade(text, one.passed, one.evidence) for text, one in zip(expectations, given, strict=True)]
 
 
 def _grading(reply: GraderReply, expectations: tuple[str, ...]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ _VERDICTS = dict.fromkeys(("true", "pass", "passed", "yes", "1", "是", "通过"
 )
 
 
-class Verdict(NamedTuple):
+class Grade(NamedTuple):
     """`passed` is None where the grader could not tell."""
 
     text: str
@@ -25,12 +25,12 @@ class Verdict(NamedTuple):
 class Grades(NamedTuple):
     """`total` leaves out the expectations that could not be judged."""
 
-    expectations: tuple[Verdict, ...]
+    expectations: tuple[Grade, ...]
     passed: int
     total: int
 
     @classmethod
-    def counted(cls, verdicts: list[Verdict]) -> "Grades":
+    def counted(cls, verdicts: list[Grade]) -> "Grades":
         decided = [verdict.passed for verdict in verdicts if verdict.passed is not None]
         return cls(tuple(verdicts), sum(decided), len(decided))
 
@@ -46,7 +46,7 @@ class Grades(NamedTuple):
         return [verdict._asdict() for verdict in self.expectations]
 
 
-class _WrittenVerdict(Document):
+class _WrittenGrade(Document):
     text: Text = named("text", "assertion", "name", "description")
     evidence: Text = named("evidence", "details")
     passed: bool | None
@@ -91,8 +91,8 @@ def read_grades(document: Any, path: Path) -> Grades:
     found = {"expectations": document} if isinstance(document, list) else fields(document)
     grading = Grading.parse(found, path)
     if isinstance(grading.verdicts, list):
-        written = [_WrittenVerdict.parse(one, path, f"expectation {n}") for n, one in enumerate(grading.verdicts, 1)]
-        return Grades.counted([Verdict(one.text, one.passed, one.evidence) for one in written])
+        written = [_WrittenGrade.parse(one, path, f"expectation {n}") for n, one in enumerate(grading.verdicts, 1)]
+        return Grades.counted([Grade(one.text, one.passed, one.evidence) for one in written])
     if grading.verdicts is None:
         counts = _Counts.parse(grading.summary, path)
         total = counts.total if counts.failed is None else (counts.passed or 0) + counts.failed

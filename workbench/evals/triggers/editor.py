@@ -10,7 +10,7 @@ from workbench.evals.documents import fields
 from workbench.evals.triggers.eval_set import Case, contradicted, parse_cases, private_path, read_cases, save_cases
 from workbench.evals.triggers.offered import Offered
 from workbench.web.page import Page
-from workbench.web.server import LocalServer, Request, Response, json_response, page_response
+from workbench.web.server import HttpRequest, LocalServer, Response, json_response, page_response
 
 PAGE = Page(Path(__file__).parent, "editor.html.j2", "words.toml", "page.css", ["editor.js"])
 
@@ -36,7 +36,7 @@ def _load(path: Path) -> Response:
     return json_response(_standing(cases) | {"cases": rows})
 
 
-def _save(path: Path, request: Request) -> Response:
+def _save(path: Path, request: HttpRequest) -> Response:
     sent = fields(request.json())
     if sent.get("revision") != _revision(read_cases(path)):
         raise WorkbenchError(f"{path.name} was changed elsewhere; copy what you typed, and reload the page")

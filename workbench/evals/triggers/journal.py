@@ -10,7 +10,7 @@ from workbench.base.text import digest
 from workbench.evals.triggers.probe import Outcome
 
 
-class Journal:
+class SearchJournal:
     """Trials are good for as long as `conditions` hold, and rewrites for as long as the `search` is the same too.
 
     Queries are stored as digests, and a failed trial is not stored at all.

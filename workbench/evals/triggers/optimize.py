@@ -16,13 +16,13 @@ from workbench.base.settings import Settings
 from workbench.base.text import count, digest, slug
 from workbench.evals.triggers import report
 from workbench.evals.triggers.eval_set import Case
-from workbench.evals.triggers.journal import Journal
+from workbench.evals.triggers.journal import SearchJournal
 from workbench.evals.triggers.lineup import Lineup
 from workbench.evals.triggers.probe import Method, Outcome, Probe
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Result
-from workbench.evals.triggers.search import Optimized, SearchBudget, Split, search, split
+from workbench.evals.triggers.search import CaseSplit, Optimized, SearchBudget, search, split
 from workbench.models import Model
 from workbench.skills.header import replace_value
 from workbench.skills.locate import Place
@@ -80,7 +80,7 @@ def optimize(
 
     with locked(folder / "lock", timeout=1):
         trained_on = json.dumps([original, model.name, sorted(case[:2] for case in sides.train)])
-        journal = Journal(folder / "journal.json", probe.conditions(), digest(trained_on, 16), resume=not fresh)
+        journal = SearchJournal(folder / "journal.json", probe.conditions(), digest(trained_on, 16), resume=not fresh)
         if journal.size:
             remark(f"Going on from {count(journal.size, 'earlier trial')}; --fresh starts again.")
         race = Race(attempt, probe.method, journal, tick)
@@ -105,7 +105,7 @@ def apply_winner(result: Optimized, folder: Path, limit: int) -> Optimized:
     return result._replace(applied=True)
 
 
-def _expected_trials(sides: Split, budget: SearchBudget, method: Method) -> int:
+def _expected_trials(sides: CaseSplit, budget: SearchBudget, method: Method) -> int:
     """Where trials agree: the original and the winner settled on both sides, and the other rounds looked over."""
     needed = math.ceil(method.runs_per_query * method.threshold)
     settling = max(needed, method.runs_per_query - needed + 1)

@@ -14,7 +14,7 @@ from workbench.base.errors import ModelError
 from workbench.base.text import clip
 from workbench.evals.pool import run_all
 from workbench.evals.triggers.eval_set import Case
-from workbench.evals.triggers.journal import Journal
+from workbench.evals.triggers.journal import SearchJournal
 from workbench.evals.triggers.probe import Method, Outcome
 from workbench.evals.triggers.scores import Result, result_of
 
@@ -28,7 +28,11 @@ class Race:
     """`attempt` runs one trial of a query and a description. `tick` hears the count before and after trials."""
 
     def __init__(
-        self, attempt: Callable[[str, str], Outcome], method: Method, journal: Journal, tick: Callable[[int], None]
+        self,
+        attempt: Callable[[str, str], Outcome],
+        method: Method,
+        journal: SearchJournal,
+        tick: Callable[[int], None],
     ) -> None:
         self._attempt, self._method, self._journal, self._tick = attempt, method, journal, tick
         self._failures: Counter[tuple[str, str]] = Counter()

@@ -26,7 +26,7 @@ Result = TypedDict(
 )
 
 
-class Tally(NamedTuple):
+class QueryTally(NamedTuple):
     """Counts of queries. Trials of one query are not independent, so the rates and intervals are over queries too."""
 
     total: int
@@ -47,7 +47,7 @@ class Measured(NamedTuple):
 
     skill_name: str
     description: str
-    summary: Tally
+    summary: QueryTally
     results: list[Result]
     errors: int
     error_messages: dict[str, int]
@@ -97,12 +97,12 @@ def result_of(case: Case, outcomes: Sequence[Outcome], threshold: float) -> Resu
     }
 
 
-def summarise(results: Sequence[Result]) -> Tally:
+def summarise(results: Sequence[Result]) -> QueryTally:
     seen = Counter((result["should_trigger"], result["pass"]) for result in results)
     hits, misses, false_alarms = seen[True, True], seen[True, False], seen[False, False]
     passed, failed = hits + seen[False, True], misses + false_alarms
     rates = (*_rate(hits, hits + false_alarms), *_rate(hits, hits + misses))
-    return Tally(len(results), passed, failed, len(results) - passed - failed, *rates)
+    return QueryTally(len(results), passed, failed, len(results) - passed - failed, *rates)
 
 
 def _rate(part: int, whole: int) -> tuple[float | None, Interval | None]:

@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 from workbench.base.errors import UsageError
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import Case
-from workbench.evals.triggers.journal import Journal
+from workbench.evals.triggers.journal import SearchJournal
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Result, summarise
 
-Check = Literal["unchanged", "better", "same", "worse", "unchecked"]
+HoldoutCheck = Literal["unchanged", "better", "same", "worse", "unchecked"]
 # Given each description's training results and the best of those descriptions, it proposes another.
 Rewriter = Callable[[Mapping[str, Sequence[Result]], str], str]
 
@@ -31,7 +31,7 @@ class SearchBudget(NamedTuple):
             raise UsageError("--holdout must be at least 0 and below 1")
 
 
-class Split(NamedTuple):
+class CaseSplit(NamedTuple):
     train: list[Case]
     test: list[Case]
 
@@ -54,7 +54,7 @@ class Optimized(NamedTuple):
     best_test_score: str | None
     original_train_score: str
     original_test_score: str | None
-    holdout_check: Check
+    holdout_check: HoldoutCheck
     iterations_run: int
     holdout: float
     seed: int
@@ -68,7 +68,7 @@ class Optimized(NamedTuple):
     applied: bool = False
 
 
-def split(cases: Sequence[Case], budget: SearchBudget) -> Split:
+def split(cases: Sequence[Case], budget: SearchBudget) -> CaseSplit:
     """By label, and whatever the order in the file. A label always keeps a case for training.
 
     A query that is there twice is used once, or the rewriter could be shown a query of the holdout.
@@ -79,11 +79,17 @@ def split(cases: Sequence[Case], budget: SearchBudget) -> Split:
         keys = sorted(key for key, case in unique.items() if case.should_trigger == label)
         size = min(max(round(len(keys) * budget.holdout), 1), len(keys) - 1) if keys and budget.holdout else 0
         held.update(random.Random(budget.seed).sample(keys, size))
-    return Split(*([case for key, case in unique.items() if (key in held) == side] for side in (False, True)))
+    return CaseSplit(*([case for key, case in unique.items() if (key in held) == side] for side in (False, True)))
 
 
 def search(
-    name: str, original: str, cases: Split, budget: SearchBudget, race: Race, journal: Journal, rewriter: Rewriter
+    name: str,
+    original: str,
+    cases: CaseSplit,
+    budget: SearchBudget,
+    race: Race,
+    journal: SearchJournal,
+    rewriter: Rewriter,
 ) -> Optimized:
     tried, rewrites = [original, *journal.rewrites][: budget.max_iterations], 0
     race.leader([original], cases.train, settle=True)
@@ -131,7 +137,7 @@ def _imperfect_leader(race: Race, tried: Sequence[str], train: Sequence[Case]) -
     return None
 
 
-def _round(race: Race, number: int, description: str, cases: Split, checked: bool) -> dict[str, Any]:
+def _round(race: Race, number: int, description: str, cases: CaseSplit, checked: bool) -> dict[str, Any]:
     """One entry of the history. `train_at_most` is the best score that further trials could give."""
     train = _counts(race.results(description, cases.train))
     test = _counts(race.results(description, cases.test)) if checked and cases.test else dict.fromkeys(train)
@@ -155,7 +161,7 @@ def _score(entry: dict[str, Any], side: str) -> str:
     return f"{entry[f'{side}_passed']}/{entry[f'{side}_total']}"
 
 
-def _check(before: int | None, after: int | None) -> Check:
+def _check(before: int | None, after: int | None) -> HoldoutCheck:
     if before is None or after is None:
         return "unchecked"
     return "better" if after > before else "worse" if after < before else "same"

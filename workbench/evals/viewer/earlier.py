@@ -16,7 +16,7 @@ class Earlier(NamedTuple):
     fault: str = ""
 
 
-class Change(NamedTuple):
+class RateChange(NamedTuple):
     """The candidate's pass rate then and now, over the `evals` that were graded both times."""
 
     before: float
@@ -37,18 +37,18 @@ def earlier_runs(iteration: Iteration, previous: Iteration, candidate: str) -> d
     return {task.path: old.runs_of(candidate) for task in iteration.evals if (old := same_as(task))}
 
 
-def change_of(before: Sequence[TrialResult], now: Sequence[TrialResult]) -> Change | None:
+def change_of(before: Sequence[TrialResult], now: Sequence[TrialResult]) -> RateChange | None:
     """Of one eval's runs. None unless it was graded both times."""
     old, new = ([run.pass_rate for run in runs if run.pass_rate is not None] for runs in (before, now))
     return _change(fmean(old), fmean(new), 1) if old and new else None
 
 
-def overall(changes: Sequence[Change]) -> Change | None:
+def overall(changes: Sequence[RateChange]) -> RateChange | None:
     if not changes:
         return None
     return _change(fmean(one.before for one in changes), fmean(one.now for one in changes), len(changes))
 
 
-def _change(before: float, now: float, evals: int) -> Change:
+def _change(before: float, now: float, evals: int) -> RateChange:
     # Rounding makes an exact tie exactly zero.
-    return Change(before, now, round(now - before, 6), evals)
+    return RateChange(before, now, round(now - before, 6), evals)

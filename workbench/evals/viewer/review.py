@@ -25,7 +25,7 @@ from workbench.evals.viewer.earlier import Earlier, change_of, earlier_runs, ove
 from workbench.evals.viewer.feedback import Feedback
 from workbench.evals.viewer.previews import not_shown, preview
 from workbench.web.page import Page
-from workbench.web.server import LocalServer, Request, Response, json_response, page_response
+from workbench.web.server import HttpRequest, LocalServer, Response, json_response, page_response
 
 SCRIPTS = ("dom.js", "files.js", "documents.js", "feedback.js", "outputs.js", "benchmark.js", "app.js")
 MAX_EMBEDDED = 100 * MIB
@@ -63,16 +63,16 @@ class Review:
             previews[key] = preview(file) if room >= 0 else not_shown(file, "did not fit in this page")
         write_atomic(path, self._page(data | {"previews": previews}))
 
-    def _serve_page(self, _: Request) -> Response:
+    def _serve_page(self, _: HttpRequest) -> Response:
         return page_response(self._page(self._data()))
 
-    def _serve_preview(self, request: Request) -> Response:
+    def _serve_preview(self, request: HttpRequest) -> Response:
         file = self._files.get(request.query.get("key", ""))
         if not file or file.is_symlink():
             raise WorkbenchError("that file is not among the outputs; reload the page")
         return json_response(preview(file))
 
-    def _save(self, request: Request) -> Response:
+    def _save(self, request: HttpRequest) -> Response:
         sent = request.json()
         if not isinstance(sent, dict) or not isinstance(stamps := sent.get("stamps", {}), dict):
             raise WorkbenchError("the request is not feedback; reload the page")

@@ -17,7 +17,7 @@ from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, parse_tombstone
 from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
-from workbench.store.wiki.reading import Record, find_records
+from workbench.store.wiki.reading import WrittenLesson, find_records
 from workbench.store.wiki.rows import parse_row
 from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
 
@@ -111,7 +111,7 @@ class Wiki:
             self.notes.setdefault(name, []).append(note)
             self.written.setdefault(name, Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1))
 
-    def _add_records(self, records: list[Record]) -> None:
+    def _add_records(self, records: list[WrittenLesson]) -> None:
         """Where two people have reworded one lesson differently, the second wording is a lesson of its own."""
         versions: dict[str, list[Lesson]] = {}
         wordings: dict[str, str] = {}
@@ -153,7 +153,7 @@ class Wiki:
         gone = unfounded or is_banned or f"lesson {lesson.id}" in self.retracted
         return None if gone else lesson._replace(runs=runs)
 
-    def _read_own_lines(self) -> tuple[list[Record], str]:
+    def _read_own_lines(self) -> tuple[list[WrittenLesson], str]:
         """wb's lines count wherever they are, even in an unclosed fence. Returns them, and the page without them."""
         records, rest, in_conflict = list(find_records(self.lines)), [], False
         taken = {number for record in records for number in range(record.first, record.last + 1)}

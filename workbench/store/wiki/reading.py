@@ -22,7 +22,7 @@ _OTHER_BLOCK = r"#|\||[-=*_]{3,}\s*$|```|<{7}|>{7}"
 _COMMENT_EDGE = r"<!--(?! wb(?! retracted ))|%%|</?private>"
 
 
-class Record(NamedTuple):
+class WrittenLesson(NamedTuple):
     """A lesson as it is written from line `first` to line `last`. One that is not `named` has lost its id."""
 
     lesson: Lesson
@@ -37,9 +37,9 @@ def lead_of(line: str) -> str:
     return found[0] if found else ""
 
 
-def find_records(lines: list[str]) -> Iterator[Record]:
+def find_records(lines: list[str]) -> Iterator[WrittenLesson]:
     unread = 0
-    before: Record | None = None
+    before: WrittenLesson | None = None
     for number, line in enumerate(lines):
         if number < unread or line[:1] == "|" or not ("/summary" in line or "<!-- wb" in line):
             continue
@@ -96,7 +96,7 @@ def _is_complete(lines: list[str], first: int, last: int) -> bool:
     return last - first > 200 or bool((record := _record(lines, first, last)) and record.named)
 
 
-def _record(lines: list[str], first: int, last: int) -> Record | None:
+def _record(lines: list[str], first: int, last: int) -> WrittenLesson | None:
     lead = lead_of(lines[first])
     rest = (line.lstrip(" \t>") if ">" in lead else line for line in lines[first + 1 : last + 1])
     item = "\n".join(filter(None, map(str.strip, [lines[first][len(lead) :], *rest])))
@@ -143,7 +143,7 @@ def _record(lines: list[str], first: int, last: int) -> Record | None:
         held="held" in fields,
         at=fields.get("at", ""),
     )
-    return Record(lesson, first, last, bool(name))
+    return WrittenLesson(lesson, first, last, bool(name))
 
 
 def _is_ours(marks: list[re.Match[str]], after: str, lead: str) -> bool:
