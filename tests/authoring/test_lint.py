@@ -143,6 +143,18 @@ def test_a_leak_beside_or_in_a_link_to_a_run_is_found(library, skills):
     assert found(library, "secret") == [("a", "wiki.md", 2), ("a", "wiki.md", 3)]
 
 
+def test_what_a_retraction_leaves_is_no_secret(library, skills):
+    """Told to remove that line, the user would let the lesson come back."""
+    make_skill(skills, "a")
+    for number in range(20):
+        library.retract(library.remember(f"Table {number} is in cents.", skill="a").ref)
+    assert not found(library, "secret") and not found(library, "personal-data")
+    write(
+        skills / "a" / "wiki.md", f"<!-- wb retracted lesson=0a1b2c3d key={SECRET} -->\n- Use key=583f34ec10feaff9.\n"
+    )
+    assert found(library, "secret") == [("a", "wiki.md", 1), ("a", "wiki.md", 2)]
+
+
 def test_a_hub_is_one_finding(library, skills):
     for number in range(9):
         make_skill(skills, f"s{number}", topics=["growth"], product_scope=["Lumen"] * (number > 0))

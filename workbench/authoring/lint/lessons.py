@@ -20,10 +20,13 @@ STALE_DAYS = 180
 LastSeen = tuple[str, int, str]  # A lesson's id, its line, and the day on which it was last seen.
 # The end of a link to a run, as wb writes it. It holds nobody's text, and its digits are slow to search.
 _OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\d\d|\d{6}-[0-9a-f]{8})\]\]"
+# The digest of a retracted lesson's wording, which reads like a credential.
+_OWN_DIGEST = r"(<!-- wb retracted lesson=\S+) key=[0-9a-f]{16}(?= )"
 
 
 def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
-    path, text = str(place.wiki), re.sub(_OWN_LINK, "]]", wiki.source)
+    path = str(place.wiki)
+    text = re.sub(_OWN_DIGEST, r"\1", re.sub(_OWN_LINK, "]]", wiki.source))
     for line, kind in by_line(text, find_secrets(text)):
         risk = "`wb sync` copies this page" if place.scope else "a wiki is meant to be shared"
         message = f"holds a secret ({kind}), and {risk}; remove it, and change it if it is real"
