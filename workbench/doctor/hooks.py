@@ -42,7 +42,7 @@ def _check_plugin(index: Index, agent: Agent, libraries: list[str], skill: str) 
         return
     if plugin.trouble:
         yield plugin.trouble
-    if plugin.is_ready:
+    if plugin.is_ready and plugin.hooks.commands():  # After an update that failed, the old folder may be gone.
         if fault := _play(index, agent, plugin.hooks.commands(), "" if libraries else skill, plugin.variables):
             fix = f"start a new conversation; if that does not mend it, `{plugin.removal}` and install it again"
             yield Check("plugin", "problem", f"{plugin.hooks.path}: {fault}", fix)
