@@ -13,14 +13,13 @@ import threading
 import time
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 from urllib.request import Request, urlopen
 
 from tests.benchmarks.harness import table
 from tests.benchmarks.lived_in import Corpus
 from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
 from tests.support import read, write
-from workbench import Library, agents
+from workbench import agents
 
 SIZES = (500, 10_000)
 # Run by a small process, since a child's peak memory starts from its parent's.
@@ -32,6 +31,7 @@ ANSWER = "Done. The refund test passes now; I changed `orders/refund.py` to roun
 def one_run(user, agent, case):
     """Every kind of event, in a conversation with a skill that has been used before."""
     user.start(user.conversation(agent), case)
+    user.settle()
     talk = user.conversation(agent)
     idle = user.hook(talk, talk.command(COMMAND))
     prompt, injection = user.start(talk, case)
@@ -51,7 +51,9 @@ def one_run(user, agent, case):
 
 def after_a_change(user, case):
     def inject():
-        return user.start(user.conversation("claude-code"), case)[1].cpu
+        _, injection = user.start(user.conversation("claude-code"), case)
+        user.settle()
+        return injection.cpu
 
     taken, wiki = {"Injecting, a skill's first run": inject()}, user.root / case.skill / "wiki.md"
     write(wiki, f"{read(wiki)}\n- {' '.join(case.later.split())}\n")
@@ -118,7 +120,7 @@ def in_process(user):
                 bare += [user.bare(), user.bare()]
         return {f"`{tool}`": " / ".join(shown(low(way[tool]) / low(bare)) for way in (python, mcp)) for tool in mcp}
 
-    with patch.dict(os.environ, user.variables, clear=True), Library(cwd=user.project) as library:
+    with user.library() as library:
         return asyncio.run(measure(library)) | on_the_dashboard(user, library)
 
 
@@ -132,7 +134,7 @@ def on_the_dashboard(user, library):
         asked = {"text": f"{next(user.names)} {case.later}", "skill": case.skill, "versions": versions}
         start = time.process_time()
         with urlopen(Request(f"{server.url}remember", json.dumps(asked).encode(), headers)) as answer:
-            versions.update({name: page["version"] for name, page in json.load(answer)["pages"].items()})
+            versions.update({page["id"]: page["version"] for page in json.load(answer)["pages"]})
         return {"A live dashboard action": time.process_time() - start}
 
     try:
@@ -144,15 +146,20 @@ def on_the_dashboard(user, library):
 def from_nothing(user):
     """Each once, in seconds."""
     shutil.rmtree(user.home / "index", ignore_errors=True)
-    steps = {"The first index": ["list"], "The first `lint`": ["lint"], "`lint` again": ["lint"]}
-    steps |= {"The first `dashboard`": ["dashboard", "--no-open"], "`dashboard` again": ["dashboard", "--no-open"]}
+    steps = {
+        "The first index": ["list"],
+        "The first `lint`": ["lint"],
+        "The first `dashboard`": ["dashboard", "--no-open"],
+    }
     taken = {name: user.wb(*words) for name, words in steps.items()}
+    user.catch_up()
     return {name: f"{done.wall:.1f} ({done.cpu:.1f})" for name, done in taken.items()}
 
 
 def peak_memory(user):
     talk, case = user.conversation("claude-code"), user.case()
     user.start(user.conversation("claude-code"), case)
+    user.settle()
     payload = json.dumps(talk.skill(case.skill, "")[1])
     output = user.run([MEASURED / "python", "-S", "-c", PEAK, MEASURED / "wb", "hook"], payload).output
     return f"{int(output.rpartition('}')[2]) / (1 << 20 if sys.platform == 'darwin' else 1 << 10):.0f} MB"

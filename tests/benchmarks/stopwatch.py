@@ -7,9 +7,10 @@ import random
 import subprocess
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
 
@@ -17,6 +18,9 @@ from tests.benchmarks import lived_in
 from tests.benchmarks.harness import environment
 from tests.benchmarks.payloads import Conversation
 from tests.support import BIN
+from workbench import Library
+from workbench.index.updates import note_looked_after
+from workbench.store.sighting import skill_page
 
 MEASURED = Path(os.environ.get("WB_BENCH_BIN") or BIN)
 TIMES = int(os.environ.get("WB_BENCH_TIMES") or 12)
@@ -53,8 +57,21 @@ class User:
         self.root, self.home = folder / "home/.claude/skills", folder / "home/.skill-workbench"
         self.names = (f"{time.time_ns()}-{number}" for number in itertools.count())
         if not (self.home / "config.toml").exists():
-            lived_in.build(corpus, folder / "home", self.project, size)
+            self.project.mkdir()
             self.wb("connect", "--backend", "offline")
+            lived_in.build(corpus, folder / "home", self.project, size)
+
+    @contextmanager
+    def library(self):
+        with patch.dict(os.environ, self.variables, clear=True), Library(cwd=self.project) as library:
+            yield library
+
+    def catch_up(self):
+        """Leaves the home as the hourly background work would, less the safety copies, which take minutes to make."""
+        (self.home / "caught-up").touch()
+        with self.library() as library:
+            places = library.index.all_places()
+            note_looked_after(library.index, {place.number: str(skill_page(place)) for place in places})
 
     def case(self):
         subject = self.corpus.subject(self.rng.randrange(self.size - lived_in.PROJECT_SKILLS))

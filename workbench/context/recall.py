@@ -7,11 +7,14 @@ skill's reserve, a file in which `reserve.py` has laid out every lesson that the
 import marshal
 import math
 import re
+from contextlib import suppress
 from functools import cached_property
+from io import BufferedReader
 
 from workbench.base.stamps import stamp
 
-FORMAT = 1
+FORMAT = 2
+_UNREADABLE = (OSError, ValueError, EOFError, TypeError)
 AT_A_TIME = 3
 MAX_READ = 2000
 # A term's worth is its rarity among the lessons, where 1 is that of a term which only one lesson has.
@@ -46,7 +49,8 @@ class Reserve:
     """`entries` has a line for each lesson, best first: its ref, heading, line and plain words, with tabs between.
 
     `postings` has a line for each term: the term, a tab, and the numbers of the entries that hold it. `watched` has
-    the stamps of the files that it was made from, and `pages` their numbers.
+    the stamps of the files that it was made from, and `pages` their numbers. Both texts stay in UTF-8, since to
+    decode them would take longer than to search them.
     """
 
     def __init__(
@@ -55,19 +59,15 @@ class Reserve:
         watched: list[tuple[str, int]],
         opening: str,
         closing: str,
-        entries: str,
-        postings: str,
+        entries: bytes,
+        postings: bytes,
     ) -> None:
         self.pages, self.watched, self.opening, self.closing = pages, watched, opening, closing
         self.entries, self.postings = entries, postings
 
     def as_bytes(self) -> bytes:
-        return marshal.dumps(
-            (FORMAT, self.pages, self.watched, self.opening, self.closing, self.entries, self.postings)
-        )
-
-    def is_current(self) -> bool:
-        return all(stamp(path) == known for path, known in self.watched)
+        head, body = (FORMAT, self.pages, self.watched), (self.opening, self.closing, self.entries, self.postings)
+        return marshal.dumps(head) + marshal.dumps(body)
 
     def recall(self, told: set[str], room: int, prompt: str = "", command: str = "", error: str = "") -> Recalled:
         """For a `prompt`, or a `command` that ran or failed with an `error`. The refs `told` are left out."""
@@ -77,15 +77,17 @@ class Reserve:
         if not scores:
             return Recalled()
         # If the lesson that answers best has been told, lesser matches are not brought in its place.
-        least, entries = max(ENOUGH, OF_THE_BEST * max(scores.values())), self.entries.split("\n")
+        least = max(ENOUGH, OF_THE_BEST * max(scores.values()))
         told_ids = {ref.rpartition("^")[2] for ref in told}
         groups: dict[str, str] = {}
         refs: list[str] = []
         room -= len(self.opening + self.closing)
         for number in sorted(scores, key=lambda number: (-scores[number], number)):
-            ref, heading, line, _ = entries[number].split("\t")
+            if scores[number] < least:
+                break
+            ref, heading, line, _ = self._lines[number].decode().split("\t")
             cost = len(f"{heading}\n{line}\n".encode("utf-16-le", "replace")) // 2
-            if scores[number] >= least and ref.rpartition("^")[2] not in told_ids and cost <= room:
+            if ref.rpartition("^")[2] not in told_ids and cost <= room:
                 groups[heading] = groups.get(heading, f"{heading}\n") + f"{line}\n"
                 refs.append(ref)
                 room -= cost
@@ -118,22 +120,27 @@ class Reserve:
         return {number: score / allowance for number, score in scores.items() if score / allowance >= enough}
 
     @cached_property
+    def _lines(self) -> list[bytes]:
+        return self.entries.split(b"\n")
+
+    @cached_property
     def _size(self) -> int:
         """With a few imagined lessons, so that rarity means something in a small library."""
-        return self.entries.count("\n") + 20
+        return len(self._lines) + 19
 
     def _holders(self, term: str) -> list[int]:
-        if (start := self.postings.find(f"\n{term}\t")) < 0:
+        opening = f"\n{term}\t".encode()
+        if (start := self.postings.find(opening)) < 0:
             return []
-        return list(map(int, self.postings[start + len(term) + 2 : self.postings.index("\n", start + 1)].split()))
+        return list(map(int, self.postings[start + len(opening) : self.postings.index(b"\n", start + 1)].split()))
 
     def _by_names(self, names: set[str]) -> set[int]:
         """The lessons that have one of these, letter for letter."""
         found: set[int] = set()
-        for name in names:
-            if self.entries.count(f" {name} ") in range(1, 4 * MAX_HOLDERS):
-                plain = (entry.rpartition("\t")[2] for entry in self.entries.split("\n"))
-                holders = [number for number, words in enumerate(plain) if f" {name} " in words]
+        for name in (f" {name} ".encode("utf-8", "replace") for name in names):
+            if self.entries.count(name) in range(1, 4 * MAX_HOLDERS):
+                plain = (entry.rpartition(b"\t")[2] for entry in self._lines)
+                holders = [number for number, words in enumerate(plain) if name in words]
                 found.update(holders if len(holders) <= MAX_HOLDERS else ())
         return found
 
@@ -178,10 +185,20 @@ def _names_in(command: str) -> set[str]:
 
 def read_reserve(path: str) -> Reserve | None:
     """None if it is missing or damaged, or if a wiki has changed since it was made."""
-    try:
-        with open(path, "rb") as file:
-            version, *fields = marshal.loads(file.read())
-        reserve = Reserve(*fields)
-    except (OSError, ValueError, EOFError, TypeError):
-        return None
-    return reserve if version == FORMAT and reserve.is_current() else None
+    with suppress(*_UNREADABLE), open(path, "rb") as file:
+        if head := _current_head(file):
+            return Reserve(*head, *marshal.load(file))
+    return None
+
+
+def reserved_pages(path: str) -> list[int] | None:
+    """The `pages` of what `read_reserve` would give, without reading the lessons."""
+    with suppress(*_UNREADABLE), open(path, "rb") as file:
+        if head := _current_head(file):
+            return head[0]
+    return None
+
+
+def _current_head(file: BufferedReader) -> tuple[list[int], list[tuple[str, int]]] | None:
+    version, pages, watched = marshal.load(file)
+    return (pages, watched) if version == FORMAT and all(stamp(path) == known for path, known in watched) else None

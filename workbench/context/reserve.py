@@ -10,7 +10,7 @@ from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import candidates
 from workbench.context.choosing import Context
 from workbench.context.frame import frame_for
-from workbench.context.recall import Reserve, plain_words, read_reserve
+from workbench.context.recall import Reserve, plain_words, read_reserve, reserved_pages
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
@@ -48,12 +48,13 @@ def recalled(index: Index, skill: str, told: set[str], prompt: str, command: str
 
 def keep_reserve(index: Index, sources: Sources) -> Kept:
     path, pages = _path(index, sources), _pages(sources)
-    if not (reserve := _current(path, pages)):
+    reserve = read_reserve(path)
+    if not reserve or reserve.pages != pages:
         reserve = _lay_out(index, sources, pages)
         with suppress(OSError, FileFault):
             index.settings.folder("index")
             write_atomic(path, reserve.as_bytes(), durable=False)
-            if not reserve.is_current():  # What it holds may have been erased meanwhile.
+            if reserved_pages(path) is None:  # What it holds may have been erased meanwhile.
                 Path(path).unlink()
     return Kept(path, reserve)
 
@@ -61,7 +62,7 @@ def keep_reserve(index: Index, sources: Sources) -> Kept:
 def keep_if_small(index: Index, sources: Sources) -> tuple[str, bool]:
     """For a hook: the reserve's path, and whether it is there. If not, no outdated one is left in its place."""
     path, pages = _path(index, sources), _pages(sources)
-    if _current(path, pages):
+    if reserved_pages(path) == pages:
         return path, True
     if servable_count(index, pages, sources.own.number) > SMALL:
         with suppress(OSError):  # One that cannot be removed is replaced, as far as that can be done.
@@ -77,11 +78,6 @@ def _path(index: Index, sources: Sources) -> str:
 
 def _pages(sources: Sources) -> list[int]:
     return [sources.own.number, *sources.private, *sources.near, *sources.far[:FAR_PAGES]]
-
-
-def _current(path: str, pages: list[int]) -> Reserve | None:
-    reserve = read_reserve(path)
-    return reserve if reserve and reserve.pages == pages else None
 
 
 def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
@@ -100,4 +96,5 @@ def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
         for term in terms[one.lesson.number]:
             holders.setdefault(term, []).append(str(position))
     postings = "".join(f"\n{term}\t{' '.join(positions)}" for term, positions in holders.items()) + "\n"
-    return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, "\n".join(entries), postings)
+    texts = ("\n".join(entries).encode(), postings.encode())
+    return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, *texts)

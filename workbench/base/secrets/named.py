@@ -63,6 +63,7 @@ _STANDS_BY = (
 _USER = r"(?:[\w.@-]{1,40} / )?"
 _LINK = rf"(?:(?P<assigns>{_ASSIGNS})|(?P<says>{_SAYS})|{_STANDS_BY})[ \t]{{0,40}}{_USER}"
 
+_BELOW = r"(?:[|>]-?)?\r?\n\s{0,40}(?=[!-9;<>-~]{6,200}+\r?(?:\n|$))"
 _QUOTED = (
     r"""\\"([^"\n]*?)\\"|[bru]?"((?:\\.|[^"\\\n])*+)"|[bru]?'([^'\n]*+)'|`([^`\n]*+)`|\*\*([^*\s]++)\*\*"""
     r"|[“‘「【]([^“”‘’「」【】\n]*+)[”’」】]"
@@ -82,7 +83,7 @@ class _Value(NamedTuple):
 
 def named_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
-    if not any(name in lower for name in _NAMES):
+    if not any(map(lower.__contains__, _NAMES)):
         return
     position = 0
     for name in re.finditer(_NAME, lower):
@@ -123,9 +124,11 @@ def _continues_word(before: str, letter: str) -> bool:
 
 
 def _value_at(text: str, start: int) -> _Value | None:
-    if below := re.compile(r"(?:[|>]-?)?\r?\n\s{0,40}(?=[!-9;<>-~]{6,200}+\r?(?:\n|$))").match(text, start):
+    below = text.startswith(("|", ">", "\r", "\n"), start) and re.compile(_BELOW).match(text, start)
+    if below:
         start = below.end()
-    if quoted := re.compile(_QUOTED).match(text, start):
+    may_be_quoted = any(mark in text[start : start + 2] for mark in "\"'`*“‘「【")
+    if may_be_quoted and (quoted := re.compile(_QUOTED).match(text, start)):
         return _Value(*quoted.span(quoted.lastindex or 0), quoted=True)
     if text[start : start + 1] in ('"', "'", "“"):
         start += 1
