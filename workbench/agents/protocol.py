@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from pathlib import Path
     from typing import Any
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from workbench.skills.roots import Root
 
     Fields = dict[str, Any]
+    # What each of an agent's hooks means, by the hook's name.
+    Readers = dict[str, Callable[[Fields], list[Event]]]
 
 
 class Agent:

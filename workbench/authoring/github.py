@@ -1,6 +1,5 @@
 """Publishing a package's files as a new private repository. It has one commit, so no history can leak."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -9,11 +8,9 @@ from tempfile import TemporaryDirectory
 
 from workbench.authoring.contents import File
 from workbench.base.errors import UsageError, WorkbenchError
+from workbench.base.repository import without_repository
 from workbench.base.secrets import redact
 from workbench.base.text import clip
-
-# Set inside a git hook, these would turn every command on the user's own repository.
-_GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 def require_ready(repository: str) -> None:
@@ -50,8 +47,7 @@ def _identity(folder: str) -> list[str]:
 
 
 def _run(folder: str, *command: str) -> str:
-    environment = {name: value for name, value in os.environ.items() if name not in _GIT_PLACES}
-    done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(command, cwd=folder, env=without_repository(), stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         said = clip(redact((done.stderr or done.stdout).decode("utf-8", "replace")), 600)
         raise WorkbenchError(f"the package is written, but `{command[0]}` could not publish it: {said}")

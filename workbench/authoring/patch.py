@@ -77,13 +77,13 @@ def _marked(edit: LineEdit) -> str:
 def _anchors(page: MarkdownFile) -> dict[int, Line]:
     """The lines that a model may follow or replace: prose that ends there, outside code, tables and wb's own lines."""
     lines = [*page.body[: end_of_instructions(page) - page.header.body_line + 1], Line(0, 1, "")]
+
+    def is_authors_prose(line: Line) -> bool:
+        is_wbs = "<!--" in line.text or page.line(line.number - 1).strip() == OPENING_MARK
+        return bool(re.match(r"\s*+[^\s|<>=]", line.text)) and not (is_wbs or line.level or find_secrets(line.text))
+
     return {
-        line.number: line
-        for line, following in pairwise(lines)
-        if re.match(r"\s*+[^\s|<>=]", line.text)
-        and "<!--" not in line.text
-        and not (line.level or find_secrets(line.text) or page.line(line.number - 1).strip() == OPENING_MARK)
-        and _ends_here(line, following, page)
+        line.number: line for line, after in pairwise(lines) if is_authors_prose(line) and _ends_here(line, after, page)
     }
 
 

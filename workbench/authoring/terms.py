@@ -56,7 +56,8 @@ def _shortenings(term: str, at_the_ends: bool) -> Iterator[str]:
         for end in range(start + 1, min(start + (1 if units[start].isascii() else 2), len(units)) + 1):
             kept, dropped = units[:start] + units[end:], "".join(units[start:end])
             words_kept = sum(1 if unit.isascii() else 0.5 for unit in kept) - is_file
-            if words_kept >= 2 and dropped.isalpha() and (at_the_ends or (start and end < len(units))):
+            is_inside = start > 0 and end < len(units)
+            if words_kept >= 2 and dropped.isalpha() and (at_the_ends or is_inside):
                 yield "".join(kept)
         word = units[start]
         for letter in range(1, len(word) - 1) if len(word) >= 7 and word.isalpha() else ():

@@ -161,7 +161,7 @@ def _queue(settings: Settings, place: Place, session_id: str, session: Session, 
 def release(settings: Settings, session_id: str, session: Session) -> None:
     """A skill is compiled when no run of it in the conversation can gain anything more, so mostly once."""
     growing = {open_run.skill for open_run in session.runs if open_run.listening}
-    is_free = "offline" in (settings.backend, settings.background_backend)
+    is_free = settings.chose_offline
     with edit_queue(settings) as queue:
         for entry in (entry for entry in queue.values() if entry.session == session_id):
             if entry.called not in growing or (session.is_closed and (is_free or not session.patience)):

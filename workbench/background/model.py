@@ -100,7 +100,7 @@ class Compilers:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._is_offline = "offline" in (settings.backend, settings.background_backend) or awaits_consent(settings)
+        self._is_offline = settings.chose_offline or awaits_consent(settings)
         self._own_models: dict[str, Model | None] = {}
 
     @cached_property

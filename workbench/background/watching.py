@@ -88,7 +88,7 @@ def _sync_again(index: Index) -> Iterator[Change]:
 def _compile_ready(index: Index, runs: "HandMadeRuns", compiler: Model | None) -> Iterator[Change]:
     for (skill, again), ready in runs.ready().items():
         try:
-            (result,) = compile_skills(index, compiler, Job(skill, ready, again, False, None, None))
+            (result,) = compile_skills(index, compiler, Job(skill, only=ready, rebuild=again))
         except (WorkbenchError, OSError) as error:
             runs.failed(skill, ready)
             yield Change("problem", skill, str(error))

@@ -27,6 +27,7 @@ from workbench.compiler.tidy import Tidying
 from workbench.context.reserve import reserve_of
 from workbench.index import Index
 from workbench.models import BadReply, Model, usage
+from workbench.models.model import is_out_of_reach
 from workbench.notices import mailbox
 from workbench.notices.learned import post_learned
 from workbench.obsidian import refresh_vaults
@@ -145,7 +146,7 @@ def _compile(settings: Settings, entry: QueuedSkill, compilers: Compilers) -> bo
 def _compile_share(index: Index, entry: QueuedSkill, model: Model | None, runs: set[str]) -> None:
     if model:
         model.check_present()
-    (done,) = compile_skills(index, model, Job(entry.skill, runs, False, False, None, None))
+    (done,) = compile_skills(index, model, Job(entry.skill, only=runs))
     if done.runs:
         log(index.settings.home, "compiled", f"{done.skill}: {count(done.runs, 'run')}, {done.backend}")
         post_learned(index, done.learned, entry.session)
@@ -169,7 +170,7 @@ def _post_failure(settings: Settings, skill: str, error: Exception) -> None:
     if isinstance(error, usage.CapReached):
         if settings.daily_calls:  # With none, the user has asked for no calls.
             mailbox.post_trouble(settings.home, "cap", calls=settings.daily_calls)
-    elif isinstance(error, ModelError) and not isinstance(error, BadReply):
+    elif is_out_of_reach(error):
         mailbox.post_trouble(settings.home, "model")
     else:
         mailbox.post_trouble(settings.home, "compiling", skill=skill)
@@ -178,19 +179,15 @@ def _post_failure(settings: Settings, skill: str, error: Exception) -> None:
 def _put_off(settings: Settings, store: str, error: Exception) -> None:
     """A model that cannot be reached pauses every skill that is due; any other failure only its own."""
     with edit_queue(settings) as queue:
-        is_shared = isinstance(error, ModelError) and not isinstance(error, BadReply)
         for key, entry in queue.items():
-            if key == store or (is_shared and entry.next_try <= time.time()):
+            if key == store or (is_out_of_reach(error) and entry.next_try <= time.time()):
                 if isinstance(error, usage.CapReached):
                     entry.due = time.time() + CAP_SECONDS
                 else:
                     entry.back_off()
     if isinstance(error, BadReply):  # Its message may quote a run, and the log holds none.
-        log(
-            settings.home,
-            "error",
-            f"compiling {store}: the model's reply was rejected; `wb compile-wiki --all` says why",
-        )
+        said = f"compiling {store}: the model's reply was rejected; `wb compile-wiki --all` says why"
+        log(settings.home, "error", said)
     elif not isinstance(error, usage.CapReached):
         log_error(settings.home, "compiling", error)
 

@@ -1,11 +1,15 @@
 """What a git repository says about itself: where its worktrees belong, its remote and its first commit.
 
-Every hook comes through here, so all but `first_commit` and `has_commit` read git's files and start no program.
+Every hook comes through here, so only what comes to `ask_git` starts a program. The rest reads git's files.
 """
 
 import os
 
 from workbench.base.tuples import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 # Hosts whose ssh address differs from the web address by more than the scheme.
 _SSH_HOSTS = {
@@ -16,6 +20,7 @@ _SSH_HOSTS = {
 }
 _MAX_CONFIG = 1 << 20
 _GIT_SECONDS = 10
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE")
 
 
 class Repository(NamedTuple):
@@ -110,18 +115,24 @@ def has_commit(repository: Repository, commit: str) -> bool:
 
 
 def _git(repository: Repository, *arguments: str) -> str | None:
+    done = ask_git(f"--git-dir={repository.git}", *arguments)
+    return done.stdout.decode("ascii", "replace") if done and not done.returncode else None
+
+
+def ask_git(*arguments: str, cwd: str | None = None, seconds: float = _GIT_SECONDS) -> "CompletedProcess[bytes] | None":
+    """None if git is missing or takes too long. No variable of git's has a say, and nothing is fetched."""
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["GIT_NO_LAZY_FETCH"] = "1"
     try:
-        done = subprocess.run(
-            ["git", f"--git-dir={repository.git}", *arguments],
-            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-            check=True,
+        return subprocess.run(
+            ["git", *arguments], cwd=cwd, env=environment, input=b"", capture_output=True, timeout=seconds
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    return done.stdout.decode("ascii", "replace")
+
+
+def without_repository() -> dict[str, str]:
+    """The environment, less what a git hook sets, which would turn every command on the user's own repository."""
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING}

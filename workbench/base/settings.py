@@ -52,6 +52,11 @@ class Settings(NamedTuple):
     inject_on_skills: tuple[str, ...] = ()
     inject_on_projects: tuple[str, ...] = ()
 
+    @property
+    def chose_offline(self) -> bool:
+        """Whether the user has asked for no model calls in the background."""
+        return "offline" in (self.backend, self.background_backend)
+
     def folder(self, *parts: str) -> Path:
         """A folder under the home, made on first use. Only its owner can enter the home."""
         return Path(make_folder(self.home, *parts))

@@ -66,7 +66,8 @@ class OpenRun:
     @property
     def is_due(self) -> bool:
         """Whether it has something that should be archived now."""
-        return bool(self.wanted and self.certain and self.outcome and (not self.saved or self.follow_ups))
+        has_news = not self.saved or self.follow_ups
+        return bool(self.wanted and self.certain and self.outcome and has_news)
 
     def step(self, step: Step) -> None:
         """After an error, the next steps are noted until the same tool works."""

@@ -19,11 +19,11 @@ class Job(NamedTuple):
     """
 
     skill: str | None
-    only: Collection[str] | None
-    rebuild: bool
-    dry_run: bool
-    progress: Progress | None
-    approve: Approve | None
+    only: Collection[str] | None = None
+    rebuild: bool = False
+    dry_run: bool = False
+    progress: Progress | None = None
+    approve: Approve | None = None
     among: Collection[str] | None = None
 
 

@@ -8,7 +8,7 @@ from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
 from workbench.graph.related import Relation
 from workbench.index import Index
-from workbench.index.served import NO_RECORD, LessonFacts, Record, lesson_facts, overridden, records
+from workbench.index.served import NO_RECORD, LessonFacts, Record, is_unconfirmed, lesson_facts, overridden, records
 
 # A lesson is about this skill, one upstream, another neighbour or a similar one; or else it is the user's or the
 # project's and was learned elsewhere.
@@ -35,14 +35,13 @@ class Candidate(NamedTuple):
 
     @property
     def is_unconfirmed(self) -> bool:
-        """It rests on the agent's account in one run, and nothing has borne it out."""
-        return self.lesson.basis == "agent" and self.lesson.seen < 2
+        return is_unconfirmed(self.lesson.basis, self.lesson.seen)
 
     @property
     def is_disputed(self) -> bool:
         """A run found it wrong, and nothing has borne it out since. The user's own words yield only to the user."""
         is_users = self.lesson.basis == "user" or self.lesson.note
-        return bool(self.record.wrong_at) and self.record.wrong_at >= self.lesson.at and not is_users
+        return self.record.is_wrong_since(self.lesson.at) and not is_users
 
     @property
     def is_always_told(self) -> bool:

@@ -38,11 +38,9 @@ def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[s
         fix = f"put a skill in {user_library()}, name a folder with --library, or try `wb demo`"
         yield Check("libraries", "warning", "no skill was found", fix)
     for skill, lost in losses.items():
-        detail, _, fix = SafetyCopy(index.resolve(skill), index.settings).notice(lost).rpartition("; ")
-        yield Check("knowledge", "problem", detail, fix)
+        yield Check.of_notice("knowledge", "problem", SafetyCopy(index.resolve(skill), index.settings).notice(lost))
     for notice in orphan_notices(index):
-        detail, _, fix = notice.rpartition("; ")
-        yield Check("knowledge", "warning", detail, fix)
+        yield Check.of_notice("knowledge", "warning", notice)
     errors = _file_errors(index)
     for error in errors[:SHOWN]:
         yield Check("files", "problem", error, "mend that file; `wb lint` reports every fault")
@@ -65,7 +63,7 @@ def check_model(index: Index) -> Iterator[Check]:
         detail = "no model is called until you allow it, so only lines labelled `Lesson:` are learned"
         yield Check("back end", "warning", detail, "type /wb:connect, which runs `wb connect`")
     elif backend == "offline":
-        is_chosen = "offline" in (settings.backend, settings.background_backend)
+        is_chosen = settings.chose_offline
         fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
         yield Check(
             "back end",

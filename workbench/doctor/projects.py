@@ -18,8 +18,7 @@ def check_project(index: Index) -> Iterator[Check]:
         yield Check("project", "problem", str(error), "mend that file")
         return
     if project.waiting:
-        detail, _, fix = waiting_notice(len(project.waiting)).rpartition("; ")
-        yield Check("project", "warning", detail, fix)
+        yield Check.of_notice("project", "warning", waiting_notice(len(project.waiting)))
     if project.earlier:
         detail = "this folder was once another project, whose lessons are not served here"
         yield Check("project", "warning", detail, f"if the two are one, `wb project join {project.earlier}`")

@@ -15,8 +15,7 @@ def check_settings(index: Index) -> Iterator[Check]:
         detail, _, fix = fault.message.rpartition("; ")
         yield Check("settings", "problem", f"{detail or fix}, so {fault.effect}", fix if detail else "mend that file")
     for skill, overflow in _overflows(index):
-        detail, _, fix = overflow_notice(skill, overflow).rpartition("; ")
-        yield Check("budget", "warning", detail, fix)
+        yield Check.of_notice("budget", "warning", overflow_notice(skill, overflow))
 
 
 @healing

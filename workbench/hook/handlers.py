@@ -101,12 +101,14 @@ def on_step(call: HookCall, step: Step) -> None:
         carry_out(call, step)
         return
     session = call.file.read()
-    may_recall = session.shown and call.room and (step.command or step.error) and not step.interrupted
+    is_telling = (step.command or step.error) and not step.interrupted
+    may_recall = session.shown and call.room and is_telling
     if may_recall:
         from workbench.hook.recalling import listening, recall
 
         may_recall = bool(listening(session, step.lane))
-    if session.working(step.lane) or step.call in session.calls or (step.answers and session.runs) or may_recall:
+    bears_on_a_run = session.working(step.lane) or (step.answers and session.runs)
+    if bears_on_a_run or step.call in session.calls or may_recall:
         with call.edit() as session:
             for mark in listening(session, step.lane).values() if may_recall else ():
                 mark["commands"] += 1

@@ -5,7 +5,7 @@ import json
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.database import listed
-from workbench.index.served import NO_RECORD, Record, records, servable
+from workbench.index.served import NO_RECORD, Record, is_unconfirmed, records, servable
 from workbench.store.wiki.lines import shown
 
 IGNORED_OFTEN = 2
@@ -142,8 +142,8 @@ def runs_following(index: Index, ids: list[str]) -> dict[str, set[str]]:
 
 def doubt_about(basis: str, runs: int, at: str, record: Record) -> str:
     """`at` is when it was last borne out, by a run or by the user. That settles any doubt from before."""
-    if record.wrong_at and record.wrong_at >= at:
+    if record.is_wrong_since(at):
         return "contradicted"
     if record.ignored >= max(IGNORED_OFTEN, record.followed + 1) and record.ignored_at >= at:
         return "ignored"
-    return "unconfirmed" if basis == "agent" and runs < 2 else ""
+    return "unconfirmed" if is_unconfirmed(basis, runs) else ""

@@ -81,8 +81,8 @@ def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:
     latest = "" if numbers is None else f"{only} ORDER BY id DESC LIMIT {_LATEST * len(numbers)}"
     rows = index.db.execute(f"SELECT skill, day, {folder}, stamp FROM runs WHERE instr(id, '/'){latest}")
     watched = [*rows, *index.db.execute(f"SELECT skill, path, path, stamp FROM days WHERE path != ''{only}")]
-    now = stamp_all([row[2] for row in watched])
-    stale = {row[:2] for row, value in zip(watched, now, strict=True) if value != row[3]}
+    now = stamp_all([path for _, _, path, _ in watched])
+    stale = {(skill, day) for (skill, day, _, known), value in zip(watched, now, strict=True) if value != known}
     if stale:
         with index.writing() as db:
             db.executemany(f"UPDATE days SET stamp = {UNKNOWN} WHERE skill = ? AND path = ?", stale)

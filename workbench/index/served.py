@@ -53,6 +53,10 @@ class Record(NamedTuple):
     wrong_at: str = ""
     ignored_at: str = ""
 
+    def is_wrong_since(self, at: str) -> bool:
+        """`at` is when the lesson was last borne out, which settles any doubt from before."""
+        return bool(self.wrong_at) and self.wrong_at >= at
+
 
 NO_RECORD = Record()
 
@@ -89,6 +93,11 @@ class Served(NamedTuple):
     def ref(self) -> str:
         """How a run records that it was given this lesson."""
         return f"{self.page}^{self.id}"
+
+
+def is_unconfirmed(basis: str, runs: int) -> bool:
+    """It rests on the agent's account in one run, and nothing has borne it out."""
+    return basis == "agent" and runs < 2
 
 
 def lesson_facts(index: Index, numbers: Iterable[int], project: Project | None = None) -> list[LessonFacts]:

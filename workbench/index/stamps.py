@@ -4,7 +4,6 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable
-from itertools import repeat
 
 from workbench.base.stamps import ABSENT, stamp, time_of
 from workbench.skills.locate import Place, page_in
@@ -46,13 +45,12 @@ def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = 
     """The skill and path of each watched file that is not as it was."""
     only = "" if skills is None else f" AND skill IN ({','.join(map(str, skills))})"
     rows = db.execute("SELECT skill, path, stamp FROM watched WHERE aspect = ?" + only, (aspect,)).fetchall()
-    present = [row for row in rows if row[2] > ABSENT]
-    now = stamp_all([row[1] for row in present])
-    found = [row[:2] for row, value in zip(present, now, strict=True) if value != row[2]]
+    present = [(skill, path, known) for skill, path, known in rows if known > ABSENT]
+    now = stamp_all([path for _, path, _ in present])
+    found = [(skill, path) for (skill, path, known), value in zip(present, now, strict=True) if value != known]
     if len(present) < len(rows):
-        others = [row for row in rows if row[2] <= ABSENT]
-        exists = map(os.access, [row[1] for row in others], repeat(os.F_OK))
-        found += [row[:2] for row, there in zip(others, exists, strict=True) if there or row[2] == UNKNOWN]
+        others = ((skill, path, known) for skill, path, known in rows if known <= ABSENT)
+        found += [(skill, path) for skill, path, known in others if known == UNKNOWN or os.access(path, os.F_OK)]
     return found
 
 

@@ -113,3 +113,8 @@ class Model:
         self.calls += used.calls
         self.input_tokens += used.input_tokens
         self.output_tokens += used.output_tokens
+
+
+def is_out_of_reach(error: Exception) -> bool:
+    """Whether it is the model that failed, and not one reply of it, so that other work would fail alike."""
+    return isinstance(error, ModelError) and not isinstance(error, BadReply)

@@ -52,6 +52,9 @@ class Program(NamedTuple):
     def environment(self, given: Mapping[str, str]) -> dict[str, str]:
         return {**self.defaults, **given, OWN_CALL: "1"}
 
+    def ending(self, events: list[ProgramEvent]) -> ProgramEvent:
+        return next(filter(self.is_last, reversed(events)))
+
     def failure(self, said: object, status: int | None = None) -> ModelError:
         advice = f": {status}, {status_advice(status, self.setup)}" if status else ""
         return ModelError(f"`{self.name}` failed ({quoted(said)}){advice}")

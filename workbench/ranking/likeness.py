@@ -89,12 +89,13 @@ class Likeness:
         ).fetchone()
         if not row:
             return []
-        gist, shown = self._gist(skill), marshal.loads(row[0])
+        spellings, base = row
+        gist, shown = self._gist(skill), marshal.loads(spellings)
         marks, head = self._by_rarity(gist.terms, ASKED_TERMS), self._by_rarity(gist.head, HEAD_TERMS)
         votes: dict[int, float] = {}
         self.postings.tally(votes, marks, BUDGET)
         votes.pop(skill, None)
-        spoken_of = self._spoken_of(row[1], gist)[:CANDIDATES]
+        spoken_of = self._spoken_of(base, gist)[:CANDIDATES]
         scores = {}
         for other in {*self._most_voted(votes, max(CANDIDATES, limit)), *spoken_of} - {skill}:
             its = self._gist(other)

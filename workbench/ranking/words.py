@@ -189,7 +189,8 @@ def _spellings(word: str) -> list[str]:
     if not word.isascii():
         word = "".join(c for c in normalize("NFD", word.casefold()) if c.isalnum() and not combining(c))
         return [word] if word else []
-    if word.isdigit() or (word.isalpha() and (word.isupper() or word[1:].islower() or word.islower())):
+    has_one_case = word.isupper() or word[1:].islower() or word.islower()  # But for an opening capital.
+    if word.isdigit() or (word.isalpha() and has_one_case):
         return [word.lower()]
     parts = re.findall(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", word)
     return [word.lower(), *(part.lower() for part in parts if 1 < len(part) < len(word))]

@@ -35,12 +35,12 @@ class _Located(NamedTuple):
     body: int
 
 
-def read_header(text: str, telling_keys: tuple[str, ...] = TELLING_KEYS) -> Header:
+def read_header(text: str) -> Header:
     """Split plain text (no BOM, `\\n` endings) into frontmatter and body. Never raises.
 
-    A block below a title counts as frontmatter only if it has all of `telling_keys`.
+    A block below a title counts as frontmatter only if it has all of `TELLING_KEYS`.
     """
-    located = _locate(text, telling_keys)
+    located = _locate(text)
     if located is None:
         return Header({}, text, 1, {}, [], False)
     return _header(located.block, _line_at(text, located.start), text[located.body :], _line_at(text, located.body))
@@ -57,7 +57,7 @@ def replace_value(exact_text: str, key: str, value: str | list[str]) -> str:
     Raises WorkbenchError if the result would not read back as that value with the other keys unchanged.
     """
     text = plain(exact_text)
-    located = _locate(text, TELLING_KEYS)
+    located = _locate(text)
     start, end, insert = _splice(text, located, key, as_yaml(value))
     start, end = _exact_offset(exact_text, start), _exact_offset(exact_text, end)
     result = exact_text[:start] + insert.replace("\n", newline_of(exact_text)) + exact_text[end:]
@@ -119,14 +119,14 @@ def _line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _locate(text: str, telling_keys: tuple[str, ...]) -> _Located | None:
+def _locate(text: str) -> _Located | None:
     opening = re.match(rf"({PREAMBLE})-{{3,}}[ \t]*\n", text)
     if not opening:
         return None
     located = _delimit(text, opening.end())
     if located is None or not opening[1]:
         return located
-    if opening[1].strip() and not all(key in located.block.data for key in telling_keys):
+    if opening[1].strip() and not all(key in located.block.data for key in TELLING_KEYS):
         return None
     message = "the frontmatter does not start on line 1, so other readers miss it; move it to the top"
     located.block.problems.insert(0, Problem(_line_at(text, opening.end(1)), "warning", message))
@@ -158,7 +158,8 @@ def _leading_keys_length(text: str) -> int:
         position += len(line) + 1
         if not line.strip():
             continue
-        if not (match_key(line) or (length and line[0] in " \t") or (follows_value and line.startswith("- "))):
+        is_value = (length and line[0] in " \t") or (follows_value and line.startswith("- "))
+        if not (match_key(line) or is_value):
             break
         length = position
     return min(length, len(text))

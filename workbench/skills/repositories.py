@@ -4,6 +4,7 @@ import os
 import re
 
 from workbench.base.files import FileFault, StrPath, is_inside
+from workbench.base.repository import ask_git
 from workbench.skills.roots import VIEW_SOURCES, project_root
 
 _AGENT_LIBRARY = re.compile(r"(.*?)[/\\]\.[^/\\]+(?=[/\\]skills(?:[/\\]|$))")
@@ -49,14 +50,9 @@ def trusted_sources(library: str, named: list[str]) -> list[str]:
 
 def _is_tracked(path: StrPath) -> bool:
     """True as well when git cannot say."""
-    import subprocess
-
     folder, name = os.path.split(path)
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", name]
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    try:
-        listed = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
+    listed = ask_git("-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--", name, cwd=folder, seconds=5)
+    if not listed:
         return True
     if listed.returncode:  # Beyond a link of the user's own there may be no repository at all.
         return os.path.exists(project_root(os.path.realpath(folder)) / ".git")

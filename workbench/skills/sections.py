@@ -57,7 +57,8 @@ def _prose(lines: list[Line]) -> Iterator[str]:
         in_comment = in_comment or text.startswith("<!--")
         in_item = list_item(line.text) is not None or (in_item and bool(text) and not line.level)
         underlined = following is not None and re.fullmatch(r"={3,}\s*", following.text)
-        if line.level or in_comment or in_item or underlined or re.match(NOT_PROSE, text):
+        is_heading = line.level or underlined
+        if is_heading or in_comment or in_item or re.match(NOT_PROSE, text):
             yield ""
         else:
             yield text.lstrip("> ")

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from workbench.agents import replies
 from workbench.agents.claude_code import payloads
 from workbench.agents.events import Event, Heard
 from workbench.agents.protocol import Agent
@@ -27,7 +28,7 @@ class ClaudeCode(Agent):
         return payloads.hear(payload)
 
     def reply(self, heard: Heard, context: str, notice: str) -> str:
-        return payloads.reply(heard, context, notice)
+        return replies.reply(heard, context, notice)
 
     def provider(self, heard: Heard | None) -> str:
         from os import environ

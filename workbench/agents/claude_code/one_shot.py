@@ -55,7 +55,7 @@ class ClaudeCodeBackend(ProgramBackend):
         arguments += ["--system-prompt-file", "system.md", "--json-schema", json.dumps(question.schema)]
         with scratch_folder({"system.md": question.system}) as folder:
             events = self.call([*STREAMING, *arguments], question, folder, self._for_calls)
-        return answer_of(next(event for event in reversed(events) if CLAUDE.is_last(event)))
+        return answer_of(CLAUDE.ending(events))
 
     def converse(self, exchange: Exchange) -> None:
         from workbench.agents.claude_code.run_hooks import recalling

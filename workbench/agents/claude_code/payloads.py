@@ -17,7 +17,6 @@ from workbench.agents.events import (
     SubagentStarted,
 )
 from workbench.agents.protocol import part_of, parts_of, text_of
-from workbench.agents.replies import reply as reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from workbench.agents import DEFAULT
+from workbench.agents import DEFAULT, replies
 from workbench.agents.claude_code import payloads
 from workbench.agents.events import Step
 from workbench.agents.hook_command import command_for
@@ -40,5 +40,5 @@ def _answer(recall: Recall, request: HttpRequest) -> Response:
     if heard := payloads.hear(request.json()):
         steps = (step for step in heard.events if isinstance(step, Step) and not step.interrupted)
         if lessons := "".join(recall(step.command or step.target, step.error or "", step.lane) for step in steps):
-            reply = payloads.reply(heard, lessons, "")
+            reply = replies.reply(heard, lessons, "")
     return Response(reply.encode(), "application/json")

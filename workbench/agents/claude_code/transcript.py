@@ -150,6 +150,7 @@ class _Reader:
         results, text = results_in(message), text_in(message).strip()
         for result in results:
             self._result(lane, result, part_of(row, "toolUseResult"))
+        is_users = not (results or lane.id or row.get("isMeta"))
         if text.startswith("[Request interrupted by user"):
             lane.answer.outcome = "interrupted"
         elif lane.id and row.get("isMeta") and text.startswith("<command-message>"):
@@ -161,7 +162,7 @@ class _Reader:
                 self.last_skill.folder = self.last_skill.folder or _folder_in(text)
         elif text.startswith("<local-command-"):
             self.after_caveat, self.command = text.startswith("<local-command-caveat>"), None
-        elif text and not (results or lane.id or row.get("isMeta") or text.startswith(_NOT_A_PROMPT)):
+        elif is_users and text and not text.startswith(_NOT_A_PROMPT):
             self._prompt(row, text)
 
     def _prompt(self, row: JsonRow, text: str) -> None:

@@ -47,7 +47,7 @@ class CodexBackend(ProgramBackend):
             arguments += ["--output-schema=schema.json"] if question.schema else []
             # `$name` would load that skill.
             events = self.call(arguments, question._replace(prompt=disarmed(question.prompt, "$")), folder)
-        ending = next(event for event in reversed(events) if CODEX.is_last(event))
+        ending = CODEX.ending(events)
         if ending["type"] == "turn.failed":
             raise _failure(str(ending.get("error", {}).get("message")))
         items = [event["item"] for event in events if event["type"] == "item.completed"]

@@ -10,7 +10,7 @@ from workbench.agents.steps import Tools, exit_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from workbench.agents.protocol import Fields
+    from workbench.agents.protocol import Fields, Readers
 
 SHELL = "Bash"
 TOOLS = Tools(shells=(SHELL,))
@@ -82,9 +82,8 @@ def _after_tool(payload: "Fields") -> list[Event]:
         return [TOOLS.step(tool, arguments, error)]
     has_failed = output.startswith("Exit code: ") and not output.startswith("Exit code: 0")
     step = TOOLS.step(tool, arguments, output if has_failed else None)
-    step.wrote = tuple(
-        os.path.join(text_of(payload, "cwd"), path) for path in step.wrote
-    )  # As the transcript has them.
+    # As the transcript has them.
+    step.wrote = tuple(os.path.join(text_of(payload, "cwd"), path) for path in step.wrote)
     return [step]
 
 
@@ -108,22 +107,14 @@ def _stop(payload: "Fields") -> list[Event]:
     return [Answer(text=text_of(payload, "last_assistant_message"), sent_back=bool(payload.get("stop_hook_active")))]
 
 
-def _interrupt(payload: "Fields") -> list[Event]:
-    return [Answer(outcome="interrupted")]
-
-
-def _session_end(payload: "Fields") -> list[Event]:
-    return [End()]
-
-
-_READERS = {
+_READERS: "Readers" = {
     "SessionStart": _session_start,
     "UserPromptSubmit": _prompt,
     "PostToolUse": _after_tool,
     "SubagentStart": _subagent_start,
     "SubagentStop": _subagent_stop,
     "Stop": _stop,
-    "Interrupt": _interrupt,
-    "SessionEnd": _session_end,
+    "Interrupt": lambda _: [Answer(outcome="interrupted")],
+    "SessionEnd": lambda _: [End()],
 }
 HOOKS = tuple(_READERS)

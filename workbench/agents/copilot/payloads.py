@@ -10,7 +10,7 @@ from workbench.agents.steps import Tools, exit_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from workbench.agents.protocol import Fields
+    from workbench.agents.protocol import Fields, Readers
 
 SKILL = "skill"
 TOOLS = Tools(shells=("bash", "powershell"), reading=("view",), writing=("create", "edit"))
@@ -59,10 +59,6 @@ def arguments_in(fields: "Fields", key: str) -> "Fields":
     return part_of(fields, key) or {"input": text_of(fields, key)}
 
 
-def _session_start(_: "Fields") -> list[Event]:
-    return [Start()]
-
-
 def _prompt(payload: "Fields") -> list[Event]:
     """Its time stands for the turn's id, so that a hook that is installed twice hears one prompt."""
     text, turn = text_of(payload, "prompt"), str(payload.get("timestamp", ""))
@@ -100,21 +96,17 @@ def _stop(payload: "Fields") -> list[Event]:
     return [answer, End()] if payload.get("parentAgentId") else [answer]
 
 
-def _before_compaction(_: "Fields") -> list[Event]:
-    return [Compacted()]
-
-
 def _session_end(payload: "Fields") -> list[Event]:
     return [Answer(outcome="failure"), End()] if payload.get("reason") == "error" else [End()]
 
 
-_READERS = {
-    "sessionStart": _session_start,
+_READERS: "Readers" = {
+    "sessionStart": lambda _: [Start()],
     "userPromptSubmitted": _prompt,
     "postToolUse": _after_tool,
     "postToolUseFailure": _tool_failure,
     "agentStop": _stop,
-    "preCompact": _before_compaction,
+    "preCompact": lambda _: [Compacted()],
     "sessionEnd": _session_end,
 }
 HOOKS = tuple(_READERS)

@@ -10,7 +10,7 @@ from workbench.agents.steps import Tools, exit_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from workbench.agents.protocol import Fields
+    from workbench.agents.protocol import Fields, Readers
 
 READ = "Read"
 TOOLS = Tools(shells=("Shell",), reading=(READ,), writing=("Write", "Edit", "StrReplace"))
@@ -47,10 +47,6 @@ def _workspace(payload: "Fields") -> str:
         case [str(first), *_]:
             return first
     return ""
-
-
-def _session_start(_: "Fields") -> list[Event]:
-    return [Start()]
 
 
 def _prompt(payload: "Fields") -> list[Event]:
@@ -99,17 +95,13 @@ def _stop(payload: "Fields") -> list[Event]:
     return [Answer(outcome="interrupted" if status == "aborted" else "failure" if status == "error" else "success")]
 
 
-def _session_end(_: "Fields") -> list[Event]:
-    return [End()]
-
-
-_READERS = {
-    "sessionStart": _session_start,
+_READERS: "Readers" = {
+    "sessionStart": lambda _: [Start()],
     "beforeSubmitPrompt": _prompt,
     "postToolUse": _after_tool,
     "postToolUseFailure": _tool_failure,
     "afterAgentResponse": _response,
     "stop": _stop,
-    "sessionEnd": _session_end,
+    "sessionEnd": lambda _: [End()],
 }
 HOOKS = tuple(_READERS)

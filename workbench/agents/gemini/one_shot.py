@@ -43,7 +43,7 @@ class GeminiBackend(ProgramBackend):
                 events = self.call([*arguments, f"--session-id={session}"], disarmed_question, workspace, environment)
             finally:
                 self._delete_transcript(session)
-        result = next(event for event in reversed(events) if GEMINI.is_last(event))
+        result = GEMINI.ending(events)
         if result.get("status") != "success":
             problems = [event.get("message") for event in events if event["type"] == "error"]
             raise GEMINI.failure(result.get("error", {}).get("message") or "; ".join(map(str, problems)))

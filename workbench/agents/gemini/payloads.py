@@ -9,7 +9,7 @@ from workbench.agents.steps import Tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from workbench.agents.protocol import Fields
+    from workbench.agents.protocol import Fields, Readers
 
 SKILL, SHELL = "activate_skill", "run_shell_command"
 TOOLS = Tools(shells=(SHELL,), reading=("read_file",), writing=("write_file", "replace"))
@@ -54,10 +54,6 @@ def without_context(text: str) -> str:
     return "".join([first, *(part.partition(_CLOSING)[2] for part in rest)]).strip()
 
 
-def _session_start(_: "Fields") -> list[Event]:
-    return [Start()]
-
-
 def _prompt(payload: "Fields") -> list[Event]:
     text = without_context(text_of(payload, "prompt"))
     name = text.removeprefix(_BARE_SKILL)
@@ -94,16 +90,12 @@ def _before_compression(payload: "Fields") -> list[Event]:
     return [Compacted()] if payload.get("trigger") == "manual" else []
 
 
-def _session_end(_: "Fields") -> list[Event]:
-    return [End()]
-
-
-_READERS = {
-    "SessionStart": _session_start,
+_READERS: "Readers" = {
+    "SessionStart": lambda _: [Start()],
     "BeforeAgent": _prompt,
     "AfterTool": _after_tool,
     "AfterAgent": _after_agent,
     "PreCompress": _before_compression,
-    "SessionEnd": _session_end,
+    "SessionEnd": lambda _: [End()],
 }
 HOOKS = tuple(_READERS)

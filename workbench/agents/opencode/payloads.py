@@ -12,7 +12,7 @@ from workbench.agents.steps import Tools, exit_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from workbench.agents.protocol import Fields
+    from workbench.agents.protocol import Fields, Readers
 
 SKILL = "skill"
 TOOLS = Tools(shells=("bash",), reading=("read",), writing=("write", "edit", "multiedit"))
@@ -90,13 +90,11 @@ def _idle(payload: "Fields") -> list[Event]:
     return [stopped(text_of(payload, "text"), part_of(payload, "error"))]
 
 
-def _compacted(_: "Fields") -> list[Event]:
-    return [Compacted()]
-
-
-def _end(_: "Fields") -> list[Event]:
-    return [End()]
-
-
-_READERS = {"message": _message, "tool": _tool, "idle": _idle, "compacted": _compacted, "end": _end}
+_READERS: "Readers" = {
+    "message": _message,
+    "tool": _tool,
+    "idle": _idle,
+    "compacted": lambda _: [Compacted()],
+    "end": lambda _: [End()],
+}
 HOOKS = tuple(_READERS)

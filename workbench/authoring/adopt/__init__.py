@@ -15,14 +15,15 @@ from workbench.authoring.meta_page import filled_meta
 from workbench.authoring.steps import with_steps
 from workbench.authoring.terms import Vocabulary
 from workbench.base.callbacks import Approve, Progress
-from workbench.base.errors import ModelError, WorkbenchError
+from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, is_inside, read_exact, write_atomic
 from workbench.base.secrets import REDACTED, find_personal_data, find_secrets
 from workbench.base.text import one_line
 from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
 from workbench.index.ties import declared_terms
-from workbench.models import BadReply, Model
+from workbench.models import Model
+from workbench.models.model import is_out_of_reach
 from workbench.ranking.everyday import is_generic
 from workbench.skills.locate import Place, page_in
 from workbench.skills.meta import CUES, FIELDS, read_meta
@@ -70,7 +71,7 @@ class Adoption:
             try:
                 results.append(self._adopt(place, place.id in drafted))
             except WorkbenchError as error:
-                if self.skill or (isinstance(error, ModelError) and not isinstance(error, BadReply)):
+                if self.skill or is_out_of_reach(error):
                     raise
                 results.append(Adopted(place.id, place.meta, {}, error=f"{place.id}: {error}"))
             if progress:

@@ -40,9 +40,11 @@ def compile_wiki_command(
     """
     if bool(skill) == every:
         raise UsageError("name one skill, or pass --all")
-    if (prompt or apply) and (every or rebuild or dry_run or (prompt and apply)):
+    is_answered_elsewhere = prompt or apply
+    if (prompt and apply) or (is_answered_elsewhere and any((every, rebuild, dry_run))):
         raise UsageError("--prompt and --apply each take one skill, without --all, --rebuild, --dry-run or the other")
-    if (tidy and rebuild) or (undo and (not tidy or every or prompt or apply or dry_run)):
+    can_undo = tidy and not (every or is_answered_elsewhere or dry_run)
+    if (tidy and rebuild) or (undo and not can_undo):
         raise UsageError("--tidy does not go with --rebuild, and --undo goes only with one skill and --tidy")
     if skill and prompt:
         _print_prompt(library.compile_prompt(skill, tidy=tidy), as_json)

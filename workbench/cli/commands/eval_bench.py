@@ -51,7 +51,8 @@ def eval_bench_command(
     wb eval bench --skill-path ./draft --baseline git:HEAD --runs-per-query 5
     wb eval bench --aggregate weekly-report-workspace/iteration-2
     """
-    if aggregate and (skill or skill_path or eval_set or workspace or allowed_tools or model):
+    for_trials = (skill, skill_path, eval_set, workspace, allowed_tools, model)
+    if aggregate and any(for_trials):
         raise UsageError("--aggregate runs no trial, so it takes no skill, eval set, workspace, tools or --model")
     if grade and not aggregate:
         raise UsageError("--grade goes with --aggregate; new trials are always graded")

@@ -12,6 +12,7 @@ from hashlib import sha1
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
+from workbench.base.repository import without_repository
 from workbench.base.secrets import redact
 from workbench.base.text import clip
 
@@ -20,7 +21,6 @@ Tree = dict[str, str]
 
 _SECONDS = 600
 _THEIRS, _MINE = "refs/wb/theirs", "refs/wb/mine"
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE")
 
 
 class GitFailed(WorkbenchError):
@@ -87,7 +87,7 @@ class Remote:
         return self._git("rev-parse", _MINE).decode().strip()
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
-        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        environment = without_repository()
         environment |= {} if sys.stdin and sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
         command = ["git", f"--git-dir={self.folder}", "-c", "gc.autoDetach=false", *arguments]
         try:

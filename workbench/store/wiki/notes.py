@@ -189,7 +189,8 @@ class _Reader:
     def _line(self, number: int, line: str, following: str) -> Iterator[Note]:
         (level, title), item = heading(line), item_of(line)
         # A short line that is underlined is a heading, unless it ends as a sentence does.
-        if is_rule(following) and not (level or item or self.block) and re.fullmatch(r"[^|]{0,60}[^|.!。！ ] *", line):
+        stands_alone = not (level or item or self.block)
+        if stands_alone and is_rule(following) and re.fullmatch(r"[^|]{0,60}[^|.!。！ ] *", line):
             level = {"=": 1, "-": 2}.get(following.strip()[0], 0)
         if level:
             yield from self._close()
