@@ -39,16 +39,16 @@ class HookCommand(NamedTuple):
 
     @property
     def posix(self) -> str:
-        pins = " ".join(f"{name}={shlex.quote(value)}" for name, value in self._variables.items())
+        pins = " ".join(f"{name}={shlex.quote(value)}" for name, value in self.variables.items())
         return f"{pins} {shlex.join(self._words)}{ENDING}"
 
     @property
     def powershell(self) -> str:
-        pins = "; ".join(f"$env:{name}={_powershell_text(value)}" for name, value in self._variables.items())
+        pins = "; ".join(f"$env:{name}={_powershell_text(value)}" for name, value in self.variables.items())
         return f"{pins}; & {' '.join(map(_powershell_text, self._words))} 2>$null"
 
     @property
-    def _variables(self) -> dict[str, str]:
+    def variables(self) -> dict[str, str]:
         return {"WB_HOME": self.home, "WB_LIBRARY": os.pathsep.join(self.libraries), "PYTHONUTF8": "1"}
 
     @property

@@ -28,13 +28,6 @@ _EVERYDAY = frozenset(
     jq ls make mkdir mv node npm npx open pip pnpm printf pwd python python3 rg rm run sed set sh sleep sort source
     sudo tail tar tee test time touch tr tree true uniq uv wc which xargs yarn""".split()
 )
-# The stems of what people and tools say whatever the subject. A rare one among the lessons is still no evidence.
-_SMALL_TALK = (
-    " add again alreadi another better call chang code command continu directori done error exit expect"
-    " explain fail failur file fine first fix found go last line longer modul most name nice ok okai pass pleas read"
-    " recent redo run shorter src stop sure try traceback wait warn write wrong yeah yes"
-    " 一下 一点 不对 不错 再来 可以 失败 好的 文件 没有 继续 谢谢 这样 重新 错误 "
-)
 _EVERYDAY_PAIRS = ("git status", "git diff", "git log", "git show", "npm run", "uv run", "pnpm run", "yarn run")
 
 
@@ -107,10 +100,10 @@ class Reserve:
 
     def _by_words(self, text: str, enough: float) -> dict[int, float]:
         """A lesson must share more with a long text than with a short one, since more is shared by chance."""
-        from workbench.ranking.words import ends, telling, weight, words
+        from workbench.ranking.words import SMALL_TALK, ends, telling, weight, words
 
         terms = telling(words(ends(text, MAX_READ)))
-        wanted = [term for term in terms if len(term) > 1 and weight(term) == 1 and f" {term} " not in _SMALL_TALK]
+        wanted = [term for term in terms if len(term) > 1 and weight(term) == 1 and f" {term} " not in SMALL_TALK]
         scores: dict[int, float] = {}
         for term in wanted:
             holders = self._holders(term)

@@ -33,7 +33,9 @@ class SkillFacts(NamedTuple):
 
     def missing_skills(self, index: Index) -> list[str]:
         """Those that it says it requires, and that no library has."""
-        return [name for names in json.loads(self.requires)[3:] for name in names if not index.find(name)]
+        from workbench.skills.records import Requires
+
+        return [name for name in Requires(*json.loads(self.requires)).skills if not index.find(name)]
 
     def why_unavailable(self, settings: Settings) -> list[str]:
         """Nothing, for a skill that can be used here. The catalogue and matching leave the others out."""

@@ -39,6 +39,13 @@ _FILLER = frozenset(
     麻烦 具体 详细""".split()
 )
 _FILLER |= {stem[:START_LENGTH] + START_MARK for stem in _FILLER}
+# The stems of what people and tools say whatever the subject. A rare one among the lessons is still no evidence.
+SMALL_TALK = (
+    " add again alreadi another better call chang code command continu directori done error exit expect"
+    " explain fail failur file fine first fix found go last line longer modul most name nice ok okai pass pleas read"
+    " recent redo run shorter src stop sure try traceback wait warn write wrong yeah yes"
+    " 一下 一点 不对 不错 再来 可以 失败 好的 文件 没有 继续 谢谢 这样 重新 错误 "
+)
 _VOWELS = frozenset("aeiouy")
 _SHORT_PLURALS = {"ads": "ad", "ids": "id", "prs": "pr"}
 _ASCII_SIGNS = {code: " " for code in range(128) if not chr(code).isalnum()}

@@ -56,6 +56,4 @@ def skill_folders(cwd: Path) -> list[Root]:
 
 
 def plugin_of(skill_folder: Path) -> str:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return str(json.loads((skill_folder.parent.parent / ".claude-plugin" / "plugin.json").read_bytes())["name"])
-    return ""
+    return str(read_json(skill_folder.parent.parent / ".claude-plugin" / "plugin.json").get("name", ""))

@@ -3,19 +3,17 @@
 import json
 import os
 import subprocess
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
-from workbench.agents.claude_code.folders import claude_home
+from workbench.agents.claude_code.folders import claude_home, read_json
 from workbench.agents.claude_code.login import TOKEN, kept_token
 from workbench.agents.claude_code.provider import provider
 from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, message_from
 from workbench.agents.claude_code.tools import ToolCall, calls_in, results_in
 from workbench.agents.claude_code.version import WITH_SAFE_MODE, older_than
 from workbench.agents.events import Step
-from workbench.base.errors import ModelError, WorkbenchError
-from workbench.base.files import read_text
+from workbench.agents.protocol import part_of
+from workbench.base.errors import ModelError
 from workbench.base.settings import Settings
 from workbench.models.anthropic_api import DEFAULT_MODEL
 from workbench.models.exchange import Exchange
@@ -91,10 +89,8 @@ class ClaudeCodeBackend(ProgramBackend):
     @cached_property
     def _configured(self) -> dict[str, str]:
         """The environment as the client will have it: the `env` of the user's settings outranks what it inherits."""
-        with suppress(OSError, WorkbenchError, ValueError, AttributeError):
-            added = json.loads(read_text(Path(claude_home(), "settings.json"))).get("env", {})
-            return self.environment | {key: str(value) for key, value in added.items()}
-        return self.environment
+        added = part_of(read_json(claude_home() / "settings.json"), "env")
+        return self.environment | {key: str(value) for key, value in added.items()}
 
     @cached_property
     def _for_calls(self) -> dict[str, str]:

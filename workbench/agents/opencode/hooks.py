@@ -72,7 +72,7 @@ def checks(cwd: Path) -> Iterator[Check]:
 def _plugin_for(command: HookCommand) -> str:
     hook = {
         "words": [*command.program, "hook", "--agent", AGENT.name],
-        "environment": {"WB_HOME": command.home, "WB_LIBRARY": os.pathsep.join(command.libraries), "PYTHONUTF8": "1"},
+        "environment": command.variables,
         "seconds": TIMEOUT,
     }
     return read_text(Path(__file__).with_name("plugin.js")).replace(f"{_SETTING}null", _SETTING + json.dumps(hook))
