@@ -252,3 +252,9 @@ def test_a_skill_typed_in_gemini_after_esc_has_a_turn_of_its_own(report, home):
     gemini.told(gemini.prompt("Never mind."), (arguments, typed | {"transcript_path": str(transcript)}))
     gemini.told(gemini.prompt("Use the skill report"), *gemini.answer("90"))
     assert [(run.input, run.outcome, run.summary) for run in runs("report")] == [("/report", "success", "90")]
+
+
+def test_copilots_start_may_be_heard_after_its_first_prompt(report):
+    copilot = Copilot()
+    copilot.told(copilot.prompt("May"), copilot.event("sessionStart"), copilot.skill(report), *copilot.answer(""))
+    assert [(run.input, run.outcome) for run in runs("report")] == [("May", "success")]

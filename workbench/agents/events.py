@@ -33,9 +33,13 @@ class Event(KeywordRecord):
 
 
 class Start(Event):
-    """The conversation begins, or is resumed. A `forked` one begins as a copy of another."""
+    """The conversation begins, or is resumed. A `forked` one begins as a copy of another.
+
+    If it `may_follow_prompt`, a turn that is open is the new conversation's own, and is left open.
+    """
 
     forked: bool = False
+    may_follow_prompt: bool = False
 
 
 class Prompt(Event):

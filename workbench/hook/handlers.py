@@ -57,7 +57,7 @@ def handle(home: str, agent: Agent, heard: Heard) -> None:
 
 
 def on_start(call: HookCall, start: Start) -> None:
-    if start.forked or call.file.exists():
+    if start.forked or (call.file.exists() and not start.may_follow_prompt):
         with call.edit() as session:
             session.begin(start.forked)
     if due_at(call.home) is not None or busy_sessions(call.home):
