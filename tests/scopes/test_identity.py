@@ -9,9 +9,9 @@ from tests.scopes.support import repo
 from tests.support import git, write
 from workbench.base.repository import plain_address
 from workbench.base.settings import load_settings
+from workbench.base.stamps import identity
 from workbench.store.private import project_page
 from workbench.store.projects import project_at, project_with
-from workbench.store.sighting import identity
 
 URL = "https://example.com/acme/backend.git"
 
@@ -126,3 +126,25 @@ def test_a_folder_outside_git_keeps_its_lessons_through_a_rename(tmp_path):
     assert not page(first).exists()
     shutil.rmtree(second)
     assert not page(write(tmp_path / "globex/notes.txt", "").parent).exists()
+
+
+def test_a_custom_commands_lessons_follow_a_move_and_reach_no_namesake(wb, tmp_path, monkeypatch):
+    def told_in(folder):
+        monkeypatch.chdir(folder)
+        return wb("context", "ship").stdout
+
+    for name in ("acme", "globex"):
+        write(tmp_path / name / ".claude" / "commands" / "ship.md", "Ship it.\n")
+        repo(tmp_path / name)
+    if not identity(tmp_path).partition(":")[2]:
+        pytest.skip("this file system keeps no time of birth")
+    monkeypatch.chdir(tmp_path / "acme")
+    wb("remember", "Tag before shipping.", "--skill", "ship")
+    monkeypatch.chdir(tmp_path)
+    moved = (tmp_path / "acme").rename(tmp_path / "renamed")
+    assert told_in(tmp_path / "globex") == ""
+    assert "Tag before shipping." in told_in(moved)
+    assert wb("restore").stdout == "Nothing has vanished.\n"
+    assert told_in(shutil.copytree(moved, tmp_path / "copy")) == ""
+    (repo(tmp_path / "linked") / ".claude").symlink_to(moved / ".claude")
+    assert "Tag" not in wb("lessons", cwd=tmp_path / "linked").stdout and "Tag" in told_in(moved)

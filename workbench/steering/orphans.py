@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import plain
+from workbench.base.stamps import identity
 from workbench.base.text import count, fold
 from workbench.index import Index
 from workbench.skills.header import read_header
@@ -15,7 +16,7 @@ from workbench.skills.repositories import repository_of
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId, list_runs, runs_under
 from workbench.store.safety import SafetyCopy, text_of
-from workbench.store.sighting import Sighting, identity, sight, skill_page
+from workbench.store.sighting import Sighting, sight, skill_page
 from workbench.store.wiki.page import Wiki
 
 _SIGNS_TO_BE_SURE = 2

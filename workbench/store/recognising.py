@@ -21,6 +21,7 @@ from workbench.base.repository import (
     small_file,
 )
 from workbench.base.settings import Settings
+from workbench.base.stamps import identity
 from workbench.store.projects import (
     SPLIT_FILE,
     Checkout,
@@ -32,7 +33,6 @@ from workbench.store.projects import (
     set_fact,
     stamp_of,
 )
-from workbench.store.sighting import identity
 
 _LONGEST_CHAIN_OF_CLONES = 5
 

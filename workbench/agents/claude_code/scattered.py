@@ -15,19 +15,26 @@ from workbench.agents.claude_code.folders import claude_home, homes
 from workbench.agents.claude_code.plugins import OWN_NAME, enabled_plugins
 from workbench.base.files import is_inside, write_if_changed
 from workbench.base.home import make_folder
+from workbench.base.stamps import identity
 from workbench.base.text import slug
 from workbench.base.tuples import NamedTuple
 from workbench.skills.roots import Root, main_checkout, project_root
 
 MAX_DEPTH, MAX_FOLDERS = 5, 3_000
 _NOT_PACKAGES = ("node_modules", "__pycache__", "venv", "target", "dist", "build", "raw")
+# In a project's library of commands: the identity of the `.claude` folder that it stands for.
+_OWNER_FILE = ".owner"
 
 
 class _Commands(NamedTuple):
-    """The files and folders that hold one owner's commands, and the library that stands for them."""
+    """The files and folders that hold one owner's commands, and the library that stands for them.
+
+    `project_folder` is the project's `.claude`, whose path names that library.
+    """
 
     sources: list[Path]
     root: Root
+    project_folder: Path | None = None
 
 
 def found_before(cwd: Path, home: Path) -> list[Root]:
@@ -43,7 +50,9 @@ def search(cwd: Path, home: Path) -> None:
     """Nothing is written unless something has changed."""
     for commands in _commands(cwd, home):
         with suppress(OSError):
+            _follow_move(commands)
             _link_all(commands, home)
+            _note_owner(commands)
     with suppress(OSError):
         if packages := "\n".join(_packages(cwd)):
             make_folder(home, "packages")
@@ -65,11 +74,41 @@ def _commands(cwd: Path, home: Path) -> Iterator[_Commands]:
     for folder in homes(cwd):
         # All worktrees of a repository have one memory.
         owner = main_checkout(cwd) / folder.relative_to(top) if folder.is_relative_to(top) else folder
-        key = "user" if folder == claude_home() else _key(owner.parent.name, owner)
-        yield _Commands([folder / "commands"], Root(str(home / "commands" / key), label="commands"))
+        is_users = folder == claude_home()
+        key = "user" if is_users else _key(owner.parent.name, owner)
+        root = Root(str(home / "commands" / key), label="commands")
+        yield _Commands([folder / "commands"], root, None if is_users else owner)
     for plugin in (plugin for plugin in enabled_plugins(cwd) if plugin.name != OWN_NAME):
         root = Root(str(home / "commands" / _key(plugin.name, plugin.name)), plugin.name, "commands")
         yield _Commands(plugin.paths("commands") or [plugin.folder / "commands"], root)
+
+
+def _follow_move(commands: _Commands) -> None:
+    """A project that was moved or renamed takes over the library that its old path named."""
+    library = Path(commands.root.path)
+    if not commands.project_folder or library.exists() or not commands.sources[0].is_dir():
+        return
+    owner = identity(commands.project_folder)
+    if not owner.partition(":")[2]:  # Without a time of birth, it may be another folder that got the same inode.
+        return
+    for noted in library.parent.glob(f"*/{_OWNER_FILE}"):
+        # While its links still lead somewhere, it is another project's that links to the same folder.
+        if noted.read_text("utf-8") == owner and not _has_live_links(noted.parent):
+            noted.parent.rename(library)
+            return
+
+
+def _has_live_links(library: Path) -> bool:
+    return any(link.is_symlink() and link.exists() for link in library.rglob("SKILL.md"))
+
+
+def _note_owner(commands: _Commands) -> None:
+    """Every command comes here, so the slow half of an identity is looked up only when the inode is new."""
+    noted = Path(commands.root.path, _OWNER_FILE)
+    if not commands.project_folder or not noted.parent.is_dir():
+        return
+    if not (noted.exists() and noted.read_text("utf-8").startswith(f"{commands.project_folder.stat().st_ino}:")):
+        write_if_changed(noted, identity(commands.project_folder))
 
 
 def _link_all(commands: _Commands, home: Path) -> None:
