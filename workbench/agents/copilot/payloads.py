@@ -101,7 +101,7 @@ def _session_end(payload: "Fields") -> list[Event]:
 
 
 _READERS: "Readers" = {
-    "sessionStart": lambda _: [Start()],
+    "sessionStart": lambda _: [Start(may_follow_prompt=True)],  # It runs this and the first prompt's hook at once.
     "userPromptSubmitted": _prompt,
     "postToolUse": _after_tool,
     "postToolUseFailure": _tool_failure,
