@@ -3,13 +3,15 @@
 import re
 import shlex
 import subprocess
+import tomllib
 
 import pytest
 import typer
 
 from tests import reference
 from tests.support import ROOT, read
-from workbench import cli
+from workbench import Library, cli
+from workbench.base.settings import Settings
 from workbench.cli import app, spec
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -48,6 +50,25 @@ def test_the_python_example_runs(wb):
     wb("demo", "my-demo")
     (example,) = blocks(ROOT / "docs/python.md", "python")
     exec(example, {})
+
+
+def test_every_setting_is_described_and_every_listed_method_exists():
+    def names(page):
+        rows = re.findall(r"(?m)^\| (`.*?) \|", read(ROOT / "docs" / page))
+        return {name for row in rows for name in re.findall(r"`([a-z_]+)`", row)}
+
+    assert names("settings.md") >= set(Settings._field_defaults)
+    assert names("python.md") - {"home", "cwd", "remark"} <= set(dir(Library))
+
+
+def test_the_architecture_names_only_what_is_there():
+    page = read(ROOT / "docs/architecture.md")
+    for path in re.findall(r"`([\w.-]+/[\w./-]*)`", page):
+        is_made_or_to_be_made = "NAME" in path or "shipped" in path
+        assert is_made_or_to_be_made or (ROOT / path).exists() or (ROOT / "workbench" / path).exists(), path
+    (contract, *_) = tomllib.loads(read(ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    rows = re.findall(r"(?m)^\| (`.*?) \|", page.partition("## Layers")[2].partition("###")[0])
+    assert [row.replace("`", "").replace(",", " |") for row in rows] == contract["layers"][1:]
 
 
 @each_page
