@@ -1,0 +1,227 @@
+"""Where features meet: a lesson that has crossed to another page is retracted, erased, rebuilt, tidied or packed."""
+
+import json
+import zipfile
+
+import pytest
+
+from tests.support import git, learn, make_skill, read, reply_for, served, snapshot, write
+from workbench import Library
+from workbench.store.runs import FollowUp
+
+OLD, NEW = "Amounts are in cents.", "Amounts are in cents, except 日元."
+
+
+@pytest.fixture(autouse=True)
+def pair(skills):
+    make_skill(skills, "up", "Exports orders.", data_produces=["orders"])
+    make_skill(skills, "down", "Writes the monthly report.", data_consumes=["orders"])
+
+
+@pytest.fixture
+def shop(home):
+    """A repository with a skill of its own, seen from inside."""
+    make_skill(home / "shop/.claude/skills", "deploy", "Ships orders.", data_consumes=["orders"])
+    git(home / "shop", "init")
+    with Library(cwd=home / "shop") as opened:
+        yield opened
+
+
+def talk(library, skill, text, **details):
+    return library.archive(skill, "Go.", "Done.", **{"origin": "hook", "follow_ups": [FollowUp(text, "")]} | details)
+
+
+def say(library, skill, text, lesson="", op="revise", **more):
+    """The user says `text`, which adds a lesson or bears on `lesson`. Returns the run and any new lesson's ref."""
+    run = talk(library, skill, text)
+    edit = {"op": op if lesson else "add", "lesson": lesson, "text": text, "quote": text} | more
+    return run, next(iter(library.apply(skill, reply_for(run, edit)).learned), "")
+
+
+def standing(library):
+    return sorted((lesson.text, lesson.scope) for lesson in library.learned())
+
+
+@pytest.mark.parametrize("skill", ["up", "down"])
+@pytest.mark.parametrize("text", [OLD, NEW])
+@pytest.mark.parametrize(("old", "new"), [("", "project"), ("", "me"), ("project", "skill"), ("project", "me")])
+def test_retracting_the_run_that_moved_a_lesson_moves_it_back(library, old, new, text, skill):
+    _, ref = say(library, "up", OLD, scope=old)
+    run, _ = say(library, skill, text, ref, scope=new)
+    library.retract(skill, run.id)
+    assert standing(library) == [(OLD, old)]
+    assert served(library, "up") == [OLD]
+    again = talk(library, "up", OLD)
+    assert library.apply("up", reply_for(again, {"op": "add", "text": OLD, "quote": OLD, "scope": old})).confirmed
+
+
+def test_retracting_the_run_that_made_an_exception_leaves_the_rule(library, skills, home):
+    with Library(skills, cwd=home) as elsewhere:
+        _, ref = say(elsewhere, "up", OLD)
+    run, _ = say(library, "up", NEW, ref, scope="project")
+    assert served(library, "up") == [NEW]
+    library.retract("up", run.id)
+    assert served(library, "up") == [OLD]
+
+
+@pytest.mark.parametrize("op", ["confirm", "revise"])
+def test_a_moved_correction_that_has_other_evidence_keeps_the_old_lesson_away(library, op):
+    _, ref = say(library, "up", OLD)
+    run, moved = say(library, "up", "Amounts are whole.", ref, scope="project")
+    say(library, "up", "Amounts are whole yen.", moved, op)
+    before = standing(library)
+    library.retract("up", run.id)
+    assert standing(library) == before
+
+
+def test_refinements_are_retracted_one_after_another(library):
+    first, ref = say(library, "up", OLD)
+    second, ref = say(library, "up", NEW, ref)
+    third, _ = say(library, "down", NEW[:-1] + ", and won.", ref)
+    for skill, run, left in (("down", third, [NEW]), ("up", second, [OLD]), ("up", first, [])):
+        library.retract(skill, run.id)
+        assert served(library, "up") == left
+
+
+@pytest.mark.parametrize("skill", ["up", "down"])
+def test_what_the_user_dictated_outlives_a_run_that_confirmed_it(library, skill):
+    run, _ = say(library, skill, OLD, library.remember(OLD, skill="up").ref, "confirm")
+    library.retract(skill, run.id)
+    assert served(library, "up") == [OLD]
+
+
+def test_erasing_a_moved_lesson_takes_the_line_that_it_left(library, home):
+    _, ref = say(library, "up", "The quokka deal is net.")
+    _, moved = say(library, "up", "The quokka deal is net.", ref, scope="project")
+    library.retract(moved, erase=True)
+    assert [name for name, data in snapshot(home).items() if b"quokka" in data and "/raw/" not in name] == []
+
+
+def test_turning_down_a_correction_in_review_brings_the_lesson_back(wb, library, skills):
+    _, ref = say(library, "up", OLD)
+    wb("config", "review", "true")
+    with Library(skills) as reviewing:
+        _, held = say(reviewing, "up", "Amounts are whole.", ref)
+        assert served(reviewing, "up") == []
+        token = reviewing.retract(held).undo
+        assert served(reviewing, "up") == [OLD]
+        reviewing.undo(token)
+        assert served(reviewing, "up") == []
+
+
+@pytest.mark.parametrize("op", ["merge", "retire"])
+def test_tidying_puts_nothing_away_for_a_lesson_that_waits_for_review(wb, library, skills, op):
+    _, old = say(library, "up", OLD)
+    wb("config", "review", "true")
+    with Library(skills) as reviewing:
+        _, held = say(reviewing, "up", "Sums are in cents.")
+        edit = {"lesson": held, "others": [old]} if op == "merge" else {"lesson": old, "by": held}
+        reviewing.tidy("up", reply={"edits": [edit | {"op": op}]})
+        assert served(reviewing, "up") == [OLD]
+
+
+def test_tidying_lets_no_repository_overrule_a_skill_that_is_used_everywhere(shop):
+    (_, rule), (_, local) = say(shop, "up", OLD), say(shop, "deploy", "Amounts are whole.", scope="project")
+    assert shop.tidy("deploy", reply={"edits": [{"op": "retire", "lesson": rule, "by": local}]}).skipped == 1
+
+
+def test_rebuilding_without_a_model_keeps_what_tidying_settled(library):
+    learn(library, "up", "The port is 80.", date="2026-01-01")
+    learn(library, "up", "The port is 90.", date="2026-02-01")
+    learn(library, "up", OLD)
+    old, new, other = (lesson.id for lesson in library.lessons("up"))
+    edits = [{"op": "retire", "lesson": old, "by": new}, {"op": "cues", "lesson": other, "cues": ["money"]}]
+    library.tidy("up", reply={"edits": edits})
+    library.compile_wiki("up", "offline", rebuild=True)
+    assert sorted(served(library, "up")) == [OLD, "The port is 90."]
+    assert "money" in read(library.place("up").wiki) or OLD in library.compile_prompt("up", tidy=True)
+
+
+@pytest.mark.parametrize("scope", ["", "project"])
+def test_rebuilding_forgets_a_refinement_of_a_neighbours_lesson(library, api, scope):
+    _, ref = say(library, "up", OLD)
+    run, _ = say(library, "down", NEW, ref, scope=scope)
+    api.rules = [{"text": json.dumps(reply_for(run))}]
+    library.compile_wiki("down", "api", rebuild=True)
+    assert standing(library) == [(OLD, "")]
+
+
+@pytest.mark.parametrize("how", ["by hand", "renamed"])
+def test_rebuilding_finds_what_a_run_taught_a_neighbour(library, skills, api, how):
+    write(skills / "down/raw/2026-01-01/summary.md", OLD)
+    run = "2026-01-01" if how == "by hand" else talk(library, "down", OLD).id
+    rows = [{"run": name} for name in {run, "2026-01-01"}]
+    library.apply("down", {"runs": rows, "edits": [{"op": "add", "run": run, "text": OLD, "quote": OLD, "skill": "up"}]})
+    if how == "renamed":
+        (skills / "up").rename(skills / "export")
+        assert served(Library(skills), "export") == [OLD]
+    api.rules = [{"text": json.dumps({"runs": rows, "edits": []})}]
+    Library(skills).compile_wiki("down", "api", rebuild=True)
+    assert standing(Library(skills)) == []
+
+
+def test_a_rename_keeps_a_runs_lessons_and_the_links_in_meta(library, skills):
+    _, ref = say(library, "up", OLD)
+    run = talk(library, "down", "Thanks.", injected=[ref])
+    links = "\nSee [[{0}]], [[../{0}/SKILL|it]], [[{0}/wiki#Lessons]] and [[upper]].\n"
+    meta = read(skills / "down/meta.md")
+    write(skills / "down/meta.md", meta + links.format("up"))
+    (skills / "up").rename(skills / "export")
+    with Library(skills) as renamed:
+        assert served(renamed, "export") == [OLD]
+        assert read(skills / "down/meta.md") == meta + links.format("export")
+        assert f"<given>\nexport{ref[2:]}\n" in renamed.compile_prompt("down")
+        assert renamed.lesson(ref[3:]).injected
+    assert run.path.exists()
+
+
+def test_a_lesson_that_is_widened_leaves_its_private_cues_behind(library):
+    _, ref = say(library, "up", "Acme pays in cents.", scope="project", cues=["quokka merger"])
+    say(library, "up", OLD, ref, scope="skill")
+    assert "quokka" not in read(library.place("up").wiki)
+
+
+@pytest.mark.parametrize("scope", ["project", "me"])
+@pytest.mark.parametrize("op", ["revise", "confirm"])
+def test_a_run_archived_as_private_puts_no_word_in_a_shared_wiki(library, skills, home, op, scope):
+    _, ref = say(library, "up", OLD)
+    run = library.archive("up", "Go.", text := "The quokka deal is whole.", scope=scope)
+    reply = reply_for(run, {"op": op, "lesson": ref, "text": text, "quote": text, "cues": ["quokka"]})
+    reply["runs"][0]["noticed"] = [{"note": text}]
+    library.apply("up", reply)
+    assert "quokka" not in read(library.place("up").wiki)
+    with Library(skills, cwd=home) as elsewhere:
+        talk(elsewhere, "up", "Fine.")
+        assert scope == "me" or "quokka" not in elsewhere.compile_prompt("up")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Set TMPDIR=/Users/li/tmp.", "Keys are in ~/keys.", "Ask li.wei@gmail.com.", "My laptop has no IPv6.", "我的代理很慢"],
+)
+def test_offline_a_captured_line_about_the_user_stays_out_of_the_repository(shop, line):
+    shop.archive("deploy", "Go.", f"Lesson: {line}\nLesson: Start Redis first.", origin="hook")
+    shop.compile_wiki("deploy", "offline")
+    assert standing(shop) == sorted([(line, "project"), ("Start Redis first.", "")])
+
+
+def test_a_package_has_none_of_the_projects_own_lessons(shop, tmp_path):
+    _, ref = say(shop, "deploy", "The quokka host is slow.", scope="project")
+    say(shop, "deploy", "The quokka host is down.", ref)
+    shop.remember("The quokka port is 90.", skill="deploy", scope="project")
+    learn(shop, "deploy", "Shop has a quokka.", OLD)
+    assert len(served(shop, "deploy")) == 4
+    page = zipfile.ZipFile(shop.pack("deploy", tmp_path, with_wiki=True).path).read("deploy/wiki.md").decode()
+    assert (OLD in page, "quokka" in page) == (True, False)
+
+
+def test_an_agent_is_handed_only_the_runs_of_its_provider_and_project(wb, library, skills, home, monkeypatch):
+    talk(library, "up", "The wombat is ours.", provider="anthropic")
+    talk(library, "up", "The quokka is the gateway's.", provider="anthropic@gateway.example")
+    with Library(skills, cwd=home) as elsewhere:
+        talk(elsewhere, "down", "The okapi is another client's.", provider="anthropic")
+    assert "quokka" in wb("compile-wiki", "up", "--prompt").stdout
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    done = wb("compile-wiki", "up", "--prompt")
+    assert ("wombat" in done.stdout, "quokka" in done.stdout, "left out 1 run" in done.stderr) == (True, False, True)
+    assert "okapi" not in wb("compile-wiki", "down", "--prompt").stdout
