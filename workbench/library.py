@@ -232,12 +232,15 @@ class Library:
             results += other._compile(job._replace(among=skills), backend, model)
         return results
 
-    def compile_prompt(self, skill: str, tidy: bool = False) -> str:
-        """The request for the next batch of runs, or of lessons to `tidy`, for any model. Empty when none waits."""
+    def compile_prompt(self, skill: str, tidy: bool = False, provider: str = "") -> str:
+        """The request for the next batch of runs, or of lessons to `tidy`, for any model. Empty when none waits.
+
+        Inside a conversation, or for a `provider`, it has only this project's runs, and none of another provider.
+        """
         from workbench.compiler.compile import Compilation
 
         if not tidy:
-            return Compilation(self.index, self.place(skill), None).prompt()
+            return Compilation(self.index, self.place(skill), None).prompt(provider or agents.provider_here())
         from workbench.compiler.tidy import Tidying
 
         return Tidying(self.index, self.place(skill)).prompt()
@@ -338,7 +341,8 @@ class Library:
         """A skill's SKILL.md, parsed."""
         from workbench.skills.parse import parse_skill
 
-        return parse_skill(self.place(skill).path, self.settings.max_skill_bytes)
+        place = self.place(skill)
+        return parse_skill(place.path, self.settings.max_skill_bytes, place.is_whole_plugin)
 
     def runs(self, skill: str | None = None) -> builtins.list[RunFacts]:
         """The runs of one skill or of all, oldest first."""

@@ -166,7 +166,8 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     @reads
     def compile_prompt(skill: Skill, cwd: Cwd = None) -> list[str]:
         """A prompt that asks for the lessons in a skill's new runs. Answer it, and call `compile_apply`."""
-        return answer(cwd, lambda library: library.compile_prompt(skill) or "Nothing is pending.")
+        provider = provider_here() or UNKNOWN_PROVIDER
+        return answer(cwd, lambda library: library.compile_prompt(skill, provider=provider) or "Nothing is pending.")
 
     @writes
     def compile_apply(skill: Skill, reply: dict[str, Any], cwd: Cwd = None) -> list[str]:

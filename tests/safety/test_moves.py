@@ -228,11 +228,12 @@ def test_a_plugin_with_its_skill_at_the_root_keeps_its_lessons_and_finds_those_o
         write(store / f"raw/2026-01-01_{version[0]}/summary.md", f"Run in {version}.\n")
     for version in ("1.1.0", "2.0.0"):
         plugin = install_plugin(home, version)
-        make_skill(plugin.parent, version)
+        write(plugin / "SKILL.md", "---\nname: kit\ndescription: Makes kits.\n---\nDo the job.\n")
         learn(Library(), "kit:kit", f"Learned in {version}.")
     stored = ["Stored for 0.9.1.", "Stored for 1.0.0-rc.1."]
     assert sorted(served(Library(), "kit:kit")) == ["Learned in 1.1.0.", "Learned in 2.0.0.", *stored]
     assert Library().entry("kit:kit").runs == 4
+    assert Library().entry("kit:kit").status == Library().skill("kit:kit").status == "ok"
 
 
 def test_a_plugin_update_that_renames_a_skill(home):

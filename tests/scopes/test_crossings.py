@@ -93,6 +93,7 @@ def test_what_the_user_dictated_outlives_a_run_that_confirmed_it(library, skill)
 def test_erasing_a_moved_lesson_takes_the_line_that_it_left(library, home):
     _, ref = say(library, "up", "The quokka deal is net.")
     _, moved = say(library, "up", "The quokka deal is net.", ref, scope="project")
+    write(library.settings.home / "history", "Price the quokka deal.\n")
     library.retract(moved, erase=True)
     assert [name for name, data in snapshot(home).items() if b"quokka" in data and "/raw/" not in name] == []
 
@@ -148,10 +149,13 @@ def test_rebuilding_forgets_a_refinement_of_a_neighbours_lesson(library, api, sc
 
 @pytest.mark.parametrize("how", ["by hand", "renamed"])
 def test_rebuilding_finds_what_a_run_taught_a_neighbour(library, skills, api, how):
-    write(skills / "down/raw/2026-01-01/summary.md", OLD)
+    if how == "by hand":
+        write(skills / "down/raw/2026-01-01/summary.md", OLD)
     run = "2026-01-01" if how == "by hand" else talk(library, "down", OLD).id
-    rows = [{"run": name} for name in {run, "2026-01-01"}]
-    library.apply("down", {"runs": rows, "edits": [{"op": "add", "run": run, "text": OLD, "quote": OLD, "skill": "up"}]})
+    rows = [{"run": run}]
+    library.apply(
+        "down", {"runs": rows, "edits": [{"op": "add", "run": run, "text": OLD, "quote": OLD, "skill": "up"}]}
+    )
     if how == "renamed":
         (skills / "up").rename(skills / "export")
         assert served(Library(skills), "export") == [OLD]
@@ -197,7 +201,13 @@ def test_a_run_archived_as_private_puts_no_word_in_a_shared_wiki(library, skills
 
 @pytest.mark.parametrize(
     "line",
-    ["Set TMPDIR=/Users/li/tmp.", "Keys are in ~/keys.", "Ask li.wei@gmail.com.", "My laptop has no IPv6.", "我的代理很慢"],
+    [
+        "Set TMPDIR=/Users/li/tmp.",
+        "Keys are in ~/keys.",
+        "Ask li.wei@gmail.com.",
+        "My laptop has no IPv6.",
+        "我的代理很慢",
+    ],
 )
 def test_offline_a_captured_line_about_the_user_stays_out_of_the_repository(shop, line):
     shop.archive("deploy", "Go.", f"Lesson: {line}\nLesson: Start Redis first.", origin="hook")
@@ -222,6 +232,7 @@ def test_an_agent_is_handed_only_the_runs_of_its_provider_and_project(wb, librar
         talk(elsewhere, "down", "The okapi is another client's.", provider="anthropic")
     assert "quokka" in wb("compile-wiki", "up", "--prompt").stdout
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
+    monkeypatch.delenv("ANTHROPIC_BASE_URL")
     done = wb("compile-wiki", "up", "--prompt")
     assert ("wombat" in done.stdout, "quokka" in done.stdout, "left out 1 run" in done.stderr) == (True, False, True)
     assert "okapi" not in wb("compile-wiki", "down", "--prompt").stdout

@@ -56,7 +56,7 @@ class Contents:
         name = self.place.path.name
         page = Draft("", None, name, name, chinese)
         for lesson in read_wiki(self.place).live():
-            if not (lesson.project or lesson.held):
+            if not (lesson.is_local or lesson.held):
                 name = lesson.id if not lesson.note or lesson.promoted else lesson_id(lesson.shown)
                 page.put(lesson._replace(id=name, text=lesson.shown, note=False, heading="", replaces=""))
         self.files["wiki.md"] = File((page.text() or page.source).encode())
@@ -81,7 +81,7 @@ class Contents:
     def _wiki_leaks(self) -> Iterator[str]:
         """By their lines in the user's own page, which is the one to mend."""
         for lesson in read_wiki(self.place).live():
-            text = "" if lesson.project else f"{lesson.heading}\n{lesson.text}"
+            text = "" if lesson.is_local else f"{lesson.heading}\n{lesson.text}"
             kinds = dict.fromkeys(found.kind for found in (*find_secrets(text), *find_personal_data(text)))
             yield from (f"{self.place.wiki}:{lesson.line}: {kind}" for kind in kinds)
 

@@ -120,7 +120,8 @@ def _verdict(row: ProposedRow, run: Run) -> Verdict:
         return tuple(ref for ref in run.injected if ref.rpartition("^")[2] in named)
 
     corrected = was_objected_to(run) if row.corrected is None else row.corrected
-    notes = (Remark(clip(redact(one.note), NOTE_CHARACTERS), one.scope == "project") for one in row.noticed)
+    is_private = run.scope == "project"
+    notes = (Remark(clip(redact(n.note), NOTE_CHARACTERS), is_private or n.scope == "project") for n in row.noticed)
     wrong = given(row.wrong)
     return Verdict(
         follow_ups=len(run.follow_ups),
@@ -138,7 +139,7 @@ def _verdict(row: ProposedRow, run: Run) -> Verdict:
 def _edit(edit: ProposedEdit, run: Run, row: ProposedRow, pages: Pages) -> Edit:
     basis, earlier = basis_of(edit.quote, run), _earlier_evidence(edit, run, pages)
     is_correction = row.corrected is not False and quotes(edit.quote, *replies_of(run))
-    chosen_scope = run.scope if edit.op == "add" and run.scope in ("project", "me") else ""
+    chosen_scope = _chosen_scope(edit, run, pages)
     return Edit(
         op=edit.op,
         run=run,
@@ -149,11 +150,19 @@ def _edit(edit: ProposedEdit, run: Run, row: ProposedRow, pages: Pages) -> Edit:
         scope=chosen_scope or ("" if edit.scope == "everywhere" else edit.scope),
         skill=_skill_named(edit.skill, run, pages) if edit.skill else "",
         reach=edit.reach,
-        cues=clean_cues(edit.cues),
+        cues=() if chosen_scope and edit.op == "confirm" else clean_cues(edit.cues),
         refines=edit.refines,
         earlier=tuple(earlier),
         again=basis == "user" and (is_correction or row.repeated),
     )
+
+
+def _chosen_scope(edit: ProposedEdit, run: Run, pages: Pages) -> str:
+    """The scope of a run that was archived as private: its words go to no wider page, whatever the reply says."""
+    if run.scope not in pages.private(run):
+        return ""
+    target = pages.locate(html.unescape(edit.lesson), run) if edit.op != "add" else None
+    return "project" if target and target.page.scope == "project" else run.scope
 
 
 def _earlier_evidence(edit: ProposedEdit, run: Run, pages: Pages) -> dict[str, str]:

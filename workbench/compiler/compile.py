@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import write_if_changed
 from workbench.base.text import count, digest
@@ -84,11 +85,13 @@ class Compilation:
         calls, tokens = (now - then for now, then in zip(self._spent(), before, strict=True))
         return self._result(done, bool(self.model))._replace(calls=calls, tokens=tokens)
 
-    def prompt(self) -> str:
-        """The request for the next batch, or nothing if no run waits for a model."""
+    def prompt(self, reader: str) -> str:
+        """The request for the next batch, or nothing if no run waits. `reader` is the asking agent's provider."""
         from workbench.compiler.prompt import batches, build_prompt
 
-        if not (batch := next(batches(self._read(self._in_order(self._pending(for_model=True)))), None)):
+        pending = self._pending(for_model=True)
+        readable = self._readable_by(reader, pending) if reader else pending
+        if not (batch := next(batches(self._read(self._in_order(readable))), None)):
             return ""
         write_if_changed(self._shown_file, json.dumps({run.id: len(run.follow_ups) for run in batch}))
         pages = self._pages()
@@ -176,6 +179,22 @@ class Compilation:
                 f"at {self.model.provider}. To send them, name a back end with --backend."
             )
         return [run for run in ids if run not in held]
+
+    def _readable_by(self, reader: str, ids: list[str]) -> list[str]:
+        """What is printed in a conversation goes to its provider, and stays in its project's transcript."""
+        here = self.index.current_project.key
+        readable = [
+            run.id
+            for run in self._read(ids)
+            if run.provider in ("", UNKNOWN_PROVIDER, reader)
+            and (not run.project or ((project := self.index.project_of(run)) and project.key == here))
+        ]
+        if held := len(ids) - len(readable):
+            self.index.remark(
+                f"{self.place.id}: left out {count(held, 'run')} from another provider or project than this "
+                f"conversation's. The user can compile them with `wb compile-wiki {self.place.id}` in a terminal."
+            )
+        return readable
 
     def _pending(self, for_model: bool, deep: bool = True) -> list[str]:
         return pending_runs(self.index, self.place.id, for_model, deep).get(self.place.id, [])

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from workbench.compiler.evidence import is_refinement, quotes
+from workbench.compiler.nearest import given_to
 from workbench.compiler.pages import Located, Pages
 from workbench.compiler.rebuilding import sealed_runs
 from workbench.compiler.reply import Edit
@@ -40,7 +41,7 @@ class Editor:
         """Says whether it `added`, `confirmed`, `revised` or `retired` a lesson, or was `skipped`."""
         if edit.op == "add":
             about = edit.skill if edit.skill and edit.basis != "agent" else self.pages.own.id
-            return self._add(edit, self._home(about, edit.scope, edit.run), about)
+            return self._add(edit, self._home(about, edit.scope, edit), about)
         target = self.pages.locate(edit.lesson, edit.run)
         if not (target and self.pages.may_change(target.page)):
             return "skipped"
@@ -56,11 +57,11 @@ class Editor:
         self._retire(target, edit)
         return "retired"
 
-    def _home(self, about: str, scope: str, run: Run) -> Place:
+    def _home(self, about: str, scope: str, edit: Edit) -> Place:
         """The page for a lesson. Where its skill lives in the project's repository, that is the scope already."""
-        skill = self.pages.named(about, run) or self.pages.own
-        if scope == "me" or (scope == "project" and not self.pages.index.owns(skill, run)):
-            return self.pages.private(run)[scope]
+        skill = self.pages.named(about, edit.run) or self.pages.own
+        if scope == "me" or (scope == "project" and (edit.unshared or not self.pages.index.owns(skill, edit.run))):
+            return self.pages.private(edit.run)[scope]
         return skill
 
     def _add(self, edit: Edit, home: Place, about: str, old: Located | None = None) -> str:
@@ -98,14 +99,19 @@ class Editor:
         runs = {self.pages.cited(run, about) for run in (edit.run.id, *edit.earlier)}
         # What only the agent says cannot borrow the standing of the lesson that it adds to.
         inherits = refines and (edit.basis != "agent" or edit.text == before.text)
+        inherited = set(before.runs if inherits else ()) - runs
+        # Cues are out of the reader's sight, and may hold a project's names although the text no longer does.
+        is_widened = bool(old and _breadth(home) > _breadth(old.page))
         lesson = Lesson(
             id=self.pages.draft(home).free_id(edit.text, ""),
             text=edit.text,
-            runs=tuple(sorted(runs.union(before.runs if inherits else ()))),
+            runs=tuple(sorted(runs | inherited)),
+            inherited=tuple(sorted(RunId(run).local.key for run in inherited)),
+            local=not home.scope and (edit.scope == "project" if edit.scope else before.is_local),
             replaces=before.id,
             skill=about if home.scope else "",
             reach=_reach(edit, before.reach),
-            cues=edit.cues or before.cues,
+            cues=edit.cues or (() if is_widened else before.cues),
             basis=strongest([edit.basis, before.basis]) if inherits and before.basis else edit.basis,
             retaught=inherits and before.retaught,
             held=self.pages.index.settings.review,
@@ -137,7 +143,7 @@ class Editor:
         scope = edit.scope or ("project" if target.lesson.project else "")
         if scope in ("", target.page.scope):
             return target.page
-        home = self._home(target.skill, scope, edit.run)
+        home = self._home(target.skill, scope, edit)
         widens = _breadth(home) > _breadth(target.page)
         return target.page if widens and edit.basis == "agent" else home
 
@@ -177,8 +183,7 @@ class Editor:
         again = is_new and edit.again and lesson.basis != "agent"
         # Where the basis was never recorded, the agent's word would be a step down.
         basis = lesson.basis if edit.basis == "agent" else strongest(filter(None, [lesson.basis, edit.basis]))
-        confirmed = lesson._replace(
-            runs=tuple(sorted({*lesson.runs, run})),
+        confirmed = lesson.borne_out_by([run])._replace(
             basis=basis,
             retaught=lesson.retaught or again,
             cues=lesson.cues or edit.cues,
@@ -226,8 +231,7 @@ class Editor:
         """The run was given this lesson, and only the agent's own words, not the user's or a tool's, repeat it."""
         if edit.basis in ("user", "tool"):
             return False
-        given = (self.pages.locate(ref, edit.run) for ref in edit.run.injected)
-        return any(one and wording_key(one.lesson.text) == wording_key(text) for one in given)
+        return any(wording_key(one.lesson.text) == wording_key(text) for one in given_to(edit.run, self.pages))
 
     def _is_news(self, edit: Edit) -> bool:
         """Whether the evidence is in a part of the run that has not been compiled."""

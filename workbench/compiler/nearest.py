@@ -1,6 +1,7 @@
 """The known lessons that a prompt shows: those the runs were given, and those they are likeliest to bear on."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.base.text import clip
@@ -17,7 +18,6 @@ NEIGHBOURS_SHOWN = 12
 LESSON_CHARACTERS = 24_000
 # How many of each kind are shown besides those that were given.
 OWN_SHOWN, PRIVATE_SHOWN, OTHERS_SHOWN = 60, 40, 40
-MAX_GIVEN = 80
 MAX_QUERIES = 60
 
 
@@ -39,7 +39,12 @@ class Shown(NamedTuple):
 
 def neighbours_of(pages: Pages, run: Run | None) -> list[ShownNeighbour]:
     """The nearest, those with a flow of data first."""
-    return [one for one in _neighbours(pages.index, pages.own.id) if pages.named(one.skill, run)][:NEIGHBOURS_SHOWN]
+    return [one for one in _all_neighbours(pages) if pages.named(one.skill, run)][:NEIGHBOURS_SHOWN]
+
+
+@lru_cache(maxsize=1)
+def _all_neighbours(pages: Pages) -> list[ShownNeighbour]:
+    return _neighbours(pages.index, pages.own.id)
 
 
 @healing
@@ -57,9 +62,15 @@ def _neighbours(index: Index, skill: str) -> list[ShownNeighbour]:
 
 
 def given_to(run: Run, pages: Pages) -> list[Located]:
-    """The lessons that it was given, and that still stand."""
-    found = (pages.locate(ref, run) for ref in run.injected[:MAX_GIVEN])
-    return [one for one in found if one and not one.lesson.retired]
+    """The lessons that it was given, live or retired. Their skill may have been renamed since."""
+
+    def located(ref: str) -> Located | None:
+        name, _, lesson = ref.rpartition("^")
+        is_known = name.startswith("@") or pages.named(name, run)
+        names = [name] if is_known else ["", *(one.skill for one in neighbours_of(pages, run))]
+        return next(filter(None, (pages.locate(f"{name}^{lesson}", run) for name in names)), None)
+
+    return list(filter(None, map(located, run.injected)))
 
 
 def nearest(pages: Pages, run: Run | None, texts: list[str], given: Iterable[Located] = ()) -> list[Located]:

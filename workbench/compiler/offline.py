@@ -8,7 +8,7 @@ from workbench.base.text import clip, count, fold
 from workbench.base.voices import NOT_THE_USER
 from workbench.compiler.evidence import is_stated, was_objected_to
 from workbench.compiler.pages import Pages
-from workbench.compiler.privacy import names_its_project
+from workbench.compiler.privacy import is_personal, names_its_project
 from workbench.compiler.reply import Edit, Judged, Reply, index_cell
 from workbench.skills.markdown import heading, lines_with_fences
 from workbench.store.runs import Run
@@ -32,7 +32,8 @@ def offline_reply(runs: Iterable[tuple[Run, Row | None]], pages: Pages, chinese:
         for text, basis in found.items():
             scope = _scope(text, run, pages)
             if scope != "project" or "project" in pages.private(run):
-                edits.append(Edit("add", run, text, basis, text=text, scope=scope))
+                unshared = run.captured and is_personal(text)
+                edits.append(Edit("add", run, text, basis, text=text, scope=scope, unshared=unshared))
         conclusion = f"{len(found)} 条经验" if chinese else count(len(found), "lesson")
         verdict = Verdict(len(run.follow_ups), True, index_cell(run.topic), conclusion, was_objected_to(run))
         judged.append(Judged(run, verdict))

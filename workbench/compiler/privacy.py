@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from workbench.base.secrets import find_personal_data
 from workbench.base.settings import Settings
 from workbench.base.text import fold
 from workbench.compiler.pages import Pages
@@ -13,6 +14,10 @@ from workbench.store.runs import Run
 
 # Every project has these, so naming one gives nothing away.
 _COMMON_FILES = ("readme.md", "package.json", "pyproject.toml", "requirements.txt", "skill.md", "wiki.md", "meta.md")
+_ABOUT_ONESELF = (
+    r"(?i:\b(?:my|this (?:machine|laptop|computer))\b)|\bI(?:['’]m| am| prefer| like| hate| use)\b"
+    r"|我(?!们)|本机|这台|~[/\\]|/(?:home|Users)/|\b[A-Za-z]:\\"
+)
 
 
 class Marks(NamedTuple):
@@ -23,8 +28,8 @@ class Marks(NamedTuple):
 
 
 def names_its_project(text: str, run: Run, pages: Pages) -> bool:
-    """Whether `text` has the name of the run's project or a path in it, and would be kept outside that project."""
-    if not text.strip() or not run.project or pages.index.owns(pages.own, run):
+    """Whether `text` has the name of the run's project or a path in it."""
+    if not text.strip() or not run.project:
         return False
     marks = _marks(run.project, run.project_key, pages.index.settings)
     plain = _as_words(text)
@@ -32,6 +37,11 @@ def names_its_project(text: str, run: Run, pages: Pages) -> bool:
         return True
     paths = (part.rstrip(".") for part in re.findall(r"[-~:./\\0-9A-Z_a-z]+|[-~./\\\w]+", text))
     return any(_is_in(path, folder) for path in paths if re.search(r"[/\\.]", path) for folder in marks.folders)
+
+
+def is_personal(text: str) -> bool:
+    """Whether it speaks of a person or their machine, which teammates are not to get with a repository."""
+    return bool(re.search(_ABOUT_ONESELF, text) or find_personal_data(text))
 
 
 @lru_cache(maxsize=64)

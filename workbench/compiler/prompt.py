@@ -17,6 +17,7 @@ from workbench.store.runs import FollowUp, Run
 BATCH_RUNS = 12
 BATCH_CHARACTERS = 48_000
 SKILL_CHARACTERS = 8_000
+MAX_GIVEN = 80
 # For all of a run's follow-ups. What the user said matters more than what the agent answered.
 REPLY_CHARACTERS, ANSWER_CHARACTERS = 12_000, 6_000
 
@@ -45,7 +46,7 @@ def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
 
 def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> ModelRequest:
     runs = [_abridged(run) for run in batch]
-    given = [given_to(run, pages) for run in runs]
+    given = [[one for one in given_to(run, pages)[:MAX_GIVEN] if not one.lesson.retired] for run in runs]
     # A correction is the likeliest to contradict a lesson, so the user's replies are looked up first.
     texts = [reply for run in runs for reply in replies_of(run)]
     texts += [text for run in runs for text in (run.errors, run.summary, run.input) if text]

@@ -1,7 +1,10 @@
 """Forgetting what runs have taught, on every page, so that they can be compiled afresh."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from workbench.base.errors import WorkbenchError
+from workbench.compiler.nearest import neighbours_of
 from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.pages import Located, Pages
 from workbench.compiler.rows import Rows
@@ -20,25 +23,45 @@ def sealed_runs(draft: Draft) -> set[str]:
 
 def pages_taught_by(runs: Iterable[Run], pages: Pages) -> list[Place]:
     """Every page on which these runs may have left a mark."""
-    found = [pages.own]
+    found: list[Place | None] = [pages.own]
+    unsure: dict[str, Run] = {}  # A run written by hand keeps no record, and a record may have a skill's old name.
     for run in runs:
-        names = {teaching.lesson.rpartition("^")[0] for teaching in (read_verdict(run.path) or Verdict()).taught}
-        found += pages.private(run).values()
-        found += filter(None, (pages.named(name, run) for name in sorted(names)))
-    return list(dict.fromkeys(found))
+        names = sorted({ref.rpartition("^")[0] for ref in _taught(run)})
+        named = [pages.named(name, run) for name in names]
+        found += [*pages.private(run).values(), *named]
+        if RunId(run.id).by_hand or not all(named):
+            unsure[run.project_key] = run
+    near = (pages.named(one.skill, run) for run in unsure.values() for one in neighbours_of(pages, run))
+    found += (page for page in near if page and page.wiki.exists() and _is_sound(page, pages))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _is_sound(page: Place, pages: Pages) -> bool:
+    with suppress(WorkbenchError):
+        return bool(pages.draft(page))
+    return False
+
+
+def _taught(run: Run) -> list[str]:
+    return [teaching.lesson for teaching in (read_verdict(run.path) or Verdict()).taught]
 
 
 def rebuildable(runs: list[Run], pages: Pages, for_model: bool) -> list[Run]:
     """Those of `runs` that can be compiled afresh without undoing a correction.
 
-    Without a model, that excludes whatever a model compiled. A run whose lesson was retracted, or retired by a run
-    that stays as it is, would only teach it again.
+    Without a model, that excludes whatever a model compiled or tidied. A run whose lesson was retracted, or retired by
+    a run that stays as it is, would only teach it again.
     """
     taught = pages_taught_by(runs, pages)
     sealed = {key for page in taught for key in sealed_runs(pages.draft(page))}
     rows = Rows(pages)
     chosen = {run.id for run in runs if RunId(run.id).key not in sealed and (for_model or _is_offline(run, rows))}
-    retired = [found for found in _lessons_on(taught, pages) if found.lesson.retired_by]
+    lessons = _lessons_on(taught, pages)
+    retired = [found for found in lessons if found.lesson.retired_by]
+    edited = {run.id for run in runs if rows.was_edited(run)}
+    for one in () if for_model else lessons:
+        if one.lesson.retired_by or one.lesson.cues:
+            chosen -= pages.own_runs((*one.lesson.runs, *one.lesson.retired_by), one.skill) - edited
 
     def overruled() -> set[str]:
         found: set[str] = set()
@@ -65,17 +88,33 @@ def forget_runs(runs: list[Run], pages: Pages) -> None:
     ids = {run.id for run in runs}
     for run in ids:
         pages.draft(pages.own).drop_row(run)
-    for found in _lessons_on(pages_taught_by(runs, pages), pages):
-        draft, lesson = pages.draft(found.page), found.lesson
-        if (lesson.by_hand or lesson.promoted or lesson.vouched) and not lesson.note:
-            continue
-        gone = {cited for cited in (*lesson.runs, *lesson.retired_by) if pages.own_runs([cited], found.skill) & ids}
-        evidence = tuple(run for run in lesson.runs if run not in gone)
-        retired_by = tuple(run for run in lesson.retired_by if run not in gone)
-        was_struck_by_hand = lesson.retired and not lesson.retired_by
-        if lesson.runs and not evidence and not lesson.note:
+    lessons = _lessons_on(pages_taught_by(runs, pages), pages)
+    taught = {ref.rpartition("^")[2] for run in runs for ref in _taught(run)}
+
+    def without_these(cited: tuple[str, ...], one: Located) -> tuple[str, ...]:
+        return tuple(run for run in cited if not pages.own_runs([run], one.skill) & ids)
+
+    def is_protected(one: Located) -> bool:
+        return (one.lesson.by_hand or one.lesson.promoted or one.lesson.vouched) and not one.lesson.note
+
+    def stays(one: Located) -> bool:
+        left = without_these(one.lesson.runs, one)
+        return is_protected(one) or left == one.lesson.runs or one.lesson._replace(runs=left).is_founded
+
+    def stays_retired(one: Located) -> bool:
+        """Its heir stays, or else it was tidying that retired it, which compiling would not do again."""
+        is_recorded = not any(RunId(run).by_hand for run in one.lesson.retired_by)
+        return one.lesson.id in replaced or (one.page != pages.own and is_recorded and one.lesson.id not in taught)
+
+    replaced = {one.lesson.replaces for one in lessons if stays(one) and not one.lesson.retired}
+    for one in lessons:
+        draft, lesson = pages.draft(one.page), one.lesson
+        evidence = without_these(lesson.runs, one)
+        retired_by = lesson.retired_by if stays_retired(one) else without_these(lesson.retired_by, one)
+        if not stays(one):
             draft.drop(lesson.id)
-        elif gone:
+        elif (evidence, retired_by) != (lesson.runs, lesson.retired_by) and not is_protected(one):
+            was_struck_by_hand = lesson.retired and not lesson.retired_by
             retired = was_struck_by_hand or bool(retired_by)
             draft.put(lesson._replace(runs=evidence, retired_by=retired_by, retired=retired, at=""))
 

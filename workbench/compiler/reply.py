@@ -24,6 +24,7 @@ class Edit(NamedTuple):
 
     `scope` is `skill`, `project` or `me`. Like `skill`, `reach` and `cues`, it is empty where the reply does not say.
     `earlier` names the compiled runs that show the same. `again` means that the user had to repeat themselves.
+    An `unshared` lesson of a project stays private even if its skill lives in that project.
     """
 
     op: str
@@ -39,6 +40,7 @@ class Edit(NamedTuple):
     refines: bool = False
     earlier: tuple[str, ...] = ()
     again: bool = False
+    unshared: bool = False
 
 
 class Reply(NamedTuple):

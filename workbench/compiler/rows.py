@@ -45,7 +45,8 @@ class Rows:
             return
         topic, conclusion = self._cells(judged)
         taught_privately = run.scope in ("project", "me") or any(page.startswith("@") for page in pages_taught)
-        if taught_privately or names_its_project(f"{topic}\n{conclusion}", run, self.pages):
+        cells, is_at_home = f"{topic}\n{conclusion}", self.pages.index.owns(self.pages.own, run)
+        if taught_privately or (not is_at_home and names_its_project(cells, run, self.pages)):
             topic, conclusion = "", conclusion if is_offline_conclusion(conclusion) else ""
         self.draft.put_row(run.id, topic, conclusion, Row(verdict.follow_ups, verdict.offline, run.content))
 

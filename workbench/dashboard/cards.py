@@ -10,13 +10,13 @@ from workbench.index.learned import Learned, learned_on
 from workbench.index.memos import memo, wiki_checksums
 from workbench.index.served import old_names
 from workbench.skills.locate import Place
-from workbench.steering.history import LessonRecord, lesson_records, refs_of
+from workbench.steering.history import LessonRecord, lesson_records
 
 _STANDING = ("reach", "learned", "source", "followed", "ignored", "wrong", "doubt", "held")
 
 
 class Cards:
-    """`injected` counts the runs that were given each ref. Unless `private`, such lessons are only counted."""
+    """`injected` counts the runs that were given each id. Unless `private`, such lessons are only counted."""
 
     def __init__(self, index: Index, injected: Counter[str], private: bool) -> None:
         self.index, self.injected, self.private = index, injected, private
@@ -64,7 +64,7 @@ class Cards:
             "about": record.skill if record.scope else "",
             "project": record.project,
             "scope": record.scope,
-            "injected": sum(self.injected[ref] for ref in refs_of(record)),
+            "injected": self.injected[record.id],
             **({field: getattr(standing, field) for field in _STANDING} if standing else {}),
         }
         always = {"id": record.id, "text": record.shown, "runs": record.runs, "state": record.state}

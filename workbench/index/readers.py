@@ -38,7 +38,7 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
     path = str(skill_file(place.path))
     stamps = {path: settled_stamp(path)}
-    skill = parse_skill(place.path, settings.max_skill_bytes)
+    skill = parse_skill(place.path, settings.max_skill_bytes, place.is_whole_plugin)
     tokens = estimate_tokens(skill.body)
     skill = skill._replace(description=redact(skill.description), body=redact(without_steps(skill.body)))
     head = (skill.name, fold(skill.name), skill.description, skill.status, skill.enabled, skill.model_invocable)

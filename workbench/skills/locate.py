@@ -54,6 +54,11 @@ class Place(NamedTuple):
         return is_apart and os.path.basename(self.store) == os.path.basename(self.folder)
 
     @property
+    def is_whole_plugin(self) -> bool:
+        """Whether its SKILL.md is at a plugin's root, whose folder is named for a version and not for the skill."""
+        return bool(self.plugin) and self.folder == self.root
+
+    @property
     def in_team(self) -> bool:
         """Whether it is a plugin's skill whose store is in the project's repository."""
         return bool(self.plugin) and os.path.dirname(self.store).endswith(os.sep + TEAM_FOLDER)

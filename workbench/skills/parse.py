@@ -39,8 +39,11 @@ def is_valid_name(name: str) -> bool:
     return len(name) <= MAX_NAME and name == name.lower() and all(word.isalnum() for word in name.split("-"))
 
 
-def parse_skill(folder: Path, max_bytes: int = MIB) -> Skill:
-    """The skill in `folder`. If its file is missing, unreadable, too large or not UTF-8, its status is `error`."""
+def parse_skill(folder: Path, max_bytes: int = MIB, any_name: bool = False) -> Skill:
+    """The skill in `folder`. If its file is missing, unreadable, too large or not UTF-8, its status is `error`.
+
+    With `any_name`, its name need not be the folder's.
+    """
     path, modified = skill_file(folder), 0.0
     try:
         modified = path.stat().st_mtime
@@ -51,7 +54,7 @@ def parse_skill(folder: Path, max_bytes: int = MIB) -> Skill:
         return _unreadable(path, modified, f"the file cannot be read ({error.strerror}); restore it or mend its link")
     if not text.removeprefix(BOM).strip():
         return _unreadable(path, modified, "the file is empty; give it a name, a description and instructions")
-    return _parse(text, path, modified)
+    return _parse(text, path, modified, any_name)
 
 
 def _unreadable(path: Path, modified: float, message: str) -> Skill:
@@ -60,7 +63,7 @@ def _unreadable(path: Path, modified: float, message: str) -> Skill:
     )
 
 
-def _parse(text: str, path: Path, modified: float) -> Skill:
+def _parse(text: str, path: Path, modified: float, any_name: bool = False) -> Skill:
     header = read_header(plain(text))
     fields = _Fields(header)
     if path.name != FILE_NAME:
@@ -70,7 +73,7 @@ def _parse(text: str, path: Path, modified: float) -> Skill:
     if not header.found:
         fields.warn("", "there is no frontmatter; add `name` and `description` between two `---` lines")
     lines = outline(header.body, header.body_line)
-    name = fields.name(os.path.basename(os.path.abspath(path.parent)))
+    name = fields.name(os.path.basename(os.path.abspath(path.parent)), any_name)
     description = fields.description() or fallback_description(lines)
     entries, keywords = _triggers(fields, description, lines)
     parameters, parameter_problems = typed_entries(lines, "Parameters")
@@ -158,14 +161,14 @@ class _Fields:
             self.warn(key, f"`{key}` is taken as {str(default).lower()}; write true or false")
         return FLAGS.get(value, default)
 
-    def name(self, folder: str) -> str:
+    def name(self, folder: str, any_name: bool) -> str:
         name = " ".join(self.text("name").split())
         comparable = normalize("NFKC", name)
         if not name and self.complete:
             self.warn("name", "there is no `name`, so the folder's is used; add one")
         if name and not is_valid_name(comparable):
             self.warn("name", f"`name` should be up to {MAX_NAME} lower-case letters, digits and single hyphens")
-        if name and comparable != normalize("NFKC", folder):
+        if name and not any_name and comparable != normalize("NFKC", folder):
             self.warn("name", f"`name` differs from the folder's name, which is `{folder}`; make them the same")
         return name or folder
 

@@ -32,7 +32,7 @@ class SkillStore:
                 message = f"an earlier library also has `{place.id}`, so this one is left out; rename one of them"
                 self.diagnostics.append(Diagnostic(place.folder, 0, "warning", message))
                 continue
-            skill = parse_skill(place.path, self.settings.max_skill_bytes)
+            skill = parse_skill(place.path, self.settings.max_skill_bytes, place.is_whole_plugin)
             self._ids[place.path] = place.id
             self.diagnostics += skill.diagnostics
             if self._admits(skill):

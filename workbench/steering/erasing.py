@@ -11,6 +11,7 @@ from workbench.base.settings import Settings
 from workbench.skills.locate import Place
 from workbench.steering.withdrawing import blank_rows, quotes
 from workbench.store.editing import edit_wiki
+from workbench.store.moving import leave
 from workbench.store.runs import Run, RunId, dated_folders, read_run, runs_of, runs_under
 from workbench.store.safety import text_of
 from workbench.store.verdicts import read_verdict, write_verdict
@@ -42,6 +43,8 @@ def clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], ta
 
 
 def _blank(draft: Draft, lessons: list[Lesson], own: set[RunId]) -> None:
+    moved = {(lesson.replaces, lesson.text) for lesson in lessons}  # Each left a struck line where it had been.
+    leave(draft, [old for old in draft.lessons.values() if old.retired and (old.id, old.text) in moved])
     blank_rows(draft, (run for run in draft.rows if run in own or quotes(" ".join(draft.cells(run) or ()), lessons)))
 
 

@@ -115,7 +115,7 @@ def history(index: Index, place: Place, name: str) -> History:
 
     injected: dict[str, int] = {}
     for run in everything:
-        if not refs_of(record).isdisjoint(run.injected):
+        if name in ids_given(run):
             injected[outcome_of(run)] = injected.get(outcome_of(run), 0) + 1
     earlier = chain({one.id: one.replaces for one in wiki.lessons.values()})
     later = chain({one.replaces: one.id for one in wiki.lessons.values()})
@@ -128,9 +128,9 @@ def outcome_of(run: RunFacts) -> str:
     return "corrected" if run.corrected else run.outcome
 
 
-def refs_of(lesson: LessonRecord) -> set[str]:
-    """How runs name it. A private lesson may have been given to some while it stood in its skill's wiki."""
-    return {lesson.ref, f"{lesson.skill}^{lesson.id}"}
+def ids_given(run: RunFacts) -> set[str]:
+    """Without their pages: a lesson may have moved since, or its skill been renamed."""
+    return {ref.rpartition("^")[2] for ref in run.injected}
 
 
 def _wiki(index: Index, place: Place) -> Wiki:

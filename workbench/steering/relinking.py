@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from workbench.base.files import BOM, FileFault
+from workbench.base.files import BOM, FileFault, read_exact, write_atomic
 from workbench.index import Index
-from workbench.skills.locate import Place
+from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import repository_of
 from workbench.store.editing import edit_wiki
 from workbench.store.private import every_page, project_page
@@ -30,6 +30,8 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
         return
     word = max(re.findall(r"\w+", seen.id), key=len, default="")  # The rest of the id may be written escaped.
     for page in _pages_that_know(index, old, place):
+        with suppress(FileFault):
+            _relink_meta(page, {seen.rel: place.rel, seen.id: place.id})
         if word in text_of(page.wiki):
             is_in_vault = old_base and base and page.root == place.root
             prepare = partial(_with_base, old=old_base, new=base) if is_in_vault else str
@@ -47,6 +49,19 @@ def _pages_that_know(index: Index, old: Remembered, place: Place) -> list[Place]
         elsewhere = (one.live for one in remembered(settings) if one.folder != old.folder)
         pages = [*filter(None, elsewhere), *index.places(), *every_page(settings)]
     return list({page.store: page for page in pages if page.store != place.store}.values())
+
+
+def _relink_meta(page: Place, names: dict[str, str]) -> None:
+    """A link in meta.md ties two skills. `names` has the new name for each old one."""
+    path = page_in(page.desk, "meta.md")
+    if page.scope or path.is_symlink() or not path.exists():
+        return
+    text = before = read_exact(path)
+    for old, new in names.items():
+        link = rf"(?i)(\[\[(?:\.\./|_graph/)*){re.escape(old)}(?=[]|#\\]|/(?:raw/|(?:SKILL|wiki|meta)\b))"
+        text = re.sub(link, rf"\g<1>{link_text(new)}", text) if old and new else text
+    if text != before:
+        write_atomic(path, text)
 
 
 def _rename(draft: Draft, old: str, new: str) -> None:

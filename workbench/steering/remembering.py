@@ -58,6 +58,7 @@ def remember(index: Index, wish: Wish) -> Steered:
         return _replace(index, wish._replace(text=text))
     page, about = _home(index, wish.skill or "", wish.scope or ("skill" if wish.skill else "me"))
     lesson = Lesson("", text, skill=about if page.scope else "", reach=_reach(wish.always, about, ""))
+    lesson = lesson._replace(local=wish.scope == "project" and not page.scope)
     change = edit_wiki(page, index.settings, partial(_arrive, page, _vouched(lesson)))
     return _steered(index, "known" if change.before else "added", [change])
 
@@ -126,6 +127,7 @@ def _replace(index: Index, wish: Wish) -> Steered:
     if is_reworded:
         new = Lesson("", wish.text, (), new.project, old.id, skill=new.skill, reach=reach, cues=old.cues)
         new = _vouched(new)
+    new = new._replace(local=not page.scope and (wish.scope == "project" if wish.scope else old.is_local))
     if is_moved:
         return _steered(index, "moved", _move(index, source, old, page, new))
 
@@ -162,7 +164,8 @@ def _arrive(page: Place, lesson: Lesson, draft: Draft) -> LessonChange:
     """It keeps its id where that is free. A live lesson with the same words is vouched for in its place."""
     same = (one for one in draft.repeats(lesson) if not one.retired and one.project == lesson.project)
     if not lesson.retired and (known := next(same, None)):
-        draft.put(joined := _vouched(known)._replace(reach=lesson.reach or known.reach))
+        dictated = known.dictated or not (lesson.runs or known.note)
+        draft.put(joined := _vouched(known)._replace(reach=lesson.reach or known.reach, dictated=dictated))
         return LessonChange(page, known, joined)
     if not lesson.id or lesson.id in draft.written or f"lesson {lesson.id}" in draft.retracted:
         lesson = lesson._replace(id=draft.free_id(lesson.text, lesson.project), salt="")

@@ -15,7 +15,7 @@ from workbench.skills.locate import Place
 from workbench.steering.erasing import clear_conclusions, same_turn
 from workbench.steering.orphans import orphan_named
 from workbench.steering.undoing import FOLDER as UNDO_FOLDER
-from workbench.steering.withdrawing import Withdrawal, full_name, withdraw_lesson, withdraw_run
+from workbench.steering.withdrawing import Withdrawal, full_name, touched_by, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
 from workbench.store.private import every_page
 from workbench.store.projects import checkouts
@@ -97,6 +97,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         home = index.settings.home
         for folder in (home / "pages", home / "drafts", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
             remove_tree(folder)
+        (home / "history").unlink(missing_ok=True)  # What was typed at the prompt of `wb run`.
         index.purge()
         if kind == "run" and (left := list_runs(place).get(target)):
             raise FileFault(left, "is retracted but could not be deleted; delete that folder yourself")
@@ -155,19 +156,26 @@ def _retract_lesson(index: Index, place: Place, name: str, erase: bool) -> list[
 def _retract_run(index: Index, place: Place, run: RunId, pages: list[Place], erase: bool) -> list[_Change]:
     """From the skill's own page and its copies, and from every page that cites it."""
     settings, cited = index.settings, RunId.of(run, run.skill or place.id)
-    withdraw = partial(withdraw_run, run=cited, erase=erase, taught=partial(_taught, [place, *pages]))
-    changes = [(place, edit_wiki(place, settings, partial(withdraw, page=place.id)))]
     copies = _copies(index, place, run, erase)
     own = {page.store for page in (place, *copies)}
-    for page in (*copies, *(page for page in pages if page.store not in own)):
-        # Another project may have a skill of the same name, whose runs are its own.
-        page_id = place.id if page.store in own else "" if page.id == place.id else page.id
-        if (run.day if run.by_hand else run.key) in text_of(page.wiki):
-            with _unless_faulty(index):
-                change = edit_wiki(page, settings, partial(withdraw, page=page_id))
-                changes.append((page if page.store not in own else place, change))
+    # Another project may have a skill of the same name, whose runs are its own.
+    ids = dict.fromkeys(copies, place.id)
+    ids |= {page: "" if page.id == place.id else page.id for page in pages if page.store not in own}
+    citing = {page: ids[page] for page in ids if (run.day if run.by_hand else run.key) in text_of(page.wiki)}
+    touched = [
+        lesson
+        for page, page_id in (citing | {place: place.id}).items()
+        for lesson in touched_by(cited, Wiki(text_of(page.wiki)), page_id)
+    ]
+    withdraw = partial(withdraw_run, run=cited, erase=erase, taught=partial(_taught, [place, *pages]), touched=touched)
+    changes = [(place, edit_wiki(place, settings, partial(withdraw, page=place.id)))]
+    for page, page_id in citing.items():
+        with _unless_faulty(index):
+            change = edit_wiki(page, settings, partial(withdraw, page=page_id))
+            changes.append((page if page.store not in own else place, change))
     with skill_lock(place, settings):
-        for page in (*copies, place) if erase else ():
+        # Editing may have made the first safety copy, so the copies are looked up again.
+        for page in (*_copies(index, place, run, erase), place) if erase else ():
             if is_inside(page.raw, page.store):
                 erase_run(page.raw, run)
     with suppress(OSError):

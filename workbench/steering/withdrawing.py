@@ -8,6 +8,7 @@ from workbench.store.runs import RunId
 from workbench.store.verdicts import Teaching
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson, Tombstone, strongest
+from workbench.store.wiki.page import Wiki
 
 
 class Withdrawal(NamedTuple):
@@ -34,17 +35,21 @@ def withdraw_lesson(draft: Draft, name: str, erase: bool) -> Withdrawal:
 
 
 def withdraw_run(
-    draft: Draft, run: RunId, page: str, erase: bool, taught: Callable[[RunId], list[Teaching]]
+    draft: Draft, run: RunId, page: str, erase: bool, taught: Callable[[RunId], list[Teaching]], touched: list[Lesson]
 ) -> Withdrawal:
-    """`run` names its skill, and `page` is the id of the page that `draft` is. `taught` reads a run's verdict."""
+    """`run` names its skill, and `page` is the id of the page that `draft` is. `taught` reads a run's verdict.
+
+    `touched` is what `touched_by` found on every page, since a revision may be on another page than what it replaced.
+    """
 
     def without(runs: Iterable[str], lesson: Lesson) -> tuple[str, ...]:
         return tuple(cited for cited in runs if full_name(cited, lesson, page) != run)
 
-    def other_evidence(lesson: Lesson) -> set[str]:
-        """Where the run refined a lesson, the evidence that came with that one does not bear out the refinement."""
-        refined = displaced.get(lesson.replaces)
-        return set(without(lesson.runs, lesson)) - set(refined.runs if refined else ())
+    def weakened(lesson: Lesson) -> Lesson:
+        return lesson._replace(runs=without(lesson.runs, lesson))
+
+    def was_only_moved(lesson: Lesson) -> bool:
+        return any((old.id, old.text) == (lesson.replaces, lesson.text) and run in old.retired_by for old in touched)
 
     def teachings(lesson: Lesson, source: RunId) -> list[Teaching]:
         return [teaching for teaching in taught(source) if teaching.lesson.endswith(f"^{lesson.id}")]
@@ -52,14 +57,14 @@ def withdraw_run(
     before = list(draft.lessons.values())
     displaced = {lesson.id: lesson for lesson in before if without(lesson.retired_by, lesson) != lesson.retired_by}
     citing = [lesson for lesson in before if without(lesson.runs, lesson) != lesson.runs]
-    unfounded = {lesson.id: lesson for lesson in citing if not (lesson.note or other_evidence(lesson))}
+    unfounded = {lesson.id: lesson for lesson in citing if not weakened(lesson).is_founded}
     for lesson in citing:
         if lesson.id not in unfounded:
             left = without(lesson.runs, lesson)
-            others = [teachings(lesson, full_name(cited, lesson, page)) for cited in left]
-            draft.put(_reweighed(lesson._replace(runs=left), teachings(lesson, run), others))
+            kept = [teachings(lesson, full_name(cited, lesson, page)) for cited in left]
+            draft.put(_reweighed(weakened(lesson), teachings(lesson, run), kept))
         # Its wording is banned only if no other lesson, such as one for another project, stands on it.
-        elif all(other.id in unfounded for other in draft.repeats(lesson)):
+        elif all(other.id in unfounded for other in draft.repeats(lesson)) and not was_only_moved(lesson):
             draft.retract(lesson, seal_runs=False)
         else:
             draft.drop(lesson.id)
@@ -73,14 +78,27 @@ def withdraw_run(
     back = []
     for lesson in [draft.lessons[name] for name in displaced if name in draft.lessons]:
         # It stays retired if what replaced it has other evidence, or was replaced in its turn.
-        heirs = [heir for heir in before if heir.replaces == lesson.id]
-        against = {cited for heir in heirs for cited in (*other_evidence(heir), *without(heir.retired_by, heir))}
+        heirs = [_in_full(heir, page) for heir in before if heir.replaces == lesson.id]
+        heirs += [heir for heir in touched if heir.replaces == lesson.id and run in heir.runs]
+        others = {RunId(cited) for heir in heirs for cited in (*heir.own_evidence, *heir.retired_by)} - {run}
+        against = {str(cited.local if cited.skill == (lesson.skill or page) else cited) for cited in others}
         against.update(without(lesson.retired_by, lesson))
         draft.put(lesson._replace(retired_by=tuple(sorted(against))))
         if not against and all(other.retired for other in draft.repeats(lesson)):
             back.append(_revived(lesson, draft.free_id(lesson.text, lesson.project)))
             draft.put(back[-1])
     return Withdrawal(list(unfounded.values()), back)
+
+
+def touched_by(run: RunId, wiki: Wiki, page: str) -> list[Lesson]:
+    """The lessons of `page` that `run` bears out or has retired, with every run in them as `RUN|skill`."""
+    lessons = (_in_full(lesson, page) for lesson in wiki.lessons.values())
+    return [lesson for lesson in lessons if run in (*lesson.runs, *lesson.retired_by)]
+
+
+def _in_full(lesson: Lesson, page: str) -> Lesson:
+    runs, retired_by = (tuple(full_name(run, lesson, page) for run in its) for its in (lesson.runs, lesson.retired_by))
+    return lesson._replace(runs=runs, retired_by=retired_by)
 
 
 def full_name(cited: str, lesson: Lesson, page: str) -> RunId:
@@ -104,7 +122,7 @@ def _reweighed(lesson: Lesson, lost: list[Teaching], others: list[list[Teaching]
     kept = [teaching for teachings in others for teaching in teachings]
     if any(teaching.again for teaching in lost) and not any(teaching.again for teaching in kept):
         lesson = lesson._replace(retaught=False)
-    if others and all(others) and any(teaching.basis == lesson.basis for teaching in lost):
+    if others and all(others) and not lesson.dictated and any(teaching.basis == lesson.basis for teaching in lost):
         lesson = lesson._replace(basis=strongest(teaching.basis for teaching in kept))
     return lesson
 

@@ -79,7 +79,7 @@ class _Tidier:
     def merge(self, ref: str, into: str) -> str:
         """The one that is kept gains the evidence, and may not be the weaker or say less."""
         gone, kept = self._live(ref), self._live(into)
-        if not (gone and kept) or gone.ref == kept.ref or gone.page != kept.page:
+        if not (gone and kept) or gone.ref == kept.ref or gone.page != kept.page or kept.lesson.held:
             return "skipped"
         says_less = not _particulars(gone) <= _particulars(kept)
         loses_a_persons_words = gone.lesson.by_hand and not kept.lesson.by_hand
@@ -87,21 +87,23 @@ class _Tidier:
             return "skipped"
         gained = sorted(set(_cited_for(kept, gone)) - set(kept.lesson.runs))
         got_reach = bool(gone.lesson.reach and not kept.lesson.reach)
-        runs, reach = tuple(sorted([*kept.lesson.runs, *gained])), kept.lesson.reach or gone.lesson.reach
+        reach = kept.lesson.reach or gone.lesson.reach
         self._put_away(gone, kept)
-        self.pages.draft(kept.page).put(kept.lesson._replace(runs=runs, reach=reach))
+        self.pages.draft(kept.page).put(kept.lesson.borne_out_by(gained)._replace(reach=reach))
         self.changes.append(TidyChange(kept.ref, runs=gained, got_reach=got_reach))
         return "merged"
 
     def retire(self, ref: str, by: str) -> str:
         """Only a lesson that is no older, no weaker and no narrower settles a contradiction."""
         old, new = self._live(ref), self._live(by)
-        if not (old and new) or old.ref == new.ref:
+        if not (old and new) or old.ref == new.ref or new.lesson.held:
             return "skipped"
         then, now = (last_taught(one.lesson.at, one.lesson.runs, one.skill, self.pages) for one in (old, new))
         is_users = [one.lesson.basis == "user" or one.lesson.by_hand for one in (old, new)]
         is_weaker = new.lesson.basis == "agent" or (is_users[0] and not (is_users[1] or new.lesson.basis == "stated"))
-        is_exception = bool(new.page.scope) and new.page != old.page and old.page.scope != "project"
+        is_projects = [one.page.scope == "project" or self.pages.index.owns(one.page) for one in (old, new)]
+        is_narrower = new.page.scope or (is_projects[1] and not is_projects[0])
+        is_exception = bool(is_narrower) and new.page != old.page and old.page.scope != "project"
         is_older = now < then and not new.lesson.note  # A note has no date.
         if is_weaker or is_exception or is_older:
             return "skipped"

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from workbench.base.text import digest, one_line
 from workbench.base.text import shown as shown
 from workbench.base.tuples import NamedTuple
+from workbench.store.runs import RunId
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
 
 MAX_LESSON = 2000
@@ -20,7 +21,7 @@ _NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]`\\", " "))
 _QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
 _QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C", ord("\u3000"): "%E3%80%80", ord("\xa0"): "%C2%A0"}
 _WEAKEST_FIRST = ("agent", "", "stated", "tool", "user")
-_FLAGS = ("promoted", "retaught", "held", "vouched")
+_FLAGS = ("promoted", "retaught", "held", "vouched", "dictated", "local")
 
 
 class Lesson(NamedTuple):
@@ -35,6 +36,8 @@ class Lesson(NamedTuple):
     `retaught` one had to be taught again. `at` is the UTC instant of its latest evidence or change.
     `salt` is the `project` that a lesson from format 1 was marked with, which went into its id.
     The user has `vouched` for some: no rebuild drops them, and no retraction of the same words under another id.
+    A `dictated` one was there before any run bore it out, and so outlives its runs. `inherited` has the keys of the
+    runs that came with the lesson which it refines. A `local` one is true only of the repository that its page is in.
     """
 
     id: str
@@ -57,6 +60,28 @@ class Lesson(NamedTuple):
     at: str = ""
     salt: str = ""
     vouched: bool = False
+    dictated: bool = False
+    local: bool = False
+    inherited: tuple[str, ...] = ()
+
+    @property
+    def own_evidence(self) -> set[str]:
+        """The runs that bear out these very words, and not only the lesson that they refine."""
+        return {run for run in self.runs if RunId(run).local.key not in self.inherited}
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is one project's, though it may be on a skill's page."""
+        return bool(self.local or self.project or self.salt)
+
+    @property
+    def is_founded(self) -> bool:
+        """Whether it would stand with only the runs that it has."""
+        return self.note or self.dictated or bool(self.own_evidence)
+
+    def borne_out_by(self, runs: Iterable[str]) -> "Lesson":
+        dictated = self.dictated or not (self.runs or self.note)
+        return self._replace(runs=tuple(sorted({*self.runs, *runs})), dictated=dictated)
 
     @property
     def by_hand(self) -> bool:
@@ -132,6 +157,9 @@ def join(versions: list[Lesson]) -> Lesson:
         retaught=any(one.retaught for one in versions),
         held=latest.held,
         vouched=any(one.vouched for one in versions),
+        dictated=any(one.dictated for one in versions),
+        local=any(one.local for one in versions),
+        inherited=max(one.inherited for one in versions),
         at=latest.at,
     )
 
@@ -192,6 +220,7 @@ def lesson_fields(lesson: Lesson) -> list[str]:
         "skill": [lesson.skill],
         "salt": [lesson.salt],
         "replaces": [lesson.replaces],
+        "inherited": list(lesson.inherited),
         "retired-by": list(lesson.retired_by),
         "reach": [lesson.reach],
         "basis": [lesson.basis],

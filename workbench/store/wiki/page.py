@@ -148,7 +148,7 @@ class Wiki:
         if not self.tombstones:
             return lesson
         runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
-        unfounded = lesson.runs and not runs and not lesson.note
+        unfounded = lesson.runs and not (runs or lesson.note or lesson.dictated)
         is_banned = not lesson.vouched and self.forbids(sense(lesson), lesson.project)
         gone = unfounded or is_banned or f"lesson {lesson.id}" in self.retracted
         return None if gone else lesson._replace(runs=runs)

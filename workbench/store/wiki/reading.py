@@ -140,6 +140,9 @@ def _record(lines: list[str], first: int, last: int) -> WrittenLesson | None:
         basis=fields.get("basis", ""),
         retaught="retaught" in fields,
         vouched="vouched" in fields,
+        dictated="dictated" in fields,
+        local="local" in fields,
+        inherited=_listed(fields.get("inherited", "")),
         held="held" in fields,
         at=fields.get("at", ""),
     )
