@@ -120,7 +120,7 @@ def test_the_wiki_goes_in_without_what_is_private(library, churn, home):
     page = contents(packed.path)["churn/wiki.md"].decode()
     assert not any(word in page.lower() for word in ("acme", "guess", "mine", "private"))
     shutil.unpack_archive(packed.path, home / "theirs", "zip")
-    with Library(home / "theirs") as theirs:
+    with Library(home / "theirs", cwd=home) as theirs:
         assert sorted(served(theirs, "churn")) == ["The export is in UTC.", "[Refunds] They lag a week."]
 
 
