@@ -9,8 +9,9 @@ import subprocess
 import pytest
 
 from tests.hook.conftest import NOTE
-from tests.hook.conversations import runs
-from tests.support import make_skill, read, served
+from tests.hook.conversations import files_with, runs, wb_home
+from tests.support import learn, lesson_id, make_skill, read, served
+from workbench import Library
 from workbench.agents.hook_command import HookCommand, parse_command
 from workbench.base import sharing
 from workbench.base.files import write_atomic
@@ -79,3 +80,15 @@ def test_a_file_that_is_open_elsewhere_is_replaced_once_it_is_free(tmp_path, mon
     monkeypatch.setattr(os, "replace", shared)
     write_atomic(tmp_path / "wiki.md", "new")
     assert read(tmp_path / "wiki.md") == "new"
+
+
+def test_erasing_reaches_an_index_that_cannot_be_deleted(library, alpha, monkeypatch):
+    """As on Windows, while another process has it open."""
+    learn(library, "alpha", "The door code is ZEBRA.")
+    with Library(*library.named) as other:
+        assert len(served(other, "alpha")) == 2 and files_with("ZEBRA", wb_home() / "index")
+        with monkeypatch.context() as windows:
+            windows.setattr("workbench.index.database._remove", lambda _: None)
+            library.retract("alpha", lesson_id(library, "alpha", "ZEBRA"), erase=True)
+        assert not files_with("ZEBRA", wb_home() / "index")
+        assert served(other, "alpha") == served(library, "alpha") == [NOTE]

@@ -174,6 +174,8 @@ class Database:
         self.close()
         for path in (self.settings.home / "index").glob("*.sqlite"):
             _remove(str(path))
+            if path.exists():
+                _empty(str(path))
         for path in (self.settings.home / "index" / RESERVES).glob("*"):
             path.unlink(missing_ok=True)
 
@@ -238,6 +240,18 @@ def _remove(file: str) -> None:
     for suffix in ("-wal", "-shm", ""):
         with suppress(OSError):
             os.unlink(file + suffix)
+
+
+def _empty(file: str) -> None:
+    """Windows deletes no file that another process has open, as `wb mcp` may have. That process then heals."""
+    script = """PRAGMA writable_schema = ON; DELETE FROM sqlite_master; PRAGMA writable_schema = RESET;
+        PRAGMA user_version = 0; VACUUM"""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(file, timeout=10, isolation_level=None)) as db:
+        db.executescript(script)
+        is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if not is_busy:
+            return
+    raise WorkbenchError(f"{file}: is in use and may still hold erased text; stop other wb programs and delete it")
 
 
 D = TypeVar("D", bound=Database)
