@@ -11,7 +11,6 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
 
 from workbench import agents
 from workbench.agents.libraries import choose_roots
@@ -23,8 +22,10 @@ from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.skills.roots import Root, named_in_environment
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from threading import Event
+    from typing import Any, Literal, Self
 
     import networkx as nx
 

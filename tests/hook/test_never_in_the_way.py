@@ -126,14 +126,16 @@ def test_what_each_event_loads(wb):
     wb("connect")
     wb("context", "alpha")
     never = {"typer", "rich", "yaml", "jinja2", "networkx", "anthropic", "filelock", "dataclasses", "tomllib", "shutil"}
+    never |= {"typing", "tempfile", "hashlib", *(["subprocess"] if sys.platform == "linux" else [])}
     library = {"sqlite3", "pathlib", "workbench.library"}
     session = {"session_id": "s", "last_assistant_message": "Done."}
     for event in ("SessionStart", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"):
         modules = loaded(session | {"hook_event_name": event})
-        assert "workbench.hook.handlers" in modules and not modules & {*never, *library, "typing", "subprocess"}
+        assert "workbench.hook.handlers" in modules and not modules & {*never, *library, "subprocess"}
     assert not loaded(session | {"hook_event_name": "UserPromptSubmit", "prompt": "go"}) & {*never, *library}
     modules = loaded(CALL)
-    assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "tempfile", "hashlib"}
+    assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "workbench.store.runs"}
+    assert sum(module.startswith("workbench") for module in modules) <= 95  # Each costs a seventieth of a bare start.
     assert not loaded(session | {"hook_event_name": "Stop"}) & {*never, *library}
     settle()
     assert len(runs("alpha")) == 1

@@ -1,8 +1,12 @@
 """The two ways a fault is reported: an error stops a command, a diagnostic does not."""
 
-from typing import Literal
+from __future__ import annotations
 
 from workbench.base.tuples import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 
 class WorkbenchError(Exception):

@@ -1,15 +1,20 @@
 """The settings in `WB_HOME`'s config.toml."""
 
+from __future__ import annotations
+
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from workbench.base.backends import BACKEND_CHOICES
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import MIB, FileFault, StrPath, read_text
 from workbench.base.home import home_folder, make_folder
 from workbench.base.tuples import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
 _CHOICES = {

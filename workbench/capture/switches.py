@@ -3,15 +3,20 @@
 A list of what is off always wins. A list of what is on makes exceptions to a switch that is off everywhere.
 """
 
+from __future__ import annotations
+
 import os
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
 
 from workbench.base.files import StrPath, is_inside
 from workbench.base.settings import Settings
 from workbench.base.text import fold
 from workbench.skills.roots import main_checkout, project_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 
 def allows(settings: Settings, switch: Literal["capture", "inject"], cwd: StrPath, *names: str) -> bool:

@@ -1,8 +1,9 @@
 """The lessons that a skill may be told, each with whose it is to that skill and how far it is to be believed."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
-from typing import Literal
 
 from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
@@ -10,9 +11,14 @@ from workbench.graph.related import Relation
 from workbench.index import Index
 from workbench.index.served import NO_RECORD, LessonFacts, Record, is_unconfirmed, lesson_facts, overridden, records
 
-# A lesson is about this skill, one upstream, another neighbour or a similar one; or else it is the user's or the
-# project's and was learned elsewhere.
-Kinship = Literal["own", "upstream", "neighbour", "similar", "elsewhere"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    # A lesson is about this skill, one upstream, another neighbour or a similar one; or else it is the user's or the
+    # project's and was learned elsewhere.
+    Kinship = Literal["own", "upstream", "neighbour", "similar", "elsewhere"]
+
 _TRUST = {"user": 1.0, "tool": 0.8, "agent": 0.0}
 # A lesson's standing decides among those that fit a task equally. These add up to less than a good fit does.
 FOR_BASIS, FOR_EVIDENCE, FOR_FOLLOWED, FOR_PRIVATE, FOR_RECENT = 0.3, 0.15, 0.15, 0.05, 0.05

@@ -13,12 +13,16 @@ from typing import NamedTuple
 import networkx as nx
 
 from workbench.graph.declared import Declarations
-from workbench.graph.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Basis, Tie, observed, reason, resolved
+from workbench.graph.related import BASES, DOWNSTREAM, MAX_SIMILAR, UPSTREAM, Tie, observed, reason, resolved
 from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
 from workbench.index.ties import all_links, declared_terms, file_writers
 from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from workbench.graph.related import Basis
 
 # Scored pairs: as many as 1,000 skills make when all share a term, and as many as a picture or a summary needs.
 MAX_EDGES = 500_000

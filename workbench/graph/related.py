@@ -1,8 +1,9 @@
 """A skill's neighbours, straight from the index: declared ones by score, then linked, observed and similar ones."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from workbench.base.text import fold
 from workbench.base.tuples import NamedTuple
@@ -21,7 +22,12 @@ from workbench.index.ties import (
 from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place, page_in
 
-Basis = Literal["declared", "linked", "observed", "similar"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Basis = Literal["declared", "linked", "observed", "similar"]
+
 BASES: tuple[Basis, ...] = ("declared", "linked", "observed", "similar")
 MAX_SIMILAR = 10
 MAX_INCOMING = 200

@@ -14,9 +14,13 @@ import networkx as nx
 from workbench.base.errors import UsageError
 from workbench.base.text import fold
 from workbench.graph.network import SkillGraph
-from workbench.graph.related import BASES, Basis
+from workbench.graph.related import BASES
 from workbench.ranking.everyday import chinese_runs, english_runs, names_a_subject
 from workbench.ranking.words import singular
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from workbench.graph.related import Basis
 
 CENTRAL = 10
 _BACKBONE = 4

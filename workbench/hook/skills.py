@@ -1,15 +1,20 @@
 """The events that start a skill: its run is opened, and its lessons are given once in each lane that runs it."""
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from workbench.agents.events import SkillStarted
 from workbench.capture.open_run import OpenRun, kept
 from workbench.capture.sessions import Session
 from workbench.hook.call import HookCall
 from workbench.hook.starting import MAX_TASK, StartingSkill
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 SMALLEST_BLOCK = 1_000
 # In bytes. Telling lessons again costs less than reading more.

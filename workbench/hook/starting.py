@@ -1,7 +1,8 @@
 """A skill that is starting: finding it, choosing its lessons, and opening its run."""
 
+from __future__ import annotations
+
 import time
-from typing import Any
 
 from workbench.agents.libraries import choose_roots
 from workbench.base.log import log, log_error
@@ -17,6 +18,10 @@ from workbench.library import Library
 from workbench.notices.language import note_language
 from workbench.skills.locate import Place
 from workbench.steering.attending import attend
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_TASK = 4_000
 HURRY_SECONDS = 0.4

@@ -1,17 +1,26 @@
 """The index file: its tables, and getting past one that is missing, damaged, busy or from another version."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
 from zlib import crc32
 
 from workbench import ranking
 from workbench.base.errors import WorkbenchError
 from workbench.base.settings import Settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Concatenate, ParamSpec, TypeVar
+
+    D = TypeVar("D", bound="Database")
+    P = ParamSpec("P")
+    R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
 VERSION = 16
@@ -121,7 +130,7 @@ class Database:
         with self.progress(label) as tell:
             yield lambda done: tell(done, total)
 
-    def once(self, subject: str, work: "Callable[[], R]") -> "R":
+    def once(self, subject: str, work: Callable[[], R]) -> R:
         """For what lies outside the index: it is worked out once in a query, and afresh for the next."""
         if not self.depth:
             return work()
@@ -252,11 +261,6 @@ def _empty(file: str) -> None:
         if not is_busy:
             return
     raise WorkbenchError(f"{file}: is in use and may still hold erased text; stop other wb programs and delete it")
-
-
-D = TypeVar("D", bound=Database)
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 def healing(query: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P], R]:

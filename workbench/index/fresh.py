@@ -1,10 +1,11 @@
 """The index as its users see it: refresh what you are about to read, and find a skill by name."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.settings import Settings
@@ -16,12 +17,16 @@ from workbench.skills.locate import Place, is_as_found
 from workbench.skills.roots import Root
 from workbench.store.private import ME, PROJECT, my_page, project_page
 from workbench.store.projects import Project, home_project, is_key, project_at, project_with
-
-if TYPE_CHECKING:
-    from workbench.store.runs import Run
 from workbench.store.team import Team, team_at
 
-Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from workbench.store.runs import Run
+
+    Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
+
 _PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
 _SECONDS_PER_WRITE = 0.1
 
@@ -65,7 +70,7 @@ class Index(Database):
     def project_key(self) -> str:
         return self.current_project.key
 
-    def project_of(self, run: "Run") -> Project | None:
+    def project_of(self, run: Run) -> Project | None:
         """The project that a run came from. One from format 1 has only a name, and one made by hand has none."""
         if is_key(run.project_key):
             return project_with(run.project_key, run.project, self.settings)
@@ -76,7 +81,7 @@ class Index(Database):
         project_at(self.cwd, self.settings)  # So that this folder is among those that the name could mean.
         return project_called(run.project, self.settings)
 
-    def owns(self, place: Place, run: "Run | None" = None) -> bool:
+    def owns(self, place: Place, run: Run | None = None) -> bool:
         """Whether the skill lives in the repository of the current project, or of the one that `run` came from."""
         project = self.project_of(run) if run else self.current_project
         return project is not None and home_project(place, self.settings) == project.key
@@ -87,7 +92,7 @@ class Index(Database):
         return list(self._pages(self.current_project).values())
 
     @healing
-    def pages_for(self, run: "Run") -> dict[str, Place]:
+    def pages_for(self, run: Run) -> dict[str, Place]:
         """The private pages that a run may teach, by scope. Without a project it has only `me`."""
         return self._pages(self.project_of(run))
 

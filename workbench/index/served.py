@@ -3,9 +3,10 @@
 Nothing here gives a lesson of another project, or one that is held for review.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from workbench.base.stamps import stamp
 from workbench.base.tuples import NamedTuple
@@ -15,6 +16,7 @@ from workbench.index.pages import FIRST_PAGE
 from workbench.skills.locate import Place
 from workbench.store.projects import Project, home_project, project_folder
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from workbench.store.wiki.lines import Lesson
 
@@ -80,7 +82,7 @@ class Served(NamedTuple):
     at: str = ""
 
     @classmethod
-    def of(cls, lesson: "Lesson", page: Place) -> "Served":
+    def of(cls, lesson: Lesson, page: Place) -> Served:
         skill = lesson.skill if page.scope else page.id
         marks = (page.scope, lesson.reach, lesson.basis, lesson.retaught, lesson.at)
         return cls(lesson.id, skill, lesson.text, list(lesson.runs), lesson.project, lesson.heading, *marks)

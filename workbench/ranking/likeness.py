@@ -1,5 +1,7 @@
 """Which skills read alike, judged by a short gist of each: its head, its commonest terms and its commonest pairs."""
 
+from __future__ import annotations
+
 import marshal
 import math
 import os
@@ -12,9 +14,13 @@ from itertools import islice, pairwise
 from sys import intern
 
 from workbench.base.tuples import NamedTuple
-from workbench.ranking.postings import Key, Postings, leaders, rarity
+from workbench.ranking.postings import Postings, leaders, rarity
 from workbench.ranking.words import is_unspaced, spellings, terms, weight, words
 from workbench.skills.locate import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from workbench.ranking.postings import Key
 
 GIST_TERMS, GIST_PAIRS = 150, 120
 # A skill is listed under its commonest terms, and looks for others by fewer of them.

@@ -1,16 +1,21 @@
 """Which rows hold a term. The full-text tables serve only as inverted lists; all scoring is done outside them."""
 
+from __future__ import annotations
+
 import math
 import sqlite3
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Key = TypeVar("Key")
 
 # Rarity is reckoned as if the library had this many more entries, so that in one of three it still means something.
 IMAGINED_ROWS = 20
 FEW_TERMS = 8
-
-Key = TypeVar("Key")
 
 
 class Postings:

@@ -4,15 +4,17 @@ A repository's wikis speak only to that repository's skills until the user has r
 repository can bring runs of its own, so the proof is a note in wb's home that names a run which was recorded here.
 """
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from workbench.base.files import FileFault, write_if_changed
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place, kept_name
 from workbench.skills.repositories import repository_of
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from workbench.store.runs import RunId
 
@@ -40,7 +42,7 @@ def was_run_here(place: Place, settings: Settings) -> bool:
     return False
 
 
-def note_run(place: Place, settings: Settings, run: "RunId") -> None:
+def note_run(place: Place, settings: Settings, run: RunId) -> None:
     if repository_of(place.root):
         with suppress(OSError, FileFault):
             latest = [*_noted(place, settings), f"{run.day} {run.key}"][-_RUNS_NOTED:]

@@ -1,14 +1,19 @@
 """Where Claude Code keeps its settings, skills and plugins."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from workbench.base.files import MIB, FileFault, read_text
 from workbench.skills.roots import Root, folders_upward, project_root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def claude_home() -> Path:

@@ -1,16 +1,21 @@
 """The plugins that Claude Code loads, and which of their files it takes for skills and commands."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from workbench.agents.claude_code.folders import claude_home, managed_settings, read_json, settings_files
 from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.base.files import is_inside
 from workbench.base.tuples import NamedTuple
 from workbench.skills.roots import CHILDREN, ITSELF, Root
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 OWN_NAME = "wb@skill-workbench"
 

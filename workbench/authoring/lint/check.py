@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.agents.listing import listed_as
 from workbench.authoring.file_list import read_file_list
@@ -17,7 +17,7 @@ from workbench.authoring.lint.links import Links, file_list_findings
 from workbench.authoring.lint.specification import field_findings, parser_findings
 from workbench.base.files import FileFault, read_exact, read_text
 from workbench.base.text import count, fold
-from workbench.index import Aspect, Index, healing
+from workbench.index import Index, healing
 from workbench.index.listing import pending_runs
 from workbench.index.memos import memo
 from workbench.index.skills import SkillFacts, skill_facts
@@ -26,7 +26,10 @@ from workbench.skills.parse import skill_file
 from workbench.store.runs import RunId
 from workbench.store.wiki.page import read_page, read_wiki
 
-_UNREADABLE: dict[Aspect, str] = {"meta": "unreadable-meta", "runs": "unreadable-run"}
+if TYPE_CHECKING:
+    from workbench.index.fresh import Aspect
+
+_UNREADABLE: "dict[Aspect, str]" = {"meta": "unreadable-meta", "runs": "unreadable-run"}
 
 
 @healing
