@@ -13,7 +13,8 @@ from io import BufferedReader
 
 from workbench.base.stamps import stamp
 
-FORMAT = 2
+FORMAT = 3
+SHELVES = 64
 _UNREADABLE = (OSError, ValueError, EOFError, TypeError)
 AT_A_TIME = 3
 MAX_READ = 2000
@@ -41,9 +42,9 @@ class Recalled:
 class Reserve:
     """`entries` has a line for each lesson, best first: its ref, heading, line and plain words, with tabs between.
 
-    `postings` has a line for each term: the term, a tab, and the numbers of the entries that hold it. `watched` has
-    the stamps of the files that it was made from, and `pages` their numbers. Both texts stay in UTF-8, since to
-    decode them would take longer than to search them.
+    `postings` has a line for each term, on its `shelf_of`: the term, a tab, and the numbers of the entries that hold
+    it. `watched` has the stamps of the files that it was made from, and `pages` their numbers. The texts stay in
+    UTF-8, since to decode them would take longer than to search them.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Reserve:
         opening: str,
         closing: str,
         entries: bytes,
-        postings: bytes,
+        postings: list[bytes],
     ) -> None:
         self.pages, self.watched, self.opening, self.closing = pages, watched, opening, closing
         self.entries, self.postings = entries, postings
@@ -122,20 +123,23 @@ class Reserve:
         return len(self._lines) + 19
 
     def _holders(self, term: str) -> list[int]:
-        opening = f"\n{term}\t".encode()
-        if (start := self.postings.find(opening)) < 0:
-            return []
-        return list(map(int, self.postings[start + len(opening) : self.postings.index(b"\n", start + 1)].split()))
+        _, is_known, rest = self.postings[shelf_of(term)].partition(f"\n{term}\t".encode())
+        return list(map(int, rest[: rest.index(b"\n")].split())) if is_known else []
 
     def _by_names(self, names: set[str]) -> set[int]:
         """The lessons that have one of these, letter for letter."""
         found: set[int] = set()
         for name in (f" {name} ".encode("utf-8", "replace") for name in names):
             if self.entries.count(name) in range(1, 4 * MAX_HOLDERS):
-                plain = (entry.rpartition(b"\t")[2] for entry in self._lines)
-                holders = [number for number, words in enumerate(plain) if name in words]
+                entries = [(number, entry) for number, entry in enumerate(self._lines) if name in entry]
+                holders = [number for number, entry in entries if name in entry.rpartition(b"\t")[2]]
                 found.update(holders if len(holders) <= MAX_HOLDERS else ())
         return found
+
+
+def shelf_of(term: str) -> int:
+    """Only one shelf is searched for a term."""
+    return (ord(term[0]) + len(term)) % SHELVES
 
 
 def is_too_soon(recalls: int, commands: int) -> bool:

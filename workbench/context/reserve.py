@@ -10,7 +10,7 @@ from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import candidates
 from workbench.context.choosing import Context
 from workbench.context.frame import frame_for
-from workbench.context.recall import Reserve, plain_words, read_reserve, reserved_pages
+from workbench.context.recall import SHELVES, Reserve, plain_words, read_reserve, reserved_pages, shelf_of
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
@@ -95,6 +95,8 @@ def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
         entries.append("\t".join(fields))
         for term in terms[one.lesson.number]:
             holders.setdefault(term, []).append(str(position))
-    postings = "".join(f"\n{term}\t{' '.join(positions)}" for term, positions in holders.items()) + "\n"
-    texts = ("\n".join(entries).encode(), postings.encode())
+    shelves: list[list[str]] = [[] for _ in range(SHELVES)]
+    for term, positions in holders.items():
+        shelves[shelf_of(term)].append(f"{term}\t{' '.join(positions)}\n")
+    texts = ("\n".join(entries).encode(), ["".join(["\n", *shelf]).encode() for shelf in shelves])
     return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, *texts)
