@@ -68,7 +68,8 @@ def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[
     """Which of these skills have a lesson with the text's rare terms, best first. It reads no lesson."""
     postings, votes = Postings(db, "lesson_terms"), dict[int, float]()
     wanted = sorted(telling(words(ends(text, MAX_GLANCE))))
-    postings.tally(votes, {term: 1 / n for term in wanted if 0 < (n := postings.count(term)) <= RARE}, 10 * RARE)
+    counts = {term: len(postings.holders(all_of([term]), RARE + 1)) for term in wanted}  # No further than matters.
+    postings.tally(votes, {term: 1 / n for term, n in counts.items() if 0 < n <= RARE}, 10 * RARE)
     query = f"""SELECT number, skill FROM lessons WHERE number IN ({",".join(map(str, votes))})
         AND +skill IN ({",".join(map(str, skills))})"""
     owners = dict(db.execute(query))
