@@ -1,7 +1,5 @@
 """Agent skills that learn from their runs. `Library` is the way in."""
 
-from importlib import import_module
-
 TYPE_CHECKING = False  # Importing typing for this would slow every hook.
 if TYPE_CHECKING:
     from workbench.base.errors import WorkbenchError
@@ -15,4 +13,6 @@ _MODULES = {"Library": "library", "SkillStore": "skills.store", "WorkbenchError"
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    from importlib import import_module
+
     return getattr(import_module(f"workbench.{_MODULES[name]}"), name)

@@ -1,6 +1,5 @@
 """The `wb` program. A hook goes on its way before anything else is imported."""
 
-import gc
 import os
 import sys
 
@@ -15,10 +14,16 @@ def main() -> int:
     if sys.getfilesystemencoding() == "ascii":
         # With Python's UTF-8 mode switched off in the C locale, Chinese arguments and file names cannot be read.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "workbench", *sys.argv[1:]])
+    from contextlib import suppress
+
     from workbench.cli import main as run
 
     code = run(sys.argv[1:])
-    gc.freeze()  # Otherwise Python searches everything for cycles as it ends, which takes a tenth of a quick command.
+    if not sys.modules.keys() & {"atexit", "threading"}:  # Then nothing waits for the interpreter's end, which is slow.
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code)
     return code
 
 

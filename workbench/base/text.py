@@ -42,7 +42,7 @@ def shown(heading: str, text: str) -> str:
 
 def utf16_length(text: str) -> int:
     """The length as Claude Code counts it."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return len(text.encode("utf-16", "surrogatepass")) // 2 - 1  # Less the BOM. This codec needs no import.
 
 
 def is_chinese(text: str) -> bool:

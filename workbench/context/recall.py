@@ -12,6 +12,7 @@ from functools import cached_property
 from io import BufferedReader
 
 from workbench.base.stamps import stamp
+from workbench.base.text import utf16_length
 
 FORMAT = 3
 SHELVES = 64
@@ -80,7 +81,7 @@ class Reserve:
             if scores[number] < least:
                 break
             ref, heading, line, _ = self._lines[number].decode().split("\t")
-            cost = len(f"{heading}\n{line}\n".encode("utf-16-le", "replace")) // 2
+            cost = utf16_length(f"{heading}\n{line}\n")
             if ref.rpartition("^")[2] not in told_ids and cost <= room:
                 groups[heading] = groups.get(heading, f"{heading}\n") + f"{line}\n"
                 refs.append(ref)
