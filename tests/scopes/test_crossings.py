@@ -236,3 +236,48 @@ def test_an_agent_is_handed_only_the_runs_of_its_provider_and_project(wb, librar
     done = wb("compile-wiki", "up", "--prompt")
     assert ("wombat" in done.stdout, "quokka" in done.stdout, "left out 1 run" in done.stderr) == (True, False, True)
     assert "okapi" not in wb("compile-wiki", "down", "--prompt").stdout
+
+
+@pytest.mark.parametrize("scope", ["", "me"])
+def test_an_exception_outlasts_changes_to_its_rule(library, skills, home, scope):
+    with Library(skills, cwd=home) as elsewhere:
+        _, rule = say(elsewhere, "up", OLD, scope=scope)
+        say(library, "up", "Amounts are whole.", rule, scope="project")
+        run, _ = say(elsewhere, "up", NEW, rule)
+        assert (served(library, "up"), served(elsewhere, "up")) == (["Amounts are whole."], [NEW])
+        elsewhere.retract("up", run.id)
+        assert (served(library, "up"), served(elsewhere, "up")) == (["Amounts are whole."], [OLD])
+
+
+def test_an_exception_to_a_promoted_lesson_says_which_line_does_not_hold(wb, library, skills, home):
+    _, rule = say(library, "up", OLD)
+    wb("promote", "up", "--lesson", rule[3:], "--yes")
+    say(library, "up", "Yen are whole.", rule, scope="project")
+    assert all(words in library.context("up", "go").text for words in ("Yen are whole.", "SKILL.md", OLD))
+    with Library(skills, cwd=home) as elsewhere:
+        assert elsewhere.context("up").text == ""
+    library.retract(rule)
+    assert "no longer holds" in library.context("up").text
+
+
+def test_a_retracted_lesson_does_not_return_through_a_neighbour_that_was_given_it(library):
+    _, ref = say(library, "up", OLD)
+    library.archive("down", "Go.", f"- {OLD}", injected=[ref])
+    library.retract(ref)
+    library.compile_wiki("down", "offline")
+    assert standing(library) == []
+
+
+def test_a_skill_that_leaves_its_repository_leaves_the_projects_lessons_there(shop, skills, home):
+    say(shop, "deploy", "The quokka host is slow.", scope="project")
+    say(shop, "deploy", OLD)
+    (home / "shop/.claude/skills/deploy").rename(skills / "deploy")
+    assert sorted(served(Library(cwd=home / "shop"), "deploy")) == [OLD, "The quokka host is slow."]
+    assert served(Library(), "deploy") == [OLD]
+    assert "quokka" not in read(skills / "deploy/wiki.md")
+
+
+def test_colour_codes_are_no_part_of_a_lesson(library):
+    run = talk(library, "up", OLD)
+    library.apply("up", reply_for(run, {"op": "add", "quote": OLD, "text": f"\x1b[32m{OLD}\x1b[0m"}))
+    assert served(library, "up") == [OLD]
