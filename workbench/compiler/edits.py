@@ -70,7 +70,10 @@ class Editor:
             return "skipped"
         skill = self.pages.named(about, edit.run) or self.pages.own
         near = list(dict.fromkeys([home, skill, self.pages.own, *self.pages.private(edit.run).values()]))
-        if any(self.pages.draft(page).forbids(edit.text, edit.run.project if home.scope else "") for page in near):
+        # The run may only repeat what it was told from another page, where that has been retracted since.
+        heard = (self.pages.named(name, edit.run) for name in {ref.rpartition("^")[0] for ref in edit.run.injected})
+        drafts = map(self.pages.draft, {*near, *filter(self.pages.is_sound, heard)})
+        if any(draft.forbids(edit.text, edit.run.project if home.scope else "") for draft in drafts):
             return "skipped"
         same = [one for one in self._repeats(edit, home, about) if not old or one.ref != old.ref]
         if live := next((one for one in same if not one.lesson.retired), None):
@@ -154,7 +157,8 @@ class Editor:
         """Whether all of a lesson's evidence is this user's, and for a project's `home` from the run's project."""
         lesson, own = target.lesson, self.pages.own
         ids = self.pages.own_runs(lesson.runs, target.skill)
-        if lesson.note or not ids or len(ids) < len(lesson.runs) or not all(run_folder(own, one) for one in ids):
+        is_for_all = lesson.note or lesson.promoted or lesson.dictated  # A person put it where it is.
+        if is_for_all or not ids or len(ids) < len(lesson.runs) or not all(run_folder(own, one) for one in ids):
             return False
         return all(self.pages.private(find_run(own, one)).get(home.scope) == home for one in ids)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeGuard, TypeVar
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault
@@ -103,11 +103,12 @@ class Pages:
 
     def readable(self, page: Place) -> dict[str, Lesson]:
         """Its lessons by id. A neighbour's page that cannot be read has none, and stops nothing."""
-        if page == self.own or page.scope:
-            return self.draft(page).lessons
+        return self.draft(page).lessons if page == self.own or page.scope or self.is_sound(page) else {}
+
+    def is_sound(self, page: Place | None) -> TypeGuard[Place]:
         with suppress(WorkbenchError):
-            return self.draft(page).lessons
-        return {}
+            return bool(page and self.draft(page))
+        return False
 
     def cited(self, run: str, about: str) -> str:
         """A run of the skill being compiled, as evidence for a lesson about the skill `about`."""

@@ -1,9 +1,7 @@
 """Forgetting what runs have taught, on every page, so that they can be compiled afresh."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from workbench.base.errors import WorkbenchError
 from workbench.compiler.nearest import neighbours_of
 from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.pages import Located, Pages
@@ -32,14 +30,8 @@ def pages_taught_by(runs: Iterable[Run], pages: Pages) -> list[Place]:
         if RunId(run.id).by_hand or not all(named):
             unsure[run.project_key] = run
     near = (pages.named(one.skill, run) for run in unsure.values() for one in neighbours_of(pages, run))
-    found += (page for page in near if page and page.wiki.exists() and _is_sound(page, pages))
+    found += (page for page in near if pages.is_sound(page) and page.wiki.exists())
     return list(dict.fromkeys(filter(None, found)))
-
-
-def _is_sound(page: Place, pages: Pages) -> bool:
-    with suppress(WorkbenchError):
-        return bool(pages.draft(page))
-    return False
 
 
 def _taught(run: Run) -> list[str]:

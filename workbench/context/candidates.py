@@ -9,7 +9,16 @@ from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
 from workbench.graph.related import Relation
 from workbench.index import Index
-from workbench.index.served import NO_RECORD, LessonFacts, Record, is_unconfirmed, lesson_facts, overridden, records
+from workbench.index.served import (
+    NO_RECORD,
+    LessonFacts,
+    Record,
+    is_unconfirmed,
+    lesson_facts,
+    overridden,
+    promoted_texts,
+    records,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +35,10 @@ HALF_LIFE_DAYS = 180
 
 
 class Candidate(NamedTuple):
-    """`relation` ties the skill to the one that the lesson is about. `page` is the id of the lesson's page."""
+    """`relation` ties the skill to the one that the lesson is about. `page` is the id of the lesson's page.
+
+    It is an exception to the line of the skill's SKILL.md that it `sets_aside`, if any.
+    """
 
     lesson: LessonFacts
     page: str
@@ -34,6 +46,7 @@ class Candidate(NamedTuple):
     relation: Relation | None
     record: Record
     in_project: bool
+    sets_aside: str = ""
 
     @property
     def ref(self) -> str:
@@ -54,7 +67,7 @@ class Candidate(NamedTuple):
         if self.is_disputed or self.is_unconfirmed:
             return False
         if self.kinship == "own":
-            return bool(self.lesson.reach or self.lesson.retaught)
+            return bool(self.lesson.reach or self.lesson.retaught or self.sets_aside)
         return self.lesson.reach == "all" and bool(self.kinship != "similar" or self.lesson.scope or self.in_project)
 
     @property
@@ -92,6 +105,7 @@ def candidates(index: Index, sources: Sources, numbers: Iterable[int]) -> list[C
     names = {page.number: page.id for page in index.places(wanted)}
     by_name = {names[number]: relation for number, relation in sources.relations.items() if number in names}
     known, exceptions = records(index, [lesson.id for lesson in lessons]), overridden(index, sources.private)
+    promoted = promoted_texts(index, own.number) if exceptions else {}
     found = []
     for lesson in lessons:
         about = lesson.about if lesson.scope else names[lesson.skill]
@@ -100,9 +114,9 @@ def candidates(index: Index, sources: Sources, numbers: Iterable[int]) -> list[C
         one = Candidate(lesson, names[lesson.skill], kinship, relation, known.get(lesson.id, NO_RECORD), in_project)
         is_in_instructions = lesson.promoted and kinship == "own"  # Its neighbours do not load that SKILL.md.
         stays_at_home = kinship != "own" and (one.is_unconfirmed or one.is_disputed)
-        has_exception = exceptions.get(lesson.id, lesson.skill) != lesson.skill
+        has_exception = any(exceptions.get(name, lesson.skill) != lesson.skill for name in lesson.lineage.split())
         if not (is_in_instructions or stays_at_home or has_exception):
-            found.append(one)
+            found.append(one._replace(sets_aside=promoted[lesson.overrides]) if lesson.overrides in promoted else one)
     return found
 
 

@@ -18,6 +18,7 @@ _ENGLISH = {
     "me": "For this user and machine:",
     "same project": "same project",
     "firmly": "IMPORTANT: ",
+    "aside": " So this line of SKILL.md does not hold here: “{line}”",
     "retaught": "the user has had to repeat this",
     "unconfirmed": "unconfirmed: only the agent's own account",
     "disputed": "a later run found this wrong; check it first",
@@ -43,6 +44,7 @@ _CHINESE = {
     "me": "关于这位用户和这台机器：",
     "same project": "同一项目",
     "firmly": "务必遵守：",
+    "aside": "因此 SKILL.md 中的这一行在这里不适用：“{line}”",
     "retaught": "用户已不止一次纠正",
     "unconfirmed": "未证实：只是 agent 自己的说法",
     "disputed": "后来的执行发现它有误，请先核实",
@@ -94,7 +96,8 @@ class Frame:
         lesson = candidate.lesson
         firmly = self.words["firmly"] if lesson.retaught else ""
         evidence = self.words[_evidence_for(candidate)].format(n=lesson.seen)
-        return inert(f"- {firmly}{shown(lesson.heading, lesson.text)} ({evidence}, ^{lesson.id})") + "\n"
+        aside = self.words["aside"].format(line=clip(candidate.sets_aside, 300)) if candidate.sets_aside else ""
+        return inert(f"- {firmly}{shown(lesson.heading, lesson.text)}{aside} ({evidence}, ^{lesson.id})") + "\n"
 
     def more(self, lessons: int) -> str:
         return self.words["more"].format(n=lessons) + "\n" if lessons > 0 else ""

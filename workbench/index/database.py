@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 16
+VERSION = 17
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -64,7 +64,7 @@ CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
-    at TEXT, overrides TEXT, learned TEXT, cues TEXT);
+    at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
 CREATE TABLE held AS SELECT * FROM lessons;
 CREATE INDEX lessons_by_skill ON lessons (skill);
 CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;

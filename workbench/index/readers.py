@@ -98,7 +98,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
 
     columns = (
         "id, seen, last_seen, project, note, promoted, heading, text, runs, "
-        "about, reach, basis, retaught, at, overrides, learned, cues"
+        "about, reach, basis, retaught, at, overrides, lineage, learned, cues"
     )
     known = {
         row[1:]: row[0] for row in db.execute(f"SELECT number, {columns} FROM lessons WHERE skill = {place.number}")
@@ -108,7 +108,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
             *(lesson.id, len(lesson.runs), lesson.last_seen, lesson.project, lesson.note, lesson.promoted),
             *(redact(lesson.heading), redact(lesson.text), json.dumps(lesson.runs)),
             *(lesson.skill, lesson.reach, lesson.basis, lesson.retaught, lesson.at),
-            _overridden_by(lesson, wiki.lessons) if place.scope else "",
+            *_descent(lesson, wiki.lessons, is_private=bool(place.scope)),
             *(_learned_at(lesson, wiki.lessons), redact("\n".join(lesson.cues))),
         ): lesson
         for lesson in live
@@ -159,13 +159,18 @@ def _learned_at(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
     return ""
 
 
-def _overridden_by(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
-    """The id of the lesson on another page that this one, or an earlier form of it, took the place of."""
+def _descent(lesson: "Lesson", on_its_page: dict[str, "Lesson"], is_private: bool) -> tuple[str, str]:
+    """The id of the lesson on another page that a private one took the place of, and the ids of all its own forms.
+
+    A warning about a line of SKILL.md has neither, so no exception hides it.
+    """
+    if lesson.id not in on_its_page or on_its_page[lesson.id].retired:
+        return "", ""
     passed = {lesson.id}
     while lesson.replaces in on_its_page and lesson.replaces not in passed:
         lesson = on_its_page[lesson.replaces]
         passed.add(lesson.id)
-    return lesson.replaces
+    return lesson.replaces if is_private else "", " ".join(sorted(passed))
 
 
 def _put_links(db: sqlite3.Connection, place: Place, aspect: str, targets: set[str]) -> None:

@@ -25,6 +25,7 @@ class LessonFacts(NamedTuple):
     """`seen` counts its runs, and `age` is the days since the last, if any. `note` says that a person wrote it.
 
     `skill` is the number of its page. On a private page, `about` is the id of the skill that it was learned with.
+    `lineage` has its id and those of its earlier forms, and `overrides` the id of a rule that it is an exception to.
     """
 
     number: int
@@ -44,6 +45,8 @@ class LessonFacts(NamedTuple):
     retaught: bool
     at: str
     has_cues: bool
+    lineage: str
+    overrides: str
 
 
 class Record(NamedTuple):
@@ -106,7 +109,8 @@ def lesson_facts(index: Index, numbers: Iterable[int], project: Project | None =
     """Those of these lessons that may be served in `project`, by default the current one."""
     here, values = servable(index, project)
     query = f"""SELECT lessons.number, skill, id, text, heading, project, seen, note, promoted,
-        julianday('now') - julianday(last_seen), coalesce(scope, ''), about, reach, basis, retaught, at, cues != ''
+        julianday('now') - julianday(last_seen), coalesce(scope, ''), about, reach, basis, retaught, at, cues != '',
+        lineage, overrides
         FROM lessons LEFT JOIN pages ON pages.number = skill WHERE lessons.number IN {listed(numbers)} AND {here}"""
     return list(map(LessonFacts._make, index.db.execute(query, values)))
 
@@ -136,6 +140,12 @@ def overridden(index: Index, pages: list[int]) -> dict[str, int]:
     """The ids of the general lessons to which one of these private pages has an exception, each with that page."""
     query = f"SELECT overrides, skill FROM lessons WHERE skill IN {listed(pages)} AND overrides != ''"
     return dict(index.db.execute(query))
+
+
+def promoted_texts(index: Index, skill: int) -> dict[str, str]:
+    """What its SKILL.md says, by the id of each promoted lesson and of its earlier forms."""
+    rows = index.db.execute("SELECT lineage, text FROM lessons WHERE skill = ? AND promoted", (skill,))
+    return {name: text for lineage, text in rows for name in lineage.split()}
 
 
 def records(index: Index, ids: list[str]) -> dict[str, Record]:

@@ -1,5 +1,6 @@
 """Making every wiki name a skill by its new id and path."""
 
+import os
 import re
 from contextlib import suppress
 from functools import partial
@@ -9,8 +10,9 @@ from workbench.index import Index
 from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import repository_of
 from workbench.store.editing import edit_wiki
+from workbench.store.moving import arrive, leave
 from workbench.store.private import every_page, project_page
-from workbench.store.projects import project_at
+from workbench.store.projects import home_project, project_at
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId
 from workbench.store.safety import text_of
@@ -25,6 +27,7 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
     base = place.rel if place.in_library else ""
     if base != old_base and place.wiki.exists():
         edit_wiki(place, settings, lambda _: None, partial(_with_base, old=old_base, new=base))
+    _keep_in_project(index, old, place)
     is_name_reused = seen.id != place.id and any(other.id == seen.id for other in index.places())
     if (seen.id, seen.rel) == (place.id, place.rel) or is_name_reused:
         return
@@ -37,6 +40,17 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
             prepare = partial(_with_base, old=old_base, new=base) if is_in_vault else str
             with suppress(FileFault):
                 edit_wiki(page, settings, partial(_rename, old=seen.id, new=place.id), prepare)
+
+
+def _keep_in_project(index: Index, old: Remembered, place: Place) -> None:
+    """A repository was the scope of its skill's `local` lessons, so they do not leave it with the skill."""
+    settings, repository = index.settings, repository_of(old.source)
+    local = [lesson for lesson in Wiki(text_of(place.wiki)).lessons.values() if lesson.is_local and not lesson.project]
+    if not (local and os.path.isdir(repository)):
+        return
+    if (project := project_at(repository, settings).key) != home_project(place, settings):
+        arrive(project_page(project, settings), settings, [one._replace(skill=place.id, local=False) for one in local])
+        edit_wiki(place, settings, partial(leave, lessons=local))
 
 
 def _pages_that_know(index: Index, old: Remembered, place: Place) -> list[Place]:

@@ -183,8 +183,8 @@ def lesson_id(text: str, project: str = "") -> str:
 
 
 def clean_text(text: str) -> str:
-    """A lesson's text as it is stored: one line that cannot open a code fence."""
-    return re.sub("`{3,}", "`", one_line(text))
+    """A lesson's text as it is stored: one line, without a terminal's colour codes, that opens no code fence."""
+    return re.sub("`{3,}", "`", one_line(re.sub(r"\x1b\[[0-9;]*m", "", text)))
 
 
 def format_lesson(lesson: Lesson, base: str, chinese: bool, base_of: Callable[[str], str] = str) -> str:
