@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.support import git, learn, make_skill, read, reply_for, served, snapshot, write
-from workbench import Library
+from workbench import Library, WorkbenchError
 from workbench.store.runs import FollowUp
 
 OLD, NEW = "Amounts are in cents.", "Amounts are in cents, except 日元."
@@ -281,3 +281,40 @@ def test_colour_codes_are_no_part_of_a_lesson(library):
     run = talk(library, "up", OLD)
     library.apply("up", reply_for(run, {"op": "add", "quote": OLD, "text": f"\x1b[32m{OLD}\x1b[0m"}))
     assert served(library, "up") == [OLD]
+
+
+@pytest.mark.parametrize("since", ["corrected", "retracted"])
+def test_undoing_a_merge_brings_no_rewording_of_a_lesson_that_has_gone_since(library, since):
+    (_, kept), (_, other) = say(library, "up", OLD), say(library, "up", "Sums are in cents.")
+    library.tidy("up", reply={"edits": [{"op": "merge", "lesson": kept, "others": [other]}]})
+    library.retract(kept) if since == "retracted" else say(library, "up", "Amounts are whole.", kept)
+    before = standing(library)
+    library.tidy("up", undo=True)
+    assert standing(library) == before
+
+
+@pytest.mark.parametrize("since", ["corrected", "back"])
+def test_undoing_a_retirement_leaves_what_has_happened_since(library, since):
+    (_, old), (run, new) = say(library, "up", "The port is 80."), say(library, "up", "The port is 90.")
+    library.tidy("up", reply={"edits": [{"op": "retire", "lesson": old, "by": new}]})
+    library.retract("up", run.id) if since == "back" else say(library, "up", "The port is 99.", old)
+    before = standing(library)
+    library.tidy("up", undo=True)
+    assert standing(library) == before
+
+
+def test_a_projects_tidying_is_not_used_up_by_an_undo_elsewhere(library, skills, home):
+    old, new = (say(library, "up", f"The port is {port}.", scope="project")[1] for port in (80, 90))
+    library.tidy("up", reply={"edits": [{"op": "retire", "lesson": old, "by": new}]})
+    with pytest.raises(WorkbenchError, match="another project"):
+        Library(skills, cwd=home).tidy("up", undo=True)
+    assert library.tidy("up", undo=True).undone == 1
+
+
+@pytest.mark.parametrize("how", ["remembered", "promoted"])
+def test_tidying_merges_away_nothing_that_a_person_put_there(wb, library, how):
+    theirs = library.remember(OLD, skill="up").ref if how == "remembered" else say(library, "up", OLD)[1]
+    if how == "promoted":
+        wb("promote", "up", "--lesson", theirs[3:], "--yes")
+    _, other = say(library, "up", "Sums are in cents.")
+    assert library.tidy("up", reply={"edits": [{"op": "merge", "lesson": other, "others": [theirs]}]}).skipped == 1

@@ -87,6 +87,8 @@ class Tidying:
             if not entries.rounds:
                 raise WorkbenchError(f"{self.place.id}: there is no tidying to undo")
             changes = entries.rounds.pop()
+            if any(change.project not in ("", self.index.current_project.key) for change in changes):
+                raise WorkbenchError(f"{self.place.id}: the latest tidying was in another project; undo it there")
             touched = [one.page for change in changes if (one := pages.locate(change.ref, None))]
             refs = pages.saving(touched, lambda fresh: undo_changes(changes, fresh))
             entries.seen += refs

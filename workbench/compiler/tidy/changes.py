@@ -68,6 +68,8 @@ def apply_tidying(proposed: ProposedTidying, pages: Pages) -> tuple[Counter[str]
             outcomes[tidier.retire(first, by=others[0])] += 1
         else:
             outcomes[tidier.cue(first, edit)] += 1
+    for change in tidier.changes:
+        change.project = pages.index.current_project.key if change.ref.startswith("@project^") else ""
     return outcomes, tidier.changes
 
 
@@ -82,13 +84,13 @@ class _Tidier:
         if not (gone and kept) or gone.ref == kept.ref or gone.page != kept.page or kept.lesson.held:
             return "skipped"
         says_less = not _particulars(gone) <= _particulars(kept)
-        loses_a_persons_words = gone.lesson.by_hand and not kept.lesson.by_hand
+        loses_a_persons_words = gone.lesson.promoted or (_is_a_persons(gone) and not _is_a_persons(kept))
         if says_less or loses_a_persons_words or (kept.lesson.basis == "agent" and gone.lesson.basis != "agent"):
             return "skipped"
         gained = sorted(set(_cited_for(kept, gone)) - set(kept.lesson.runs))
         got_reach = bool(gone.lesson.reach and not kept.lesson.reach)
         reach = kept.lesson.reach or gone.lesson.reach
-        self._put_away(gone, kept)
+        self._put_away(gone, kept, merged_into=kept.ref)
         self.pages.draft(kept.page).put(kept.lesson.borne_out_by(gained)._replace(reach=reach))
         self.changes.append(TidyChange(kept.ref, runs=gained, got_reach=got_reach))
         return "merged"
@@ -124,11 +126,11 @@ class _Tidier:
         self.changes.append(TidyChange(one.ref, got_cues=not lesson.cues, got_reach=reach != lesson.reach))
         return "cued"
 
-    def _put_away(self, old: Located, new: Located) -> None:
+    def _put_away(self, old: Located, new: Located, merged_into: str = "") -> None:
         """On the word of the other's runs, so that it returns if they are retracted."""
         retired_by = tuple(sorted(_cited_for(old, new))) or old.lesson.runs
         self.pages.draft(old.page).put(old.lesson._replace(retired=True, retired_by=retired_by))
-        self.changes.append(TidyChange(old.ref, was_retired=True))
+        self.changes.append(TidyChange(old.ref, was_retired=True, runs=list(retired_by), merged_into=merged_into))
 
     def _live(self, ref: str) -> Located | None:
         one = self.pages.locate(ref, None)
@@ -139,6 +141,10 @@ def _cited_for(one: Located, other: Located) -> list[str]:
     """The runs of `other`, as `one` would cite them."""
     skills = {RunId(run).local: RunId(run).skill or other.skill for run in other.lesson.runs}
     return [RunId.of(run, "" if skill == one.skill else skill) for run, skill in skills.items()]
+
+
+def _is_a_persons(one: Located) -> bool:
+    return one.lesson.by_hand or one.lesson.dictated or not one.lesson.runs
 
 
 def _particulars(one: Located) -> set[str]:

@@ -8,21 +8,27 @@ from dataclasses import asdict, dataclass, field
 from workbench.base.files import locked, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import digest
-from workbench.compiler.pages import Pages
+from workbench.compiler.pages import Located, Pages
 from workbench.skills.locate import Place
+from workbench.store.runs import RunId
 
 ROUNDS_KEPT = 20
 
 
 @dataclass
 class TidyChange:
-    """What one lesson gained. It holds none of the lesson's text, so erasing a lesson need not look here."""
+    """What one lesson gained. It holds none of the lesson's text, so erasing a lesson need not look here.
+
+    One that `was_retired` has those `runs` against it, and may have been `merged_into` another ref.
+    """
 
     ref: str
     was_retired: bool = False
     runs: list[str] = field(default_factory=list)
     got_cues: bool = False
     got_reach: bool = False
+    merged_into: str = ""
+    project: str = ""  # The key of the project whose private page it is on.
 
 
 @dataclass
@@ -67,15 +73,26 @@ def undo_changes(changes: list[TidyChange], pages: Pages) -> list[str]:
         if not (one := pages.locate(change.ref, None)):
             continue
         draft, lesson = pages.draft(one.page), one.lesson
+        if change.was_retired and not _may_return(one, change, pages):
+            continue
         lesson = lesson._replace(
-            runs=tuple(run for run in lesson.runs if run not in change.runs),
+            runs=tuple(run for run in lesson.runs if change.was_retired or run not in change.runs),
             cues=() if change.got_cues else lesson.cues,
             reach="" if change.got_reach else lesson.reach,
         )
-        if change.was_retired and lesson.retired:
+        if change.was_retired:
             # In a merge retirement wins, so it comes back under a new id. A note's id is fixed by its words.
             name = lesson.id if lesson.note else draft.free_id(lesson.text, "")
             lesson = lesson._replace(id=name, retired=False, retired_by=(), replaces="" if lesson.note else lesson.id)
         draft.put(lesson)
         refs.append(one._replace(lesson=lesson).ref)
     return list(dict.fromkeys(refs))
+
+
+def _may_return(one: Located, change: TidyChange, pages: Pages) -> bool:
+    """Not if it is back already, a later run has retired it too, or the lesson that says the same has gone."""
+    is_back = any(not same.retired for same in pages.draft(one.page).repeats(one.lesson))
+    is_overruled = not {RunId(run).local for run in one.lesson.retired_by} <= {RunId(run).local for run in change.runs}
+    kept = pages.locate(change.merged_into, None) if change.merged_into else None
+    is_outdated = bool(change.merged_into) and (not kept or kept.lesson.retired)
+    return not (is_back or is_overruled or is_outdated)
