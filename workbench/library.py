@@ -172,10 +172,24 @@ class Library:
         place = self.place(skill)
         here = self.index.current_project
         key, project = (here.key, here.name) if project in (None, here.name) else ("", project or "")
-        files = (tuple(map(str, files_read)), tuple(map(str, files_written)), tuple(injected))
-        run = Run("", place.raw, "", topic, outcome, project, origin, input, summary, errors, tuple(follow_ups), *files)
-        provider = agents.provider_here() if provider is None else provider
-        run = run._replace(project_key=key, scope=scope, provider=provider)
+        run = Run(
+            id="",
+            path=place.raw,
+            topic=topic,
+            outcome=outcome,
+            project=project,
+            project_key=key,
+            origin=origin,
+            input=input,
+            summary=summary,
+            errors=errors,
+            follow_ups=tuple(follow_ups),
+            files_read=tuple(map(str, files_read)),
+            files_written=tuple(map(str, files_written)),
+            injected=tuple(injected),
+            provider=agents.provider_here() if provider is None else provider,
+            scope=scope,
+        )
         return record(place, self.settings, run, past_moment(date), attach, source)
 
     def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
@@ -289,12 +303,11 @@ class Library:
         The block never exceeds `budget`, in UTF-16 units, which defaults to the `budget` setting.
         """
         from workbench.context.choosing import context
-        from workbench.index.unclaimed import unclaimed, waiting_notice
+        from workbench.index.unclaimed import remark_on_unclaimed
 
         budget = _not_negative("budget", self.settings.budget if budget is None else budget)
         found = context(self.index, self.place(skill).id, task, budget)
-        if not self.index.hurried and (waiting := unclaimed(self.index)):
-            self.remark(waiting_notice(waiting))
+        remark_on_unclaimed(self.index)
         return found
 
     def recall(
@@ -448,12 +461,9 @@ class Library:
             skill, name = ("", skill) if id is None else (self._page(skill).id, id)
             retraction = take_back(self.index, name, skill, erase)
         if erase and retraction.kind == "run":
-            from workbench.evals.triggers.drafting import forget_run
-            from workbench.evals.triggers.optimize import forget_searches
+            from workbench.evals.triggers.drafting import forget_quoted
 
-            runs = (f"{retraction.skill}/{retraction.id}", *retraction.same_turn)
-            if [run for run in runs if forget_run(self.index.all_places(), run)]:
-                forget_searches(self.settings)
+            forget_quoted(self.index, [f"{retraction.skill}/{retraction.id}", *retraction.same_turn])
         self._refresh_notes()
         return retraction
 
@@ -570,7 +580,7 @@ class Library:
     def catch_up(self) -> dict[str, builtins.list[str]]:
         """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""
         self._migrate([place.id for place in self.index.all_places()])
-        self.index.refresh("tree", "text", "meta", "wiki", "runs")
+        self.index.refresh_all()
         return self.losses()
 
     def was_given(self, skill: str) -> bool:
@@ -588,19 +598,10 @@ class Library:
         """
         if not agents.conversations_here() or not summary.strip():
             return None
-        from workbench.capture.by_hand import open_run
-        from workbench.capture.open_run import joined, kept
-        from workbench.capture.saving import run_of
+        from workbench.capture.by_hand import gathered
 
-        place = self.place(skill)
-        if not (draft := open_run(self.index, place)):
-            return None
-        run = run_of(draft, self.seen_from(draft.cwd).index, place, "archive")
-        facts = {
-            key: getattr(run, key)
-            for key in ("project", "provider", "errors", "files_read", "files_written", "injected")
-        }
-        return self.archive(skill, joined(run.input, kept(input)), summary, source=draft.source, **facts, **details)
+        facts = gathered(self.index, self.place(skill), input, lambda cwd: self.seen_from(cwd).index)
+        return self.archive(skill, summary=summary, **facts, **details) if facts else None
 
     def import_transcripts(
         self,
@@ -614,14 +615,9 @@ class Library:
 
         `paths` are transcripts or folders of them, by default all that they keep. `since` is the first day wanted.
         """
-        from functools import lru_cache
-
-        from workbench.base.dates import moment
         from workbench.capture.importing import Importer, transcripts_under
 
-        start = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
-        index_at = lru_cache(8)(lambda cwd: self.seen_from(cwd).index)
-        return Importer(index_at, start, dry_run).run(transcripts_under(paths), progress)
+        return Importer(lambda cwd: self.seen_from(cwd).index, since, dry_run).run(transcripts_under(paths), progress)
 
     def plan_notes(
         self,
@@ -652,26 +648,11 @@ class Library:
 
     def doctor(self) -> builtins.list[Check]:
         """Check the libraries, the hooks, the back end, recent activity and the machine. No model is called."""
-        from workbench.capture.switches import allows
-        from workbench.doctor import checks as doctor
-        from workbench.doctor.hooks import check_hooks
-        from workbench.doctor.projects import check_project
-        from workbench.doctor.settings import check_settings
+        from workbench.doctor.examining import examine
 
         with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
-            losses, entries = quiet.losses(), quiet.list()
-            elsewhere = [other.entry(skill) for other, skills in quiet._elsewhere() for skill in skills]
-            learned = (e.id for e in entries if e.lessons and allows(self.settings, "inject", self.cwd, e.id))
-            skill = next((skill for skill in learned if quiet.context(skill).text), "")
-        return [
-            *check_settings(self.index),
-            *doctor.check_libraries(self.index, entries, losses),
-            *check_hooks(self.index, self._named_libraries(), skill),
-            *check_project(self.index),
-            *doctor.check_model(self.index),
-            *doctor.check_activity(self.settings, entries + elsewhere),
-            *doctor.check_environment(self.index),
-        ]
+            elsewhere = (other.entry(skill) for other, skills in quiet._elsewhere() for skill in skills)
+            return examine(self.index, quiet.index, self._named_libraries(), elsewhere)
 
     def seen_from(self, cwd: StrPath) -> Self:
         """This library as a conversation in another folder has it: with that project, and that project's skills."""
@@ -769,17 +750,14 @@ class Library:
         """
         from workbench.authoring.promote import Promoter
 
-        if min_runs < 1:
-            raise UsageError("--min-runs must be 1 or more")
         promoter = Promoter(self.index, self.place(skill))
-        return promoter.propose(min_runs, lessons, lambda: self._model(backend, model), approve or (lambda _: True))
+        return promoter.propose(min_runs, lessons, lambda: self._model(backend, model), approve)
 
     def reject(self, proposal: Proposal) -> Promotion:
         """Turn a proposal down. Its lessons are still served, and are not proposed again."""
-        from workbench.authoring.promote import Promoter, Promotion
+        from workbench.authoring.promote import Promoter
 
-        Promoter(self.index, self.place(proposal.skill)).reject(proposal)
-        return Promotion(proposal.skill, "rejected", proposal.lessons, proposal.diff)
+        return Promoter(self.index, self.place(proposal.skill)).reject(proposal)
 
     def promote(
         self,
@@ -924,12 +902,9 @@ class Library:
 
         `style` is xml, for `<available_skills>`, or markdown. With no such skill the text is empty.
         """
-        from workbench.views.levels import catalogue, heads
+        from workbench.views.levels import catalogue_of
 
-        if style not in ("xml", "markdown"):
-            raise UsageError(f"there is no style {style!r}; choose xml or markdown")
-        members = None if view is None else set(self.view(view))
-        return catalogue([head for head in heads(self.index) if members is None or head.place.id in members], style)
+        return catalogue_of(self.index, style, None if view is None else self.view(view))
 
     def compiled(self, skill: str, normalize: bool | None = None) -> Resolved:
         """A skill's whole SKILL.md as it applies on this machine. `normalize` defaults to `normalize_commands`."""
@@ -1136,9 +1111,8 @@ class Library:
         """The library of each other project whose own skills have runs, with those skills' ids."""
         from workbench.store.elsewhere import skills_elsewhere
 
-        for folder, stores in (
-            skills_elsewhere(self.settings, self.index.all_places()).items() if not self.named else ()
-        ):
+        found = {} if self.named else skills_elsewhere(self.settings, self.index.all_places())
+        for folder, stores in found.items():
             with type(self)(home=self.settings.home, cwd=folder, remark=self.remark) as other:
                 yield other, [one.id for one in other.index.all_places() if os.path.realpath(one.store) in stores]
 
@@ -1149,8 +1123,7 @@ class Library:
     def _migrate(self, skills: Collection[str]) -> None:
         from workbench.steering.migration import migrate_and_tell
 
-        wanted = set(skills)
-        migrate_and_tell(self.index, [place for place in self.index.places() if place.id in wanted])
+        migrate_and_tell(self.index, skills)
 
     def _refresh_notes(self, changed: bool = True) -> None:
         """Bring up to date every vault that shows these libraries. Most have none, and are spared the import."""

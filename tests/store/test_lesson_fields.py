@@ -5,7 +5,7 @@ from itertools import permutations
 
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson, Row, format_lesson
-from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.page import Wiki, needs_compiling
 
 RUN, LATER = "2027-01-02/093015-0a1b2c3d", "2027-01-09/111500-7a2f306f"
 NAMES = ["pricing", "tools:pdf", "team/a b", "竞品 分析", "a,b", "x-->y", "[[z]]", "50%%", "a · b", "a=b", "`q`"]
@@ -69,4 +69,7 @@ def test_a_row_tells_when_a_hand_written_run_was_edited():
     page.put_row("2027-01-02_x", "t", "c", Row(1, True, "5be01c7a"))
     wiki = draft(page.text())
     assert (wiki.rows, wiki.cells("2027-01-02_x")) == ({"2027-01-02_x": Row(1, True, "5be01c7a")}, ("t", "c"))
-    assert [wiki.is_pending("2027-01-02_x", 1, False, content) for content in ("5be01c7a", "other")] == [False, True]
+    assert [needs_compiling(wiki.rows["2027-01-02_x"], 1, False, content) for content in ("5be01c7a", "other")] == [
+        False,
+        True,
+    ]

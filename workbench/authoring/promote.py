@@ -25,6 +25,7 @@ from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
 from workbench.store.editing import edit_wiki
 from workbench.store.namesakes import is_own_name
+from workbench.store.refs import id_of
 from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -70,9 +71,11 @@ class Promoter:
         self._file = index.settings.home / "promotions" / f"{home_key(place.folder, place.plugin, place.id)}.json"
 
     def propose(
-        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Approve
+        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Approve | None
     ) -> Proposal:
         """`choose` gives the model, or None to add the lessons word for word."""
+        if min_runs < 1:
+            raise UsageError("--min-runs must be 1 or more")
         page, wiki = self._page(), read_wiki(self.place)
         wiki.lessons |= {name: self._unscoped(lesson) for name, lesson in wiki.lessons.items()}
         present = promoted_lines(page.text)
@@ -85,9 +88,10 @@ class Promoter:
         path = skill_file(self.place.path)
         return Proposal(self.place.id, path, promoted, diff(page.exact, after, path.name), page.exact, after)
 
-    def reject(self, proposal: Proposal) -> None:
+    def reject(self, proposal: Proposal) -> Promotion:
         """Its lessons are still served, but are not proposed again unless they are revised or named."""
         self._remember(rejected=sorted({*self._recall("rejected", []), *(lesson.id for lesson in proposal.lessons)}))
+        return Promotion(proposal.skill, "rejected", proposal.lessons, proposal.diff)
 
     def measure(self, proposal: Proposal, evals: str, bench: Callable[[], float]) -> float:
         """The gain that `bench` finds. One proposal is run on the same `evals` only once."""
@@ -139,7 +143,7 @@ class Promoter:
         return bool(doubt_about(lesson.basis, len(lesson.runs), lesson.at, record))
 
     def _named(self, wiki: Wiki, present: dict[str, PromotedLine], named: Sequence[str]) -> list[Lesson]:
-        names = list(dict.fromkeys(name.rpartition("^")[2] for name in named))
+        names = list(dict.fromkeys(id_of(name) for name in named))
         if len(names) > MAX_EDITS:
             raise UsageError(f"name at most {MAX_EDITS} lessons at a time")
         for name in names:
@@ -153,7 +157,7 @@ class Promoter:
         return [wiki.lessons[name] for name in names]
 
     def _edits(
-        self, page: MarkdownFile, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve
+        self, page: MarkdownFile, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve | None
     ) -> list[LineEdit]:
         model = choose()
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")
@@ -161,7 +165,7 @@ class Promoter:
             return verbatim_edits(lessons)
         key = digest(repr((page.exact, sorted((lesson.id, lesson.shown) for lesson in lessons))), 32)
         if key not in (kept := self._recall("edits", {})):
-            if not approve(1):
+            if approve and not approve(1):
                 raise WorkbenchError("nothing was proposed")
             self._remember(edits=(kept := {key: model_edits(model, page, lessons)}))
         if not kept[key]:

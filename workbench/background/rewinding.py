@@ -14,6 +14,7 @@ from workbench.store import verdicts
 from workbench.store.archive import source_key
 from workbench.store.editing import skill_lock
 from workbench.store.recording import recorded_sources
+from workbench.store.run_folders import note_change
 from workbench.store.runs import Run, read_run
 from workbench.store.safety import SafetyCopy
 
@@ -60,5 +61,4 @@ def _remove_follow_ups(folder: Path, numbers: list[int], total: int) -> None:
         paths[number].unlink(missing_ok=True)
     for new, path in enumerate([path for path in paths.values() if path.exists()], 1):
         path.replace(paths[new])
-    for above in folder.parents[:2]:
-        os.utime(above)  # The index notices it by the times of the day's folder and of raw/.
+    note_change(folder)

@@ -133,7 +133,7 @@ class Watcher:
 
     def refresh(self) -> list[Change]:
         """Bring the index up to date, and say what has become of the skills since the last call."""
-        self.index.refresh("tree", "text", "meta", "wiki", "runs")
+        self.index.refresh_all()
         skills = heads(self.index)
         before, now = self._skills, {head.place.id: (head.place.folder, stamp(head.file)) for head in skills}
         self._skills = now

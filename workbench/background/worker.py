@@ -205,5 +205,5 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
             mailbox.forget_old_letters(settings.home)
             remember_present(settings, Path(cwd))
             with opened(settings, named, cwd) as index:
-                index.refresh("tree", "text", "meta", "wiki", "runs")
+                index.refresh_all()
                 keep_all(index)

@@ -1,6 +1,6 @@
-"""Dates as users give them."""
+"""Dates as users give them, and as wb stores them."""
 
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from workbench.base.errors import UsageError
 
@@ -26,3 +26,8 @@ def past_moment(when: date | str | None) -> datetime:
     if given > moment(None) + _CLOCK_SKEW:
         raise UsageError(f"{when} is in the future; give the date on which the run took place, or none for now")
     return given
+
+
+def utc_stamp(instant: datetime | None = None) -> str:
+    """As in `2027-01-02T09:30:15Z`, by default for now. Stamps sort as their instants do."""
+    return (instant or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -29,6 +29,13 @@ def make_folder(home: str | os.PathLike[str], *parts: str) -> str:
     return path
 
 
+def file_key(name: bytes) -> str:
+    """A file name in the home for what `name` stands for. Checksums, since a hook has no time to load a digest."""
+    from zlib import crc32
+
+    return f"{crc32(name):08x}{crc32(name[::-1]):08x}"
+
+
 def make_private(path: str | os.PathLike[str]) -> None:
     """Shut other accounts out of a file or folder, if it is this account's and its file system has permissions."""
     try:

@@ -89,6 +89,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def some(names: list[str], most: int | None = 3) -> str:
+    """The first few names, and how many more there are."""
+    left_out = len(names) - len(names[:most])
+    return ", ".join(names[:most]) + (f" and {left_out:,} more" if left_out else "")
+
+
 def did_you_mean(name: str, known: list[str]) -> str:
     """A sentence that names the nearest of `known`, with a leading space, or nothing."""
     from difflib import get_close_matches

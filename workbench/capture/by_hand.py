@@ -1,8 +1,12 @@
 """`wb context` and `wb archive` as steps of a skill, run by an agent whose hooks are doing the same."""
 
+from collections.abc import Callable
+from typing import Any
+
 from workbench import agents
 from workbench.base.files import is_inside
-from workbench.capture.open_run import OpenRun
+from workbench.capture.open_run import OpenRun, joined, kept
+from workbench.capture.saving import run_of
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.index import Index
 from workbench.skills.locate import Place
@@ -16,7 +20,16 @@ def was_given(index: Index, place: Place) -> bool:
     return is_shown or any(run.injected for run in _open_runs(place, sessions))
 
 
-def open_run(index: Index, place: Place) -> OpenRun | None:
+def gathered(index: Index, place: Place, input: str, index_at: Callable[[str], Index]) -> dict[str, Any]:
+    """What hooks know of the open run, with `input` added, as arguments of `Library.archive`; or nothing."""
+    if not (found := _unarchived(index, place)):
+        return {}
+    run = run_of(found, index_at(found.cwd), place, "archive")
+    known = ("project", "provider", "errors", "files_read", "files_written", "injected")
+    return {"input": joined(run.input, kept(input)), "source": found.source} | {key: getattr(run, key) for key in known}
+
+
+def _unarchived(index: Index, place: Place) -> OpenRun | None:
     """The run of this skill that hooks are gathering in that conversation, unless it has been archived."""
     from workbench.store.archive import source_key
     from workbench.store.recording import recorded_sources

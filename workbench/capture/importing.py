@@ -3,14 +3,15 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
-from functools import cache
+from datetime import date, datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench import agents
 from workbench.agents.protocol import Agent
 from workbench.base.callbacks import Progress
+from workbench.base.dates import moment
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import StrPath
 from workbench.capture.called import find_called
@@ -72,11 +73,12 @@ def _may_be_transcript(agent: Agent, file: Path) -> bool:
 
 
 class Importer:
-    """`index_at` gives the libraries as they are seen from a conversation's folder."""
+    """`index_at` gives the libraries as they are seen from a conversation's folder. `since` is a day."""
 
-    def __init__(self, index_at: Callable[[str], Index], since: float, dry_run: bool) -> None:
-        self.index_at, self.since, self.dry_run = index_at, since, dry_run
-        self.place_of = cache(lambda cwd, name, folder: find_called(index_at(cwd), name, folder))
+    def __init__(self, index_at: Callable[[str], Index], since: date | str | None, dry_run: bool) -> None:
+        self.index_at, self.dry_run = lru_cache(8)(index_at), dry_run
+        self.since = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
+        self.place_of = cache(lambda cwd, name, folder: find_called(self.index_at(cwd), name, folder))
         self.tallies: dict[str, _Tally] = {}
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []

@@ -11,6 +11,7 @@ from workbench.cli.output import hanging, remark, say
 from workbench.index.learned import Learned
 from workbench.library import Library
 from workbench.steering.wording import facts_of
+from workbench.store.runs import RunId
 
 KEYS = "[a]ccept [r]eject [e]dit [p]in [m]ove [s]kip [u]ndo [q]uit"
 _DECISIONS = {"a": "accepted", "r": "rejected", "e": "reworded", "p": "pinned", "m": "moved", "s": "skipped"}
@@ -53,7 +54,7 @@ def _show(library: Library, lesson: Learned, position: str) -> None:
         for earlier in history.earlier[:1]:
             hanging("  Replaces  ", earlier.shown)
         for run in history.evidence[-EVIDENCE_SHOWN:]:
-            hanging("  From      ", f"{run.run[:10]}  {run.request}")
+            hanging("  From      ", f"{RunId(run.run).day}  {run.request}")
 
 
 def _decide(library: Library, lesson: Learned, key: str) -> str | None:

@@ -15,6 +15,7 @@ from workbench.compiler.pages import Pages
 from workbench.compiler.reply import Edit, Judged, Reply, clean_cues, index_cell
 from workbench.models import BadReply
 from workbench.models.replies import PROBLEMS_TOLD, ModelReply
+from workbench.store.refs import id_of
 from workbench.store.runs import Run, find_run
 from workbench.store.verdicts import Remark, Verdict, read_verdict
 from workbench.store.wiki.lines import MAX_LESSON, clean_text, strongest
@@ -116,8 +117,8 @@ def _skill_named(name: str, run: Run, pages: Pages) -> str:
 def _verdict(row: ProposedRow, run: Run) -> Verdict:
     def given(refs: list[str]) -> tuple[str, ...]:
         """A verdict on a lesson that the run was never given says nothing about it."""
-        named = {ref.rpartition("^")[2] for ref in refs}
-        return tuple(ref for ref in run.injected if ref.rpartition("^")[2] in named)
+        named = {id_of(ref) for ref in refs}
+        return tuple(ref for ref in run.injected if id_of(ref) in named)
 
     corrected = was_objected_to(run) if row.corrected is None else row.corrected
     is_private = run.scope == "project"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cache
 
+from workbench.base.dates import utc_stamp
 from workbench.compiler.evidence import is_refinement, quotes
 from workbench.compiler.nearest import given_to
 from workbench.compiler.pages import Located, Pages
@@ -11,7 +12,8 @@ from workbench.compiler.reply import Edit
 from workbench.compiler.rows import Rows
 from workbench.compiler.timing import last_taught, latest_moment, stamp_of
 from workbench.skills.locate import Place
-from workbench.store.runs import Run, RunId, find_run, run_folder
+from workbench.store.refs import id_of, page_of
+from workbench.store.runs import RunId, find_run, run_folder
 from workbench.store.verdicts import Teaching
 from workbench.store.wiki.lines import Lesson, lesson_id, strongest
 from workbench.store.wiki.wording import wording_key
@@ -71,7 +73,7 @@ class Editor:
         skill = self.pages.named(about, edit.run) or self.pages.own
         near = list(dict.fromkeys([home, skill, self.pages.own, *self.pages.private(edit.run).values()]))
         # The run may only repeat what it was told from another page, where that has been retracted since.
-        heard = (self.pages.named(name, edit.run) for name in {ref.rpartition("^")[0] for ref in edit.run.injected})
+        heard = (self.pages.named(name, edit.run) for name in {page_of(ref) for ref in edit.run.injected})
         drafts = map(self.pages.draft, {*near, *filter(self.pages.is_sound, heard)})
         if any(draft.forbids(edit.text, edit.run.project if home.scope else "") for draft in drafts):
             return "skipped"
@@ -83,7 +85,8 @@ class Editor:
             same.append(Located(home, reworded))
         is_stale = any(self._was_put_away_since(one, edit) for one in same)
         is_sealed = any(RunId(edit.run.id).key in self._sealed(page) for page in near)
-        if ((is_stale or is_sealed) and not self._is_news(edit)) or (not old and self._is_echo(edit, edit.text)):
+        was_turned_down = (is_stale or is_sealed) and not self._is_news(edit)
+        if was_turned_down or (not old and self._is_echo(edit, edit.text)):
             return "skipped"
         self._put_new(self._new_lesson(edit, home, about, old), edit)
         return "added"
@@ -133,7 +136,7 @@ class Editor:
     def _revise(self, target: Located, edit: Edit) -> str:
         home = self._home_after(target, edit)
         # An exception for one project or person leaves the rule to the others, and is told here in its place.
-        is_exception = self._narrows(target, home) and not self._is_local(target, edit.run, home)
+        is_exception = self._narrows(target, home) and not self._is_local(target, home)
         if self._add(edit, home, target.skill, target) == "skipped":
             return "skipped"
         if is_exception:
@@ -153,8 +156,8 @@ class Editor:
     def _narrows(self, target: Located, home: Place) -> bool:
         return _breadth(home) < _breadth(target.page) and not target.lesson.project
 
-    def _is_local(self, target: Located, run: Run, home: Place) -> bool:
-        """Whether all of a lesson's evidence is this user's, and for a project's `home` from the run's project."""
+    def _is_local(self, target: Located, home: Place) -> bool:
+        """Whether all of a lesson's evidence is this user's, and for a project's `home` from that project."""
         lesson, own = target.lesson, self.pages.own
         ids = self.pages.own_runs(lesson.runs, target.skill)
         is_for_all = lesson.note or lesson.promoted or lesson.dictated  # A person put it where it is.
@@ -165,7 +168,7 @@ class Editor:
     def _repeat(self, target: Located, edit: Edit) -> str:
         """The same words again confirm a lesson, or move it to the scope that it turns out to have."""
         home = self._home_after(target, edit)
-        may_narrow = self._narrows(target, home) and self._is_local(target, edit.run, home)
+        may_narrow = self._narrows(target, home) and self._is_local(target, home)
         may_widen = edit.op == "revise" and _breadth(home) > _breadth(target.page)
         if target.lesson.retired or not (may_narrow or may_widen):
             return self._confirm(target, edit)
@@ -195,9 +198,8 @@ class Editor:
         )
         if confirmed == lesson:
             return "skipped"
-        at = stamp_of(edit.run)
-        known = f"{last_taught(lesson.at, lesson.runs, target.skill, self.pages):%Y-%m-%dT%H:%M:%SZ}".zfill(len(at))
-        at = lesson.at if edit.basis == "agent" else max(at, known)
+        known = utc_stamp(last_taught(lesson.at, lesson.runs, target.skill, self.pages))
+        at = lesson.at if edit.basis == "agent" else max(stamp_of(edit.run), known)
         self._put(target._replace(lesson=confirmed._replace(at=at)), edit, again)
         return "confirmed"
 
@@ -216,15 +218,15 @@ class Editor:
 
     def _may_overrule(self, target: Located, edit: Edit) -> bool:
         lesson = target.lesson
-        is_users = lesson.basis == "user" or lesson.by_hand
         is_anothers = target.skill != self.pages.own.id
-        if (is_users and edit.basis not in _DELIBERATE) or (is_anothers and edit.basis == "agent"):
+        if (lesson.is_users and edit.basis not in _DELIBERATE) or (is_anothers and edit.basis == "agent"):
             return False
         corrects_the_agent = edit.basis == "user" and lesson.basis == "agent"
-        was_given = any(ref.rpartition("^")[2] == lesson.id for ref in edit.run.injected)
+        was_given = any(id_of(ref) == lesson.id for ref in edit.run.injected)
         # An older run, imported late, does not overrule a newer one. A follow-up that it has gained since may.
         is_later = latest_moment(edit.run) >= last_taught(lesson.at, lesson.runs, target.skill, self.pages)
-        return corrects_the_agent or was_given or is_later or (bool(self.rows.of(edit.run)) and self._is_news(edit))
+        has_later_turn = bool(self.rows.of(edit.run)) and self._is_news(edit)
+        return corrects_the_agent or was_given or is_later or has_later_turn
 
     def _was_put_away_since(self, old: Located, edit: Edit) -> bool:
         """A lesson that was retired, or reworded by a person, returns only on the word of a newer run."""

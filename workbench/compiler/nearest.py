@@ -12,6 +12,7 @@ from workbench.index.served import lesson_ids
 from workbench.index.skills import project_skills, skill_facts
 from workbench.ranking import lessons as ranking
 from workbench.skills.locate import Place
+from workbench.store.refs import page_of
 from workbench.store.runs import Run
 
 NEIGHBOURS_SHOWN = 12
@@ -103,7 +104,7 @@ def _ranked(group: list[Place], pages: Pages, run: Run | None, texts: list[str],
     """The group's live lessons that fit any of `texts` best, then those that are always told, then the newest."""
     rank = _ranks(pages.index, [page.id for page in group], texts, limit)
     if len(group) > NEIGHBOURS_SHOWN:
-        fitting = {ref.rpartition("^")[0] for ref, place in rank.items() if place < limit // 4}
+        fitting = {page_of(ref) for ref, place in rank.items() if place < limit // 4}
         group = [page for n, page in enumerate(group) if n < NEIGHBOURS_SHOWN or page.id in fitting]
     projects = pages.project_names(run)
     found = (Located(page, lesson) for page in dict.fromkeys(group) for lesson in pages.readable(page).values())

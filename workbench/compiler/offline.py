@@ -102,16 +102,16 @@ def _joined(text: str) -> list[tuple[int, str]]:
     is_open = in_code = False
     for line, fenced in lines_with_fences(text):
         last, is_item = (blocks[-1][1][-1], blocks[-1][0] >= 0) if blocks else ("", False)
-        item = None if fenced else item_of(line)
+        item, is_prose = None if fenced else item_of(line), bool(line.strip()) and not fenced
         in_code = fenced and is_item and (in_code or last.endswith((":", "：")))
         unfinished = not last.endswith(tuple(".!?。！？")) and not re.match(r"#|.{0,30}[:：]", line)
         if in_code and line.strip(" `~") and not line.lstrip().startswith(("```", "~~~")):
             blocks[-1][1].append(f"`{line.strip()}`")
         elif item:
             blocks.append((item[0], [item[1]]))
-        elif line.strip() and not fenced and is_open and (line[0].isspace() or unfinished):
+        elif is_prose and is_open and (line[0].isspace() or unfinished):
             blocks[-1][1].append(line.strip())
-        elif line.strip() and not fenced:
+        elif is_prose:
             blocks.append((-1, [line.strip()]))
-        is_open = bool(line.strip()) and not fenced and blocks[-1][0] >= 0
+        is_open = is_prose and blocks[-1][0] >= 0
     return [(indent, " ".join(lines)) for indent, lines in blocks]

@@ -33,7 +33,7 @@ class Located(NamedTuple):
     @property
     def skill(self) -> str:
         """The skill that it is about, if any."""
-        return self.lesson.skill if self.page.scope else self.page.id
+        return self.lesson.about(self.page)
 
 
 class Pages:
@@ -112,7 +112,7 @@ class Pages:
 
     def cited(self, run: str, about: str) -> str:
         """A run of the skill being compiled, as evidence for a lesson about the skill `about`."""
-        return RunId.of(run, "" if about == self.own.id else self.own.id)
+        return RunId.of(run, self.own.id).seen_from(about)
 
     def own_runs(self, cited: Iterable[str], about: str) -> set[str]:
         """Which of the runs that a lesson about the skill `about` cites are runs of the skill being compiled."""

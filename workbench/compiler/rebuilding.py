@@ -7,6 +7,7 @@ from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.pages import Located, Pages
 from workbench.compiler.rows import Rows
 from workbench.skills.locate import Place
+from workbench.store.refs import id_of, page_of
 from workbench.store.runs import Run, RunId
 from workbench.store.verdicts import Verdict, read_verdict
 from workbench.store.wiki.draft import Draft
@@ -24,7 +25,7 @@ def pages_taught_by(runs: Iterable[Run], pages: Pages) -> list[Place]:
     found: list[Place | None] = [pages.own]
     unsure: dict[str, Run] = {}  # A run written by hand keeps no record, and a record may have a skill's old name.
     for run in runs:
-        names = sorted({ref.rpartition("^")[0] for ref in _taught(run)})
+        names = sorted({page_of(ref) for ref in _taught(run)})
         named = [pages.named(name, run) for name in names]
         found += [*pages.private(run).values(), *named]
         if RunId(run.id).by_hand or not all(named):
@@ -81,7 +82,7 @@ def forget_runs(runs: list[Run], pages: Pages) -> None:
     for run in ids:
         pages.draft(pages.own).drop_row(run)
     lessons = _lessons_on(pages_taught_by(runs, pages), pages)
-    taught = {ref.rpartition("^")[2] for run in runs for ref in _taught(run)}
+    taught = {id_of(ref) for run in runs for ref in _taught(run)}
 
     def without_these(cited: tuple[str, ...], one: Located) -> tuple[str, ...]:
         return tuple(run for run in cited if not pages.own_runs([run], one.skill) & ids)

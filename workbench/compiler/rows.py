@@ -9,6 +9,7 @@ from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.pages import Pages
 from workbench.compiler.privacy import names_its_project
 from workbench.compiler.reply import Judged
+from workbench.store.refs import page_of
 from workbench.store.runs import Run, RunId
 from workbench.store.verdicts import Verdict, read_verdict, write_verdict
 from workbench.store.wiki.lines import Row
@@ -40,7 +41,7 @@ class Rows:
     def put_shared(self, judged: Judged) -> None:
         """Give the run its row in wiki.md, if it is to have one."""
         run, verdict = judged
-        pages_taught = {teaching.lesson.rpartition("^")[0] for teaching in verdict.taught}
+        pages_taught = {page_of(teaching.lesson) for teaching in verdict.taught}
         if run.captured and self._has_own_folder(run) and self.pages.own.id not in pages_taught:
             return
         topic, conclusion = self._cells(judged)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from workbench.base.dates import utc_stamp
 from workbench.base.errors import WorkbenchError
 from workbench.compiler.pages import Pages
 from workbench.store.runs import Run, RunId, find_run
@@ -14,7 +15,7 @@ _EARLIEST_ZONE = timedelta(hours=14)
 
 def stamp_of(run: Run) -> str:
     """The run's instant as a lesson records it. No clock that was set wrong can put it in the future."""
-    return f"{max(min(run.instant, datetime.now(UTC)), datetime(1970, 1, 1, tzinfo=UTC)):%Y-%m-%dT%H:%M:%SZ}"
+    return utc_stamp(max(min(run.instant, datetime.now(UTC)), datetime(1970, 1, 1, tzinfo=UTC)))
 
 
 def latest_moment(run: Run) -> datetime:

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from pathlib import Path
-from zlib import crc32
 
 from workbench.base.files import FileFault, write_atomic
+from workbench.base.home import file_key
 from workbench.base.text import one_line
 from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import candidates
@@ -73,7 +73,7 @@ def keep_if_small(index: Index, sources: Sources) -> tuple[str, bool]:
 
 def _path(index: Index, sources: Sources) -> str:
     name = repr((index.roots, sources.own.id, index.project_key)).encode("utf-8", "replace")
-    return str(index.settings.home / "index" / RESERVES / f"{crc32(name):08x}{crc32(name[::-1]):08x}")
+    return str(index.settings.home / "index" / RESERVES / file_key(name))
 
 
 def _pages(sources: Sources) -> list[int]:

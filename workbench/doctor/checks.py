@@ -1,4 +1,4 @@
-"""Is it working? Each check says what it found and, if something is wrong, what to do."""
+"""Checking the libraries, the model, recent activity and the machine."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.checks import Check
 from workbench.base.log import NAME, read_log
 from workbench.base.settings import Settings
-from workbench.base.text import count
+from workbench.base.text import count, some
 from workbench.capture.queue import read_queue
 from workbench.index import Index, healing
 from workbench.index.listing import Entry, pending_runs
@@ -33,7 +33,7 @@ SHOWN = 5
 def check_libraries(index: Index, entries: list[Entry], losses: dict[str, list[str]]) -> Iterator[Check]:
     if entries:
         counts = f"{count(len(entries), 'skill')} with {count(sum(entry.lessons for entry in entries), 'lesson')}"
-        yield Check("libraries", "ok", f"{counts} in {_few([root.path for root in index.roots])}")
+        yield Check("libraries", "ok", f"{counts} in {some([root.path for root in index.roots], SHOWN)}")
     else:
         fix = f"put a skill in {user_library()}, name a folder with --library, or try `wb demo`"
         yield Check("libraries", "warning", "no skill was found", fix)
@@ -109,7 +109,7 @@ def check_activity(settings: Settings, entries: list[Entry]) -> Iterator[Check]:
     pending = [entry for entry in entries if entry.pending]
     paused = [entry for entry in read_queue(settings).values() if entry.failures and entry.paused_until > time.time()]
     detail = count(sum(entry.pending for entry in pending), "run")
-    detail += f", of {_few([entry.id for entry in pending])}" if pending else ""
+    detail += f", of {some([entry.id for entry in pending], SHOWN)}" if pending else ""
     if pending and paused:
         until = time.strftime("%H:%M", time.localtime(min(entry.paused_until for entry in paused)))
         detail += f"; compiling failed, and is paused until {until}"
@@ -134,7 +134,7 @@ def check_environment(index: Index) -> Iterator[Check]:
     if lacking[SHOWN:]:
         yield Check("environment", "warning", f"{len(lacking) - SHOWN:,} more skills lack something", "see `wb list`")
     if missing := _missing_skills(index):
-        yield Check("environment", "warning", _few(missing), "install it, or mend `requires.skills`")
+        yield Check("environment", "warning", some(missing, SHOWN), "install it, or mend `requires.skills`")
 
 
 def _missing_skills(index: Index) -> list[str]:
@@ -150,7 +150,7 @@ def _switched_off(settings: Settings) -> list[tuple[str, object]]:
 
 @healing
 def _file_errors(index: Index) -> list[str]:
-    index.refresh("tree", "text", "meta", "wiki", "runs")
+    index.refresh_all()
     return [str(problem) for problem in index.problems("wiki", "runs", "meta", "text") if problem.severity == "error"]
 
 
@@ -160,7 +160,3 @@ def _unmet_needs(index: Index) -> list[str]:
     facts = skill_facts(index)
     needs = {place.id: facts[place.number].unmet_needs() for place in index.places() if facts[place.number].enabled}
     return [f"{skill} {' and '.join(lacks)}" for skill, lacks in needs.items() if lacks]
-
-
-def _few(names: list[str]) -> str:
-    return ", ".join(names[:SHOWN]) + (f" and {len(names) - SHOWN:,} more" if names[SHOWN:] else "")

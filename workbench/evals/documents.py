@@ -3,7 +3,6 @@
 import json
 import math
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -92,7 +91,3 @@ class Document(BaseModel):
 def named(*keys: str, default: Any = "") -> Any:
     """A field that is the first of `keys` to be given."""
     return Field(default, validation_alias=AliasChoices(*keys))
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
-from zlib import crc32
 
 from workbench import ranking
 from workbench.base.errors import WorkbenchError
+from workbench.base.home import file_key
 from workbench.base.settings import Settings
 
 TYPE_CHECKING = False
@@ -106,7 +106,7 @@ class Database:
     def __init__(self, settings: Settings, identity: str, patience: float) -> None:
         self.settings, self.patience = settings, patience
         name = identity.encode("utf-8", "replace")
-        self.file: str | None = str(settings.home / "index" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.sqlite")
+        self.file: str | None = str(settings.home / "index" / f"{file_key(name)}.sqlite")
         self._read_only: str | None = None  # The file, if memory is to start as a copy of it.
         self.depth = 0
         self._worked_out: dict[str, Any] = {}

@@ -108,6 +108,9 @@ class Index(Database):
         return self.deadline is not None
 
     @healing
+    def refresh_all(self) -> None:
+        self.refresh("tree", "text", "meta", "wiki", "runs")
+
     def refresh(self, *aspects: Aspect, only: Iterable[int] | None = None, deep: bool = False) -> None:
         """Read what changed, in every skill or `only` in those numbered.
 

@@ -2,11 +2,12 @@
 
 import json
 
+from workbench.base.text import shown
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, is_unconfirmed, records, servable
-from workbench.store.wiki.lines import shown
+from workbench.store.refs import ref_to
 
 IGNORED_OFTEN = 2
 
@@ -103,7 +104,7 @@ def _listed(row: _Row, record: Record) -> Learned:
         text=shown(row.heading, row.text),
         scope=row.scope or ("project" if row.project else ""),
         reach=row.reach,
-        learned=row.learned[:10],
+        learned=row.learned.partition("T")[0],
         source=row.source,
         runs=row.runs,
         followed=record.followed,
@@ -112,7 +113,7 @@ def _listed(row: _Row, record: Record) -> Learned:
         doubt=doubt_about(row.source, row.runs, row.at, record),
         held=bool(row.held),
         promoted=bool(row.promoted),
-        ref=f"@{row.scope}^{row.id}" if row.scope else f"{row.skill}^{row.id}",
+        ref=ref_to(row.id, row.skill, row.scope),
     )
 
 

@@ -124,7 +124,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     for row, lesson in wanted.items():
         if row not in known:
             added = db.execute(f"INSERT INTO lessons VALUES (NULL, ?{', ?' * len(row)})", (place.number, *row))
-            cited = [RunId.of(run, RunId(run).skill or lesson.skill) for run in lesson.runs]
+            cited = [RunId(run).with_skill(lesson.skill) for run in lesson.runs]
             telling = dict.fromkeys((*cited[:1], *cited[-3:]))
             origins |= {run: _origin(db, place, run) for run in telling if run not in origins}
             text = f"{row[6]} {row[7]}".strip()
@@ -152,8 +152,8 @@ def _learned_at(lesson: "Lesson", on_its_page: dict[str, "Lesson"]) -> str:
     """The local time of the first run that taught this wording, or else of when a person gave it."""
     earlier = on_its_page.get(lesson.replaces)
     inherited = earlier.runs if earlier and earlier.text != lesson.text else ()
-    if first := min((run for run in lesson.runs if run not in inherited), default=""):
-        return first[:10] if RunId(first).by_hand else f"{first[:10]}T{first[11:17]}"
+    if first := RunId(min((run for run in lesson.runs if run not in inherited), default="")):
+        return first.day if first.by_hand else f"{first.day}T{first.name.partition('-')[0]}"
     with suppress(ValueError, OverflowError):
         return f"{datetime.fromisoformat(lesson.at).astimezone():%Y-%m-%dT%H%M%S}"
     return ""

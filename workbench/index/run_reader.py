@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 
+from workbench.base.dates import utc_stamp
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
@@ -18,6 +19,7 @@ from workbench.index.database import Database, listed
 from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
+from workbench.store.refs import id_of
 from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named
 from workbench.store.verdicts import Verdict, read_verdict
 
@@ -133,8 +135,8 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> 
     _put_counts(db, key, run, verdict)
     if verdict:
         kinds = {"followed": verdict.followed, "ignored": verdict.ignored, "wrong": verdict.wrong}
-        at = f"{run.instant:%Y-%m-%dT%H:%M:%SZ}"
-        judged = [(*key, ref.rpartition("^")[2], kind, at) for kind, refs in kinds.items() for ref in refs]
+        at = utc_stamp(run.instant)
+        judged = [(*key, id_of(ref), kind, at) for kind, refs in kinds.items() for ref in refs]
         db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", judged)
     files = [(path, False) for path in run.files_read] + [(path, True) for path in run.files_written]
     # A relative path means one file only within its project.

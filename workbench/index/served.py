@@ -86,7 +86,7 @@ class Served(NamedTuple):
 
     @classmethod
     def of(cls, lesson: Lesson, page: Place) -> Served:
-        skill = lesson.skill if page.scope else page.id
+        skill = lesson.about(page)
         marks = (page.scope, lesson.reach, lesson.basis, lesson.retaught, lesson.at)
         return cls(lesson.id, skill, lesson.text, list(lesson.runs), lesson.project, lesson.heading, *marks)
 

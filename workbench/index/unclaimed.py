@@ -23,5 +23,10 @@ def unclaimed(index: Index) -> int:
     return waiting
 
 
+def remark_on_unclaimed(index: Index) -> None:
+    if not index.hurried and (waiting := unclaimed(index)):
+        index.remark(waiting_notice(waiting))
+
+
 def waiting_notice(lessons: int) -> str:
     return f"{count(lessons, 'lesson')} may be this project's or another's of the same name; `wb project` lists them"

@@ -10,6 +10,7 @@ from workbench.base.settings import Settings
 from workbench.index import Index
 from workbench.notices import mailbox
 from workbench.skills.locate import Place
+from workbench.store.refs import id_of, page_of
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson
 
@@ -26,8 +27,7 @@ def post_learned(index: Index, refs: Iterable[str], session: str) -> None:
     """`session` is the conversation that taught them."""
     by_page: dict[str, list[str]] = {}
     for ref in refs:
-        page, _, lesson = ref.rpartition("^")
-        by_page.setdefault(page, []).append(lesson)
+        by_page.setdefault(page_of(ref), []).append(id_of(ref))
     for page, ids in by_page.items():
         letter = {"place": index.page(page), "ids": ids, "cwd": str(index.cwd)}
         mailbox.post(index.settings.home, f"{mailbox.LEARNED}.{session}.{os.urandom(4).hex()}", letter)

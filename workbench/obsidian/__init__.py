@@ -123,7 +123,7 @@ def _update(index: Index, path: str, afresh: bool) -> Vault:
 @healing
 def _write_notes(index: Index, folder: NotesFolder, layout: dict[str, Any]) -> dict[str, Any]:
     """Writing a note twice changes nothing, so this may be run again on a rebuilt index."""
-    index.refresh("tree", "text", "meta", "wiki", "runs")
+    index.refresh_all()
     key = layout_key(index)
     if layout.get("key") != key or not folder.has(layout["home"]):
         from workbench.obsidian.layout import lay_out

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.files import FileFault
-from workbench.base.text import digest
+from workbench.base.text import digest, shown
 from workbench.graph.related import observed
 from workbench.index import Index
 from workbench.index.listing import known_runs
@@ -19,7 +19,6 @@ from workbench.obsidian.markup import is_linkable
 from workbench.skills.locate import Place, page_in
 from workbench.store.private import every_page
 from workbench.store.projects import Project, home_project, known_project
-from workbench.store.wiki.lines import shown
 from workbench.store.wiki.page import read_wiki
 
 # Raise this when a note's form changes.

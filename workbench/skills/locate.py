@@ -48,6 +48,11 @@ class Place(NamedTuple):
         return (self.store == self.folder and not self.scope) or self.in_worktree
 
     @property
+    def link_base(self) -> str:
+        """Where its wiki's links to its runs start: its path in the library, if that is where they are."""
+        return self.rel if self.in_library else ""
+
+    @property
     def in_worktree(self) -> bool:
         """A store in the home has a digest in its name, so it is never named as the skill is."""
         is_apart = self.store != self.folder and not self.plugin

@@ -11,6 +11,7 @@ from workbench.index.learned import pages_holding
 from workbench.index.listing import run_facts
 from workbench.skills.locate import Place
 from workbench.store.private import every_page
+from workbench.store.refs import id_of, page_of
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson
@@ -23,7 +24,7 @@ def is_like_an_id(name: str) -> bool:
 
 def live_lesson(index: Index, name: str, skill: str = "") -> tuple[Place, Lesson]:
     """The lesson that an id means, and its page. Where several pages have the id, `skill` may say which."""
-    lesson_id = name.strip().rpartition("^")[2]
+    lesson_id = id_of(name)
     named = _holding(index, index.find(skill), lesson_id) if skill and "^" not in name else []
     page = (named or pages_with(index, name))[0]
     lessons = SafetyCopy(page, index.settings).wiki().lessons
@@ -42,7 +43,7 @@ def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
     With a skill, these are its wiki and the private pages, since it is told the lessons of each; and if none has the
     lesson, the skill's own page, where `name` may be a run. Without one, it must not be in two skills' wikis.
     """
-    page, _, lesson = name.strip().rpartition("^")
+    page, lesson = page_of(name), id_of(name)
     if page or skill:
         named = index.page(page or skill)
         near = [named] if named.scope else [named, *index.private_pages()]
@@ -69,7 +70,7 @@ def _holding(index: Index, pages: Iterable[Place], lesson: str) -> list[Place]:
 
 def _was_retracted(index: Index, page: Place, lesson: str) -> bool:
     with suppress(FileFault):
-        return f"lesson {lesson}" in SafetyCopy(page, index.settings).wiki().retracted
+        return SafetyCopy(page, index.settings).wiki().has_retracted(lesson)
     return False
 
 
@@ -89,7 +90,7 @@ def _with_run(index: Index, name: str) -> list[Place]:
     path = name.strip().replace("\\", "/").removesuffix(".md").removesuffix("/summary").rstrip("/")
 
     def is_meant(run: RunId) -> bool:
-        return path in (run, run.rpartition("/")[2], run.key) or path.endswith(f"raw/{run}")
+        return run.goes_by(path) or path.endswith(f"raw/{run}")
 
     return [
         index.resolve(skill) for skill in sorted({run.skill for run in run_facts(index) if is_meant(RunId(run.id))})

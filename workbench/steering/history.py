@@ -5,14 +5,15 @@ from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.secrets import redact
-from workbench.base.text import clip, did_you_mean
+from workbench.base.text import clip, did_you_mean, shown
 from workbench.index import Index
 from workbench.index.listing import RunFacts, run_facts
 from workbench.skills.locate import Place
 from workbench.store.projects import known_project
+from workbench.store.refs import id_of, ref_to
 from workbench.store.runs import RunId, run_folder
 from workbench.store.safety import SafetyCopy
-from workbench.store.wiki.lines import Lesson, shown
+from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki
 from workbench.store.wiki.promotion import is_in_force, read_promoted_lines
 
@@ -38,7 +39,7 @@ class LessonRecord(NamedTuple):
 
     @property
     def ref(self) -> str:
-        return f"{f'@{self.scope}' if self.scope else self.skill}^{self.id}"
+        return ref_to(self.id, self.skill, self.scope)
 
     @property
     def shown(self) -> str:
@@ -90,9 +91,9 @@ def learned_with(index: Index, place: Place) -> list[LessonRecord]:
 
 
 def history(index: Index, place: Place, name: str) -> History:
-    wiki, name = _wiki(index, place), name.rpartition("^")[2]
+    wiki, name = _wiki(index, place), id_of(name)
     if name not in wiki.lessons:
-        if name in wiki.written or f"lesson {name}" in wiki.retracted:
+        if wiki.has_had(name):
             return History(name, place.id, "", "retracted", "", [], [], [], [], {})
         hint = did_you_mean(name, list(wiki.lessons)) or f" `wb show {place.id} --lessons` lists them."
         raise WorkbenchError(f"{place.id} has no lesson {name!r}.{hint}")
@@ -130,7 +131,7 @@ def outcome_of(run: RunFacts) -> str:
 
 def ids_given(run: RunFacts) -> set[str]:
     """Without their pages: a lesson may have moved since, or its skill been renamed."""
-    return {ref.rpartition("^")[2] for ref in run.injected}
+    return {id_of(ref) for ref in run.injected}
 
 
 def _wiki(index: Index, place: Place) -> Wiki:
@@ -153,7 +154,7 @@ def _record(place: Place, lesson: Lesson, project: str) -> LessonRecord:
     state: State = "retired" if lesson.retired else "promoted" if lesson.promoted else "live"
     return LessonRecord(
         id=lesson.id,
-        skill=lesson.skill if place.scope else place.id,
+        skill=lesson.about(place),
         text=redact(lesson.text),
         runs=list(lesson.runs),
         state=state,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from workbench.base.dates import utc_stamp
 from workbench.base.settings import Settings
 from workbench.base.text import digest
 from workbench.index.served import Served
-from workbench.steering.remembering import now
 from workbench.steering.undoing import LessonChange, record
 from workbench.store.editing import edit_wiki
 from workbench.store.imported import Filed, note_import
@@ -40,7 +40,7 @@ def _add(filed: list[Filed], draft: Draft) -> list[LessonChange]:
     changes = []
     for one in filed:
         if not (draft.repeats(one.text) or draft.forbids(one.text)):
-            lesson = Lesson(draft.free_id(one.text, ""), one.text, cues=one.cues, basis="stated", at=now())
+            lesson = Lesson(draft.free_id(one.text, ""), one.text, cues=one.cues, basis="stated", at=utc_stamp())
             draft.put(lesson := lesson._replace(skill=one.skill if one.scope else ""))
             changes.append(LessonChange(one.page, None, lesson))
     return changes

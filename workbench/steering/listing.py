@@ -4,17 +4,16 @@ import re
 from datetime import date, timedelta
 
 from workbench.base.dates import moment
-from workbench.base.errors import UsageError
 from workbench.index import Index
 from workbench.index.learned import Learned, Wanted, learned
+from workbench.store.runs import check_scope
 
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
 def list_lessons(index: Index, wanted: Wanted) -> list[Learned]:
     """`wanted.skill` is any name for a skill, or a private page."""
-    if wanted.scope not in (None, "skill", "project", "me"):
-        raise UsageError(f"{wanted.scope!r} is not a scope; use skill, project or me")
+    check_scope(wanted.scope)
     if wanted.skill:
         page = index.page(wanted.skill)
         wanted = wanted._replace(skill=None if page.scope else page.id, scope=page.scope or wanted.scope)

@@ -4,14 +4,14 @@ Each keeps its id. A name that no folder on this machine has may be a teammate's
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from workbench.base.files import FileFault, write_atomic
 from workbench.base.repository import small_file
 from workbench.base.settings import Settings
-from workbench.base.text import count
+from workbench.base.text import count, some
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki, open_draft
@@ -63,8 +63,10 @@ def migrate(index: Index, places: Sequence[Place], dry_run: bool = False) -> lis
     return moves
 
 
-def migrate_and_tell(index: Index, places: Sequence[Place]) -> None:
-    """For a command that has come to write these wikis anyway."""
+def migrate_and_tell(index: Index, skills: Iterable[str]) -> None:
+    """For a command that has come to write these skills' wikis anyway."""
+    wanted = set(skills)
+    places = [place for place in index.places() if place.id in wanted]
     moves = [move for move in migrate(index, places) if move.outcome != "left"]
     for move in moves:
         index.remark(described(move))
@@ -88,8 +90,9 @@ def history_notice(settings: Settings) -> str:
     wikis = small_file(str(record)).splitlines()
     if not wikis or time.time() - record.stat().st_mtime > _DAYS_TOLD * 86400:
         return ""
-    names = ", ".join(wikis[:3]) + (f" and {len(wikis) - 3} more" if len(wikis) > 3 else "")
-    return f"Project lessons have left {names}. Git history still holds the old lines wherever they were committed."
+    return (
+        f"Project lessons have left {some(wikis)}. Git history still holds the old lines wherever they were committed."
+    )
 
 
 def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Settings) -> Outcome:

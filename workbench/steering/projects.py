@@ -32,6 +32,7 @@ from workbench.store.projects import (
     project_with,
     set_fact,
 )
+from workbench.store.refs import id_of
 from workbench.store.runs import Run, RunId, read_run, run_folder
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import read_wiki
@@ -161,7 +162,7 @@ def claim(index: Index, ids: Sequence[str], source: str | None) -> list[Waiting]
     offered = _under_name(index, name)
     if source and not offered and (other := find_project(index, source)) != key:
         offered = [(page, lesson) for page in [project_page(other, settings)] for lesson in read_wiki(page).live()]
-    wanted = {one.rpartition("^")[2] for one in ids} or {lesson.id for _, lesson in offered}
+    wanted = {id_of(one) for one in ids} or {lesson.id for _, lesson in offered}
     if unknown := sorted(wanted - {lesson.id for _, lesson in offered}):
         raise WorkbenchError(f"{name!r} has no lesson {unknown[0]!r} to claim; `wb project` lists those that wait")
     chosen = [(page, lesson) for page, lesson in offered if lesson.id in wanted]
@@ -243,7 +244,7 @@ def _under_name(index: Index, name: str) -> list[tuple[Place, Lesson]]:
 
 def _listed(found: Sequence[tuple[Place, Lesson]]) -> list[Waiting]:
     live = ((page, lesson) for page, lesson in found if not lesson.retired)
-    listed = (Waiting(one.id, one.skill if page.scope else page.id, redact(one.shown)) for page, one in live)
+    listed = (Waiting(one.id, one.about(page), redact(one.shown)) for page, one in live)
     return list(dict.fromkeys(listed))  # After an interrupted move, a lesson is on both pages.
 
 

@@ -10,6 +10,7 @@ from workbench.steering.finding import pages_with
 from workbench.steering.retraction import Retraction, retract
 from workbench.steering.undoing import LessonChange, put_back, record
 from workbench.store.editing import edit_wiki, open_draft
+from workbench.store.refs import id_of
 from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -21,7 +22,7 @@ def take_back(index: Index, name: str, skill: str, erase: bool) -> Retraction:
     done = []
     for page in pages_with(index, name, skill):
         draft = open_draft(page, index.settings, chinese=False)
-        lesson = draft.lessons.get(name.strip().rpartition("^")[2])
+        lesson = draft.lessons.get(id_of(name))
         going = draft.repeats(lesson) if lesson else []
         done.append(retract(index, page, name, erase))
         changes += [LessonChange(page, one, None) for one in going]

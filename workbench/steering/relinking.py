@@ -24,7 +24,7 @@ from workbench.store.wiki.page import Wiki
 def relink(index: Index, old: Remembered, place: Place) -> None:
     seen, settings = old.seen, index.settings
     old_base = seen.rel if old.knowledge == old.folder else ""
-    base = place.rel if place.in_library else ""
+    base = place.link_base
     if base != old_base and place.wiki.exists():
         edit_wiki(place, settings, lambda _: None, partial(_with_base, old=old_base, new=base))
     _keep_in_project(index, old, place)

@@ -1,9 +1,9 @@
 """A person adds, rewords, moves, pins or accepts a lesson. No model is called, and their word is final."""
 
-from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from workbench.base.dates import utc_stamp
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.secrets import redact
 from workbench.index import Index
@@ -12,13 +12,12 @@ from workbench.steering.finding import live_lesson
 from workbench.steering.undoing import LessonChange, record
 from workbench.steering.withdrawing import full_name
 from workbench.store.editing import edit_wiki
-from workbench.store.runs import RunId
+from workbench.store.refs import ref_to
+from workbench.store.runs import RunId, check_scope
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import MAX_LESSON, Lesson, Tombstone, clean_text
 from workbench.store.wiki.page import sense
-
-SCOPES = ("skill", "project", "me")
 
 
 class Wish(NamedTuple):
@@ -47,12 +46,11 @@ class Steered(NamedTuple):
 
     @property
     def ref(self) -> str:
-        return f"{f'@{self.scope}' if self.scope else self.skill}^{self.id}"
+        return ref_to(self.id, self.skill, self.scope)
 
 
 def remember(index: Index, wish: Wish) -> Steered:
-    if wish.scope not in (None, *SCOPES):
-        raise UsageError(f"{wish.scope!r} is not a scope; use skill, project or me")
+    check_scope(wish.scope)
     text = _checked(wish.text) if wish.text or not wish.replace else ""
     if wish.replace:
         return _replace(index, wish._replace(text=text))
@@ -70,14 +68,10 @@ def accept(index: Index, name: str) -> Steered:
     def settle(draft: Draft) -> LessonChange:
         lesson = draft.lessons.get(found.id, found)
         basis = "stated" if lesson.basis == "agent" else lesson.basis
-        draft.put(accepted := lesson._replace(held=False, vouched=True, basis=basis, at=now()))
+        draft.put(accepted := lesson._replace(held=False, vouched=True, basis=basis, at=utc_stamp()))
         return LessonChange(page, lesson, accepted)
 
     return _steered(index, "accepted", [edit_wiki(page, index.settings, settle)])
-
-
-def now() -> str:
-    return f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _checked(text: str) -> str:
@@ -108,12 +102,12 @@ def _reach(always: bool | None, about: str, before: str) -> str:
 
 
 def _vouched(lesson: Lesson) -> Lesson:
-    return lesson._replace(basis="user", vouched=True, held=False, at=now())
+    return lesson._replace(basis="user", vouched=True, held=False, at=utc_stamp())
 
 
 def _replace(index: Index, wish: Wish) -> Steered:
     source, old = live_lesson(index, wish.replace, wish.skill or "")
-    was_about = old.skill if source.scope else source.id
+    was_about = old.about(source)
     page, about = source, was_about
     if wish.scope:
         page, about = _home(index, was_about if wish.skill is None else wish.skill, wish.scope)
@@ -167,7 +161,7 @@ def _arrive(page: Place, lesson: Lesson, draft: Draft) -> LessonChange:
         dictated = known.dictated or not (lesson.runs or known.note)
         draft.put(joined := _vouched(known)._replace(reach=lesson.reach or known.reach, dictated=dictated))
         return LessonChange(page, known, joined)
-    if not lesson.id or lesson.id in draft.written or f"lesson {lesson.id}" in draft.retracted:
+    if not lesson.id or draft.has_had(lesson.id):
         lesson = lesson._replace(id=draft.free_id(lesson.text, lesson.project), salt="")
     draft.put(lesson)
     return LessonChange(page, None, lesson)
@@ -201,5 +195,5 @@ def _steered(index: Index, action: str, changes: list[LessonChange]) -> Steered:
     if any(change.before and change.before.promoted for change in changes[1:]):
         index.remark("the old wording was promoted into SKILL.md; `wb lint` shows the line to change")
     undo = record(index.settings, action, changes)
-    skill = lesson.skill if page.scope else page.id
+    skill = lesson.about(page)
     return Steered(lesson.id, skill, page.scope, redact(sense(lesson)), lesson.reach, action, undo)

@@ -160,7 +160,7 @@ def _pour(index: Index, place: Place, source: Path, runs: dict[str, str], pages:
     if runs and not is_inside(place.raw, place.store):
         raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
     if "wiki.md" in pages:
-        chinese, base = in_chinese(place, index.settings), place.rel if place.in_library else ""
+        chinese, base = in_chinese(place, index.settings), place.link_base
         text = merge(text_of(source / "wiki.md"), read_page(place.wiki, place.root), base, chinese)
         text = merge(text, copy.page("retracted"), base, chinese)
         save_wiki(place, text)

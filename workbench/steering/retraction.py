@@ -19,6 +19,7 @@ from workbench.steering.withdrawing import Withdrawal, full_name, touched_by, wi
 from workbench.store.editing import edit_wiki, skill_lock
 from workbench.store.private import every_page
 from workbench.store.projects import checkouts
+from workbench.store.refs import id_of
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.run_folders import erase_run, remove_tree
 from workbench.store.runs import Run, RunId, list_runs, read_run, run_folder, runs_under
@@ -52,25 +53,21 @@ def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "les
     copy = SafetyCopy(place, index.settings)
     wiki = copy.wiki()
     wikis = [wiki, Wiki(copy.page("wiki.md"))] if "wiki.md" in copy.page("lost") else [wiki]
-    lesson = name.strip().rpartition("^")[2]
-    if any(lesson in page.written or f"lesson {lesson}" in page.retracted for page in wikis):
+    lesson = id_of(name)
+    if any(page.has_had(lesson) for page in wikis):
         return "lesson", lesson
     cited = (run for page in wikis for lesson in page.written.values() for run in lesson.runs)
     runs = {*list_runs(place), *runs_under(str(copy.raw)), *cited, *(run for page in wikis for run in page.rows)}
     wanted = (
         f"/{name}".replace("\\", "/").rpartition("/raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
     )
-    found = [wanted] if wanted in runs else [run for run in runs if wanted in _names_of(RunId(run))]
+    found = [wanted] if wanted in runs else [run for run in runs if RunId(run).goes_by(wanted)]
     if len(found) > 1:
         raise WorkbenchError(f"{name!r} names several runs of {place.id}; use one of {', '.join(sorted(found))}")
     if found or wiki.is_retracted(wanted):
         return "run", found[0] if found else wanted
     hint = did_you_mean(name, [*wiki.lessons, *sorted(runs)[-500:]]) or f" `wb show {place.id} --lessons` lists them."
     raise WorkbenchError(f"{place.id} has no run or lesson {name!r}.{hint}")
-
-
-def _names_of(run: RunId) -> tuple[str, ...]:
-    return run.local, run.local.rpartition("/")[2], run.key
 
 
 def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
@@ -155,7 +152,7 @@ def _retract_lesson(index: Index, place: Place, name: str, erase: bool) -> list[
 
 def _retract_run(index: Index, place: Place, run: RunId, pages: list[Place], erase: bool) -> list[_Change]:
     """From the skill's own page and its copies, and from every page that cites it."""
-    settings, cited = index.settings, RunId.of(run, run.skill or place.id)
+    settings, cited = index.settings, run.with_skill(place.id)
     copies = _copies(index, place, run, erase)
     own = {page.store for page in (place, *copies)}
     # Another project may have a skill of the same name, whose runs are its own.

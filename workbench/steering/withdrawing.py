@@ -22,7 +22,7 @@ def withdraw_lesson(draft: Draft, name: str, erase: bool) -> Withdrawal:
     if erase:
         draft.drop_note(name)
     if not (lesson := draft.lessons.get(name)):
-        if f"lesson {name}" not in draft.retracted:
+        if not draft.has_retracted(name):
             draft.bury(Tombstone("lesson", name))
         return Withdrawal([], [])
     same = draft.repeats(lesson)
@@ -103,7 +103,7 @@ def _in_full(lesson: Lesson, page: str) -> Lesson:
 
 def full_name(cited: str, lesson: Lesson, page: str) -> RunId:
     """A run that a lesson on `page` cites, as `RUN|skill`."""
-    return RunId.of(cited, RunId(cited).skill or lesson.skill or page)
+    return RunId(cited).with_skill(lesson.skill or page)
 
 
 def blank_rows(draft: Draft, runs: Iterable[str]) -> None:

@@ -15,7 +15,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
-from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
+from workbench.store.run_folders import draft_in, note_change, open_private, prepare_raw, remove_tree, sweep_drafts
 from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, SCOPES, FollowUp, Run
 
 MAX_LISTED = 200
@@ -81,8 +81,7 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
         return False
     write_atomic(path, _follow_up_text(FollowUp(_text("a follow-up", turn.user), _text("an answer", turn.answer))))
     make_private(path)
-    for folder in run.path.parents[: run.id.count("/") + 1]:
-        os.utime(folder)  # The index notices follow-ups, like new runs, by the times of the day's folder and of raw/.
+    note_change(run.path)
     return True
 
 

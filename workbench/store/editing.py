@@ -38,11 +38,10 @@ def skill_lock(place: Place, settings: Settings) -> AbstractContextManager[None]
 
 def open_draft(place: Place, settings: Settings, chinese: bool, text: str | None = None) -> Draft:
     """The wiki as it is now, or as `text`. Retractions hold even if the page that recorded them has been replaced."""
-    base = place.rel if place.in_library else ""
     text = read_page(place.wiki, place.root) if text is None else text
     copy = SafetyCopy(place, settings)
     beneath = Wiki(copy.underlay()) if place.in_team else shipped_wiki(place)
-    draft = Draft(text, beneath, base, _title(place, settings), chinese)
+    draft = Draft(text, beneath, place.link_base, _title(place, settings), chinese)
     draft.base_of = cache(partial(_link_base, place))
     for stone in sorted(copy.tombstones()):
         draft.bury(stone)
@@ -64,7 +63,7 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T], pr
         while True:
             text = original = read_page(place.wiki, place.root)
             for other in conflicts.values():
-                text = merge(text, other, place.rel if place.in_library else "", chinese)
+                text = merge(text, other, place.link_base, chinese)
             draft = open_draft(place, settings, chinese, prepare(text))
             draft.tidy()
             result = change(draft)

@@ -16,7 +16,7 @@ def arrive(page: Place, settings: Settings, lessons: Sequence[Lesson], stones: S
         for stone in stones:
             draft.bury(stone)
         for lesson in lessons:
-            if f"lesson {lesson.id}" not in draft.retracted and not draft.forbids(lesson.text, lesson.salt):
+            if not draft.has_retracted(lesson.id) and not draft.forbids(lesson.text, lesson.salt):
                 known = draft.lessons.get(lesson.id)
                 draft.put(join([known, lesson]) if known else lesson)
 

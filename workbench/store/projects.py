@@ -9,9 +9,9 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from zlib import crc32
 
 from workbench.base.files import FileFault, StrPath, is_inside, write_atomic
+from workbench.base.home import file_key
 from workbench.base.repository import Repository, repository_at, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line
@@ -153,7 +153,7 @@ def set_fact(key: str, name: str, value: str, settings: Settings) -> None:
 
 def _checkout_file(path: str, settings: Settings) -> Path:
     name = os.fsencode(path)
-    return settings.home / "checkouts" / f"{crc32(name):08x}{crc32(name[::-1]):08x}.json"
+    return settings.home / "checkouts" / f"{file_key(name)}.json"
 
 
 def _read_checkout(file: Path) -> Checkout | None:

@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from workbench.base.errors import WorkbenchError
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB, FileFault, is_inside, read_text
 from workbench.base.text import digest
 from workbench.base.tuples import NamedTuple
@@ -49,6 +49,19 @@ class RunId(str):
     def skill(self) -> str:
         return self.rpartition("|")[2] if "|" in self else ""
 
+    def with_skill(self, default: str) -> "RunId":
+        """Naming its skill, which for a bare run is `default`."""
+        return RunId.of(self, self.skill or default)
+
+    def seen_from(self, skill: str) -> "RunId":
+        """As a lesson about `skill` cites it."""
+        return self.local if self.skill == skill else self
+
+    @property
+    def name(self) -> str:
+        """Of its folder."""
+        return self.local.rpartition("/")[2]
+
     @property
     def day(self) -> str:
         return self[:10]
@@ -61,7 +74,11 @@ class RunId(str):
     @property
     def key(self) -> str:
         """A name for the run that holds none of its text, for tombstones."""
-        return digest(self) if self.by_hand else _original_name(self.local.rpartition("/")[2]).rpartition("-")[2]
+        return digest(self) if self.by_hand else _original_name(self.name).rpartition("-")[2]
+
+    def goes_by(self, words: str) -> bool:
+        """Whether a person may mean it by these."""
+        return words in (self.local, self.name, self.key)
 
 
 class FollowUp(NamedTuple):
@@ -297,3 +314,8 @@ def _split_follow_up(text: str) -> FollowUp:
     quoted = list(takewhile(lambda line: line.startswith(">"), lines))
     user = "\n".join(line[1:].removeprefix(" ") for line in quoted)
     return FollowUp(user.strip(), "\n".join(lines[len(quoted) :]).strip())
+
+
+def check_scope(scope: str | None) -> None:
+    if scope not in (None, *SCOPES):
+        raise UsageError(f"{scope!r} is not a scope; use skill, project or me")

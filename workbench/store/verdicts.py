@@ -12,6 +12,7 @@ from typing import Any
 from workbench.base.files import FileFault, StrPath, read_text, write_atomic
 from workbench.base.home import make_private
 from workbench.base.tuples import NamedTuple
+from workbench.store.run_folders import note_change
 
 FILE = "compiled.json"
 
@@ -76,5 +77,4 @@ def write_verdict(folder: Path, verdict: Verdict) -> None:
             (folder / FILE).unlink()
         write_atomic(folder / FILE, json.dumps(verdict._asdict(), ensure_ascii=False) + "\n", durable=False)
         make_private(folder / FILE)
-        for above in folder.parents[:2]:
-            os.utime(above)  # The index notices it by the times of the day's folder and of raw/.
+        note_change(folder)

@@ -1,9 +1,11 @@
 """A skill in three levels: its line in the catalogue, its instructions, and its files. Each is read when asked for."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from workbench.base.errors import UsageError
 from workbench.base.files import FileFault, read_exact
 from workbench.index import Index, healing
 from workbench.index.skills import skill_facts
@@ -66,6 +68,14 @@ def heads(index: Index, skill: str | None = None) -> list[Head]:
         about = (facts.name, facts.description, facts.status, facts.model_invocable, facts.chinese)
         found.append(Head(place, *about, facts.why_unavailable(index.settings)))
     return found
+
+
+def catalogue_of(index: Index, style: Style, only: Iterable[str] | None) -> str:
+    """Of every skill, or `only` of those with these ids."""
+    if style not in ("xml", "markdown"):
+        raise UsageError(f"there is no style {style!r}; choose xml or markdown")
+    wanted = None if only is None else set(only)
+    return catalogue([head for head in heads(index) if wanted is None or head.place.id in wanted], style)
 
 
 def catalogue(skills: list[Head], style: Style) -> str:

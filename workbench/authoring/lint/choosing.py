@@ -8,8 +8,8 @@ from math import log
 from typing import NamedTuple
 
 from workbench.agents.listing import BUNDLED_COST, described, listing_cost
-from workbench.authoring.lint.findings import Finding, finding, some
-from workbench.base.text import count, fold
+from workbench.authoring.lint.findings import Finding, finding
+from workbench.base.text import count, fold, some
 from workbench.index import Index
 from workbench.index.skills import shadowed_folders
 from workbench.ranking.words import is_unspaced, sayings, terms

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from workbench.authoring.lint.findings import Finding, finding, some
+from workbench.authoring.lint.findings import Finding, finding
 from workbench.authoring.terms import hub_size, kind_of, near_pairs
 from workbench.base.files import read_text
-from workbench.base.text import fold
+from workbench.base.text import fold, some
 from workbench.graph.related import MEETINGS, relations
 from workbench.index import Index
 from workbench.index.ties import DeclaredTerm, declared_terms

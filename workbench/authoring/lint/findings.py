@@ -61,8 +61,3 @@ class Finding(NamedTuple):
 
 def finding(rule: str, skill: str, path: StrPath, line: int, message: str, fixable: bool = False) -> Finding:
     return Finding(rule, RULES[rule], skill, str(path), line, message, fixable)
-
-
-def some(names: list[str], shown: int = 3) -> str:
-    """The first few names, and how many more there are."""
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from workbench.authoring.file_list import FileList
-from workbench.authoring.lint.findings import Finding, finding, some
-from workbench.base.text import clip, fold
+from workbench.authoring.lint.findings import Finding, finding
+from workbench.base.text import clip, fold, some
 from workbench.skills.locate import Place
 from workbench.skills.markdown import wikilinks, without_code
 from workbench.skills.meta import linked_name

@@ -7,9 +7,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from workbench.authoring.instructions import MarkdownFile
-from workbench.authoring.lint.findings import Finding, finding, some
+from workbench.authoring.lint.findings import Finding, finding
 from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.files import BOM
+from workbench.base.text import some
 from workbench.skills.header import replace_value
 from workbench.skills.locate import Place
 from workbench.skills.parse import is_valid_name

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
-from workbench.base.text import count
+from workbench.base.text import count, some
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Json, Option
 from workbench.library import Library
@@ -72,7 +72,7 @@ def _show_overview(library: Library, as_json: bool) -> None:
     say(f"{count(found.skills, 'skill')}. Edges: " + ", ".join(f"{n:,} {basis}" for basis, n in found.edges.items()))
     if found.clusters:
         say()
-        rows = [(cluster.name, len(cluster.skills), _some(cluster.skills, 4)) for cluster in found.clusters]
+        rows = [(cluster.name, len(cluster.skills), some(cluster.skills, 4)) for cluster in found.clusters]
         table(("CLUSTER", "SKILLS", "MOST CENTRAL"), rows[:CLUSTERS_SHOWN])
         if rows[CLUSTERS_SHOWN:]:
             say(f"and {count(len(rows) - CLUSTERS_SHOWN, 'more cluster')}; --json has all")
@@ -82,7 +82,7 @@ def _show_overview(library: Library, as_json: bool) -> None:
         say("\nData flows in this order:")
         _say_stages(found.flow, SHOWN)
     if found.alone:
-        say(f"\nWithout neighbours: {_some(found.alone)}")
+        say(f"\nWithout neighbours: {some(found.alone, SHOWN)}")
     if found.skills and not found.edges["declared"]:
         remark("No two skills declare the same term yet. `wb init --all` drafts their meta.md files.")
     for line in found.left_out:
@@ -124,11 +124,6 @@ def _make_vault(library: Library, as_json: bool) -> None:
 
 def _say_stages(stages: Iterable["Stage"], limit: int | None) -> None:
     for number, stage in enumerate(stages, 1):
-        say(f"{number}. {_some(stage.skills, limit)}")
+        say(f"{number}. {some(stage.skills, limit)}")
         for cycle in stage.cycles:
-            say(f"   in a cycle: {_some(cycle, limit)}")
-
-
-def _some(skills: list[str], limit: int | None = SHOWN) -> str:
-    shown = skills[:limit]
-    return ", ".join(shown) + (f" and {len(skills) - len(shown):,} more" if len(skills) > len(shown) else "")
+            say(f"   in a cycle: {some(cycle, limit)}")

@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from workbench.base.text import count, one_line
+from workbench.base.text import count, one_line, shown
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
 from workbench.library import Library
-from workbench.store.wiki.lines import shown
 
 
 def search_command(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from workbench.base.errors import UsageError
-from workbench.base.text import count
+from workbench.base.text import count, some
 from workbench.cli.output import emit, remark, require_consent, say, table
 from workbench.cli.spec import Argument, Json, Option, Yes
 from workbench.library import Library
@@ -151,8 +151,7 @@ def _about(description: str, skills: tuple[str, ...]) -> str:
 
 
 def _names(names: list[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return some(names, NAMES_SHOWN)
 
 
 def _moves(result: Classification) -> list[str]:

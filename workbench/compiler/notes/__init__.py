@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.callbacks import Approve, get_approval
-from workbench.base.errors import UsageError
 from workbench.base.secrets import find_personal_data
 from workbench.base.text import clip, digest, fold, one_line, shown, without_folders
 from workbench.compiler.notes.reading import NoteEntry, entries_in, project_folder_of
@@ -23,7 +22,7 @@ from workbench.index.skills import skill_facts
 from workbench.models import Model
 from workbench.skills.locate import Place
 from workbench.store.imported import Filed, imported_keys
-from workbench.store.runs import SCOPES, Run
+from workbench.store.runs import Run, check_scope
 from workbench.store.wiki.lines import MAX_LESSON, clean_text
 from workbench.store.wiki.notes import is_lesson_heading
 
@@ -58,8 +57,7 @@ def plan(
     approve: Approve | None,
 ) -> NotesPlan:
     """`index_at` gives the libraries as they are seen from a project's folder."""
-    if filing.scope not in (None, *SCOPES):
-        raise UsageError(f"{filing.scope!r} is not a scope; use skill, project or me")
+    check_scope(filing.scope)
     entries, seen = entries_in(paths), imported_keys(index.settings)
     filers: dict[Path | None, _Filer] = {}
     new: dict[str, tuple[_Filer, NoteEntry]] = {}

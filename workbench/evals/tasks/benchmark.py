@@ -11,8 +11,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal, NamedTuple
 
+from workbench.base.dates import utc_stamp
 from workbench.base.errors import WorkbenchError
-from workbench.evals.documents import fields, now, read_json, text_of, texts_of
+from workbench.evals.documents import fields, read_json, text_of, texts_of
 from workbench.evals.statistics import Interval, paired_interval, spread
 from workbench.evals.tasks.observations import observations
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, Iteration, TrialResult, configuration_name
@@ -199,7 +200,7 @@ def _metadata(iteration: Iteration, sides: Sides) -> dict[str, Any]:
     return {
         "skill_name": skill_name_of(iteration.path),
         **described,
-        "timestamp": now(),
+        "timestamp": utc_stamp(),
         "evals_run": [task.id for task in iteration.evals],
         "runs_per_configuration": max(len(task.runs_of(side)) for task in iteration.evals for side in sides),
         **sides._asdict(),

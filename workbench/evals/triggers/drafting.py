@@ -18,6 +18,7 @@ from workbench.base.secrets import REDACTED, find_personal_data
 from workbench.base.text import fold
 from workbench.evals.triggers.eval_set import MAX_CASES, Case, private_path, read_cases, save_cases
 from workbench.evals.triggers.offered import Offered
+from workbench.evals.triggers.optimize import forget_searches
 from workbench.evals.triggers.prompts import invent_cases
 from workbench.graph.related import discover
 from workbench.index import Index
@@ -155,13 +156,11 @@ def _without_personal_data(text: str) -> str:
     return text
 
 
-def forget_run(places: Iterable[Place], run: str) -> bool:
-    """Take the cases that quote `run`, named as `skill/run`, out of these skills' sets. Says whether there were any."""
-    found = False
-    for path in (Path(place.desk, "evals", "triggers.json") for place in places):
+def forget_quoted(index: Index, runs: Sequence[str]) -> None:
+    """Take the cases that quote these runs, each named as `skill/run`, out of every skill's set and the searches."""
+    for path in (Path(place.desk, "evals", "triggers.json") for place in index.all_places()):
         with suppress(FileFault):
             cases = read_cases(path)
-            if (kept := [case for case in cases if dict(case.more).get(RUN) != run]) != cases:
+            if (kept := [case for case in cases if dict(case.more).get(RUN) not in runs]) != cases:
                 save_cases(path, kept)
-                found = True
-    return found
+                forget_searches(index.settings)

@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from workbench.base.dates import utc_stamp
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import FileFault, locked
 from workbench.base.text import fold
-from workbench.evals.documents import fields, now, read_json, text_of, write_json
+from workbench.evals.documents import fields, read_json, text_of, write_json
 from workbench.evals.tasks.workspace import Iteration
 
 
@@ -59,7 +60,7 @@ class Feedback:
                 run: text for run, text in comments.items() if run not in newer and text != current[run]
             }
             for run, text in changed.items():
-                reviews[run] = reviews.get(run, {}) | {"run_id": run, "feedback": text, "timestamp": now()}
+                reviews[run] = reviews.get(run, {}) | {"run_id": run, "feedback": text, "timestamp": utc_stamp()}
             if changed or complete:
                 status = "complete" if complete else "in_progress"
                 write_json(self.path, {"reviews": list(reviews.values()), **others, "status": status})

@@ -65,7 +65,7 @@ class Draft(Wiki):
         """The same in every clone, so that a merge joins equal lessons. A lesson that returns gets the next one."""
         base = name = lesson_id(text, project)
         generation = 1
-        while name in self.written or f"lesson {name}" in self.retracted:
+        while self.has_had(name):
             generation += 1
             name = f"{base}-{generation}"
         return name
@@ -102,7 +102,7 @@ class Draft(Wiki):
         self._set(self.row_lines.get(run, []) if everyones else self.own_row_lines(run), self._new_rows, run, None)
 
     def own_row_lines(self, run: str) -> list[int]:
-        return [number for number in self.row_lines.get(run, []) if (row := parse_row(self.lines[number])) and row[2]]
+        return [n for n in self.row_lines.get(run, []) if (line := parse_row(self.lines[n])) and line.is_own]
 
     def cells(self, run: str) -> tuple[str, str] | None:
         """The topic and conclusion that the page had for a run before any edit."""

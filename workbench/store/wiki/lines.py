@@ -10,9 +10,9 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 import re
 from collections.abc import Callable, Iterable
 
-from workbench.base.text import digest, one_line
-from workbench.base.text import shown as shown
+from workbench.base.text import digest, one_line, shown
 from workbench.base.tuples import NamedTuple
+from workbench.skills.locate import Place
 from workbench.store.runs import RunId
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
 
@@ -89,13 +89,22 @@ class Lesson(NamedTuple):
         return self.note or self.id.partition("-")[0] != lesson_id(self.text, self.project or self.salt)
 
     @property
+    def is_users(self) -> bool:
+        """Whether it is the user's word, said in a run or written here."""
+        return self.basis == "user" or self.by_hand
+
+    def about(self, page: Place) -> str:
+        """The id of the skill that it is about, if any, given the page that it is on."""
+        return self.skill if page.scope else page.id
+
+    @property
     def unmarked(self) -> "Lesson":
         """With the same id, for a page that is its project's own."""
         return self._replace(project="", salt=self.project or self.salt)
 
     @property
     def last_seen(self) -> str:
-        return max(self.runs, default="")[:10]
+        return RunId(max(self.runs, default="")).day
 
     @property
     def shown(self) -> str:
@@ -171,11 +180,7 @@ def strongest(bases: Iterable[str]) -> str:
 
 def _seen_from(lesson: Lesson, run: str, source: Lesson) -> str:
     """How `lesson` names a run that `source` cites. On a private page the two may belong to different skills."""
-    if lesson.skill == source.skill:
-        return run
-    local, _, skill = run.partition("|")
-    skill = skill or source.skill
-    return local if skill in ("", lesson.skill) else f"{local}|{skill}"
+    return run if lesson.skill == source.skill else str(RunId(run).with_skill(source.skill).seen_from(lesson.skill))
 
 
 def lesson_id(text: str, project: str = "") -> str:
@@ -206,10 +211,10 @@ def format_lesson(lesson: Lesson, base: str, chinese: bool, base_of: Callable[[s
         fields.append(f"id={lesson.id}")
     comment = [f"<!-- {' '.join(['wb', *fields])} -->"] if fields or not lesson.runs else []
     links = []
-    for local, _, other in (run.partition("|") for run in lesson.runs):
-        label = f"{local[:10]} · {other.translate(_QUOTED)}" if other else local[:10]
-        skill = other or lesson.skill
-        links.append(run_link(local, base_of(skill) if skill else base, label))
+    for run in map(RunId, lesson.runs):
+        label = f"{run.day} · {run.skill.translate(_QUOTED)}" if run.skill else run.day
+        skill = run.skill or lesson.skill
+        links.append(run_link(run.local, base_of(skill) if skill else base, label))
     return " ".join(["-", text, *links, *comment, f"^{lesson.id}"])
 
 

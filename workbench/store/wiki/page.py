@@ -56,6 +56,14 @@ class Wiki:
     def live(self) -> list[Lesson]:
         return [lesson for lesson in self.lessons.values() if not lesson.retired]
 
+    def has_retracted(self, name: str) -> bool:
+        """Whether the lesson with this id has a tombstone. For a run, see `is_retracted`."""
+        return f"lesson {name}" in self.retracted
+
+    def has_had(self, name: str) -> bool:
+        """Whether a lesson has this id, or had it until it was retracted."""
+        return name in self.written or self.has_retracted(name)
+
     def is_retracted(self, run_id: str) -> bool:
         return bool(self.tombstones) and f"run {RunId(run_id).key}" in self.retracted
 
@@ -82,9 +90,6 @@ class Wiki:
     @cached_property
     def _projects(self) -> set[str]:
         return {lesson.project or lesson.salt for lesson in self.written.values()}
-
-    def is_pending(self, run_id: str, follow_ups: int, for_model: bool, content: str = "") -> bool:
-        return needs_compiling(self.rows.get(run_id), follow_ups, for_model, content) and not self.is_retracted(run_id)
 
     def diagnostics(self, path: Path) -> list[Diagnostic]:
         message = "has git conflict markers; keep the lines of both sides and delete the markers"
@@ -150,7 +155,7 @@ class Wiki:
         runs = tuple(run for run in lesson.runs if not self.is_retracted(run))
         unfounded = lesson.runs and not (runs or lesson.note or lesson.dictated)
         is_banned = not lesson.vouched and self.forbids(sense(lesson), lesson.project)
-        gone = unfounded or is_banned or f"lesson {lesson.id}" in self.retracted
+        gone = unfounded or is_banned or self.has_retracted(lesson.id)
         return None if gone else lesson._replace(runs=runs)
 
     def _read_own_lines(self) -> tuple[list[WrittenLesson], str]:

@@ -69,7 +69,7 @@ def outdated_lines(wiki: Wiki, lines: dict[str, PromotedLine]) -> dict[str, Prom
     def is_outdated(name: str, line: PromotedLine) -> bool:
         lesson = wiki.lessons.get(name)
         if not lesson:
-            return f"lesson {name}" in wiki.retracted or (name in wiki.written and bool(wiki.written[name].text))
+            return wiki.has_retracted(name) or (name in wiki.written and bool(wiki.written[name].text))
         return lesson.retired or (lesson.by_hand and lesson_id(line.text) == name.partition("-")[0])
 
     outdated = {name: line for name, line in lines.items() if line.text and is_outdated(name, line)}

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from workbench.base.text import one_line
 from workbench.base.tuples import NamedTuple
+from workbench.store.runs import RunId
 from workbench.store.wiki.lines import Lesson, lesson_id, read_fields, unquote
 from workbench.store.wiki.markup import spellings, unescape, unescape_fully, unwrap, with_special_names
 
@@ -153,7 +154,8 @@ def _is_ours(marks: list[re.Match[str]], after: str, lead: str) -> bool:
     """Without an id, a lesson is known by wb's comment, or as an item that ends in links labelled as wb labels them."""
     if any(mark["run"] is None for mark in marks):
         return True
-    return bool(lead) and not after.strip("~ ") and all(mark["label"][:10] == mark["run"][:10] for mark in marks)
+    ends_in_links = bool(lead) and not after.strip("~ ")
+    return ends_in_links and all(RunId(mark["label"]).day == RunId(mark["run"]).day for mark in marks)
 
 
 def _wording(written: str, box: str, escaped: bool, name: str, project: str) -> str:
@@ -173,7 +175,7 @@ def _wording(written: str, box: str, escaped: bool, name: str, project: str) -> 
 
 def _linked_run(link: re.Match[str]) -> str:
     run, (day, _, skill) = unquote(link["run"]), one_line(link["label"]).partition(" · ")
-    return f"{run}|{unquote(skill)}" if skill and day == run[:10] else run
+    return f"{run}|{unquote(skill)}" if skill and day == RunId(run).day else run
 
 
 def _listed(value: str) -> tuple[str, ...]:
