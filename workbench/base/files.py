@@ -49,6 +49,8 @@ def read_exact(path: StrPath, limit: int = MIB) -> str:
         raise
     except OSError as error:
         raise FileFault(path, f"cannot be read ({error.strerror})") from None
+    except ValueError:
+        raise FileFault(path, "is not a name that a file can have") from None
 
 
 def plain(text: str) -> str:
