@@ -7,6 +7,7 @@ import os
 from mcp import Client, StdioServerParameters
 
 from tests.support import BIN, make_skill
+from workbench import Library
 
 
 def test_the_whole_loop(tmp_path):
@@ -30,7 +31,9 @@ def test_the_whole_loop(tmp_path):
             assert await call("context", skill="down") == "Nothing is known yet."
 
             run = json.loads(await call("archive", skill="up", input="留存", summary="导出时间是 UTC。"))["run"]
-            assert run in await call("compile_prompt", skill="up")
+            Library(tmp_path).archive("up", "For the gateway only.", "Done.", provider="anthropic@gateway.example")
+            prompt = await call("compile_prompt", skill="up")
+            assert run in prompt and "gateway only" not in prompt
             edit = {"op": "add", "run": run, "text": "先转换时区。", "quote": "invented", "scope": "project"}
             reply = {"runs": [{"run": run, "topic": "留存", "conclusion": "完成"}], "edits": [edit]}
             assert "does not occur" in await call("compile_apply", fails=True, skill="up", reply=reply)

@@ -318,3 +318,12 @@ def test_tidying_merges_away_nothing_that_a_person_put_there(wb, library, how):
         wb("promote", "up", "--lesson", theirs[3:], "--yes")
     _, other = say(library, "up", "Sums are in cents.")
     assert library.tidy("up", reply={"edits": [{"op": "merge", "lesson": other, "others": [theirs]}]}).skipped == 1
+
+
+def test_a_run_that_has_only_its_projects_folder_name_keeps_the_clients_name_private(library, skills, home):
+    (folder := home / "acme/backend").mkdir(parents=True)
+    git(folder, "init")
+    git(folder, "remote", "add", "origin", "git@example.com:acme/backend.git")
+    Library(skills, cwd=folder).project()
+    learn(library, "up", "Acme owes 5.", OLD, project="backend")
+    assert served(library, "up") == [OLD]

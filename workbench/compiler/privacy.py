@@ -48,6 +48,8 @@ def is_personal(text: str) -> bool:
 def _marks(name: str, key: str, settings: Settings) -> Marks:
     project = project_with(key, name, settings)
     own = [one for one in checkouts(settings) if project_with(one.key, "", settings).key == project.key]
+    if not key:  # A run of 0.1.0 has only its folder's name, and may be from any project that has it.
+        own += [one for one in checkouts(settings) if os.path.basename(one.path) == name]
     names = {name, project.name, *(os.path.basename(one.path) for one in own)}
     names.update(part for one in own for part in one.remote.split("/")[1:][-2:])
     return Marks(frozenset(filter(None, map(_as_words, names))), tuple(one.path for one in own))
