@@ -14,8 +14,7 @@ from workbench.store import verdicts
 from workbench.store.archive import source_key
 from workbench.store.editing import skill_lock
 from workbench.store.recording import recorded_sources
-from workbench.store.run_folders import note_change
-from workbench.store.runs import Run, read_run
+from workbench.store.runs import Run, note_change, read_run
 from workbench.store.safety import SafetyCopy
 
 

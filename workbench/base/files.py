@@ -136,3 +136,11 @@ def shipped(name: str) -> Path:
     """A folder that ships with wb (`examples`, `skill-creator`, `eval-viewer`), in a wheel or a checkout."""
     package = Path(__file__).parent.parent
     return packaged if (packaged := package / "shipped" / name).is_dir() else package.parent / name
+
+
+def text_or_nothing(path: Path) -> str:
+    """Nothing, for a file that is missing or cannot be used."""
+    try:
+        return read_exact(path, MAX_WIKI)
+    except (FileNotFoundError, FileFault):
+        return ""

@@ -4,6 +4,7 @@ from collections import Counter
 
 from workbench.base.text import fold
 from workbench.skills.locate import Place
+from workbench.skills.roots import plugin_name
 
 
 def short_labels(places: list[Place]) -> list[str]:
@@ -22,7 +23,7 @@ def short_labels(places: list[Place]) -> list[str]:
 def _above(place: Place) -> list[str]:
     """Its plugin and the folders that it is in. An id may add the label of its library."""
     return [
-        place.plugin.partition("@")[0],
+        plugin_name(place.plugin),
         *place.category.split("/"),
         *([] if place.plugin else place.id.split("/")[:-1]),
     ]

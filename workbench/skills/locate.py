@@ -11,7 +11,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import digest, slug
 from workbench.base.tuples import NamedTuple
 from workbench.skills.repositories import is_committed_link_out, repository_of
-from workbench.skills.roots import Root, project_root, view_sources
+from workbench.skills.roots import Root, plugin_name, project_root, view_sources
 
 MAX_DEPTH = 6
 # In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
@@ -205,7 +205,7 @@ def find_skills(
             name = os.path.basename(folder)
             skill_id = rel if rel and names[name] > 1 else name
             if root.plugin:
-                plugin = root.plugin.partition("@")[0]
+                plugin = plugin_name(root.plugin)
                 name = name if rel else plugin  # A plugin's own folder is named after its version.
                 skill_id = f"{plugin}:{skill_id if rel else plugin}"
             store = folder

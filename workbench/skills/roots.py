@@ -35,6 +35,11 @@ class Root(NamedTuple):
         return not self.only or (rel or ITSELF) in names or (is_child and CHILDREN in names)
 
 
+def plugin_name(plugin: str) -> str:
+    """Without its marketplace, as it stands before the names of its skills."""
+    return plugin.partition("@")[0]
+
+
 def project_root(cwd: StrPath) -> Path:
     """The git root above `cwd`, or `cwd` itself outside git."""
     return Path(_up_to_git(cwd)[0] or os.path.abspath(cwd))

@@ -6,14 +6,13 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from workbench.base.files import FileFault, is_inside
+from workbench.base.files import FileFault, is_inside, text_or_nothing
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place
 from workbench.steering.withdrawing import blank_rows, quotes
 from workbench.store.editing import edit_wiki
 from workbench.store.moving import leave
 from workbench.store.runs import Run, RunId, dated_folders, read_run, runs_of, runs_under
-from workbench.store.safety import text_of
 from workbench.store.verdicts import read_verdict, write_verdict
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -32,7 +31,7 @@ def same_turn(run: Run, skill: str, pages: list[Place]) -> list[tuple[Place, Run
 def clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], taught_by: set[RunId]) -> None:
     """Of the runs that taught these lessons, which may put them in other words, and of any run that quotes them."""
     own = {run.local for run in taught_by if run.skill == page.id}
-    text = text_of(page.wiki)
+    text = text_or_nothing(page.wiki)
     if any(run in text for run in own) or quotes(text.replace("\\", ""), lessons):
         edit_wiki(page, settings, partial(_blank, lessons=lessons, own=own))
     for run, folder in runs_under(str(page.raw)).items() if is_inside(page.raw, page.store) else ():

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import plain
+from workbench.base.files import plain, text_or_nothing
 from workbench.base.stamps import identity
 from workbench.base.text import count, fold
 from workbench.index import Index
@@ -15,7 +15,7 @@ from workbench.skills.locate import Place, kept_name, list_folder
 from workbench.skills.repositories import repository_of
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId, list_runs, runs_under
-from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.safety import SafetyCopy
 from workbench.store.sighting import Sighting, sight, skill_page
 from workbench.store.wiki.page import Wiki
 
@@ -87,7 +87,7 @@ def notices(gone: list[Remembered], places: list[Place]) -> list[str]:
     for one, skill in zip(held, ids, strict=True):
         name = shlex.quote(skill if ids.count(skill) == 1 else one.folder.name)
         heir = next((shlex.quote(place.id) for place in places if resembles(one, place)), "SKILL")
-        lessons = count(len(Wiki(text_of(one.knowledge / "wiki.md")).live()), "lesson")
+        lessons = count(len(Wiki(text_or_nothing(one.knowledge / "wiki.md")).live()), "lesson")
         runs = count(len(runs_under(str(one.knowledge / "raw"))), "run")
         lines.append(
             f"{one.source} is gone, and has left {lessons} and {runs}; "
@@ -116,10 +116,10 @@ def _shares_history(orphan: Remembered, place: Place, now: Sighting) -> bool:
     """It was copied across, or renamed in git. Another repository made from the same files is not the same skill."""
     if len({orphan.seen.repository, now.repository} - {""}) > 1:
         return False
-    page = "" if place.wiki.is_symlink() else text_of(place.wiki)
+    page = "" if place.wiki.is_symlink() else text_or_nothing(place.wiki)
     runs = [run for run in runs_under(str(orphan.knowledge / "raw")) if not RunId(run).by_hand]
     if not runs:
-        return bool(page.strip()) and page == text_of(orphan.knowledge / "wiki.md") and resembles(orphan, place)
+        return bool(page.strip()) and page == text_or_nothing(orphan.knowledge / "wiki.md") and resembles(orphan, place)
     return not {*list_runs(place), *Wiki(page).rows}.isdisjoint(runs)
 
 
@@ -133,8 +133,8 @@ def _was_reinstalled(orphan: Remembered, place: Place, now: Sighting) -> bool:
 
 
 def _signs(orphan: Remembered, place: Place) -> Signs:
-    old = _face(text_of(orphan.folder / "skill.txt"), orphan.seen.id)
-    new = _face(text_of(skill_page(place)), place.id)
+    old = _face(text_or_nothing(orphan.folder / "skill.txt"), orphan.seen.id)
+    new = _face(text_or_nothing(skill_page(place)), place.id)
     shared = len(old.lines & new.lines) / max(len(old.lines | new.lines), 1)
     return Signs(bool(old.names & new.names), _are_alike(old.description, new.description), shared >= _SHARED_LINES)
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from workbench.base.files import BOM, FileFault, read_exact, write_atomic
+from workbench.base.files import BOM, FileFault, read_exact, text_or_nothing, write_atomic
 from workbench.index import Index
 from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import repository_of
@@ -15,7 +15,6 @@ from workbench.store.private import every_page, project_page
 from workbench.store.projects import home_project, project_at
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId
-from workbench.store.safety import text_of
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import link_text
 from workbench.store.wiki.page import Wiki
@@ -35,7 +34,7 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
     for page in _pages_that_know(index, old, place):
         with suppress(FileFault):
             _relink_meta(page, {seen.rel: place.rel, seen.id: place.id})
-        if word in text_of(page.wiki):
+        if word in text_or_nothing(page.wiki):
             is_in_vault = old_base and base and page.root == place.root
             prepare = partial(_with_base, old=old_base, new=base) if is_in_vault else str
             with suppress(FileFault):
@@ -45,7 +44,11 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
 def _keep_in_project(index: Index, old: Remembered, place: Place) -> None:
     """A repository was the scope of its skill's `local` lessons, so they do not leave it with the skill."""
     settings, repository = index.settings, repository_of(old.source)
-    local = [lesson for lesson in Wiki(text_of(place.wiki)).lessons.values() if lesson.is_local and not lesson.project]
+    local = [
+        lesson
+        for lesson in Wiki(text_or_nothing(place.wiki)).lessons.values()
+        if lesson.is_local and not lesson.project
+    ]
     if not (local and os.path.isdir(repository)):
         return
     if (project := project_at(repository, settings).key) != home_project(place, settings):

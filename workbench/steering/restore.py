@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, is_inside, read_text, write_atomic, write_if_changed
+from workbench.base.files import FileFault, is_inside, read_text, text_or_nothing, write_atomic, write_if_changed
 from workbench.base.text import count
 from workbench.index import Index
 from workbench.skills.locate import Place, page_in
@@ -17,7 +17,7 @@ from workbench.store.editing import edit_wiki, in_chinese, save_wiki, skill_lock
 from workbench.store.remembered import Remembered
 from workbench.store.run_folders import copy_run, erase_run, prepare_raw, remove_tree
 from workbench.store.runs import RunId, list_runs, runs_under
-from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, read_page, retractions_in
 
@@ -84,10 +84,10 @@ def attach(index: Index, place: Place, old: Remembered, is_unasked: bool = False
     """
     place = place.in_main_checkout
     settings, copy = index.settings, SafetyCopy(place, index.settings)
-    old_wiki = text_of(old.knowledge / "wiki.md")
+    old_wiki = text_or_nothing(old.knowledge / "wiki.md")
     came_whole = is_same_folder(old, place) and place.in_library and old.knowledge == old.folder
     with skill_lock(place, settings):
-        copy.remember(retractions_in(f"{text_of(old.folder / 'retracted')}\n{old_wiki}").tombstones)
+        copy.remember(retractions_in(f"{text_or_nothing(old.folder / 'retracted')}\n{old_wiki}").tombstones)
         wiki, present = copy.wiki(), list_runs(place)
         runs = runs_under(str(old.knowledge / "raw"))
         runs = {run: folder for run, folder in runs.items() if run not in present and not wiki.is_retracted(run)}
@@ -100,7 +100,7 @@ def attach(index: Index, place: Place, old: Remembered, is_unasked: bool = False
             _set_aside(copy, old_wiki, wiki)
             pages = [page for page in pages if not page_in(place.store, page).exists()]
         is_whole = _pour(index, place, old.knowledge, runs, pages)
-        if proof := text_of(old.folder / "ran"):
+        if proof := text_or_nothing(old.folder / "ran"):
             write_if_changed(copy.folder / "ran", proof)
     relink(index, old, place)
     if is_whole:
@@ -161,12 +161,12 @@ def _pour(index: Index, place: Place, source: Path, runs: dict[str, str], pages:
         raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
     if "wiki.md" in pages:
         chinese, base = in_chinese(place, index.settings), place.link_base
-        text = merge(text_of(source / "wiki.md"), read_page(place.wiki, place.root), base, chinese)
+        text = merge(text_or_nothing(source / "wiki.md"), read_page(place.wiki, place.root), base, chinese)
         text = merge(text, copy.page("retracted"), base, chinese)
         save_wiki(place, text)
         copy.save("wiki.md", text)
     if "meta.md" in pages:
-        _restore_meta(page_in(place.store, "meta.md"), text_of(source / "meta.md"), copy)
+        _restore_meta(page_in(place.store, "meta.md"), text_or_nothing(source / "meta.md"), copy)
     if index.hurried and len(runs) > _RUNS_IN_A_HURRY:
         index.behind = True
         return False

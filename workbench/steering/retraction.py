@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, is_inside
+from workbench.base.files import FileFault, is_inside, text_or_nothing
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.served import Served
@@ -23,7 +23,7 @@ from workbench.store.refs import id_of
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.run_folders import erase_run, remove_tree
 from workbench.store.runs import Run, RunId, list_runs, read_run, run_folder, runs_under
-from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.safety import SafetyCopy
 from workbench.store.team import team_at
 from workbench.store.verdicts import Teaching, read_verdict
 from workbench.store.wiki.page import Wiki
@@ -145,7 +145,7 @@ def _retract_lesson(index: Index, place: Place, name: str, erase: bool) -> list[
     withdraw = partial(withdraw_lesson, name=name, erase=erase)
     changes = [(place, edit_wiki(place, index.settings, withdraw))]
     for copy in _copies(index, place, "", erase):
-        if name in Wiki(text_of(copy.wiki)).written:
+        if name in Wiki(text_or_nothing(copy.wiki)).written:
             changes.append((place, edit_wiki(copy, index.settings, withdraw)))
     return changes
 
@@ -158,11 +158,11 @@ def _retract_run(index: Index, place: Place, run: RunId, pages: list[Place], era
     # Another project may have a skill of the same name, whose runs are its own.
     ids = dict.fromkeys(copies, place.id)
     ids |= {page: "" if page.id == place.id else page.id for page in pages if page.store not in own}
-    citing = {page: ids[page] for page in ids if (run.day if run.by_hand else run.key) in text_of(page.wiki)}
+    citing = {page: ids[page] for page in ids if (run.day if run.by_hand else run.key) in text_or_nothing(page.wiki)}
     touched = [
         lesson
         for page, page_id in (citing | {place: place.id}).items()
-        for lesson in touched_by(cited, Wiki(text_of(page.wiki)), page_id)
+        for lesson in touched_by(cited, Wiki(text_or_nothing(page.wiki)), page_id)
     ]
     withdraw = partial(withdraw_run, run=cited, erase=erase, taught=partial(_taught, [place, *pages]), touched=touched)
     changes = [(place, edit_wiki(place, settings, partial(withdraw, page=place.id)))]
@@ -190,7 +190,7 @@ def _copies(index: Index, place: Place, run: str, erase: bool) -> list[Place]:
     """The skill's safety copy and, for erasing, those made when it had another name or path."""
     own = SafetyCopy(place, index.settings)
     folders = (own.folder, *(own.earlier_copies(run) if erase else ()))
-    copies = (Remembered(folder, text_of(folder / "source")).kept for folder in folders if folder.is_dir())
+    copies = (Remembered(folder, text_or_nothing(folder / "source")).kept for folder in folders if folder.is_dir())
     # Lessons that were brought to a team's page are still the same lessons.
     teams = (dict(team_at(one.path, index.settings).agreed) for one in checkouts(index.settings) if place.plugin)
     shared = (place._replace(store=stores[own.folder.name]) for stores in teams if own.folder.name in stores)

@@ -15,8 +15,8 @@ from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
-from workbench.store.run_folders import draft_in, note_change, open_private, prepare_raw, remove_tree, sweep_drafts
-from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, SCOPES, FollowUp, Run
+from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
+from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, SCOPES, FollowUp, Run, note_change
 
 MAX_LISTED = 200
 

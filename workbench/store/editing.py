@@ -7,13 +7,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_exact, write_atomic
+from workbench.base.files import MAX_WIKI, FileFault, locked, newline_of, read_exact, text_or_nothing, write_atomic
 from workbench.base.settings import Settings
 from workbench.base.text import digest, is_chinese
 from workbench.skills.locate import Place
 from workbench.store.conflicts import conflict_copies
 from workbench.store.projects import known_project
-from workbench.store.safety import SafetyCopy, text_of
+from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.draft import Draft, written_in_chinese
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, read_page, shipped_wiki
@@ -59,7 +59,7 @@ def edit_wiki(place: Place, settings: Settings, change: Callable[[Draft], T], pr
     copy = SafetyCopy(place, settings)
     with skill_lock(place, settings):
         lost = copy.keep()
-        conflicts = {path: other for path in conflict_copies(place) if (other := text_of(path))}
+        conflicts = {path: other for path in conflict_copies(place) if (other := text_or_nothing(path))}
         while True:
             text = original = read_page(place.wiki, place.root)
             for other in conflicts.values():

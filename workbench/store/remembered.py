@@ -5,10 +5,11 @@ from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.base.files import text_or_nothing
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place, home_key
+from workbench.skills.roots import plugin_name
 from workbench.store.runs import dated_folders
-from workbench.store.safety import text_of
 from workbench.store.sighting import Sighting, read_sighting
 
 _MAX_SPELLINGS = 1_000
@@ -34,7 +35,7 @@ class Remembered(NamedTuple):
 
     @property
     def has_knowledge(self) -> bool:
-        pages = (text_of(self.knowledge / name).strip() for name in ("wiki.md", "meta.md"))
+        pages = (text_or_nothing(self.knowledge / name).strip() for name in ("wiki.md", "meta.md"))
         return any(pages) or bool(dated_folders(str(self.knowledge / "raw")))
 
     @property
@@ -55,7 +56,7 @@ class Remembered(NamedTuple):
 
 def remembered(settings: Settings) -> list[Remembered]:
     folders = sorted((settings.home / "safety").glob("*"))
-    return [Remembered(folder, source) for folder in folders if (source := text_of(folder / "source"))]
+    return [Remembered(folder, source) for folder in folders if (source := text_or_nothing(folder / "source"))]
 
 
 def under_versions(place: Place, settings: Settings) -> list[Remembered]:
@@ -65,7 +66,7 @@ def under_versions(place: Place, settings: Settings) -> list[Remembered]:
     """
     if not place.plugin or place.rel:
         return []
-    plugin, found = place.plugin.partition("@")[0], []
+    plugin, found = plugin_name(place.plugin), []
     cached = [folder.name for folder in place.path.parent.glob("*")]
     for store in sorted((settings.home / "knowledge").glob("*")):
         first, *rest = store.name.rpartition("-")[0].split("-")

@@ -131,9 +131,3 @@ def _is_abandoned(draft: Path) -> bool:
         except (PermissionError, ValueError):
             pass
     return time.time() - draft.stat().st_mtime > 3600
-
-
-def note_change(run: Path) -> None:
-    """The index notices a change to a run, as it does a new one, by the times of the day's folder and of raw/."""
-    for above in run.parents[: 2 if is_run_name(run.name) else 1]:
-        os.utime(above)

@@ -319,3 +319,9 @@ def _split_follow_up(text: str) -> FollowUp:
 def check_scope(scope: str | None) -> None:
     if scope not in (None, *SCOPES):
         raise UsageError(f"{scope!r} is not a scope; use skill, project or me")
+
+
+def note_change(run: Path) -> None:
+    """The index notices a change to a run, as it does a new one, by the times of the day's folder and of raw/."""
+    for above in run.parents[: 2 if is_run_name(run.name) else 1]:
+        os.utime(above)

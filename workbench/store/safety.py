@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MAX_WIKI, FileFault, holds, read_exact, write_if_changed
+from workbench.base.files import FileFault, holds, text_or_nothing, write_if_changed
 from workbench.base.settings import Settings
 from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place, kept_name, page_in, real_source
@@ -46,7 +46,7 @@ class SafetyCopy:
 
     def page(self, name: str) -> str:
         """The copy of wiki.md or meta.md, or the list of what was `lost` or `retracted`."""
-        return text_of(self.folder / name)
+        return text_or_nothing(self.folder / name)
 
     def save(self, name: str, text: str) -> None:
         if self.needed and (text or (self.folder / name).exists()):
@@ -105,7 +105,7 @@ class SafetyCopy:
 
             self.settings.folder()
             write_if_changed(self.folder / "source", self.source)
-            write_if_changed(self.folder / "skill.txt", redact(text_of(skill_page(self.place))))
+            write_if_changed(self.folder / "skill.txt", redact(text_or_nothing(skill_page(self.place))))
             write_if_changed(self.folder / "seen.json", json.dumps(now._asdict()))
 
     def notice(self, lost: list[str]) -> str:
@@ -138,7 +138,7 @@ class SafetyCopy:
             return self.page("retracted")
         shipped = read_page(page_in(self.checked_out, "wiki.md"), self.place.root)
         if self.place.in_team:
-            return f"{shipped}\n{text_of(self.personal_wiki)}"
+            return f"{shipped}\n{text_or_nothing(self.personal_wiki)}"
         return f"{shipped}\n{self.page('retracted')}" if self.needed else shipped
 
     @property
@@ -168,13 +168,13 @@ class SafetyCopy:
         by_wb = not RunId(run).by_hand
         mine = runs_under(str(self.raw)).get(run) or list_runs(self.place).get(run)
         for copy in self.folder.parent.iterdir() if self.folder.parent.is_dir() else ():
-            source = text_of(copy / "source")
+            source = text_or_nothing(copy / "source")
             may_be_mine = not os.path.exists(source) or os.path.realpath(source) == os.path.realpath(self.place.folder)
             if copy == self.folder or not (may_be_mine or by_wb):
                 continue
             theirs = copy / "raw" / run
             if by_wb:
-                is_mine = theirs.is_dir() or (may_be_mine and run in text_of(copy / "wiki.md"))
+                is_mine = theirs.is_dir() or (may_be_mine and run in text_or_nothing(copy / "wiki.md"))
             else:
                 is_mine = not run or bool(mine and theirs.is_dir() and _content(run, theirs) == _content(run, mine))
             if is_mine:
@@ -269,14 +269,6 @@ class SafetyCopy:
                 if wiki.is_retracted(run) or (RunId(run).by_hand and _content(run, folder) in by_hand):
                     obsolete.add(run)
         return obsolete
-
-
-def text_of(path: Path) -> str:
-    """Nothing, for a file that is missing or cannot be used."""
-    try:
-        return read_exact(path, MAX_WIKI)
-    except (FileNotFoundError, FileFault):
-        return ""
 
 
 def _content(run_id: str, folder: str | Path) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from typing import Any
 from workbench.base.files import FileFault, StrPath, read_text, write_atomic
 from workbench.base.home import make_private
 from workbench.base.tuples import NamedTuple
-from workbench.store.run_folders import note_change
+from workbench.store.runs import note_change
 
 FILE = "compiled.json"
 

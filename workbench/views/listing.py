@@ -11,7 +11,7 @@ from workbench.agents.listing import BUNDLED_COST, counted_uses, listed_as, list
 from workbench.base.files import FileFault, is_inside, read_text
 from workbench.index.listing import RunFacts
 from workbench.skills.locate import list_folder
-from workbench.skills.roots import Root
+from workbench.skills.roots import Root, plugin_name
 from workbench.views.levels import Head
 
 HALF_LIFE_DAYS = 90
@@ -34,7 +34,7 @@ def taken_by_others(folders: Iterable[Root], sources: Sequence[str]) -> int:
     """What the client's own skills take, and those in the `folders` it reads that do not come from `sources`."""
     taken = BUNDLED_COST + SPARE
     for root in folders:
-        prefix = root.plugin and root.plugin.partition("@")[0] + ":"
+        prefix = root.plugin and plugin_name(root.plugin) + ":"
         for name in filter(root.takes, list_folder(root.path).children):
             folder = os.path.join(root.path, name)
             if list_folder(folder).is_skill and not any(is_inside(folder, source) for source in sources):

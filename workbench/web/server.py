@@ -4,7 +4,7 @@ Its address holds a token that is new at each start, so neither another account 
 start gets an answer. It listens on loopback, answers only to its own Host, takes changes only from its own Origin, and
 bounds what it reads. A busy port is left to its owner. Routes lie under the token, so a page asks by relative paths.
 
-    def save(request: Request) -> Response:
+    def save(request: HttpRequest) -> Response:
         write(request.json())                       # A WorkbenchError is answered with 400 and {"error": message}.
         return json_response({"saved": True})
 

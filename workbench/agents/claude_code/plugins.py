@@ -11,7 +11,7 @@ from workbench.agents.claude_code.folders import claude_home, managed_settings, 
 from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.base.files import is_inside
 from workbench.base.tuples import NamedTuple
-from workbench.skills.roots import CHILDREN, ITSELF, Root
+from workbench.skills.roots import CHILDREN, ITSELF, Root, plugin_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,4 +66,4 @@ def enabled_plugins(cwd: Path) -> Iterator[Plugin]:
 def _entry(name: str, folder: Path) -> dict[str, Any]:
     """Older clients keep no copy of it. It matters where the plugin is the marketplace, which then has it."""
     entries = parts_of(read_json(folder / ".claude-plugin" / "marketplace.json").get("plugins"))
-    return next((entry for entry in entries if entry.get("name") == name.partition("@")[0]), {})
+    return next((entry for entry in entries if entry.get("name") == plugin_name(name)), {})

@@ -10,7 +10,7 @@ from workbench.agents.claude_code.plugins import enabled_plugins
 from workbench.agents.claude_code.settings import read_client_settings
 from workbench.agents.claude_code.trial import CustomCommand, Installed
 from workbench.skills.parse import skill_file
-from workbench.skills.roots import Root, project_root
+from workbench.skills.roots import Root, plugin_name, project_root
 
 
 def switched_on(roots: Sequence[Root], cwd: Path) -> list[Root]:
@@ -42,7 +42,7 @@ def first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
 def custom_commands(cwd: Path, limit: int) -> Iterator[CustomCommand]:
     """They take their share of the listing, and the model can call them in place of a skill."""
     homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
-    homes += [(plugin.folder, plugin.name.partition("@")[0]) for plugin in enabled_plugins(cwd)]
+    homes += [(plugin.folder, plugin_name(plugin.name)) for plugin in enabled_plugins(cwd)]
     for home, plugin in homes:
         for path in sorted((home / "commands").rglob("*.md")):
             if (text := _text(path, limit)) is not None:
@@ -59,4 +59,4 @@ def _text(path: Path, limit: int) -> str | None:
 
 
 def listed_name(folder: Path, plugin: str) -> str:
-    return f"{plugin.partition('@')[0]}:{folder.name}" if plugin else folder.name
+    return f"{plugin_name(plugin)}:{folder.name}" if plugin else folder.name

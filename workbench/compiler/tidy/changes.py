@@ -101,8 +101,8 @@ class _Tidier:
         if not (old and new) or old.ref == new.ref or new.lesson.held:
             return "skipped"
         then, now = (last_taught(one.lesson.at, one.lesson.runs, one.skill, self.pages) for one in (old, new))
-        is_users = [one.lesson.basis == "user" or one.lesson.by_hand for one in (old, new)]
-        is_weaker = new.lesson.basis == "agent" or (is_users[0] and not (is_users[1] or new.lesson.basis == "stated"))
+        is_deliberate = new.lesson.is_users or new.lesson.basis == "stated"
+        is_weaker = new.lesson.basis == "agent" or (old.lesson.is_users and not is_deliberate)
         is_projects = [one.page.scope == "project" or self.pages.index.owns(one.page) for one in (old, new)]
         is_narrower = new.page.scope or (is_projects[1] and not is_projects[0])
         is_exception = bool(is_narrower) and new.page != old.page and old.page.scope != "project"
@@ -139,8 +139,7 @@ class _Tidier:
 
 def _cited_for(one: Located, other: Located) -> list[str]:
     """The runs of `other`, as `one` would cite them."""
-    skills = {RunId(run).local: RunId(run).skill or other.skill for run in other.lesson.runs}
-    return [RunId.of(run, "" if skill == one.skill else skill) for run, skill in skills.items()]
+    return list(dict.fromkeys(RunId(run).with_skill(other.skill).seen_from(one.skill) for run in other.lesson.runs))
 
 
 def _is_a_persons(one: Located) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import MAX_WIKI, decode, locked, read_exact, write_atomic
+from workbench.base.files import MAX_WIKI, decode, locked, read_exact, text_or_nothing, write_atomic
 from workbench.base.secrets import redact
 from workbench.index import Index
 from workbench.skills.locate import Place, kept_name
@@ -21,7 +21,6 @@ from workbench.steering.sync.runs import pull_runs, remote_runs, retracted_files
 from workbench.store.editing import skill_lock
 from workbench.store.private import finish_joins
 from workbench.store.remembered import remembered
-from workbench.store.safety import text_of
 
 _TRIES = 5
 _PAGE = re.compile(
@@ -47,7 +46,7 @@ def sync(index: Index, address: str | None, with_runs: bool) -> LessonsSynced:
     state = index.settings.folder("sync")
     if address and os.path.exists(local := index.cwd / os.path.expanduser(address)):
         address = os.path.abspath(local)
-    if not (address := address or text_of(state / "remote")):
+    if not (address := address or text_or_nothing(state / "remote")):
         raise UsageError("name a git remote that only you can read, once: `wb sync REMOTE`")
     with locked(index.settings.folder("locks") / "sync.lock"):
         exchange = _Exchange(index, Remote(state / "repository.git", address), with_runs)
@@ -94,7 +93,7 @@ class _Exchange:
                 "private lessons need a repository of their own that only you can read"
             )
         write_atomic(self.state / "remote", self.remote.address)
-        noted = text_of(self.state / "base")
+        noted = text_or_nothing(self.state / "base")
         base = self.remote.tree(noted if noted and head and self.remote.descends_from(head, noted) else "")
         due = [path for path in theirs if _PAGE.fullmatch(path) and not _holds(self.home / path, theirs[path])]
         blobs = self.remote.read(tree[path] for path in due for tree in (base, theirs) if path in tree)
