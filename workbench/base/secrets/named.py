@@ -120,7 +120,8 @@ def _sureness(text: str, name: re.Match[str]) -> _Sureness | None:
 
 def _continues_word(before: str, letter: str) -> bool:
     last = "" if before.endswith(("\\n", "\\t")) else before[-1:]
-    return last == "/" or (last.isascii() and last.isalpha() and not (last.islower() and letter.isupper()))
+    is_camel_hump = last.islower() and letter.isupper()
+    return last == "/" or (last.isascii() and last.isalpha() and not is_camel_hump)
 
 
 def _value_at(text: str, start: int) -> _Value | None:
@@ -185,7 +186,8 @@ def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str
     """Whether the value looks enough like a secret, for so sure a name and so firm a link."""
     if sureness == "vague":
         return _is_key_like(value) and (link == "sets" or not is_hash_or_uuid(value))
-    if sureness == "password" or (sureness == "secret" and (link == "sets" or (quoted and link == "assigns"))):
+    is_firm = link == "sets" or (quoted and link == "assigns")
+    if sureness == "password" or (sureness == "secret" and is_firm):
         return _fits_password(value, quoted, link, after)
     if link == "stands by":
         return _is_key_like(value)
@@ -206,13 +208,13 @@ def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
     if link == "sets":
         return value.isascii()
     if names_a_secret(value):
-        return quoted and link == "assigns" and value.isascii() and " " not in value and not value.isupper()
+        is_one_word = value.isascii() and " " not in value
+        return quoted and link == "assigns" and is_one_word and not value.isupper()
     if not value.isascii():
         return (quoted or link == "assigns") and " " not in value and not any(c in _REMARK for c in value)
     if quoted:
-        return not (" " in value and (value[0].isupper() or value[-1] in ".?:")) and not (
-            link == "says" and value.isupper()
-        )
+        is_sentence = " " in value and (value[0].isupper() or value[-1] in ".?:")
+        return not is_sentence and not (link == "says" and value.isupper())
     ends_clause = not after.startswith((" ", ":", "\t")) or after.startswith(" #")
     return (ends_clause or value.count("-") >= 3) and len(value) >= 4 and "_" not in value
 

@@ -81,7 +81,9 @@ class _Tidier:
     def merge(self, ref: str, into: str) -> str:
         """The one that is kept gains the evidence, and may not be the weaker or say less."""
         gone, kept = self._live(ref), self._live(into)
-        if not (gone and kept) or gone.ref == kept.ref or gone.page != kept.page or kept.lesson.held:
+        if not (gone and kept):
+            return "skipped"
+        if gone.ref == kept.ref or gone.page != kept.page or kept.lesson.held:
             return "skipped"
         says_less = not _particulars(gone) <= _particulars(kept)
         loses_a_persons_words = gone.lesson.promoted or (_is_a_persons(gone) and not _is_a_persons(kept))
