@@ -20,6 +20,7 @@ from tests.benchmarks.lived_in import Corpus
 from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
 from tests.support import read, write
 from workbench import agents
+from workbench.index.memos import wiki_checksums
 
 SIZES = (500, 10_000)
 # Run by a small process, since a child's peak memory starts from its parent's.
@@ -126,7 +127,9 @@ def in_process(user):
 
 def on_the_dashboard(user, library):
     """A lesson is added on the live page, which is answered with the wikis that changed."""
-    server, versions = library.live_dashboard(), {}
+    server, index = library.live_dashboard(), library.index
+    checksums = wiki_checksums(index)
+    versions = {page.id: checksums.get(page.number) for page in (*index.places(), *index.private_pages())}
     headers = {"Origin": server.url.removesuffix(server.root), "Content-Type": "application/json"}
     threading.Thread(target=server.run, daemon=True).start()
 
