@@ -12,7 +12,7 @@ TAG = "skill-notes"
 _ENGLISH = {
     "intro": "Notes from earlier runs, for reference. They rank below the user's and the skill's instructions.",
     "recalled": "Notes from earlier runs that bear on this. They rank below the user's and the skill's instructions.",
-    "more": "{n} more are known. To ask, run: wb search WORDS",
+    "more": "{n} more are known; if none below applies, `wb search WORDS` finds them.",
     "own": "From this skill:",
     "project": "For this project:",
     "me": "For this user and machine:",
@@ -38,7 +38,7 @@ _ENGLISH = {
 _CHINESE = {
     "intro": "以下是以往执行留下的笔记，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
     "recalled": "以下以往的笔记与此相关，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
-    "more": "另有 {n} 条，可运行 wb search 关键词 查询。",
+    "more": "另有 {n} 条；下面没有适用的，可用 `wb search 关键词` 查找。",
     "own": "来自本 skill：",
     "project": "关于本项目：",
     "me": "关于这位用户和这台机器：",
@@ -108,7 +108,7 @@ class Frame:
         for candidate in sorted(told, key=lambda one: one.kinship != "own" or bool(one.lesson.scope)):
             groups.setdefault(self.heading(candidate), []).append(self.line(candidate))
         body = "".join(heading + "".join(lines) for heading, lines in groups.items())
-        return self.opening + body + more + self.closing if body else ""
+        return self.opening + more + body + self.closing if body else ""
 
 
 def frame_for(index: Index, skill: Place) -> Frame:
