@@ -200,3 +200,7 @@ def test_personal_data_is_found_but_not_redacted(kind, value):
 )
 def test_other_numbers_and_addresses_are_not_personal_data(text):
     assert find_personal_data(text) == []
+
+
+def test_a_database_password_with_every_sign_before_a_bare_host():
+    assert redact("see postgres://u:p@ss/w#rd9@host/db now") == "see postgres://u:[REDACTED]@host/db now"

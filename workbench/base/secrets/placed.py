@@ -77,6 +77,9 @@ _UP_TO_HOST = (
     r"((?:(?!://|[?&]\w{1,30}=)[!#-&(-;=?-_a-~]){1,200}?)"
     r"@(?!sha256:)(?:[\w-]{1,60}+:\d|[\d.]{7,15}+[:/]|(?:[\w-]{1,60}+\.){1,6}[a-z]{2,20}+(?![\w@#!$%^*]))"
 )
+# A database's address has no @ after its host, so there the last one ends the password, whatever the host is called.
+_DATABASE = r"(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|mssql)(?:\+\w{1,20})?"
+_UP_TO_LAST = r"((?:(?!://|[?&]\w{1,30}=)[!#-&(-+\--;=?-_a-~]){1,200})@(?=\w)"
 # A key in a URL's path stands where no record's id would: straight after the API's version, or after a word for it.
 _PATH_KEY = r"/(?:v\d/|(?:api|access)?[_-]?(?:key|token)/|secret/|(?:web)?hooks?/|private-)([\w-]{20,200}+)"
 _KEYED_HOSTS = ("quiknode.pro", "ftqq.com", "api.day.app", "hc-ping.com", "p2pify.com", "getblock.io", "rpc.ankr.com")
@@ -103,6 +106,7 @@ _WEBHOOK_PATHS = ("slack.com/services/", "slack.com/workflows/", "/api/webhooks/
 _PLACES = (
     _Place("password", "@", _URL_USER + _UP_TO_PATH),
     _Place("password", "@", _URL_USER + _UP_TO_HOST),
+    _Place("password", "@", _DATABASE + _URL_USER + _UP_TO_LAST),
     _Place("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
     _Place("API key", "://", _PATH_KEY, _is_path_key),
     *(_Place("API key", host, re.escape(host) + _AFTER_HOST, looks_chosen) for host in _KEYED_HOSTS),
