@@ -2,6 +2,7 @@
 
 import random
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -167,3 +168,17 @@ def test_a_skill_in_the_project_takes_project_lessons_itself(wb, home):
     folder = make_skill(project / ".claude" / "skills", "deploy")
     assert wb.json("remember", CENTS, "--skill", "deploy", "--scope", "project")["scope"] == ""
     assert CENTS in read(folder / "wiki.md")
+
+
+@pytest.mark.parametrize("command", [["lessons"], ["search", "cents"], ["dashboard", "--no-open"]])
+def test_private_lessons_are_there_for_the_first_command_in_a_new_index(wb, report, tmp_path, command):
+    wb("remember", CENTS)
+    (other := tmp_path / "other").mkdir()
+    printed = wb("--library", other, *command).stdout
+    assert CENTS in (read(Path(printed.strip())) if "dashboard" in command else printed)
+
+
+def test_undo_says_what_it_took_back(wb, report):
+    wb("retract", wb.json("remember", CENTS)["id"])
+    assert wb("undo").stdout.startswith("Undid the retraction.")
+    assert wb("undo").stdout.startswith("Undid the addition.")

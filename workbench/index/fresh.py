@@ -122,6 +122,8 @@ class Index(Database):
             if aspect == "tree":
                 self._refresh_tree("shelves", *(() if self.hurried else ("folders",)))
                 continue
+            if aspect == "wiki" and numbers is None:
+                self.private_pages()  # A page is watched only once it has been numbered.
             stale = {skill for skill, _ in changed(self.db, aspect, numbers)}
             if len(stale) >= LONG_WORK and not self.hurried:
                 from workbench.index.bulk import read_in_bulk

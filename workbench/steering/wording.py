@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from workbench.steering.undoing import Undone
 
 _SOURCES = {"user": "you", "note": "by hand", "": "a run"}
+_ACTION_NOUNS = {"added": "addition", "retracted": "retraction", "imported": "import", "moved": "move"}
 
 
 def describe_steered(result: Steered) -> str:
@@ -38,7 +39,8 @@ def describe_undone(result: Undone) -> str:
         for word, lessons in (("gone", result.gone), ("back", result.back))
         for lesson in lessons
     ]
-    return "\n".join([f"Undone: {result.action}.", *(lines or ["  The lesson has changed since, and stays as it is."])])
+    opening = f"Undid the {_ACTION_NOUNS.get(result.action, 'change')}."
+    return "\n".join([opening, *(lines or ["  The lesson has changed since, and stays as it is."])])
 
 
 def facts_of(lesson: Learned) -> str:
