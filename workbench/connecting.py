@@ -14,7 +14,7 @@ from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.background.model import Compilers, pins
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, shipped
+from workbench.base.files import FileFault, is_inside, shipped
 from workbench.base.home import runs_as_plugin
 from workbench.base.settings import load_settings, require_sound
 from workbench.base.settings_file import change_settings
@@ -101,9 +101,17 @@ def _agent_with(name: str, scope: Scope) -> Agent:
 
 
 def folder_for(name: str, index: Index, agent: Agent, scope: Scope) -> Path | None:
-    """Where a shipped skill would be installed, or None if any skill already goes by its name."""
+    """Where a shipped skill would be installed, or None if a skill already goes by its name.
+
+    Every agent needs the steering skill, so a copy that this one cannot see does not count.
+    """
     folder = agent.skills_home(scope, index.cwd) / name
-    is_taken = os.path.lexists(folder) or index.find(name)
+    namesakes = index.find(name)
+    if name == STEERING_SKILL:
+        seen = [root.path for root in agent.skill_folders(index.cwd)]
+        seen += [str(agent.skills_home(one, index.cwd)) for one in agent.scopes]
+        namesakes = [place for place in namesakes if any(is_inside(place.folder, root) for root in seen)]
+    is_taken = os.path.lexists(folder) or namesakes
     return folder if not is_taken and (shipped(name) / "SKILL.md").is_file() else None
 
 

@@ -258,3 +258,24 @@ def test_copilots_start_may_be_heard_after_its_first_prompt(report):
     copilot = Copilot()
     copilot.told(copilot.prompt("May"), copilot.event("sessionStart"), copilot.skill(report), *copilot.answer(""))
     assert [(run.input, run.outcome) for run in runs("report")] == [("May", "success")]
+
+
+@pytest.mark.parametrize(
+    "commands", [[["--yes"]], [["--agent", "claude-code", "--yes"], ["--agent", "codex", "--yes"]]]
+)
+def test_every_connected_agent_gets_the_skill_for_remembering(codex, wb, home, commands):
+    for words in commands:
+        wb("connect", *words)
+    assert sorted(path.parts[-4] for path in home.glob(".*/skills/wb-lessons/SKILL.md")) == [".agents", ".claude"]
+    assert len(list(home.glob(".*/skills/skill-creator"))) == 1
+    assert "Installed" not in wb("connect", "--yes").stderr
+
+
+def test_with_codex_alone_the_user_is_told_that_its_model_is_called(codex, wb):
+    connected = wb("connect", "--yes")
+    assert "through the codex back end compiles its runs" in connected.stderr
+    assert "For Claude Code's runs the back end is offline" in connected.stdout
+    wb("config", "daily_calls", "0")
+    found = {check["detail"]: check["status"] for check in wb.json("doctor", code=None)["checks"]}
+    assert found["your own model through the codex back end, for Codex's runs"] == "ok"
+    assert "0 of 0 in the background" in findings(wb) and "offline" not in findings(wb)

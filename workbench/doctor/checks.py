@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from workbench import agents
+from workbench.agents.connections import connections
 from workbench.agents.libraries import user_library
 from workbench.background.model import Compilers, awaits_consent
 from workbench.base.backends import UNKNOWN_PROVIDER
@@ -59,9 +60,13 @@ def check_model(index: Index) -> Iterator[Check]:
     settings = index.settings
     compilers = Compilers(settings)
     backend = compilers.pinned.backend if compilers.pinned else "offline"
+    own_models = list(_check_own_models(settings, compilers))
+    yield from own_models
     if awaits_consent(settings):
         detail = "no model is called until you allow it, so only lines labelled `Lesson:` are learned"
         yield Check("back end", "warning", detail, "type /wb:connect, which runs `wb connect`")
+    elif backend == "offline" and own_models:
+        yield Check("back end", "ok", "none for other runs, which teach only their lines labelled `Lesson:`")
     elif backend == "offline":
         is_chosen = settings.chose_offline
         fix = "" if is_chosen else "log in to `claude` or set ANTHROPIC_API_KEY, then run `wb connect`"
@@ -83,10 +88,18 @@ def check_model(index: Index) -> Iterator[Check]:
     used = usage.today(settings)
     calls = f"{count(used.calls, 'call')}, {used.background_calls} of {settings.daily_calls} in the background"
     detail = f"{calls}; {count(used.input_tokens + used.output_tokens, 'token')}"
-    if backend != "offline" and used.background_calls >= settings.daily_calls:
+    if (backend != "offline" or own_models) and used.background_calls >= settings.daily_calls:
         yield Check("today", "warning", detail, "runs wait until tomorrow; `wb config daily_calls N` raises the cap")
     else:
         yield Check("today", "ok", detail)
+
+
+def _check_own_models(settings: Settings, compilers: Compilers) -> Iterator[Check]:
+    """The connected agents that compile their own runs."""
+    for agent in map(agents.named, dict.fromkeys(one.agent for one in connections(settings))):
+        model = compilers.model_for(agent.provider(None), "hook")
+        if model and model is not compilers.pinned:
+            yield Check("back end", "ok", f"{model}, for {agent.title}'s runs")
 
 
 def _check_providers(index: Index, compilers: Compilers) -> Iterator[Check]:

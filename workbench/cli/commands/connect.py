@@ -9,6 +9,7 @@ from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
+from workbench.capture.own_skill import STEERING_SKILL
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
 from workbench.connecting import OFFERED_SKILLS, Connection, connected_scopes, folder_for, install_shipped
@@ -63,20 +64,23 @@ def connect_command(
         )
         remark(f"The hooks name paths on this machine. {advice}.")
     accepted = [] if agent else list(_offer_others(library, scope, yes))
-    _offer_skills(library, chosen, scope, yes)
+    _offer_skills(library, [chosen, *(agents.named(one.agent) for one in accepted)], scope, yes)
     if as_json:
         emit(connection._asdict() | {"others": accepted})
 
 
-def _offer_skills(library: Library, agent: Agent, scope: Scope, yes: bool) -> None:
+def _offer_skills(library: Library, connected: list[Agent], scope: Scope, yes: bool) -> None:
     for name, what in OFFERED_SKILLS.items():
-        folder = folder_for(name, library.index, agent, scope)
-        if folder and offer(f"Also install {name}, {what}, in {folder}?", yes):
-            install_shipped(folder)
-            remark(f"Installed {folder}.")
-        elif folder and not has_terminal():
+        wanting = connected if name == STEERING_SKILL else connected[:1]
+        found = filter(None, (folder_for(name, library.index, agent, scope) for agent in wanting))
+        folders = {folder.resolve(): folder for folder in found}.values()  # One agent's may be a link to another's.
+        if folders and offer(f"Also install {name}, {what}, in {' and '.join(map(str, folders))}?", yes):
+            for folder in folders:
+                install_shipped(folder)
+                remark(f"Installed {folder}.")
+        elif folders and not has_terminal():
             remark(f"`wb connect --yes` also installs {name}, {what}.")
-        elif not folder and yes:
+        elif not folders and yes:
             remark(f"A skill named {name} is there already, and is left as it is.")
 
 
@@ -100,6 +104,8 @@ def _offer_others(library: Library, scope: Scope, yes: bool) -> Iterator[Connect
             continue
         if connection.changed:
             remark(f"Connected {agent.title}: the hooks are in {connection.settings_file}.")
+            if connection.backend != "offline":
+                remark(f"{_compiler(connection)} compiles its runs in the background, within the same daily cap.")
             for line in filter(None, (agent.approval, *connection.remarks)):
                 remark(line)
         yield connection
@@ -138,16 +144,20 @@ def _list_leftovers(staying: list[Leftover]) -> None:
     )
 
 
+def _compiler(connection: Connection) -> str:
+    return f"{connection.model or 'Your own model'} through the {connection.backend} back end"
+
+
 def _describe(connection: Connection, agent: Agent, skills: int) -> None:
-    libraries = ", ".join(connection.libraries) or f"the folders that {agent.title} reads"
+    libraries = ", ".join(connection.libraries) or "the folders that your agents read"
     learning = (
-        f"{connection.model or 'Your own model'} through the {connection.backend} back end compiles runs into each "
-        f"skill's wiki.md, in the background, in at most {count(connection.daily_calls, 'call')} a day "
-        "(`wb config daily_calls`). "
+        f"{_compiler(connection)} compiles runs into each skill's wiki.md, in the background, "
+        f"in at most {count(connection.daily_calls, 'call')} a day (`wb config daily_calls`). "
         "A run goes only to the provider that it came from, or to one that you name with --backend."
         if connection.backend != "offline"
-        else "The back end is offline: with no model, only labelled lessons will be learned, from lines that start "
-        "`Lesson:` or `经验：`. Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
+        else f"For {agent.title}'s runs the back end is offline: with no model, only labelled lessons will be learned, "
+        "from lines that start `Lesson:` or `经验：`. "
+        "Once `claude` is logged in or a key is set, run `wb connect --backend auto`."
     )
     facts = {
         "Skills": f"{count(skills, 'skill')} in {libraries}.",
