@@ -1,5 +1,6 @@
 """`wb dashboard`, in a real browser."""
 
+import json
 import time
 from itertools import combinations
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.obsidian.test_vault import teach
-from tests.support import ROOT, git, make_skill, read, write
+from tests.support import ROOT, git, make_skill, read, reply_for, write
 from workbench import Library
 
 # Notes every text that a frame writes on the canvas, with its box.
@@ -189,3 +190,15 @@ def test_a_browser_is_started_only_on_a_desktop_and_never_waited_for(wb, home, s
         time.sleep(0 if opened.exists() and read(opened) else 0.05)
     assert read(opened) == f"{path.as_uri()}\n"
     release.touch()
+
+
+def test_a_run_that_was_corrected_is_not_shown_as_a_success(page, library, skills, wb):
+    make_skill(skills, "report")
+    run = library.archive("report", "Sales for May. No, use net revenue.", "Summed.")
+    reply = reply_for(run, {"op": "add", "text": "Use net revenue.", "quote": "use net revenue"})
+    reply["runs"][0]["corrected"] = True
+    wb("compile-wiki", "report", "--apply", "-", stdin=json.dumps(reply))
+    assert "corrected" in wb("show", "report", "--runs").stdout
+    visit(page, library.dashboard())
+    page.locator(".lesson summary").click()
+    expect(page.locator(".outcome")).to_have_text("corrected")

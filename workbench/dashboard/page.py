@@ -19,7 +19,7 @@ from workbench.graph.structure import overview
 from workbench.index import Index, healing
 from workbench.index.listing import known_runs
 from workbench.index.skills import skill_facts
-from workbench.steering.history import ids_given
+from workbench.steering.history import ids_given, outcome_of
 from workbench.steering.stats import answer, stats
 from workbench.web.page import Page
 
@@ -61,7 +61,7 @@ def draw(index: Index, named: bool, kind: Kind) -> Drawn:
     injected: Counter[str] = Counter()
     for run in known_runs(index):
         topic = "" if kind == "shared" else run.topic
-        runs.setdefault(run.skill, []).append((run.id, clip(run.outcome, 20), topic))
+        runs.setdefault(run.skill, []).append((run.id, clip(outcome_of(run), 20), topic))
         injected.update(ids_given(run))
     cards = Cards(index, injected, private=kind != "shared")
     libraries = [_as_typed(root.path, index.cwd, kind) for root in index.roots]

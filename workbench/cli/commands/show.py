@@ -11,7 +11,7 @@ from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Argument, Json, Option
 from workbench.cli.wording import why_left_out
 from workbench.library import Library
-from workbench.steering.history import History
+from workbench.steering.history import History, outcome_of
 from workbench.store.private import ME, PROJECT
 from workbench.views.bundle import bundled_files
 from workbench.views.rows import skill_rows
@@ -69,7 +69,8 @@ def show_command(
     elif runs and as_json:
         emit(library.runs(skill))
     elif runs:
-        table(("RUN", "OUTCOME", "REQUEST"), [(run.id, run.outcome, run.request[:200]) for run in library.runs(skill)])
+        rows = [(run.id, outcome_of(run), run.request[:200]) for run in library.runs(skill)]
+        table(("RUN", "OUTCOME", "REQUEST"), rows)
     elif as_json:
         place = library.place(skill)
         row = skill_rows(library.index, place.id)[0]
