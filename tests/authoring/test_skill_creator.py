@@ -8,7 +8,7 @@ import shutil
 import pytest
 from skills_ref import validate
 
-from tests.support import ROOT, read, served
+from tests.support import ROOT, make_skill, read, served
 from workbench.authoring.steps import CLOSING_MARK, OPENING_MARK, with_steps
 from workbench.cli import quick, spec
 from workbench.evals.tasks.eval_set import read_eval_set
@@ -56,3 +56,9 @@ def test_every_command_line_parses(page):
         assert name in spec.COMMANDS or name in spec.GROUPS, words
         if words[length:]:
             assert quick.parse(spec.parameters(spec.load(name)), words[length:]) is not None, words
+
+
+def test_installing_it_beside_plain_skills_gives_lint_nothing_to_say(wb, skills):
+    make_skill(skills, "report", "Writes the weekly sales report. Use when the user asks for it.")
+    wb("connect", "--yes")
+    assert wb.json("lint", "--rule", "orphan")["findings"] == []

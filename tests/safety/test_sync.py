@@ -135,7 +135,7 @@ def test_an_unreachable_remote_changes_nothing(machines, remote):
     desk.teach("Learned while away.")
     before = snapshot(desk.home / "knowledge")
     away = remote.rename(remote.with_name("away"))
-    assert "nothing is lost" in desk.wb("sync", code=1).stderr
+    assert "repository; nothing is lost" in desk.wb("sync", code=1).stderr
     assert "hunter2" not in desk.wb("sync", "http://me:hunter2@127.0.0.1:9/lessons.git", code=1).stderr
     assert snapshot(desk.home / "knowledge") == before
     away.rename(remote)

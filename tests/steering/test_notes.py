@@ -133,3 +133,10 @@ def test_all_and_doctor_see_the_runs_of_other_projects(wb, project, home):
     assert "1 run, of deploy" in json.dumps(checks)
     assert [one["added"] for one in wb.json("compile-wiki", "--all", "--backend", "offline", cwd=home)] == [1]
     assert wb.json("compile-wiki", "--all", "--backend", "offline", cwd=home) == []
+
+
+def test_to_do_items_are_no_lessons_offline_either(wb, report, tmp_path):
+    to_do = "- TODO: buy some milk\n- 待办：给老王回电话\n- TODO comments fail the build.\n"
+    to_do += "\n## To do\n\n- Call Bob about it\n"
+    wb("import", write(tmp_path / "notes.md", to_do), "--backend", "offline", "--yes")
+    assert [one["text"] for one in wb.json("lessons")] == ["TODO comments fail the build."]

@@ -57,7 +57,7 @@ def transcripts_under(paths: Sequence[StrPath]) -> dict[Path, Agent]:
     found: dict[Path, Agent] = {}
     for path in map(Path, paths):
         if not path.exists():
-            raise WorkbenchError(f"{path}: no such file or folder; name a transcript, or a folder of them")
+            raise WorkbenchError(f"{path}: no such file or folder; name a transcript, a notes file or a folder")
         listed = ((file, agent) for agent in every for file in (agent.transcripts(path) if path.is_dir() else [path]))
         found |= {file: agent for file, agent in listed if _may_be_transcript(agent, file)}
         if not path.is_dir() and path not in found:

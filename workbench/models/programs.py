@@ -56,7 +56,7 @@ class Program(NamedTuple):
         return next(filter(self.is_last, reversed(events)))
 
     def failure(self, said: object, status: int | None = None) -> ModelError:
-        advice = f": {status}, {status_advice(status, self.setup)}" if status else ""
+        advice = f": {status}, {status_advice(status, f'log in to `{self.name}` again')}" if status else ""
         return ModelError(f"`{self.name}` failed ({quoted(said)}){advice}")
 
     @contextmanager

@@ -75,6 +75,7 @@ class MetaPages:
         }
         # Where few skills declare anything, standing alone is the rule and no finding.
         suspects = self.places if 2 * len(declaring) > len(self.places) else declaring
+        suspects = suspects if len(declaring) > 1 else set()  # No neighbour has a term to reuse.
         for place in (self.places[number] for number in self.wanted - tied):
             if not (has_meta := place.meta.exists()):
                 message = "has no meta.md, so nothing is declared of it; `wb init` drafts one"

@@ -39,7 +39,7 @@ def stats_command(
     if not found.total.runs:
         return
     if unjudged := found.total.runs - found.total.judged:
-        hanging("", f"Not judged: {count(unjudged, 'run')}. A run is judged when it is compiled.")
+        hanging("", f"Not judged: {count(unjudged, 'run')}. Those wait to be compiled, or 0.1.0 compiled them.")
     skills, weeks = list(found.skills.items()), list(found.weeks.items())
     if not every:
         skills, weeks = skills[:ROWS_SHOWN], weeks[-ROWS_SHOWN:]

@@ -22,6 +22,7 @@ _NUMBERED_ENTRY = re.compile(r"(?m)^#+ \[[A-Z]{2,5}-[0-9]{8}-\w+\]")
 _SUMMARY = ("summary", "摘要")
 # Labels that open a line which only explains the one before it.
 _ASIDE = re.compile(r"(?i)\W{0,4}(?:why|how to apply|原因|为什么|如何应用|适用场景)\W{0,4}[:：]")
+_TO_DO = re.compile(r"(?i)\W{0,4}(?:to[ -]?dos?|待办(?:事项)?)\W{0,4}?(?:[:：]|$)")
 
 
 class NoteEntry(NamedTuple):
@@ -83,7 +84,8 @@ def _entries(file: Path) -> Iterator[NoteEntry]:
     for note in sorted(Wiki(text).live(), key=lambda note: note.line):
         entry = NoteEntry(file, note.line, redact(note.heading), clean_text(redact(note.text)))
         is_summary = bool(starts) and entry.heading.rpartition(" › ")[2].casefold() in _SUMMARY
-        if starts and note.line <= min(starts):
+        is_to_do = any(map(_TO_DO.match, (entry.text, *entry.heading.split(" › "))))
+        if is_to_do or (starts and note.line <= min(starts)):
             continue
         if last and starts:
             is_detail = not is_summary and starts.isdisjoint(range(last.line, note.line))

@@ -97,5 +97,6 @@ class Remote:
         except subprocess.TimeoutExpired:
             raise GitFailed(f"no answer in {_SECONDS // 60} minutes") from None
         if done.returncode:
-            raise GitFailed(clip(redact(done.stderr.decode("utf-8", "replace").partition("\n\n")[0]), 400))
+            said = done.stderr.decode("utf-8", "replace").partition("\n\n")[0]
+            raise GitFailed(clip(redact(said.replace("\nfatal: ", "; ").removeprefix("fatal: ")), 400).rstrip("."))
         return done.stdout
