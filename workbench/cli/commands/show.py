@@ -69,8 +69,8 @@ def show_command(
     elif runs and as_json:
         emit(library.runs(skill))
     elif runs:
-        rows = [(run.id, outcome_of(run), run.request[:200]) for run in library.runs(skill)]
-        table(("RUN", "OUTCOME", "REQUEST"), rows)
+        listed = [(run.id, outcome_of(run), run.request[:200]) for run in library.runs(skill)]
+        table(("RUN", "OUTCOME", "REQUEST"), listed)
     elif as_json:
         place = library.place(skill)
         row = skill_rows(library.index, place.id)[0]
