@@ -70,6 +70,7 @@ def test_a_level_is_read_only_when_asked_for(library, skills, monkeypatch):
     write(folder / "big.md", "text")
     time.sleep(0.05)  # A file that has only just changed is read twice.
     library.catalogue()
+    library.list()  # Which notes the project, once.
     monkeypatch.setattr("builtins.open", None)
     monkeypatch.setattr("io.open", None)
     assert "<name>a</name>" in library.catalogue()
