@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 17
+VERSION = 18
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -65,7 +65,7 @@ CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
     at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
-CREATE TABLE held AS SELECT * FROM lessons;
+CREATE TABLE held AS SELECT *, 0 AS overtaken FROM lessons;
 CREATE INDEX lessons_by_skill ON lessons (skill);
 CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';

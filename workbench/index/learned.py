@@ -1,9 +1,9 @@
 """Every lesson that applies here, served or held, with when it was learned and what has become of it."""
 
 import json
+from typing import NamedTuple
 
 from workbench.base.text import shown
-from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, is_unconfirmed, records, servable
@@ -50,6 +50,7 @@ class _Row(NamedTuple):
     runs: int
     promoted: int
     held: int
+    overtaken: int
 
 
 class Wanted(NamedTuple):
@@ -80,13 +81,15 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
     condition, values = servable(index)
     condition += "" if pages is None else f" AND skill IN {listed(pages)}"
     if wanted.doubtful:
-        condition += " AND (basis = 'agent' OR l.id IN (SELECT lesson FROM verdicts WHERE kind != 'followed'))"
+        condition += """ AND (is_overtaken OR basis = 'agent'
+            OR l.id IN (SELECT lesson FROM verdicts WHERE kind != 'followed'))"""
     is_cut = wanted.limit is not None and not wanted.doubtful
     newest = f"ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT {wanted.limit}" if is_cut else ""
     rows: list[_Row] = []
     for table in ("held",) if wanted.held else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
-            reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"}
+            reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"},
+            {"overtaken" if table == "held" else 0} AS is_overtaken
             FROM {table} l LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
             WHERE learned >= ?1 AND (?2 IS NULL OR ?2 = coalesce(skills.id, about))
             AND (?3 IS NULL OR ?3 = coalesce(scope, CASE project WHEN '' THEN 'skill' ELSE 'project' END))
@@ -110,7 +113,7 @@ def _listed(row: _Row, record: Record) -> Learned:
         followed=record.followed,
         ignored=record.ignored,
         wrong=record.wrong,
-        doubt=doubt_about(row.source, row.runs, row.at, record),
+        doubt="contradicted" if row.overtaken else doubt_about(row.source, row.runs, row.at, record),
         held=bool(row.held),
         promoted=bool(row.promoted),
         ref=ref_to(row.id, row.skill, row.scope),

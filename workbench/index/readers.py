@@ -115,8 +115,8 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     }
     db.execute("DELETE FROM held WHERE skill = ?", (place.number,))
     for row in [row for row, lesson in wanted.items() if lesson.held]:
-        db.execute(f"INSERT INTO held VALUES (NULL, ?{', ?' * len(row)})", (place.number, *row))
-        del wanted[row]
+        is_overtaken = not wiki.lessons[wanted.pop(row).id].held
+        db.execute(f"INSERT INTO held VALUES (NULL, ?, ?{', ?' * len(row)})", (place.number, *row, is_overtaken))
     for row in known.keys() - wanted:
         lessons.drop(db, known[row])
         db.execute("DELETE FROM lessons WHERE number = ?", (known[row],))

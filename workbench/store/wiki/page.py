@@ -18,6 +18,7 @@ from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, 
 from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
 from workbench.store.wiki.reading import WrittenLesson, find_records
+from workbench.store.wiki.rivals import overtaken
 from workbench.store.wiki.rows import parse_row
 from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
 
@@ -54,7 +55,9 @@ class Wiki:
         self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
 
     def live(self) -> list[Lesson]:
-        return [lesson for lesson in self.lessons.values() if not lesson.retired]
+        """One that a rival correction has overtaken is `held`, though its line does not say so."""
+        lost = overtaken(self.lessons)
+        return [one._replace(held=True) if one.id in lost else one for one in self.lessons.values() if not one.retired]
 
     def has_retracted(self, name: str) -> bool:
         """Whether the lesson with this id has a tombstone. For a run, see `is_retracted`."""

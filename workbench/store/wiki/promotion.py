@@ -99,7 +99,8 @@ def _retired_text(wiki: Wiki, name: str) -> str:
 
 def _heir(wiki: Wiki, name: str) -> Lesson | None:
     """The latest wording of a lesson, if everyone may be told it."""
-    heirs = {one.replaces: one for one in wiki.lessons.values() if not (one.project or one.held)}
+    lessons = wiki.lessons | {one.id: one for one in wiki.live()}
+    heirs = {one.replaces: one for one in lessons.values() if not (one.project or one.held)}
     lesson = wiki.lessons.get(name)
     while (not lesson or lesson.retired) and name in heirs:
         lesson = heirs.pop(name)

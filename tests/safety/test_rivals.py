@@ -1,0 +1,60 @@
+"""One lesson, corrected differently in two places that are then merged."""
+
+import json
+import time
+
+import pytest
+
+from tests.safety import test_sync
+from tests.safety.test_sync import SKILL
+from tests.support import git, lesson_id, make_skill, reply_for, served
+from workbench import Library
+
+machines, plugin, remote = test_sync.machines, test_sync.plugin, test_sync.remote
+
+
+@pytest.mark.parametrize("scope", [{}, {"scope": "me"}])
+@pytest.mark.parametrize("by", ["run", "remember"])
+def test_of_two_corrections_made_apart_the_later_is_served(machines, remote, scope, by):
+    desk, laptop = machines
+    desk.teach("Revenue is due on Monday.", **scope)
+    desk.sync(remote), laptop.sync(remote)
+    for machine, old, new in (desk, "Monday", "Tuesday"), (desk, "Tuesday", "Thursday"), (laptop, "Monday", "Friday"):
+        time.sleep(machine is laptop)  # A lesson's time is kept in seconds.
+        text, lesson = f"Revenue is due on {new}.", machine.id_of(old)
+        if by == "run":
+            machine.teach(text, op="revise", lesson=lesson)
+        else:
+            machine.wb("remember", text, "--replace", lesson)
+    for machine in (desk, laptop, desk):
+        machine.sync()
+    for machine in machines:
+        assert served(machine.library(), SKILL, "revenue due") == ["Revenue is due on Friday."]
+        (doubted,) = json.loads(machine.wb("lessons", "--doubtful", "--json").stdout)
+        assert (doubted["text"], doubted["doubt"]) == ("Revenue is due on Thursday.", "contradicted")
+    time.sleep(1)
+    desk.wb("accept", doubted["id"])
+    assert served(desk.library(), SKILL, "revenue due") == ["Revenue is due on Thursday."]
+    desk.wb("retract", doubted["id"])
+    assert served(desk.library(), SKILL, "revenue due") == ["Revenue is due on Friday."]
+    assert not desk.library().learned(doubtful=True)
+
+
+def test_a_split_stays_whole_through_a_git_merge(tmp_path):
+    def teach(clone, day, *texts, **edit):
+        library = Library(clone)
+        run = library.archive("sales", "A request.", " ".join(texts), date=f"2026-03-0{day}")
+        library.apply("sales", reply_for(run, *({"op": "add", "text": text, "quote": text} | edit for text in texts)))
+        git(clone, "add", "."), git(clone, "commit", "-m", "Learn")
+
+    ours, theirs = make_skill(tmp_path / "ours", "sales").parent, tmp_path / "theirs"
+    git(ours, "init")
+    teach(ours, 1, "Revenue is due on Monday, in cents.")
+    git(tmp_path, "clone", ours, theirs)
+    revision = {"op": "revise", "lesson": lesson_id(Library(ours), "sales", "Monday")}
+    halves = ["Revenue is due on Friday.", "Revenue is given in euros."]
+    teach(ours, 2, "Revenue is due on Tuesday, in cents.", **revision)
+    teach(theirs, 3, *halves, **revision)
+    git(ours, "pull", "--no-rebase", "--no-edit", theirs)
+    assert sorted(served(Library(ours), "sales", "revenue")) == halves
+    assert ["Tuesday" in lesson.text for lesson in Library(ours).learned(doubtful=True)] == [True]
