@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.evals.test_bench_support import play, read_json, text_of
+from tests.hook.conversations import files_with
 from tests.support import learn, lesson_id, read, reply_for, snapshot
 from workbench.steering.stats import trend
 from workbench.store.runs import FollowUp
@@ -107,7 +108,8 @@ def test_an_id_alone_promotes(wb, report, ref):
     assert CENTS in read(report / "SKILL.md")
 
 
-def test_evals_are_drafted_from_corrections(wb, report, library, api, claude, home, ref):
+@pytest.mark.parametrize("erased", ["run", "lesson"])
+def test_evals_are_drafted_from_corrections(erased, wb, report, library, api, claude, home, ref):
     assert "no corrected run" in wb("eval", "bench", "report", "--baseline", "no-lessons", code=1).stderr
     lesson, said = "Subtract refunds first.", "No, that is wrong, subtract refunds first."
     run = library.archive("report", "Total the zebra sales", "120", origin="hook", follow_ups=[FollowUp(said, "Oh.")])
@@ -118,5 +120,10 @@ def test_evals_are_drafted_from_corrections(wb, report, library, api, claude, ho
     assert task["prompt"] == "Total the zebra sales" and lesson in task["assertions"][0]
     assert {read(path).strip() for path in result.path.glob("eval-1/*/run-1/outputs/answer.md")} == {"told", "untold"}
     assert not (report / "evals").exists()
-    library.retract("report", run.id, erase=True)
+    elsewhere = library.eval_bench("report", "no-lessons", runs_per_query=1, analyze=False, workspace=home / "ws")
+    library.retract("report", library.archive("report", "Another task.", "Done.").id, erase=True)
+    assert result.path.exists() and elsewhere.path.exists()
+    library.retract("report", run.id if erased == "run" else lesson_id(library, "report", lesson), erase=True)
     assert not snapshot(home / ".skill-workbench" / "drafts")
+    assert not result.path.exists() and not elsewhere.path.exists()
+    assert erased == "lesson" or not files_with("zebra", home)

@@ -1,5 +1,6 @@
 """Finding every place where the text of a run or a lesson has been copied."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -10,8 +11,10 @@ from workbench.base.files import FileFault, is_inside, text_or_nothing
 from workbench.base.settings import Settings
 from workbench.skills.locate import Place
 from workbench.steering.withdrawing import blank_rows, quotes
+from workbench.store.drafted import noted_results
 from workbench.store.editing import edit_wiki
 from workbench.store.moving import leave
+from workbench.store.run_folders import remove_tree
 from workbench.store.runs import Run, RunId, dated_folders, read_run, runs_of, runs_under
 from workbench.store.verdicts import read_verdict, write_verdict
 from workbench.store.wiki.draft import Draft
@@ -39,6 +42,21 @@ def clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], ta
             said = [verdict.topic, verdict.conclusion, *(remark.text for remark in verdict.noticed)]
             if run in own or quotes("\n".join(said), lessons):
                 write_verdict(Path(folder), verdict._replace(topic="", conclusion="", noticed=()))
+
+
+def erase_results(settings: Settings, runs: set[str], lessons: list[Lesson]) -> Iterator[Path]:
+    """Each iteration with an eval drafted from these. It goes whole, since its totals and notes quote every eval."""
+
+    def is_drafted_from_them(metadata: Path) -> bool:
+        with suppress(ValueError, LookupError, TypeError):
+            task = json.loads(text_or_nothing(metadata))
+            return task["eval_name"] in runs or quotes("\n".join(task["assertions"]), lessons)
+        return False
+
+    for iteration in noted_results(settings):
+        if any(map(is_drafted_from_them, iteration.glob("*/eval_metadata.json"))):
+            remove_tree(iteration)
+            yield iteration
 
 
 def _blank(draft: Draft, lessons: list[Lesson], own: set[RunId]) -> None:

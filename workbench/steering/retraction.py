@@ -12,7 +12,7 @@ from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.served import Served
 from workbench.skills.locate import Place
-from workbench.steering.erasing import clear_conclusions, same_turn
+from workbench.steering.erasing import clear_conclusions, erase_results, same_turn
 from workbench.steering.orphans import orphan_named
 from workbench.steering.undoing import FOLDER as UNDO_FOLDER
 from workbench.steering.withdrawing import Withdrawal, full_name, touched_by, withdraw_lesson, withdraw_run
@@ -91,6 +91,8 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         for page in _every_page(index) if gone else ():
             with _unless_faulty(index):
                 clear_conclusions(page, index.settings, gone, taught_by)
+        for results in erase_results(index.settings, {target, *(run for _, run in twins)}, gone):
+            index.remark(f"{results} held evals that were drafted from it, so it is erased too")
         home = index.settings.home
         for folder in (home / "pages", home / "drafts", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
             remove_tree(folder)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from workbench.agents.trials import program, task_settings
 from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
-from workbench.base.files import FileFault, StrPath, absolute, write_atomic
+from workbench.base.files import FileFault, StrPath, absolute, is_inside, write_atomic
 from workbench.context.choosing import context
 from workbench.evals.documents import write_json
 from workbench.evals.pool import run_all
@@ -39,6 +39,7 @@ from workbench.index import Index
 from workbench.index.outside import alone
 from workbench.models import Model
 from workbench.skills.locate import Place
+from workbench.store.drafted import note_results
 
 MAX_RUNS_PER_QUERY = 100
 # When this many runs have failed and none has worked, the cause is the login or the set-up, not chance.
@@ -149,6 +150,8 @@ class Bench:
     def _prepare(self, sides: list[Side], judge: Model) -> Path:
         candidate, baseline = sides
         iteration = _new_iteration(self.subject.workspace)
+        if is_inside(self.subject.eval_set, self.subject.settings.home / "drafts"):
+            note_results(self.subject.settings, iteration)
         # Outputs and transcripts may quote private lessons and inputs.
         write_atomic(iteration / ".gitignore", "*\n")
         if candidate.skill:

@@ -69,6 +69,7 @@ class Subject:
         workspace: Path | None,
     ) -> None:
         self.place, self.eval_set, self.lessons, self.cwd = place, eval_set, lessons, cwd
+        self.settings = settings
         self.name = "-".join(place.path.name.replace(":", " ").split())
         self.workspace = workspace or default_workspace(place, settings)
         if place.path == self.workspace or place.path in self.workspace.parents:
