@@ -13,6 +13,8 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 def jsonable(value: Any) -> Any:
     if hasattr(value, "_asdict"):
+        if _PLAIN.issuperset(map(type, value)):  # Long lists are mostly of such records.
+            return value._asdict()
         value = value._asdict()
     if isinstance(value, dict):
         return {key: item if type(item) in _PLAIN else jsonable(item) for key, item in value.items()}
