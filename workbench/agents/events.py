@@ -63,7 +63,8 @@ class SkillStarted(Event):
     `source` identifies this use of it, the same from a hook as from a transcript, such as the id of the call; leave it
     empty if payloads have none. If the user `typed` it, `prompt` is the whole of what they sent. A `fork` runs in a
     subagent of its own, whose id is `fork_lane` once that is known. `folder` is the skill's, if the agent tells.
-    If a copy of the transcript would give it another `source`, `copy_id` is what stays the same.
+    If a copy of the transcript would give it another `source`, `copy_id` is what stays the same. One that started
+    `by_reading` its SKILL.md may turn out to have been read for editing.
     """
 
     name: str
@@ -71,6 +72,7 @@ class SkillStarted(Event):
     arguments: str = ""
     folder: str = ""
     typed: bool = False
+    by_reading: bool = False
     prompt: str = ""
     fork: bool = False
     fork_lane: str = ""

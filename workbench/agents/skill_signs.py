@@ -16,6 +16,8 @@ _READERS = ("cat", "sed", "head", "nl", "bat", "less", "more", "awk", "type", "g
 # A header and the first character of what follows it. `nl` and `cat -n` put a number before each line.
 _HEADER = r"(?m)^\ufeff?(?: *\d+\t)?---\s*\n((?:.*\n){1,200}?)(?: *\d+\t)?---[ \t\r]*$(?=\s*(\S)?)"
 _NAME = r"""(?m)^(?: *\d+\t)?name:[ \t]*["']?(.+?)["']?(?:[ \t]+#.*)?[ \t\r]*$"""
+_WRITES = r"\b(?:sed|perl)\s+(?:-\S+\s+)*(?:-[a-zA-Z]*i|--in-place)|\btee\s|\*\*\* (?:Add|Update) File: "
+_PATH = r"""[^\s"'<>|;&]*SKILL\.md\b(?!\.)"""
 _HEAD_SIZE = 8_000
 _MAX_OUTPUT = 200_000
 
@@ -35,6 +37,15 @@ def skills_read(command: str, output: str, cwd: str) -> list[tuple[str, str]]:
     # Any further headers are examples within the instructions.
     names = [name for name in names if name in folder_of] if "" not in folder_of else names[: len(paths)]
     return [(name, folder_of.get(name, "")) for name in dict.fromkeys(names)]
+
+
+def skill_files_written(command: str, cwd: str) -> tuple[str, ...]:
+    """Each SKILL.md that a shell command redirects to, patches or edits in place. A path is cut at its last space."""
+    paths = re.findall(rf""">\s*(?:["'][^"'\n]*\s|["'])?({_PATH})""", command)
+    for part in re.split(r"&&|\n", command):
+        if writing := re.search(_WRITES, part):
+            paths += re.findall(_PATH, part[writing.end() :])[:1]
+    return tuple(os.path.normpath(os.path.join(cwd, path)) for path in paths)
 
 
 def skills_named(agent: "Agent", names: list[str], cwd: str) -> list[tuple[str, str]]:

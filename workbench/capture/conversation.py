@@ -20,6 +20,7 @@ class Conversation:
         self.turn, self.prompt_id = 0, ""
         self.prompt = self.answer = ""
         self.in_turn = self.submitted = self.answered = self.used_skill = False
+        self.excluded_turn = -1
         self.queued: list[str] = []
         # The turn in which each running subagent began, and what was asked then.
         self.subagents: dict[str, tuple[int, str]] = {}
@@ -75,6 +76,8 @@ class Conversation:
         for other in self.runs:
             other.listening &= other.turn >= run.turn
         self.runs.append(run)
+        if run.excluded or run.turn == self.excluded_turn:
+            self._exclude(run.turn)
         return run
 
     def start_subagent(self, lane: str, brief: str = "", may_be_fork: bool = True) -> OpenRun | None:
@@ -96,6 +99,9 @@ class Conversation:
         return [run for run in runs if run.wanted and run.steps == runs[-1].steps]
 
     def step(self, step: Step) -> None:
+        for run in self.runs:
+            if not run.outcome and run.is_edited_by(step):
+                run.drop()
         for run in self.working(step.lane):
             run.step(step)
         for question, answer in step.answers:
@@ -153,6 +159,14 @@ class Conversation:
             self._follow_up(text, "")
         self.turn, self.prompt_id, self.prompt, self.queued = self.turn + 1, prompt_id, prompt, []
         self.in_turn, self.submitted, self.used_skill = True, False, False
+
+    def _exclude(self, turn: int) -> None:
+        """The runs of one turn share its request and its answer."""
+        self.excluded_turn = max(self.excluded_turn, turn)
+        for run in self.runs:
+            if run.turn == turn and not run.saved:
+                run.excluded = True
+                run.drop()
 
     def _end_subagent(self, answer: Answer) -> None:
         self.subagents.pop(answer.lane, None)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench import agents
+from workbench.agents.events import SkillStarted
 from workbench.agents.protocol import Agent
 from workbench.base.callbacks import Progress
 from workbench.base.dates import moment
@@ -18,7 +19,8 @@ from workbench.capture.called import find_called
 from workbench.capture.open_run import OpenRun
 from workbench.capture.replay import runs_in
 from workbench.capture.saving import lacking, save, turn_key
-from workbench.capture.switches import allows
+from workbench.capture.switches import allows, excludes
+from workbench.capture.unheard import unheard
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
@@ -79,6 +81,7 @@ class Importer:
         self.index_at, self.dry_run = lru_cache(8)(index_at), dry_run
         self.since = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
         self.place_of = cache(lambda cwd, name, folder: find_called(self.index_at(cwd), name, folder))
+        self.unheard = unheard(self.index_at("").settings.home)
         self.tallies: dict[str, _Tally] = {}
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
@@ -108,9 +111,15 @@ class Importer:
     def _runs(self, agent: Agent, file: Path) -> Iterator[OpenRun]:
         try:
             if file.stat().st_mtime >= self.since:
-                yield from (run for run in runs_in(agent, file) if run.time >= self.since)
+                runs = runs_in(agent, file, excludes=self._excludes, unheard=self.unheard)
+                yield from (run for run in runs if run.time >= self.since)
         except OSError as error:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")
+
+    def _excludes(self, started: SkillStarted) -> bool:
+        name, settings = started.name.lstrip("/"), self.index_at(started.cwd).settings
+        place = self.place_of(started.cwd, name, started.folder) if settings.capture_off_skills else None
+        return excludes(settings, name, place.id if place else name)
 
     def _is_known(self, run: OpenRun) -> bool:
         if not (place := self.place_of(run.cwd, run.skill, run.folder)):
@@ -129,7 +138,7 @@ class Importer:
             has_moved = run.cwd and not os.path.isdir(run.cwd)
             advice = f", and {run.cwd} is gone; if the skill has moved, pass --library" if has_moved else ""
             self.skipped[f"{run.skill} is in no library{advice}"] += 1
-        elif not allows(index.settings, "capture", index.cwd, run.skill, place.id):
+        elif run.excluded or not allows(index.settings, "capture", index.cwd, run.skill, place.id):
             self.skipped["capture is off"] += 1
         elif not run.outcome and source_key(run.source) not in recorded_sources(place, index.settings):
             self.skipped["still under way"] += 1

@@ -57,7 +57,8 @@ class OpenRun:
         self.copy_id = ""
         self.failed_tool = ""
         self.wanted = True  # False where capture is off: the run only keeps its place in the conversation.
-        self.fork = self.typed = False
+        self.excluded = False  # Capture is off by name for its skill, or for another in its turn.
+        self.fork = self.typed = self.by_reading = False
         self.certain = True  # False for a fork that is only presumed to have started.
         self.listening = True  # Whether later turns are still its follow-ups.
         self.archived_itself = False
@@ -89,6 +90,17 @@ class OpenRun:
             self.errors[-1].append(f"  - then {_described(step)} worked")
             if step.tool == self.failed_tool or len(self.errors[-1]) > STEPS_AFTER_ERROR:
                 self.failed_tool = ""
+
+    def is_edited_by(self, step: Step) -> bool:
+        """Whether the step writes the SKILL.md whose reading was taken for the start of this run."""
+        name = self.folder.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.skill
+        paths = ("/" + path.replace("\\", "/") for path in step.wrote)
+        return self.by_reading and any(path.endswith(f"/{name}/SKILL.md") for path in paths)
+
+    def drop(self) -> None:
+        """It is not to be archived after all."""
+        self.wanted, self.follow_ups = False, []
+        self.forget_text([])
 
     def was_told(self, lessons: list[str]) -> None:
         self.injected = list(dict.fromkeys(self.injected + lessons))

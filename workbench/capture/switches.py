@@ -38,6 +38,11 @@ def allows(settings: Settings, switch: Literal["capture", "inject"], cwd: StrPat
     )
 
 
+def excludes(settings: Settings, *names: str) -> bool:
+    """Whether capture is off for this skill by name, so that no other skill may record a turn that it takes part in."""
+    return any(means_name(entry, name) for entry in settings.capture_off_skills for name in names)
+
+
 def _all_names(cwd: StrPath, settings: Settings) -> set[str]:
     from workbench.store.projects import names_of, project_at
 

@@ -45,7 +45,8 @@ def chosen(call: HookCall, started: SkillStarted) -> None:
     with skill, call.edit() as session:
         session.enter(started)
         skill.is_fork = started.fork
-        run = skill.start(session, started.source, started.fork_lane or started.lane, started.arguments)
+        lane = started.fork_lane or started.lane
+        run = skill.start(session, started.source, lane, started.arguments, started.by_reading)
         session.calls.pop(started.source, None)
         run.certain = True
         if not started.fork:

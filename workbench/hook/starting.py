@@ -11,7 +11,7 @@ from workbench.capture.alarm import is_compiling
 from workbench.capture.called import find_called, is_fork
 from workbench.capture.open_run import OpenRun
 from workbench.capture.sessions import Session
-from workbench.capture.switches import allows
+from workbench.capture.switches import allows, excludes
 from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
 from workbench.library import Library
@@ -98,10 +98,12 @@ class StartingSkill:
         recalling["language"] = self.call.notices(self.library.settings).language
         return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
-    def start(self, session: Session, source: str, lane: str, arguments: str) -> OpenRun:
+    def start(self, session: Session, source: str, lane: str, arguments: str, by_reading: bool = False) -> OpenRun:
         run = OpenRun(self.name, source or f"{self.call.file.id}/{time.time()}", lane, time=time.time())
         run.cwd, run.fork, run.wanted = self.cwd, self.is_fork, self.wanted
         run.skill_id, run.folder = self.id, self.folder
+        run.excluded = excludes(self.library.settings, self.name, self.id)
+        run.by_reading = by_reading
         run.provider = self.call.agent.provider(self.call.heard)
         return session.start(run, arguments)
 

@@ -40,13 +40,14 @@ def hear(payload: "Fields", _: str) -> Heard | None:
 
 def command_events(call: str, command: str, output: str, code: object, cwd: str) -> list[Event]:
     """What a shell command came to: the skills that it read, or else a step."""
-    if "SKILL.md" in command:
-        from workbench.agents.skill_signs import skills_read
-
-        if skills := skills_read(command, output, cwd):
-            return [SkillStarted(name=name, folder=folder, source=call) for name, folder in skills]
     step = TOOLS.step(SHELL, {"command": command}, exit_error(code, output))
     step.call = call
+    if "SKILL.md" in command:
+        from workbench.agents.skill_signs import skill_files_written, skills_read
+
+        step.wrote = skill_files_written(command, cwd)
+        if not step.wrote and (skills := skills_read(command, output, cwd)):
+            return [SkillStarted(name=name, folder=folder, source=call, by_reading=True) for name, folder in skills]
     return [step]
 
 

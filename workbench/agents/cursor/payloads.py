@@ -67,7 +67,12 @@ def _after_tool(payload: "Fields") -> list[Event]:
     step = TOOLS.step(text_of(payload, "tool_name"), part_of(payload, "tool_input"), error)
     if step.read and os.path.basename(step.target) == "SKILL.md":
         folder = os.path.dirname(os.path.join(_workspace(payload), step.target))
-        return [SkillStarted(name=os.path.basename(folder), folder=folder, source=text_of(payload, "tool_use_id"))]
+        call = text_of(payload, "tool_use_id")
+        return [SkillStarted(name=os.path.basename(folder), folder=folder, source=call, by_reading=True)]
+    if "SKILL.md" in step.command:
+        from workbench.agents.skill_signs import skill_files_written
+
+        step.wrote = skill_files_written(step.command, text_of(payload, "cwd") or _workspace(payload))
     return [step]
 
 

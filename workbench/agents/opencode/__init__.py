@@ -41,10 +41,12 @@ class OpenCode(PackagedAgent):
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
         return super().transcripts(folder) if folder else sorted(data.glob("opencode*.db"))
 
-    def conversations_in(self, transcript: "Path", from_prompt: str = "") -> "Iterator[Iterator[Event]]":
+    def conversations_in(
+        self, transcript: "Path", from_prompt: str, unheard: frozenset[str]
+    ) -> "Iterator[Iterator[Event]]":
         from workbench.agents.opencode.transcript import conversations_in
 
-        return conversations_in(transcript)
+        return conversations_in(transcript, unheard)
 
 
 AGENT = OpenCode()
