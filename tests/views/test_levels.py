@@ -70,11 +70,20 @@ def test_a_level_is_read_only_when_asked_for(library, skills, monkeypatch):
     write(folder / "big.md", "text")
     time.sleep(0.05)  # A file that has only just changed is read twice.
     library.catalogue()
-    library.list()  # Which notes the project, once.
-    monkeypatch.setattr("builtins.open", None)
-    monkeypatch.setattr("io.open", None)
+    library.list()
+    opened, real_open = [], open
+
+    def noting(file, *args, **options):
+        opened.append(str(file))
+        return real_open(file, *args, **options)
+
+    monkeypatch.setattr("builtins.open", noting)
+    monkeypatch.setattr("io.open", noting)
     assert "<name>a</name>" in library.catalogue()
     assert skill_rows(library.index, "a")[0]["file_tokens"] == 1
+    assert not [path for path in opened if path.startswith(str(folder))]
+    library.skill("a")
+    assert str(folder / "SKILL.md") in opened
 
 
 def test_categories(wb, skills):
