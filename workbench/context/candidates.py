@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 
 from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
@@ -14,11 +13,11 @@ from workbench.index.served import (
     LessonFacts,
     Record,
     is_unconfirmed,
-    lesson_facts,
     overridden,
     promoted_texts,
     records,
 )
+from workbench.index.skills import skills_with_ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,12 +96,12 @@ class Candidate(NamedTuple):
         )
 
 
-def candidates(index: Index, sources: Sources, numbers: Iterable[int]) -> list[Candidate]:
+def candidates(index: Index, sources: Sources, lessons: list[LessonFacts]) -> list[Candidate]:
     """Those of these lessons that the skill may be told at all."""
-    lessons, own = lesson_facts(index, numbers), sources.own
+    own = sources.own
     wanted = {lesson.skill for lesson in lessons}
-    wanted.update(sources.relations if any(lesson.about not in ("", own.id) for lesson in lessons) else ())
     names = {page.number: page.id for page in index.places(wanted)}
+    names |= skills_with_ids(index, {lesson.about for lesson in lessons if lesson.scope})
     by_name = {names[number]: relation for number, relation in sources.relations.items() if number in names}
     known, exceptions = records(index, [lesson.id for lesson in lessons]), overridden(index, sources.private)
     promoted = promoted_texts(index, own.number) if exceptions else {}
@@ -114,10 +113,14 @@ def candidates(index: Index, sources: Sources, numbers: Iterable[int]) -> list[C
         one = Candidate(lesson, names[lesson.skill], kinship, relation, known.get(lesson.id, NO_RECORD), in_project)
         is_in_instructions = lesson.promoted and kinship == "own"  # Its neighbours do not load that SKILL.md.
         stays_at_home = kinship != "own" and (one.is_unconfirmed or one.is_disputed)
-        has_exception = any(exceptions.get(name, lesson.skill) != lesson.skill for name in lesson.lineage.split())
+        has_exception = exceptions and _has_exception(lesson, exceptions)
         if not (is_in_instructions or stays_at_home or has_exception):
             found.append(one._replace(sets_aside=promoted[lesson.overrides]) if lesson.overrides in promoted else one)
     return found
+
+
+def _has_exception(lesson: LessonFacts, exceptions: dict[str, int]) -> bool:
+    return any(exceptions.get(name, lesson.skill) != lesson.skill for name in lesson.lineage.split())
 
 
 def _kinship(relation: Relation | None, is_for_all: bool) -> Kinship:

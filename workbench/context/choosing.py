@@ -8,7 +8,16 @@ from workbench.context.candidates import Candidate, candidates
 from workbench.context.frame import Frame, frame_for
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
-from workbench.index.served import Served, always_told, best_attested, servable_count, served, taught_with
+from workbench.index.served import (
+    LessonFacts,
+    Served,
+    always_told,
+    best_attested,
+    lesson_facts,
+    servable_count,
+    served,
+    taught_with,
+)
 from workbench.index.skills import skill_facts
 from workbench.ranking import lessons
 from workbench.ranking.lessons import Fit
@@ -85,14 +94,15 @@ def choose(index: Index, skill: str, task: str, budget: int) -> Choice:
 
 def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Ranked]:
     """By fit to the task first, then by standing, and both by nearness."""
-    pages = sources.worth_reading(index, task)
-    fits = {number: fit for number, fit in lessons.among(index.db, task, pages).items() if fit.shared}
+    pages, has_task = sources.worth_reading(index, task), bool(task.strip())
+    fits = lessons.among(index.db, task, pages)
     scores = {number: fit.score for number, fit in fits.items()}
     for_its_work = _for_its_work(index, sources)
     numbers = {*leaders(scores, max(FITS_READ, budget // SHORTEST_LINE)), *for_its_work}
-    numbers.update(_regardless_of_fit(index, sources, budget, has_task=bool(task.strip())))
-    offered = candidates(index, sources, numbers)
-    best = max((scores.get(one.lesson.number, 0) for one in offered), default=0) or 1
+    numbers.update(_regardless_of_fit(index, sources, budget, has_task))
+    known = lesson_facts(index, numbers)
+    offered = _tellable(index, sources, known, fits, for_its_work) if has_task else candidates(index, sources, known)
+    best = _best_score(offered, fits) or 1
     ranked = []
     for one in offered:
         fit = fits.get(one.lesson.number)
@@ -103,6 +113,28 @@ def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Rank
         plainly = bool(fit and fit.close and fit.shared > 2 and is_fitting)
         ranked.append(Ranked(score / 4 if one.is_disputed else score, one, is_fitting, plainly))
     return sorted(ranked, key=lambda one: (-one.score, one.candidate.lesson.number))
+
+
+def _tellable(
+    index: Index, sources: Sources, known: list[LessonFacts], fits: dict[int, Fit], for_its_work: list[int]
+) -> list[Candidate]:
+    """The candidates, less many that `_Block.fill` would pass over: other skills' lessons that fit the task poorly."""
+    kin = {place.number: place.id for place in (sources.own, *index.places(sources.upstream))}
+    sure, loose = [], []
+    for lesson in known:
+        fit = fits.get(lesson.number)
+        is_kin = lesson.skill in kin or lesson.about in kin.values()
+        if is_kin or lesson.reach == "all" or lesson.number in for_its_work or (fit and fit.close):
+            sure.append(lesson)
+        elif fit:
+            loose.append(lesson)
+    offered = candidates(index, sources, sure)
+    enough = LOOSE_FIT * _best_score(offered, fits)  # The best of all is at least as good.
+    return offered + candidates(index, sources, [lesson for lesson in loose if fits[lesson.number].score >= enough])
+
+
+def _best_score(offered: list[Candidate], fits: dict[int, Fit]) -> float:
+    return max((fits[one.lesson.number].score for one in offered if one.lesson.number in fits), default=0)
 
 
 def _fits(candidate: Candidate, fit: Fit | None, share: float) -> bool:
@@ -128,8 +160,7 @@ def _regardless_of_fit(index: Index, sources: Sources, budget: int, has_task: bo
     most = budget // SHORTEST_LINE + 1
     yield from always_told(index, [sources.own.number, *sources.private, *sources.near, *sources.far])
     yield from best_attested(index, sources.own.number, most)
-    upstream = [number for number, relation in sources.relations.items() if relation.upstream]
-    yield from taught_with(index, sources.private, [sources.own.number, *upstream] if has_task else None, most)
+    yield from taught_with(index, sources.private, [sources.own.number, *sources.upstream] if has_task else None, most)
     for number in sources.near:
         relation = sources.relations[number]
         if relation.upstream or (not has_task and relation.basis != "similar"):

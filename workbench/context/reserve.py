@@ -14,7 +14,7 @@ from workbench.context.recall import SHELVES, Reserve, plain_words, read_reserve
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
-from workbench.index.served import best_attested, cues_of, lesson_ids, servable_count, served, wiki_stamps
+from workbench.index.served import best_attested, cues_of, lesson_facts, lesson_ids, servable_count, served, wiki_stamps
 from workbench.ranking import lessons
 
 MAX_LESSONS = 3000
@@ -84,8 +84,8 @@ def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
     numbers: list[int] = []
     for page in pages:
         numbers += best_attested(index, page, (MAX_LESSONS - len(numbers)) * 2 // 3)
-    offered = sorted(candidates(index, sources, numbers), key=lambda one: -one.nearness * one.standing)
-    offered = [one for one in offered if not one.is_disputed]
+    offered = [one for one in candidates(index, sources, lesson_facts(index, numbers)) if not one.is_disputed]
+    offered.sort(key=lambda one: -one.nearness * one.standing)
     frame, cues, terms = frame_for(index, sources.own), cues_of(index, numbers), lessons.own_terms(index.db, numbers)
     entries, holders = [], dict[str, list[str]]()
     for position, one in enumerate(offered):

@@ -28,6 +28,10 @@ class Sources(NamedTuple):
     project: set[int]
     relations: dict[int, Relation]
 
+    @property
+    def upstream(self) -> list[int]:
+        return [number for number, relation in self.relations.items() if relation.upstream]
+
     def worth_reading(self, index: Index, task: str) -> list[int]:
         apt = lessons.aptest_skills(index.db, task, self.far) if len(self.far) > FURTHER_HEARD else self.far
         return [self.own.number, *self.private, *self.near, *apt[:FURTHER_HEARD]]

@@ -19,7 +19,6 @@ from workbench.index.ties import (
     term_sharers,
     users_of,
 )
-from workbench.ranking.likeness import Likeness
 from workbench.skills.locate import Place, page_in
 
 TYPE_CHECKING = False
@@ -170,6 +169,8 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
         if other != place.number and (other in ties or has_room()):
             ties.setdefault(other, []).append(tie)
     if similar and has_room():
+        from workbench.ranking.likeness import Likeness
+
         for alike in Likeness(index.db).similar(place.number, MAX_SIMILAR):
             if alike.skill not in ties and has_room():
                 ties[alike.skill] = [Tie("similar", "similar", alike.words)]

@@ -65,6 +65,12 @@ def fresh_facts(index: Index, skill: str) -> SkillFacts:
     return skill_facts(index, [number])[number]
 
 
+def skills_with_ids(index: Index, ids: Iterable[str]) -> dict[int, str]:
+    """By number, those of these ids that a skill has."""
+    query = "SELECT number, id FROM skills WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(index.db.execute(query, (json.dumps(list(ids)),)))
+
+
 def shadowed_folders(index: Index) -> list[tuple[str, str]]:
     """The id and folder of each skill that an earlier one of its name hides."""
     return index.db.execute("SELECT id, folder FROM shadowed").fetchall()

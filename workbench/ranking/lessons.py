@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 
 from workbench.base.tuples import NamedTuple
@@ -25,11 +25,11 @@ class Fit(NamedTuple):
 
 
 class Met(NamedTuple):
-    """The wanted terms in a lesson's text and in its origin, and how many terms it has in all."""
+    """Each by lesson: the wanted terms in its text, those in its origin, and how many terms it has in all."""
 
-    text: set[str]
-    origin: set[str]
-    size: int
+    in_text: dict[int, set[str]]
+    in_origin: dict[int, set[str]]
+    sizes: dict[int, int]
 
 
 def put(db: sqlite3.Connection, number: int, skill: int, text: str, cues: str, origin: str) -> None:
@@ -45,17 +45,20 @@ def drop(db: sqlite3.Connection, number: int) -> None:
 def fit(db: sqlite3.Connection, text: str, skills: list[int] | None, limit: int) -> dict[int, float]:
     """The best lessons of these skills, or of all, by number and best first. Those that fit nothing are left out."""
     fits = _everywhere(db, text, limit) if skills is None else among(db, text, skills)
-    scores = {number: fit.score for number, fit in fits.items() if fit.shared}
+    scores = {number: fit.score for number, fit in fits.items()}
     return {number: scores[number] for number in leaders(scores, limit)}
 
 
 def among(db: sqlite3.Connection, text: str, skills: list[int]) -> dict[int, Fit]:
-    """These skills' lessons, the first skill's before all. Terms weigh by their rarity among just these."""
+    """These skills' lessons that share a telling term, the first skill's before all.
+
+    Terms weigh by their rarity among just these skills' lessons.
+    """
     text = ends(text, MAX_TEXT)
     wanted = _terms(text)
-    met = _met(db, _worth_reading(db, wanted, skills), set(wanted)) if wanted else {}
-    holders = Counter(chain.from_iterable(lesson.text | lesson.origin for lesson in met.values()))
-    return _scored(met, {term: _weight(term) * rarity(n, len(met)) ** 0.5 for term, n in holders.items()}, text)
+    met = _met(db, _worth_reading(db, wanted, skills) if wanted else [], set(wanted))
+    holders = Counter(chain.from_iterable(map(set.union, met.in_text.values(), met.in_origin.values())))
+    return _scored(met, {term: _weight(term) * rarity(n, len(met.sizes)) ** 0.5 for term, n in holders.items()}, text)
 
 
 def own_terms(db: sqlite3.Connection, numbers: list[int]) -> dict[int, list[str]]:
@@ -111,28 +114,38 @@ def _voted(postings: Postings, weights: dict[str, float], limit: int) -> list[in
     return leaders(votes, limit) + (postings.holders(f"text: ({all_of(weights)})", limit) if weights else [])
 
 
-def _met(db: sqlite3.Connection, numbers: list[int], wanted: set[str]) -> dict[int, Met]:
-    met = {}
-    query = f"SELECT rowid, text, origin FROM lesson_terms WHERE rowid IN ({','.join(map(str, numbers))})"
-    for number, text, origin in db.execute(query):
-        own, others = text.split(), origin.split()
-        met[number] = Met(wanted.intersection(own), wanted.intersection(others), len(own) + len(others))
-    return {number: met[number] for number in numbers}
+def _met(db: sqlite3.Connection, numbers: list[int], wanted: set[str]) -> Met:
+    @cache  # The lessons that one run taught share their origin.
+    def read_origin(origin: str) -> tuple[set[str], int]:
+        held = origin.split()
+        return wanted.intersection(held), len(held)
+
+    # FTS5 keeps the rows in this plain table, which is read in half the time that its own takes.
+    query = f"SELECT id, c0, c1 FROM lesson_terms_content WHERE id IN ({','.join(map(str, numbers))})"
+    rows = {row[0]: row for row in db.execute(query)}
+    in_text, in_origin, sizes = {}, {}, {}
+    for number, text, origin in map(rows.__getitem__, numbers):
+        own = text.split()
+        in_text[number] = wanted.intersection(own)
+        in_origin[number], origin_size = read_origin(origin)
+        sizes[number] = len(own) + origin_size
+    return Met(in_text, in_origin, sizes)
 
 
-def _scored(met: dict[int, Met], weights: dict[str, float], text: str) -> dict[int, Fit]:
+def _scored(met: Met, weights: dict[str, float], text: str) -> dict[int, Fit]:
     """A term counts once, however often it stands. A lesson that itself says most of the text goes far ahead."""
-    sizes = [lesson.size for lesson in islice(met.values(), CANDIDATES)]
+    sizes = list(islice(met.sizes.values(), CANDIDATES))
     usual = sum(sizes) / len(sizes) if sizes else 1
     about = telling(words(text))
+    most_by_chance = 0.6 * len(about) ** 0.5
     fits = {}
-    for number, (own, origin, size) in met.items():
-        if own or origin:
-            score = sum(weights[term] * (IN_BOTH if term in origin else 1) for term in own)
-            score += IN_ORIGIN * sum(weights[term] for term in origin - own)
-            score *= 1 + 2 * (len(own & about) / (len(about) or 1)) ** 2
-            shared = len((own | origin) & about)
-            fits[number] = Fit(round(score / (1 + size / usual), 9), shared, shared > 0.6 * len(about) ** 0.5)
+    for number, size in met.sizes.items():
+        own, origin = met.in_text[number], met.in_origin[number]
+        if shared := len((own | origin) & about):
+            score = sum([weights[term] * (IN_BOTH if term in origin else 1) for term in own])
+            score += IN_ORIGIN * sum(map(weights.__getitem__, origin - own))
+            score *= 1 + 2 * (len(own & about) / len(about)) ** 2
+            fits[number] = Fit(round(score / (1 + size / usual), 9), shared, shared > most_by_chance)
     return fits
 
 
