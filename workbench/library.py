@@ -13,12 +13,11 @@ from datetime import date
 from pathlib import Path
 
 from workbench import agents
-from workbench.agents.libraries import choose_roots
 from workbench.base.callbacks import Approve, Progress
 from workbench.base.errors import UsageError
 from workbench.base.files import StrPath, absolute
-from workbench.base.settings import load_settings
 from workbench.index import Index
+from workbench.index.opening import open_index
 from workbench.skills.locate import Place
 from workbench.skills.roots import Root, named_in_environment
 
@@ -106,12 +105,9 @@ class Library:
         called with what the user should know but what stops nothing, such as a file that cannot be read. `hurry`
         is for hooks: the seconds after which an answer is given from as much as has been indexed.
         """
-        self.settings = load_settings(home)
-        self.cwd = Path(os.path.abspath(cwd or "."))
         self.named = paths or named_in_environment()
-        self.roots = choose_roots(self.named, self.cwd, self.settings, hurry is not None)
-        self.remark = remark or (lambda _: None)
-        self.index = Index(self.roots, self.settings, self.cwd, self.remark, hurry)
+        self.index = index = open_index(self.named, home, cwd, remark, hurry)
+        self.settings, self.cwd, self.roots, self.remark = index.settings, index.cwd, list(index.roots), index.remark
         self._doubts_told: set[str] = set()
 
     def place(self, skill: str) -> Place:

@@ -14,7 +14,8 @@ from workbench.capture.sessions import Session
 from workbench.capture.switches import allows, excludes
 from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
-from workbench.library import Library
+from workbench.index import Index
+from workbench.index.opening import open_index
 from workbench.notices.language import note_language
 from workbench.skills.locate import Place
 from workbench.steering.attending import attend
@@ -35,46 +36,46 @@ class StartingSkill:
         self.text, self.is_early = "", False
         self.reserve, self.overflow = "", 0
         self.lessons: list[str] = []
-        self.library, place = self._find()
+        self.index, place = self._find()
         self.id = place.id if place else ""
-        self.is_fork = bool(place) and call.agent.has_forks and is_fork(self.library.index, self.id)
-        self.wanted = not call.is_test and allows(self.library.settings, "capture", self.cwd, self.name, self.id)
+        self.is_fork = bool(place) and call.agent.has_forks and is_fork(self.index, self.id)
+        self.wanted = not call.is_test and allows(self.index.settings, "capture", self.cwd, self.name, self.id)
 
-    def _find(self) -> tuple[Library, Place | None]:
-        library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
-        place, below = find_called(library.index, self.name, self.folder), self.call.heard.cwd
+    def _find(self) -> tuple[Index, Place | None]:
+        index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
+        place, below = find_called(index, self.name, self.folder), self.call.heard.cwd
         if not place and not self.call.is_test:  # It may be new, and of a kind that takes a search to find.
-            if choose_roots(library.named, library.cwd, library.settings) != library.roots:
-                library = Library(cwd=self.cwd, hurry=HURRY_SECONDS)
-            place = find_called(library.index, self.name, self.folder)
+            if choose_roots((), index.cwd, index.settings) != index.roots:
+                index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
+            place = find_called(index, self.name, self.folder)
         if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.
-            other = Library(cwd=below, hurry=HURRY_SECONDS / 2)
-            if other.roots != library.roots and (place := find_called(other.index, self.name, self.folder)):
-                self.cwd, library = below, other
-        return library, place
+            other = open_index(cwd=below, hurry=HURRY_SECONDS / 2)
+            if other.roots != index.roots and (place := find_called(other, self.name, self.folder)):
+                self.cwd, index = below, other
+        return index, place
 
     def look_up(self, session: Session | None, lane: str, task: str, share: float = 1) -> None:
         """Choose its lessons, for a `share` of the reply's room, unless this lane of `session` has them."""
         if not self.call.is_test:
-            note_language(self.library.settings, task)
+            note_language(self.index.settings, task)
         has_them = session and self._block_in(session, lane)
-        if self.id and not has_them and allows(self.library.settings, "inject", self.cwd, self.name, self.id):
+        if self.id and not has_them and allows(self.index.settings, "inject", self.cwd, self.name, self.id):
             self.is_early = not self.call.room or is_compiling(self.call.home)
             try:
                 self._choose(task[:MAX_TASK], int(self.call.room * share))
             except Exception as error:  # The run can be captured all the same.
                 log_error(self.call.home, f"choosing lessons for {self.id}", error)
-                self.call.notices(self.library.settings).say_daily("hook")
-        if self.library.index.behind:
+                self.call.notices(self.index.settings).say_daily("hook")
+        if self.index.behind:
             self.call.work = "index"
 
     def _choose(self, task: str, room: int) -> None:
         """The budget is in UTF-16 units, and the room may be in smaller ones, such as bytes."""
-        budget = min(self.library.settings.budget, room)
-        for doubt in attend(self.library.index, self.library.index.resolve(self.id)):
+        budget = min(self.index.settings.budget, room)
+        for doubt in attend(self.index, self.index.resolve(self.id)):
             self.call.add_notice(f"wb: {doubt}")
         while budget:
-            choice = choose(self.library.index, self.id, task, budget)
+            choice = choose(self.index, self.id, task, budget)
             context = choice.context
             if (size := self.call.agent.size(context.text)) <= room:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
@@ -82,7 +83,7 @@ class StartingSkill:
                 if choice.untold:
                     from workbench.context.reserve import keep_if_small
 
-                    self.reserve, is_ready = keep_if_small(self.library.index, choice.sources)
+                    self.reserve, is_ready = keep_if_small(self.index, choice.sources)
                     self.call.lacks_reserve |= not is_ready
                 return
             budget = min(utf16_length(context.text), budget) * room // size
@@ -95,14 +96,14 @@ class StartingSkill:
     def mark(self, turn: int) -> dict[str, Any]:
         """What a conversation remembers of the lessons that were chosen, and needs in order to recall the others."""
         recalling = {"reserve": self.reserve, "cwd": self.cwd, "started": turn, "commands": 0, "by_command": 0}
-        recalling["language"] = self.call.notices(self.library.settings).language
+        recalling["language"] = self.call.notices(self.index.settings).language
         return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
     def start(self, session: Session, source: str, lane: str, arguments: str, by_reading: bool = False) -> OpenRun:
         run = OpenRun(self.name, source or f"{self.call.file.id}/{time.time()}", lane, time=time.time())
         run.cwd, run.fork, run.wanted = self.cwd, self.is_fork, self.wanted
         run.skill_id, run.folder = self.id, self.folder
-        run.excluded = excludes(self.library.settings, self.name, self.id)
+        run.excluded = excludes(self.index.settings, self.name, self.id)
         run.by_reading = by_reading
         run.provider = self.call.agent.provider(self.call.heard)
         return session.start(run, arguments)
@@ -123,7 +124,7 @@ class StartingSkill:
         pass
 
     def __exit__(self, *_: object) -> None:
-        notices = self.call.notices(self.library.settings)
+        notices = self.call.notices(self.index.settings)
         notices.faulty_settings()
         if self.overflow:
             notices.say_daily("overflow", skill=self.id, n=self.overflow)
