@@ -7,7 +7,7 @@ import pytest
 
 from tests.safety import test_sync
 from tests.safety.test_sync import SKILL
-from tests.support import git, lesson_id, make_skill, reply_for, served
+from tests.support import git, lesson_id, make_skill, read, reply_for, served, write
 from workbench import Library
 
 machines, plugin, remote = test_sync.machines, test_sync.plugin, test_sync.remote
@@ -58,3 +58,17 @@ def test_a_split_stays_whole_through_a_git_merge(tmp_path):
     git(ours, "pull", "--no-rebase", "--no-edit", theirs)
     assert sorted(served(Library(ours), "sales", "revenue")) == halves
     assert ["Tuesday" in lesson.text for lesson in Library(ours).learned(doubtful=True)] == [True]
+
+
+def test_of_two_edits_by_hand_the_one_that_synced_first_is_kept_for_review(machines, remote):
+    desk, laptop = machines
+    desk.teach("Revenue is due on Monday.")
+    desk.sync(remote), laptop.sync(remote)
+    for machine, day in (desk, "Tuesday"), (laptop, "Friday"):
+        wiki = machine.library().index.resolve(SKILL).wiki
+        write(wiki, read(wiki).replace("Monday", day))
+    for machine in (desk, laptop, desk):
+        machine.sync()
+    for machine in machines:
+        assert served(machine.library(), SKILL, "revenue due") == ["Revenue is due on Friday."]
+        assert [one.text for one in machine.library().learned(held=True)] == ["Revenue is due on Tuesday."]

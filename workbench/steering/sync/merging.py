@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from workbench.base.text import digest
 from workbench.skills.meta import merge_metas
 from workbench.store.losses import lacks_knowledge
 from workbench.store.wiki.draft import Draft
@@ -35,4 +36,7 @@ def _merge_wikis(base: str, mine: str, theirs: str) -> str:
         if is_deleted:  # On one side, and untouched on the other.
             draft.drop_note(name)
             draft.drop(name)
+        elif len({lesson.text, *(one.text for one in versions)}) == 3 and name in draft.lessons:  # Reworded on both.
+            for other in (one for one in versions if one.text != draft.lessons[name].text):
+                draft.put(other._replace(id=f"{name}-{digest(other.text, 4)}", held=True, promoted=False))
     return draft.text()
