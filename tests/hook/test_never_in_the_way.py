@@ -135,6 +135,7 @@ def test_what_each_event_loads(wb):
     assert not loaded(session | {"hook_event_name": "UserPromptSubmit", "prompt": "go"}) & {*never, *library}
     modules = loaded(CALL)
     assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "workbench.store.runs"}
+    assert "workbench.library" not in modules
     assert sum(module.startswith("workbench") for module in modules) <= 95  # Each costs a seventieth of a bare start.
     assert not loaded(session | {"hook_event_name": "Stop"}) & {*never, *library}
     settle()

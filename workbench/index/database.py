@@ -28,6 +28,7 @@ VERSION = 18
 RESERVES = "reserves"
 UNUSED_DAYS = 60
 LONG_WORK = 200
+BRIEF_CACHE_PAGES = 64
 
 SCHEMA = """
 CREATE TABLE watched (aspect TEXT, skill INT, path TEXT, stamp INT, PRIMARY KEY (aspect, skill, path)) WITHOUT ROWID;
@@ -101,10 +102,13 @@ def listed(numbers: Iterable[int]) -> str:
 
 
 class Database:
-    """One connection, opened on first use. `identity` is whatever makes one index differ from another."""
+    """One connection, opened on first use. `identity` is whatever makes one index differ from another.
 
-    def __init__(self, settings: Settings, identity: str, patience: float) -> None:
-        self.settings, self.patience = settings, patience
+    It `is_brief` in a process that asks one question and ends.
+    """
+
+    def __init__(self, settings: Settings, identity: str, patience: float, is_brief: bool = False) -> None:
+        self.settings, self.patience, self.is_brief = settings, patience, is_brief
         name = identity.encode("utf-8", "replace")
         self.file: str | None = str(settings.home / "index" / f"{file_key(name)}.sqlite")
         self._read_only: str | None = None  # The file, if memory is to start as a copy of it.
@@ -199,6 +203,8 @@ class Database:
             _copy(self._read_only, db)
             self._read_only = None
         db.execute("PRAGMA synchronous = OFF")
+        if self.is_brief:  # It reads few pages twice, and memory that is reused is cheaper than new.
+            db.execute(f"PRAGMA cache_size = {BRIEF_CACHE_PAGES}")
         found = db.execute("PRAGMA user_version").fetchone()[0]
         if found and found != version:
             raise sqlite3.DatabaseError("the index is from another version")

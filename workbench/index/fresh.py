@@ -49,7 +49,7 @@ class Index(Database):
     ) -> None:
         self.team = team_at(cwd, settings) if any(root.plugin for root in roots) else Team()
         identity = repr((list(roots), self.team, settings.max_skill_bytes, settings.max_skills))
-        super().__init__(settings, identity, patience=30 if hurry is None else hurry / 2)
+        super().__init__(settings, identity, patience=30 if hurry is None else hurry / 2, is_brief=hurry is not None)
         self.roots, self.cwd, self.remark = roots, cwd, remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
         self.behind = False

@@ -138,7 +138,7 @@ def is_key(text: str) -> bool:
 
 
 def project_folder(key: str, settings: Settings) -> Path:
-    return settings.home / "private" / "projects" / key
+    return settings.home.joinpath("private", "projects", key)
 
 
 def fact(key: str, name: str, settings: Settings) -> str:
