@@ -245,9 +245,7 @@ def test_wbs_own_calls_are_never_heard(talk, home, monkeypatch):
     before = snapshot(home)
     for name, value in CLAUDE.environment({}).items():
         monkeypatch.setenv(name, value)
-    assert not talk.turn("go", skill="alpha") and snapshot(home) == before | {
-        f".skill-workbench/unheard/{talk.id}": b""
-    }
+    assert not talk.turn("go", skill="alpha") and snapshot(home) == before
 
 
 def test_hooks_installed_twice_and_running_at_once_tell_and_record_once(talk):

@@ -109,9 +109,7 @@ def test_a_home_or_settings_that_cannot_be_used(player, alpha, home, monkeypatch
 def test_wbs_own_model_calls_are_not_heard(player, alpha, home, monkeypatch):
     monkeypatch.setenv("WB_OWN_CALL", "1")
     before = snapshot(home)
-    assert not send(player.skill(alpha))
-    (wb_home() / "unheard" / player.id).unlink()
-    assert snapshot(home) == before
+    assert not send(player.skill(alpha)) and snapshot(home) == before
 
 
 def test_claude_codes_hook_ignores_it(player, alpha, home, monkeypatch):

@@ -7,16 +7,8 @@ import pytest
 
 from tests.hook.conftest import NOTE
 from tests.hook.conversations import Talk, Transcript, files_with, runs
-from tests.hook.players import PLAYERS, Codex, Cursor
-from tests.hook.test_other_agents import TRANSCRIPTS
+from tests.hook.players import Codex, Cursor
 from tests.support import DATA, make_skill, read, write
-
-SESSION_IN = {
-    "codex": lambda text: json.loads(text.splitlines()[0])["payload"]["id"],
-    "gemini": lambda text: json.loads(text.splitlines()[0])["sessionId"],
-    "copilot": lambda text: json.loads(text.splitlines()[0])["data"]["sessionId"],
-    "opencode": lambda text: json.loads(text)["info"]["id"],
-}
 
 
 @pytest.mark.parametrize("order", [("alpha", "payroll"), ("payroll", "alpha")])
@@ -49,25 +41,6 @@ def test_a_skill_that_is_on_alone_is_recorded_beside_others(alpha, skills, wb):
     talk = Talk()
     talk.say("both"), talk.call("other"), talk.call("alpha"), talk.stop(), talk.end()
     assert [run.input for run in runs("alpha")] == ["both"] and not runs("other")
-
-
-@pytest.mark.parametrize("agent", ["claude-code", *TRANSCRIPTS])
-def test_an_own_call_is_not_imported(agent, home, wb, monkeypatch):
-    make_skill(home / ".agents" / "skills", "report")
-    player = PLAYERS[agent]()
-    if agent == "claude-code":
-        transcript = Transcript().say("ZEBRA").tool("Skill", "Launching skill: report", skill="report")
-        path = transcript.answer("120").save(player.id)
-    else:
-        name, place = TRANSCRIPTS[agent]
-        path = write(home / place, (DATA / agent / name).read_bytes())
-        player.id = SESSION_IN[agent](read(path))
-    monkeypatch.setenv("WB_OWN_CALL", "1")
-    assert not PLAYERS[agent]().told(PLAYERS[agent]().prompt("another conversation"))
-    assert wb.json("import", "--dry-run", path)["new"]
-    assert not player.told(player.prompt("ZEBRA"))
-    monkeypatch.delenv("WB_OWN_CALL")
-    assert not wb.json("import", "--yes", path)["new"] and not runs("report")
 
 
 def patch(player, path):

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     # What each of an agent's hooks means, by the hook's name.
     Readers = dict[str, Callable[[Fields], list[Event]]]
 
-_HEAD_SIZE = 2_000
-
 
 class Agent:
     """A subclass gives the three names and each method that raises here. The rest have defaults."""
@@ -139,17 +137,9 @@ class Agent:
         """The ids of the turns that the user has undone. `events_in` leaves them out."""
         return set()
 
-    def conversations_in(
-        self, transcript: "Path", from_prompt: str, unheard: frozenset[str]
-    ) -> "Iterator[Iterator[Event]]":
-        """The events of each conversation in the file, but for those whose ids are `unheard`.
-
-        Most agents keep one in a file, and have its id as the file's name or in its first row.
-        """
-        with open(transcript, encoding="utf-8", errors="replace") as file:
-            names = [transcript.stem, *file.readline(_HEAD_SIZE).split('"')]
-        if unheard.isdisjoint(names):
-            yield self.events_in(transcript, from_prompt)
+    def conversations_in(self, transcript: "Path", from_prompt: str = "") -> "Iterator[Iterator[Event]]":
+        """The events of each conversation in the file. Most agents keep one in a file."""
+        yield self.events_in(transcript, from_prompt)
 
     def prompt_in(self, transcript: "Path", prompt_id: str) -> str:
         """What the user wrote in this turn, if a hook has time to find it."""

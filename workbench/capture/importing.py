@@ -20,7 +20,6 @@ from workbench.capture.open_run import OpenRun
 from workbench.capture.replay import runs_in
 from workbench.capture.saving import lacking, save, turn_key
 from workbench.capture.switches import allows, excludes
-from workbench.capture.unheard import unheard
 from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.store.archive import source_key
@@ -81,7 +80,6 @@ class Importer:
         self.index_at, self.dry_run = lru_cache(8)(index_at), dry_run
         self.since = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
         self.place_of = cache(lambda cwd, name, folder: find_called(self.index_at(cwd), name, folder))
-        self.unheard = unheard(self.index_at("").settings.home)
         self.tallies: dict[str, _Tally] = {}
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
@@ -111,7 +109,7 @@ class Importer:
     def _runs(self, agent: Agent, file: Path) -> Iterator[OpenRun]:
         try:
             if file.stat().st_mtime >= self.since:
-                runs = runs_in(agent, file, excludes=self._excludes, unheard=self.unheard)
+                runs = runs_in(agent, file, excludes=self._excludes)
                 yield from (run for run in runs if run.time >= self.since)
         except OSError as error:
             self.errors.append(f"{file}: cannot be read ({error.strerror})")

@@ -21,15 +21,14 @@ def runs_in(
     transcript: Path,
     from_prompt: str = "",
     excludes: Excludes = lambda _: False,
-    unheard: frozenset[str] = frozenset(),
 ) -> Iterator[OpenRun]:
     """Each run with its follow-ups, from the start or from the turn with this id. One under way has no outcome.
 
-    The runs of a turn with a skill that it `excludes` have no text. The `unheard` conversations are passed over.
+    The runs of a turn with a skill that it `excludes` have no text.
     """
     # A transcript does not say which endpoint was used. For another agent, it was at least not Claude Code's.
     provider = "" if agent.name == DEFAULT else f"{agent.name}@{UNKNOWN_PROVIDER}"
-    for events in agent.conversations_in(transcript, from_prompt, unheard):
+    for events in agent.conversations_in(transcript, from_prompt):
         yield from (run for run in _runs_of(events, provider, excludes) if run.wanted or run.excluded)
 
 

@@ -36,7 +36,7 @@ def main(argv: list[str]) -> None:
             from workbench.hook.relay import relay
 
             relay(home, sys.stdin.buffer.read())
-        else:
+        elif not os.environ.get(OWN_CALL):
             # The process is short and makes no cycles to speak of, so looking for them is waste.
             gc.disable()
             _answer(home, argv, sys.stdin.buffer.read())
@@ -68,13 +68,7 @@ def _answer(home: str, argv: list[str], data: bytes) -> None:
     if options["--library"]:  # It outranks WB_LIBRARY here as in any command.
         os.environ["WB_LIBRARY"] = os.pathsep.join(options["--library"])
     agent = agents.named(*options["--agent"][-1:])
-    if not ((heard := agent.hear(payload, event)) and heard.conversation):
-        return
-    if os.environ.get(OWN_CALL):
-        from workbench.capture.unheard import note_unheard
-
-        note_unheard(home, heard.conversation)
-    else:
+    if (heard := agent.hear(payload, event)) and heard.conversation:
         handle(home, agent, heard)
 
 

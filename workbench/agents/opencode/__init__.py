@@ -41,12 +41,10 @@ class OpenCode(PackagedAgent):
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
         return super().transcripts(folder) if folder else sorted(data.glob("opencode*.db"))
 
-    def conversations_in(
-        self, transcript: "Path", from_prompt: str, unheard: frozenset[str]
-    ) -> "Iterator[Iterator[Event]]":
+    def conversations_in(self, transcript: "Path", from_prompt: str = "") -> "Iterator[Iterator[Event]]":
         from workbench.agents.opencode.transcript import conversations_in
 
-        return conversations_in(transcript, unheard)
+        return conversations_in(transcript)
 
 
 AGENT = OpenCode()

@@ -18,12 +18,11 @@ def is_transcript(path: Path) -> bool:
     return _is_database(path) or (b'"info"' in head and b'"ses_' in head)
 
 
-def conversations_in(path: Path, unheard: frozenset[str]) -> Iterator[Iterator[Event]]:
+def conversations_in(path: Path) -> Iterator[Iterator[Event]]:
     """Subagents' are left out: their prompts are not the user's."""
     if not _is_database(path):
         for export in parsed([path.read_bytes()]):
-            session = part_of(export, "info")
-            if not session.get("parentID") and text_of(session, "id") not in unheard:
+            if not (session := part_of(export, "info")).get("parentID"):
                 yield _events(parts_of(export.get("messages")), text_of(session, "directory"))
         return
     try:
@@ -31,8 +30,7 @@ def conversations_in(path: Path, unheard: frozenset[str]) -> Iterator[Iterator[E
             db.text_factory = bytes
             sessions = db.execute("SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created")
             for id, folder in sessions.fetchall():
-                if id.decode() not in unheard:
-                    yield _events(_messages(db, id.decode()), folder.decode("utf-8", "replace"))
+                yield _events(_messages(db, id.decode()), folder.decode("utf-8", "replace"))
     except sqlite3.Error as error:
         raise OSError(None, str(error)) from None
 
