@@ -28,7 +28,9 @@ def complete(open_run: OpenRun, session: Session, taken: set[str] | None) -> Non
     step of the skill, keeps the id that it was given.
     """
     agent = agents.named(session.agent)
-    if not os.path.isfile(session.transcript) or (open_run.saved and not agent.answers_late):
+    # A transcript that is written late may not even have been begun.
+    is_coming = agent.answers_late and os.path.isdir(os.path.dirname(session.transcript))
+    if not (is_coming or os.path.isfile(session.transcript)) or (open_run.saved and not agent.answers_late):
         return
     if taken is None:
         told = _await(partial(_with_same_id, open_run, session), open_run, agent.answers_late)

@@ -3,6 +3,8 @@
 import { spawn } from "node:child_process"
 
 const HOOK = null
+// In milliseconds. A toast is lost if it comes while the screen changes to a new session.
+const TOAST_DELAY = 1000
 
 function runHook(event, payload) {
   return new Promise((resolve) => {
@@ -30,6 +32,10 @@ export const SkillWorkbench = async ({ client, directory }) => {
   // OpenCode does not wait for events, and wb must hear them in order.
   let queue = Promise.resolve()
 
+  function show(message) {
+    client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {})
+  }
+
   function session(id) {
     if (!sessions.has(id)) sessions.set(id, { root: id })
     return sessions.get(id)
@@ -40,7 +46,7 @@ export const SkillWorkbench = async ({ client, directory }) => {
     const payload = { sessionID: root, subagent: root === id ? "" : id, cwd: directory, model, turn, ...fields }
     queue = queue.then(async () => {
       const { context, notice } = JSON.parse((await runHook(event, payload)) || "{}")
-      if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
+      if (notice) setTimeout(show, TOAST_DELAY, notice).unref()
       return context
     })
     return (queue = queue.catch(() => {}))
