@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from datetime import date, timedelta
 
 import pytest
@@ -136,6 +137,7 @@ def test_a_contradicted_lesson_shows_the_run_against_it(live, page, library):
     (lesson,) = library.learned()
     run = library.archive("slides", "Slides for Japan", "The sums looked too small.", injected=[lesson.ref])
     library.apply("slides", {"runs": [{"run": run.id, "topic": "Yen", "conclusion": "Off", "wrong": [lesson.ref]}]})
+    time.sleep(1)  # Times are kept to the second, and accepting must come after the run.
     live()
     page.click(".concern .text")
     expect(page.locator(".evidence q")).to_have_text(["Quarterly invoices", "Slides for Japan"])
