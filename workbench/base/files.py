@@ -40,11 +40,11 @@ def decode(data: bytes, source: StrPath, limit: int = MIB) -> str:
 def read_exact(path: StrPath, limit: int = MIB) -> str:
     """The text with its BOM and line endings, for splicing. A missing file raises FileNotFoundError."""
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(os.stat(path).st_mode):
             raise FileFault(path, "is not a regular file; replace it with one")
         with open(path, "rb") as file:
-            return decode(file.read(min(status.st_size, limit) + 1), path, limit)
+            # The size of the file that was opened: a longer one may have replaced the one that was looked at.
+            return decode(file.read(min(os.fstat(file.fileno()).st_size, limit) + 1), path, limit)
     except FileNotFoundError:
         raise
     except OSError as error:
