@@ -23,6 +23,8 @@ from workbench.capture.queue import end_pauses
 from workbench.index import Index
 from workbench.notices.mailbox import withdraw_trouble
 from workbench.skills.roots import project_root
+from workbench.steering.migration import migrate_and_tell
+from workbench.steering.upkeep import keep_all
 
 OFFERED_SKILLS = {
     STEERING_SKILL: 'a skill that makes "remember this" and "forget that" work in a conversation',
@@ -70,7 +72,15 @@ def connect(
     remarks = agent.after_connecting(settings, scope, index.cwd)
     if plugin and file is not plugin.hooks:
         remarks.append("wb's plugin is installed too. Its hooks stand aside for these, so nothing runs twice.")
+    catch_up(index)
     return Connection(*where, backend, model, settings.daily_calls, agent.name, remarks)
+
+
+def catch_up(index: Index) -> dict[str, list[str]]:
+    """Bring the index and the safety copies up to date, as no hook has time to. Returns what is missing from which."""
+    migrate_and_tell(index, [place.id for place in index.all_places()])
+    index.refresh_all()
+    return keep_all(index)
 
 
 def disconnect(index: Index, scope: Scope, agent_name: str) -> list[Path]:

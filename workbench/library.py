@@ -1,7 +1,7 @@
 """`Library`, the front door that the command line, the hooks, the MCP server and Python programs share.
 
-Its methods only resolve names and hand the work to a lower layer, which they import when called, because every hook
-and command pays for what is imported here.
+Each method makes one call to a lower layer, which it imports when called, because every command pays for what is
+imported here. What takes several steps is in `workflows/`.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from workbench import agents
 from workbench.base.callbacks import Approve, Progress
-from workbench.base.errors import UsageError
+from workbench.base.errors import not_negative
 from workbench.base.files import StrPath, absolute
 from workbench.index import Index
 from workbench.index.opening import open_index
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     from workbench.base.checks import Check
     from workbench.capture.importing import Imported
     from workbench.compiler.compile import Compiled
-    from workbench.compiler.job import Job
     from workbench.compiler.notes import NotesPlan
     from workbench.compiler.tidy import Tidied
     from workbench.connecting import Connection
@@ -108,18 +107,12 @@ class Library:
         self.named = paths or named_in_environment()
         self.index = index = open_index(self.named, home, cwd, remark, hurry)
         self.settings, self.cwd, self.roots, self.remark = index.settings, index.cwd, list(index.roots), index.remark
-        self._doubts_told: set[str] = set()
 
     def place(self, skill: str) -> Place:
         """Where a skill is, given its id, declared name or folder. What an update or a move took is brought back."""
-        from workbench.steering.attending import attend
+        from workbench.steering.attending import place_named
 
-        place = self.index.resolve(skill)
-        for doubt in attend(self.index, place):
-            if doubt not in self._doubts_told:
-                self._doubts_told.add(doubt)
-                self.remark(doubt)
-        return place
+        return place_named(self.index, skill)
 
     def close(self) -> None:
         """Release the index. The library can still be used, and opens it again."""
@@ -161,32 +154,28 @@ class Library:
         whose lessons it teaches: the `skill`'s, the `project`'s, or `me`. `provider` has seen the run already, and
         is by default that of the conversation that this runs inside.
         """
-        from workbench.base.dates import past_moment
-        from workbench.store.recording import record
-        from workbench.store.runs import Run
+        from workbench.workflows.archiving import archive
 
-        place = self.place(skill)
-        here = self.index.current_project
-        key, project = (here.key, here.name) if project in (None, here.name) else ("", project or "")
-        run = Run(
-            id="",
-            path=place.raw,
-            topic=topic,
-            outcome=outcome,
-            project=project,
-            project_key=key,
-            origin=origin,
+        return archive(
+            self.index,
+            skill,
             input=input,
             summary=summary,
+            topic=topic,
+            attach=attach,
+            outcome=outcome,
+            date=date,
+            project=project,
+            origin=origin,
             errors=errors,
             follow_ups=tuple(follow_ups),
             files_read=tuple(map(str, files_read)),
             files_written=tuple(map(str, files_written)),
             injected=tuple(injected),
-            provider=agents.provider_here() if provider is None else provider,
+            source=source,
+            provider=provider,
             scope=scope,
         )
-        return record(place, self.settings, run, past_moment(date), attach, source)
 
     def follow_up(self, skill: str, run: str, user: str, answer: str = "", number: int | None = None) -> bool:
         """Add a later turn to a run, which makes it pending again. Says whether anything was written.
@@ -217,9 +206,10 @@ class Library:
         decline. `only` limits the work to those runs. If a call fails, its runs stay pending and the error is raised.
         """
         from workbench.compiler.job import Job
+        from workbench.workflows.compiling import compile_here
 
         job = Job(self.place(skill).id, only, rebuild, dry_run, progress, approve)
-        return self._compile(job, backend, model)[0]
+        return compile_here(self.index, job, backend, model)[0]
 
     def compile_all(
         self,
@@ -236,25 +226,19 @@ class Library:
         Unless libraries were named, that includes the skills that other projects have of their own.
         """
         from workbench.compiler.job import Job
+        from workbench.workflows.compiling import compile_everywhere
 
         job = Job(None, None, rebuild, dry_run, progress, approve)
-        results = self._compile(job, backend, model)
-        for other, skills in () if rebuild else self._elsewhere():
-            results += other._compile(job._replace(among=skills), backend, model)
-        return results
+        return compile_everywhere(self.index, bool(self.named), job, backend, model)
 
     def compile_prompt(self, skill: str, tidy: bool = False, provider: str = "") -> str:
         """The request for the next batch of runs, or of lessons to `tidy`, for any model. Empty when none waits.
 
         Inside a conversation, or for a `provider`, it has only this project's runs, and none of another provider.
         """
-        from workbench.compiler.compile import Compilation
+        from workbench.workflows.compiling import next_prompt
 
-        if not tidy:
-            return Compilation(self.index, self.place(skill), None).prompt(provider or agents.provider_here())
-        from workbench.compiler.tidy import Tidying
-
-        return Tidying(self.index, self.place(skill)).prompt()
+        return next_prompt(self.index, self.place(skill), tidy, provider)
 
     def tidy(
         self,
@@ -271,40 +255,24 @@ class Library:
 
         With a `reply` to `compile_prompt(skill, tidy=True)`, no model is called.
         """
-        from workbench.compiler.tidy import Tidying
-        from workbench.models import choose_model
+        from workbench.workflows.compiling import tidy
 
-        tidying = Tidying(self.index, self.place(skill))
-        if dry_run:
-            return tidying.plan()
-        if undo or reply is not None:
-            tidied = tidying.undo() if undo else tidying.apply(reply)
-        else:
-            tidied = tidying.run(choose_model(self.settings, backend, model), approve)
-        self._refresh_notes()
-        return tidied
+        return tidy(self.index, self.place(skill), backend, model, reply, undo, dry_run, approve)
 
     def apply(self, skill: str, reply: str | dict[str, Any]) -> Compiled:
         """Check a reply to `compile_prompt` and apply it. A bad one raises, and changes nothing."""
-        from workbench.compiler.compile import Compilation
+        from workbench.workflows.compiling import apply_reply
 
-        compiled = Compilation(self.index, self.place(skill), None).apply(reply)
-        self._migrate([compiled.skill])
-        self._refresh_notes()
-        return compiled
+        return apply_reply(self.index, self.place(skill), reply)
 
     def context(self, skill: str, task: str = "", budget: int | None = None) -> Context:
         """The lessons to read before running `skill` on `task`: its own and its neighbours'.
 
         The block never exceeds `budget`, in UTF-16 units, which defaults to the `budget` setting.
         """
-        from workbench.context.choosing import context
-        from workbench.index.unclaimed import remark_on_unclaimed
+        from workbench.workflows.telling import context_for
 
-        budget = _not_negative("budget", self.settings.budget if budget is None else budget)
-        found = context(self.index, self.place(skill).id, task, budget)
-        remark_on_unclaimed(self.index)
-        return found
+        return context_for(self.index, skill, task, budget)
 
     def recall(
         self, skill: str, prompt: str = "", *, command: str = "", error: str = "", told: Collection[str] = ()
@@ -321,19 +289,19 @@ class Library:
         """Related skills, strongest first, with the reasons. A `limit` of None gives all."""
         from workbench.graph.related import discover
 
-        return discover(self.index, self.place(skill).id, limit and _not_negative("limit", limit))
+        return discover(self.index, self.place(skill).id, limit and not_negative("limit", limit))
 
     def search(self, words: str, limit: int = 10) -> builtins.list[Served]:
         """Lessons from every wiki, best first. The words are plain text, never search syntax."""
         from workbench.context.search import search
 
-        return search(self.index, words, _not_negative("limit", limit))
+        return search(self.index, words, not_negative("limit", limit))
 
     def match(self, request: str, limit: int = 5) -> builtins.list[Match]:
         """The skills that fit a request, best first."""
         from workbench.index.match import match
 
-        return match(self.index, request, _not_negative("limit", limit))
+        return match(self.index, request, not_negative("limit", limit))
 
     def list(self) -> builtins.list[Entry]:
         """Every skill, by id, with its status and counts."""
@@ -365,9 +333,9 @@ class Library:
 
         `skill` may also be a private page, `@me` or `@project`.
         """
-        from workbench.steering.history import learned_with
+        from workbench.workflows.lessons import lessons_of
 
-        return learned_with(self.index, self._page(skill))
+        return lessons_of(self.index, skill)
 
     def learned(
         self,
@@ -383,7 +351,7 @@ class Library:
         from workbench.index.learned import Wanted
         from workbench.steering.listing import first_day, list_lessons
 
-        limit = limit and _not_negative("limit", limit)
+        limit = limit and not_negative("limit", limit)
         return list_lessons(self.index, Wanted(first_day(since), skill or None, scope, doubtful, held, limit))
 
     def stats(self, skill: str | None = None, since: date | str | None = None) -> Stats:
@@ -392,12 +360,6 @@ class Library:
         from workbench.steering.stats import stats
 
         return stats(self.index, skill, first_day(since))
-
-    def lesson_named(self, name: str) -> History | None:
-        """For where a skill or a lesson may be named: the lesson, if `name` is written like an id and is no skill."""
-        from workbench.steering.finding import is_like_an_id
-
-        return self.lesson(name) if is_like_an_id(name) and not self.index.find(name) else None
 
     def remember(
         self,
@@ -412,35 +374,27 @@ class Library:
 
         `scope` is `skill`, `project` or `me`. A new lesson is by default its skill's, and without a skill the user's.
         """
-        from workbench.steering.remembering import Wish, remember
+        from workbench.workflows.lessons import remember
 
-        steered = remember(self.index, Wish(text, skill, scope, always, replace))
-        self._refresh_notes()
-        return steered
+        return remember(self.index, text, skill, scope, always, replace)
 
     def accept(self, id: str) -> Steered:
         """Serve a lesson that is held for review, or settle the doubt about one. `retract` rejects it."""
-        from workbench.steering.remembering import accept
+        from workbench.workflows.lessons import accept
 
-        steered = accept(self.index, id)
-        self._refresh_notes()
-        return steered
+        return accept(self.index, id)
 
     def undo(self, token: str = "") -> Undone:
         """Undo a `remember`, an `accept` or a lesson's `retract`, given its result's `undo`; by default the latest."""
-        from workbench.steering.undoing import undo
+        from workbench.workflows.lessons import undo
 
-        undone = undo(self.settings, token)
-        self._refresh_notes()
-        return undone
+        return undo(self.index, token)
 
     def lesson(self, skill: str, id: str | None = None) -> History:
         """A lesson's evidence and history. The id alone will do, in place of `skill`."""
-        from workbench.steering.finding import pages_with
-        from workbench.steering.history import history
+        from workbench.workflows.lessons import history_of
 
-        skill, name = ("", skill) if id is None else (self._page(skill).id, id)
-        return history(self.index, pages_with(self.index, name, skill)[0], name)
+        return history_of(self.index, skill, id)
 
     def retract(self, skill: str, id: str | None = None, erase: bool = False) -> Retraction:
         """Withdraw a lesson, or a run and the lessons that rest only on it. No run or merge brings them back.
@@ -448,20 +402,9 @@ class Library:
         The id alone will do, in place of `skill`. `erase` also deletes the run from raw/, the safety copies and the
         index, or a note's own lines from the wiki.
         """
-        from workbench.steering.rejecting import take_back
-        from workbench.steering.retraction import left_behind, retract
+        from workbench.workflows.lessons import retract_anywhere
 
-        if id and (deleted := left_behind(self.index, skill)):
-            retraction = retract(self.index, deleted, id, erase)
-        else:
-            skill, name = ("", skill) if id is None else (self._page(skill).id, id)
-            retraction = take_back(self.index, name, skill, erase)
-        if erase and retraction.kind == "run":
-            from workbench.evals.triggers.drafting import forget_quoted
-
-            forget_quoted(self.index, [f"{retraction.skill}/{retraction.id}", *retraction.same_turn])
-        self._refresh_notes()
-        return retraction
+        return retract_anywhere(self.index, skill, id, erase)
 
     def project(self) -> ProjectFacts:
         """The project that `cwd` belongs to: what identifies it, its folders and its private page."""
@@ -504,30 +447,24 @@ class Library:
 
     def migrate(self, dry_run: bool = False) -> builtins.list[Move]:
         """Move the lessons that format 1 marked `project=NAME` in wiki.md to their projects' private pages."""
-        from workbench.steering.migration import migrate
+        from workbench.workflows.upkeep import migrate_all
 
-        moves = migrate(self.index, self.index.all_places(), dry_run)
-        self._refresh_notes(bool(moves) and not dry_run)
-        return moves
+        return migrate_all(self.index, dry_run)
 
     def sync(self, remote: str | None = None, runs: bool = False) -> LessonsSynced:
         """Bring private pages and plugins' wikis in step with a git `remote`, by default the one used last.
 
         With `runs`, the runs of plugins' skills travel too.
         """
-        from workbench.steering.sync import sync
+        from workbench.workflows.upkeep import sync_lessons
 
-        synced = sync(self.index, remote, runs)
-        self._refresh_notes(bool(synced.pulled))
-        return synced
+        return sync_lessons(self.index, remote, runs)
 
     def share_with_team(self, skill: str) -> Shared:
         """In this project, keep the lessons of a plugin's skill in the repository."""
-        from workbench.steering.sharing import share_with_team
+        from workbench.workflows.upkeep import share_and_reopen
 
-        shared = share_with_team(self.index, self.place(skill))
-        self.index.close()
-        self.index = Index(self.roots, self.settings, self.cwd, self.remark)  # The skill has another store now.
+        shared, self.index = share_and_reopen(self.index, self.place(skill))
         return shared
 
     def losses(self) -> dict[str, builtins.list[str]]:
@@ -544,14 +481,9 @@ class Library:
         With `discard`, they were deleted on purpose, and the safety copy lets them go too. `source` names a skill
         that is gone, whose knowledge `skill` gets or is let go.
         """
-        from workbench.steering.restore import restore_skills
-        from workbench.steering.upkeep import orphan_notices
+        from workbench.workflows.upkeep import restore_lost
 
-        restored = restore_skills(self.index, skill, discard, source)
-        for notice in () if skill or source else orphan_notices(self.index):
-            self.remark(notice)
-        self._refresh_notes(bool(restored))
-        return restored
+        return restore_lost(self.index, skill, discard, source)
 
     def connect(
         self, scope: Scope = "user", backend: str | None = None, model: str | None = None, agent: str = agents.DEFAULT
@@ -563,41 +495,13 @@ class Library:
         """
         from workbench.connecting import connect
 
-        connection = connect(self.index, self._named_libraries(), scope, backend, model, agent)
-        self.catch_up()
-        return connection
+        return connect(self.index, self._named_libraries(), scope, backend, model, agent)
 
     def disconnect(self, scope: Scope = "user", agent: str = agents.DEFAULT) -> builtins.list[Path]:
         """Take the hooks out again, and name the files that had them. Runs and lessons stay."""
         from workbench.connecting import disconnect
 
         return disconnect(self.index, scope, agent)
-
-    def catch_up(self) -> dict[str, builtins.list[str]]:
-        """Bring the index and the safety copies up to date, as no hook has time to. Returns the `losses`."""
-        self._migrate([place.id for place in self.index.all_places()])
-        self.index.refresh_all()
-        return self.losses()
-
-    def was_given(self, skill: str) -> bool:
-        """Whether this runs inside an agent's conversation that has the skill's lessons from a hook."""
-        if not agents.conversations_here():
-            return False
-        from workbench.capture.by_hand import was_given
-
-        return was_given(self.index, self.place(skill))
-
-    def archive_open_run(self, skill: str, input: str = "", summary: str = "", **details: Any) -> Run | None:
-        """Like `archive`, as the very run that hooks are gathering in the conversation that this runs inside.
-
-        The hooks then add its follow-ups, and archive no second run. None if they are gathering none.
-        """
-        if not agents.conversations_here() or not summary.strip():
-            return None
-        from workbench.capture.by_hand import gathered
-
-        facts = gathered(self.index, self.place(skill), input, lambda cwd: self.seen_from(cwd).index)
-        return self.archive(skill, summary=summary, **facts, **details) if facts else None
 
     def import_transcripts(
         self,
@@ -613,7 +517,7 @@ class Library:
         """
         from workbench.capture.importing import Importer, transcripts_under
 
-        return Importer(lambda cwd: self.seen_from(cwd).index, since, dry_run).run(transcripts_under(paths), progress)
+        return Importer(self.index_at, since, dry_run).run(transcripts_under(paths), progress)
 
     def plan_notes(
         self,
@@ -630,29 +534,30 @@ class Library:
         `skill` and `scope` file them all alike. Entries that were imported before are passed over.
         """
         from workbench.compiler.notes import Filing, plan
+        from workbench.models import choose_model
 
-        files, chosen = [absolute(path, self.cwd) for path in paths], self._model(backend, model)
-        return plan(self.index, lambda cwd: self.seen_from(cwd).index, files, Filing(skill, scope), chosen, approve)
+        files, chosen = [absolute(path, self.cwd) for path in paths], choose_model(self.settings, backend, model)
+        return plan(self.index, self.index_at, files, Filing(skill, scope), chosen, approve)
 
     def import_notes(self, plan: NotesPlan) -> ImportedNotes:
         """Save the planned lessons. The notes files are never changed, and `undo` takes it all back."""
-        from workbench.steering.importing import save_filed
+        from workbench.workflows.upkeep import save_notes
 
-        imported = save_filed(self.settings, plan.lessons, plan.keys)
-        self._refresh_notes(bool(imported.added))
-        return imported
+        return save_notes(self.index, plan)
 
     def doctor(self) -> builtins.list[Check]:
         """Check the libraries, the hooks, the back end, recent activity and the machine. No model is called."""
         from workbench.doctor.examining import examine
 
-        with self.seen_from(self.cwd) as quiet:  # Its remarks would only repeat the checks.
-            elsewhere = (other.entry(skill) for other, skills in quiet._elsewhere() for skill in skills)
-            return examine(self.index, quiet.index, self._named_libraries(), elsewhere)
+        return examine(self.index, self._named_libraries())
 
     def seen_from(self, cwd: StrPath) -> Self:
         """This library as a conversation in another folder has it: with that project, and that project's skills."""
         return type(self)(*self.named, home=self.settings.home, cwd=cwd or self.cwd)
+
+    def index_at(self, cwd: StrPath) -> Index:
+        """The index of `seen_from(cwd)`."""
+        return self.seen_from(cwd).index
 
     def _named_libraries(self) -> builtins.list[str]:
         return [root.path for root in self.roots] if self.named else []
@@ -663,10 +568,9 @@ class Library:
         An edge has `weight`, which is the declared score, and `basis`, `reasons` and `flows`. Only in a very large
         library are weak edges dropped, and then `graph.graph["left_out"]` says which.
         """
-        from workbench.graph.formats import as_networkx
-        from workbench.graph.network import MAX_EDGES, skill_graph
+        from workbench.workflows.graphs import whole_graph
 
-        return as_networkx(skill_graph(self.index, MAX_EDGES))
+        return whole_graph(self.index)
 
     def export_graph(self, format: Literal["json", "graphml", "mermaid"]) -> Iterator[str]:
         """The graph as a file's text, piece by piece. Remarks on whatever the file leaves out."""
@@ -676,27 +580,21 @@ class Library:
 
     def overview(self) -> Overview:
         """The clusters, the central skills and the stages of the data flow."""
-        from workbench.graph.network import skill_graph
-        from workbench.graph.structure import overview
+        from workbench.workflows.graphs import overview_of
 
-        return overview(skill_graph(self.index))
+        return overview_of(self.index)
 
     def path(self, start: str, end: str) -> builtins.list[Hop]:
         """The shortest chain of neighbours from one skill to another, or nothing if there is none."""
-        from workbench.graph.network import skill_graph
-        from workbench.graph.structure import path
+        from workbench.workflows.graphs import path_between
 
-        ends = self.place(start).id, self.place(end).id
-        graph = skill_graph(self.index)
-        return path(graph, *(graph.position[skill] for skill in ends))
+        return path_between(self.index, self.place(start).id, self.place(end).id)
 
     def flow(self, skill: str, side: Literal["upstream", "downstream"]) -> builtins.list[Stage]:
         """The skill and all that feed it, or that it feeds, in the order in which to run them."""
-        from workbench.graph.network import skill_graph
-        from workbench.graph.structure import stages
+        from workbench.workflows.graphs import flow_of
 
-        name, graph = self.place(skill).id, skill_graph(self.index, similar=False)
-        return stages(graph, graph.position[name], side)
+        return flow_of(self.index, self.place(skill).id, side)
 
     def obsidian(self) -> Vault:
         """Write `_graph/` in the first writable library, which makes that folder a vault to open in Obsidian."""
@@ -746,8 +644,7 @@ class Library:
         """
         from workbench.authoring.promote import Promoter
 
-        promoter = Promoter(self.index, self.place(skill))
-        return promoter.propose(min_runs, lessons, lambda: self._model(backend, model), approve)
+        return Promoter(self.index, self.place(skill)).propose(min_runs, lessons, backend, model, approve)
 
     def reject(self, proposal: Proposal) -> Promotion:
         """Turn a proposal down. Its lessons are still served, and are not proposed again."""
@@ -771,15 +668,11 @@ class Library:
         Where the skill has evals and Claude Code is logged in, it is benchmarked first, and a lower pass rate rejects
         it. Then `consent` is asked, if given: False rejects it too, and None leaves it open.
         """
-        from workbench.authoring.gate import decide
         from workbench.evals.tasks.bench import Trials
-        from workbench.evals.tasks.roles import Judging
+        from workbench.workflows.authoring import promote
 
         trials = Trials(runs_per_query, allowed_tools=allowed_tools) if bench else None
-        judging = Judging("auto", analyze=False, progress=progress, approve=approve)
-        result = decide(self.index, proposal, consent, trials, judging)
-        self._refresh_notes(result.status == "applied")
-        return result
+        return promote(self.index, proposal, consent, trials, progress, approve)
 
     def pack(
         self,
@@ -829,28 +722,18 @@ class Library:
         `steps` adds the opening `wb context` and closing `wb archive` steps to SKILL.md. `dry_run` drafts but writes
         nothing. `approve` is told the number of model calls first. Among all skills, one that fails has `error` set.
         """
-        from workbench.authoring.adopt import Adoption
+        from workbench.workflows.authoring import adopt
 
-        chosen = self._model(backend, model)
-        results = Adoption(self.index, skill and self.place(skill).id, chosen, steps, dry_run).run(progress, approve)
-        self._refresh_notes(not dry_run and any(result.added for result in results))
-        return results
+        return adopt(self.index, skill, backend, model, steps, dry_run, progress, approve)
 
     def plan_run(self, request: str, skill: str | None = None, *, budget: int | None = None) -> Plan:
         """Choose the skill for a request, unless it is named, and build the prompt. No model is called.
 
         `budget` bounds the lessons, as in `context`. If no skill clearly fits, it raises `NoSkill`.
         """
-        from workbench.runner.plan import checked_request, chosen, make_plan
-        from workbench.views.levels import heads
+        from workbench.workflows.running import plan_run
 
-        request, reasons = checked_request(request), builtins.list[str]()
-        if skill is None:
-            match = chosen(self.index, self.match(request, 3))
-            skill, reasons = match.skill, match.reasons
-        context = self.context(skill, request, budget)
-        plan = make_plan(self.index, heads(self.index, skill)[0], request, context, reasons)
-        return plan._replace(recalls=budget != 0)
+        return plan_run(self.index, request, skill, budget)
 
     def run(
         self,
@@ -868,18 +751,10 @@ class Library:
         `show` is given the answer as it comes, in whole lines by the end. A run that fails or is interrupted after
         the model has begun is archived as that, and the error is raised. If only compiling fails, it is a remark.
         """
-        from workbench.models import require_model
-        from workbench.runner.running import Limits, run_plan
+        from workbench.runner.running import Limits
+        from workbench.workflows.running import run
 
-        limits = Limits(max_tokens, timeout)
-        limits.check()
-        plan = self.plan_run(request) if isinstance(request, str) else request
-        chosen = require_model(self.settings, "running a skill", backend, model)
-
-        def compile_run(run: str) -> dict[str, Any]:
-            return self.compile_wiki(plan.skill, chosen, only=[run])._asdict()
-
-        return run_plan(self.index, plan, chosen, limits, show, compile_run if archive else None)
+        return run(self.index, request, backend, model, Limits(max_tokens, timeout), archive, show)
 
     def watch(
         self, backend: str | None = None, model: str | None = None, *, settle: float = SETTLE, stop: Event | None = None
@@ -1089,48 +964,3 @@ class Library:
 
         previous = find_workspace(self.index, previous_workspace) if previous_workspace else None
         return Review(find_workspace(self.index, workspace), previous, skill_name, candidate, baseline)
-
-    def _model(self, backend: str | Model | None, name: str | None) -> Model | None:
-        from workbench.models import choose_model
-
-        return choose_model(self.settings, backend, name)
-
-    def _compile(self, job: Job, backend: str | Model | None, name: str | None) -> builtins.list[Compiled]:
-        from workbench.compiler.job import compile_skills
-
-        results = compile_skills(self.index, self._model(backend, name), job)
-        self._migrate([result.skill for result in results if result.runs and not job.dry_run])
-        self._refresh_notes(any(result.runs for result in results))
-        return results
-
-    def _elsewhere(self) -> Iterator[tuple[Self, builtins.list[str]]]:
-        """The library of each other project whose own skills have runs, with those skills' ids."""
-        from workbench.store.elsewhere import skills_elsewhere
-
-        found = {} if self.named else skills_elsewhere(self.settings, self.index.all_places())
-        for folder, stores in found.items():
-            with type(self)(home=self.settings.home, cwd=folder, remark=self.remark) as other:
-                yield other, [one.id for one in other.index.all_places() if os.path.realpath(one.store) in stores]
-
-    def _page(self, name: str) -> Place:
-        page = self.index.page(name)
-        return page if page.scope else self.place(page.id)
-
-    def _migrate(self, skills: Collection[str]) -> None:
-        from workbench.steering.migration import migrate_and_tell
-
-        migrate_and_tell(self.index, skills)
-
-    def _refresh_notes(self, changed: bool = True) -> None:
-        """Bring up to date every vault that shows these libraries. Most have none, and are spared the import."""
-        signs = [self.settings.home / "vaults", *(Path(root.path, "_graph") for root in self.roots)]
-        if changed and any(map(os.path.isdir, signs)):
-            from workbench.obsidian import refresh_vaults
-
-            refresh_vaults(self.index)
-
-
-def _not_negative(name: str, value: int) -> int:
-    if value < 0:
-        raise UsageError(f"the {name} cannot be negative")
-    return value

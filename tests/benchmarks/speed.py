@@ -20,6 +20,7 @@ from tests.benchmarks.lived_in import Corpus
 from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
 from tests.support import read, write
 from workbench import agents
+from workbench.connecting import catch_up
 from workbench.index.memos import wiki_checksums
 
 SIZES = (500, 10_000)
@@ -155,7 +156,7 @@ def from_nothing(user):
         "The first `dashboard`": ["dashboard", "--no-open"],
     }
     taken = {name: user.wb(*words) for name, words in steps.items()}
-    user.catch_up()
+    catch_up(user.index)
     return {name: f"{done.wall:.1f} ({done.cpu:.1f})" for name, done in taken.items()}
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import git, learn, make_skill, read, reply_for, served, snapshot, write
 from workbench import Library
+from workbench.connecting import catch_up
 from workbench.skills.locate import home_key
 from workbench.store.editing import edit_wiki
 from workbench.store.private import my_page
@@ -162,7 +163,7 @@ def test_a_hook_leaves_many_runs_to_the_background(wb, library, folder, home):
     replaced(folder, home)
     assert served(Library(hurry=5), "report") == [LESSON]
     assert not (folder / "raw").exists()
-    assert Library().catch_up() == {}
+    assert catch_up(Library().index) == {}
     assert library.entry("report").runs == 26
 
 

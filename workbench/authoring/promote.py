@@ -20,7 +20,7 @@ from workbench.base.text import digest
 from workbench.index import Index
 from workbench.index.learned import doubt_about, runs_following
 from workbench.index.served import NO_RECORD, records
-from workbench.models import Model
+from workbench.models import Model, choose_model
 from workbench.skills.locate import Place, home_key
 from workbench.skills.parse import skill_file
 from workbench.store.editing import edit_wiki
@@ -71,16 +71,22 @@ class Promoter:
         self._file = index.settings.home / "promotions" / f"{home_key(place.folder, place.plugin, place.id)}.json"
 
     def propose(
-        self, min_runs: int, named: Sequence[str], choose: Callable[[], Model | None], approve: Approve | None
+        self,
+        min_runs: int,
+        named: Sequence[str],
+        backend: str | Model | None,
+        model: str | None,
+        approve: Approve | None,
     ) -> Proposal:
-        """`choose` gives the model, or None to add the lessons word for word."""
         if min_runs < 1:
             raise UsageError("--min-runs must be 1 or more")
         page, wiki = self._page(), read_wiki(self.place)
         wiki.lessons |= {name: self._unscoped(lesson) for name, lesson in wiki.lessons.items()}
         present = promoted_lines(page.text)
         lessons = self._named(wiki, present, named) if named else self._confirmed(wiki, present, min_runs)
-        edits = self._edits(page, lessons, choose, approve) if lessons else []
+        edits = (
+            self._edits(page, lessons, choose_model(self.index.settings, backend, model), approve) if lessons else []
+        )
         after = patched(page, edits)
         taken = [wiki.lessons[edit.lesson] for edit in edits]
         support = self._support(taken)
@@ -157,9 +163,8 @@ class Promoter:
         return [wiki.lessons[name] for name in names]
 
     def _edits(
-        self, page: MarkdownFile, lessons: list[Lesson], choose: Callable[[], Model | None], approve: Approve | None
+        self, page: MarkdownFile, lessons: list[Lesson], model: Model | None, approve: Approve | None
     ) -> list[LineEdit]:
-        model = choose()
         self.index.remark(f"Using {model}." if model else "Using the offline back end: lessons go in word for word.")
         if not model:
             return verbatim_edits(lessons)

@@ -31,3 +31,9 @@ class Diagnostic(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}" if self.line else f"{self.path}: {self.message}"
+
+
+def not_negative(name: str, value: int) -> int:
+    if value < 0:
+        raise UsageError(f"the {name} cannot be negative")
+    return value

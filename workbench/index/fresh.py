@@ -53,6 +53,7 @@ class Index(Database):
         self.roots, self.cwd, self.remark = roots, cwd, remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
         self.behind = False
+        self.doubts_told: set[str] = set()
         # What `served` has worked out about lessons that format 1 marked with a project's name.
         self.own_marked: dict[tuple[object, ...], list[tuple[int, str]]] = {}
         self.old_names: dict[tuple[object, ...], list[str]] = {}

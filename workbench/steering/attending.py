@@ -5,6 +5,22 @@ from workbench.index.updates import may_have_changed, note_looked_after
 from workbench.skills.locate import Place
 
 
+def place_named(index: Index, name: str) -> Place:
+    """The skill with this id, declared name or folder, once it has been attended to."""
+    place = index.resolve(name)
+    for doubt in attend(index, place):
+        if doubt not in index.doubts_told:
+            index.doubts_told.add(doubt)
+            index.remark(doubt)
+    return place
+
+
+def page_named(index: Index, name: str) -> Place:
+    """The same, or the private page `@me` or `@project`."""
+    page = index.page(name)
+    return page if page.scope else place_named(index, page.id)
+
+
 def attend(index: Index, place: Place) -> list[str]:
     """Bring the skill's knowledge back if it has been updated or moved. Returns what only the user can settle."""
     has_changed = not place.scope and may_have_changed(index, place)

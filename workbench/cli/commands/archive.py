@@ -8,6 +8,7 @@ from workbench.cli.output import emit, remark, say, text_from
 from workbench.cli.spec import Backend, Json, ModelName, Option, Skill
 from workbench.cli.wording import describe_compiled
 from workbench.library import Library
+from workbench.workflows.archiving import gathered_by_hooks
 
 
 def archive_command(
@@ -42,8 +43,9 @@ def archive_command(
     request, findings = (text_from(source) if isinstance(source, Path) else source for source in sources)
     details: dict[str, Any] = {"topic": topic, "attach": attach or (), "outcome": outcome, "date": date}
     details["scope"] = scope or ""
-    hooked = None if date else library.archive_open_run(skill, request, findings, **details)
-    run = hooked or library.archive(skill, request, findings, **details)
+    may_be_open = findings.strip() and not date
+    hooked = gathered_by_hooks(library.index, skill, request, library.index_at) if may_be_open else {}
+    run = library.archive(skill, summary=findings, **(hooked or {"input": request}), **details)
     if as_json:
         emit({"run": run.id, "path": run.path})
     else:

@@ -5,6 +5,7 @@ from typing import Annotated
 from workbench.cli.output import emit, has_terminal, remark, say
 from workbench.cli.spec import Json, Option, Skill
 from workbench.library import Library
+from workbench.workflows.telling import was_given_by_hook
 
 
 def context_command(
@@ -19,7 +20,7 @@ def context_command(
     Example:
     wb context competitor-analysis --task "compare weekly retention"
     """
-    if not as_json and budget is None and library.was_given(skill):
+    if not as_json and budget is None and was_given_by_hook(library.index, skill):
         remark("A hook has already put this skill's lessons in the conversation. --budget N prints them anyway.")
         return
     context = library.context(skill, task, budget)

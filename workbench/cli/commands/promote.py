@@ -9,6 +9,7 @@ from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.library import Library
+from workbench.workflows.lessons import lesson_named
 
 
 def promote_command(
@@ -38,7 +39,7 @@ def promote_command(
     """
     if reject and dry_run:
         raise UsageError("give --reject or --dry-run, not both")
-    if skill and not lesson and (about := library.lesson_named(skill)):
+    if skill and not lesson and (about := lesson_named(library.index, skill)):
         skill, lesson = about.skill, [about.id]
     elif lesson and not skill:
         skill = library.lesson(lesson[0]).skill

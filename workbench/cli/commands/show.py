@@ -15,6 +15,7 @@ from workbench.steering.history import History, outcome_of
 from workbench.store.private import ME, PROJECT
 from workbench.views.bundle import bundled_files
 from workbench.views.rows import skill_rows
+from workbench.workflows.lessons import lesson_named
 
 
 def show_command(
@@ -41,7 +42,7 @@ def show_command(
         raise UsageError("give only one of FILE, --compiled, --files, --lessons, --runs and --lesson")
     if not (skill or lesson):
         raise UsageError("name a skill or a lesson, as in `wb show report`; `wb list` and `wb lessons` list them")
-    if not any((file, compiled, normalize, files, lessons, runs, lesson)) and library.lesson_named(skill):
+    if not any((file, compiled, normalize, files, lessons, runs, lesson)) and lesson_named(library.index, skill):
         skill, lesson = "", skill
     lessons = lessons or (skill in (ME, PROJECT) and not (lesson or runs))
     if file is not None and as_json:
