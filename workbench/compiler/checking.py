@@ -84,7 +84,7 @@ def check_reply(proposed: Proposed, runs: Mapping[str, Run], pages: Pages, whole
     problems += [f"edit {n}: {fault}" for n, edit in enumerate(edits, 1) for fault in _faults(edit, runs, pages)]
     if problems:
         raise BadReply("; ".join(problems[:PROBLEMS_TOLD]))
-    judged = [Judged(runs[run], _verdict(row, runs[run])) for run, row in named.items()]
+    judged = [Judged(runs[run], _verdict(row, runs[run], pages)) for run, row in named.items()]
     return Reply(judged, [_edit(edit, runs[edit.run], named[edit.run], pages) for edit in edits])
 
 
@@ -114,15 +114,17 @@ def _skill_named(name: str, run: Run, pages: Pages) -> str:
     return page.id if page and not page.scope else ""
 
 
-def _verdict(row: ProposedRow, run: Run) -> Verdict:
+def _verdict(row: ProposedRow, run: Run, pages: Pages) -> Verdict:
     def given(refs: list[str]) -> tuple[str, ...]:
         """A verdict on a lesson that the run was never given says nothing about it."""
         named = {id_of(ref) for ref in refs}
         return tuple(ref for ref in run.injected if id_of(ref) in named)
 
+    def remark(proposed: ProposedNote) -> Remark:
+        is_private = "project" in (run.scope, proposed.scope) or bool(pages.marks(run).found_in(proposed.note))
+        return Remark(clip(redact(proposed.note), NOTE_CHARACTERS), is_private)
+
     corrected = was_objected_to(run) if row.corrected is None else row.corrected
-    is_private = run.scope == "project"
-    notes = (Remark(clip(redact(n.note), NOTE_CHARACTERS), is_private or n.scope == "project") for n in row.noticed)
     wrong = given(row.wrong)
     return Verdict(
         follow_ups=len(run.follow_ups),
@@ -133,7 +135,7 @@ def _verdict(row: ProposedRow, run: Run) -> Verdict:
         followed=tuple(ref for ref in given(row.followed) if ref not in wrong),
         ignored=given(row.ignored),
         wrong=wrong,
-        noticed=tuple(note for note in notes if note.text)[:MAX_NOTES],
+        noticed=tuple(note for note in map(remark, row.noticed) if note.text)[:MAX_NOTES],
     )
 
 
@@ -141,7 +143,7 @@ def _edit(edit: ProposedEdit, run: Run, row: ProposedRow, pages: Pages) -> Edit:
     basis, earlier = basis_of(edit.quote, run), _earlier_evidence(edit, run, pages)
     is_correction = row.corrected is not False and quotes(edit.quote, *replies_of(run))
     chosen_scope = _chosen_scope(edit, run, pages)
-    return Edit(
+    checked = Edit(
         op=edit.op,
         run=run,
         quote=edit.quote,
@@ -156,6 +158,21 @@ def _edit(edit: ProposedEdit, run: Run, row: ProposedRow, pages: Pages) -> Edit:
         earlier=tuple(earlier),
         again=basis == "user" and (is_correction or row.repeated),
     )
+    return checked if run.scope else _kept_in_project(checked, pages)
+
+
+def _kept_in_project(edit: Edit, pages: Pages) -> Edit:
+    """The project's names and paths go on no wider page, whatever scope the reply gives."""
+    marks = pages.marks(edit.run)
+    target = pages.locate(edit.lesson, edit.run) if edit.op != "add" else None
+    scope = edit.scope or (target.page.scope if target else "")
+    if scope == "project" or (scope == "me" and marks.is_home):
+        return edit
+    # A correction gives nothing away by repeating what stands on that page already.
+    known = target.lesson.text if target and target.page.scope == scope.replace("skill", "") else ""
+    if edit.op in ("add", "revise") and marks.found_in(edit.text) - marks.found_in(known):
+        return edit._replace(scope="project", unshared=scope == "me")
+    return edit._replace(cues=tuple(cue for cue in edit.cues if not marks.found_in(cue)))
 
 
 def _chosen_scope(edit: ProposedEdit, run: Run, pages: Pages) -> str:

@@ -8,9 +8,9 @@ from workbench.base.text import clip, count, fold
 from workbench.base.voices import NOT_THE_USER
 from workbench.compiler.evidence import is_stated, was_objected_to
 from workbench.compiler.pages import Pages
-from workbench.compiler.privacy import is_personal, names_its_project
 from workbench.compiler.reply import Edit, Judged, Reply, index_cell
 from workbench.skills.markdown import heading, lines_with_fences
+from workbench.store.privacy import is_personal
 from workbench.store.runs import Run
 from workbench.store.verdicts import Verdict
 from workbench.store.wiki.bookkeeping import is_bookkeeping, with_labelled_entries
@@ -55,7 +55,7 @@ def _scope(text: str, run: Run, pages: Pages) -> str:
     """Nobody has judged whether a captured answer is safe for other projects, so it stays in its own."""
     if run.scope:
         return run.scope
-    return "project" if run.captured or names_its_project(text, run, pages) else ""
+    return "project" if run.captured or pages.marks(run).found_in(text) else ""
 
 
 def is_offline_conclusion(text: str) -> bool:

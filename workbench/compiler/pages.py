@@ -11,6 +11,7 @@ from workbench.index import Index
 from workbench.index.served import old_names
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki, in_chinese, open_draft
+from workbench.store.privacy import Marks, marks_of
 from workbench.store.projects import Project
 from workbench.store.runs import Run, RunId
 from workbench.store.trust import may_speak
@@ -64,6 +65,11 @@ class Pages:
         if (project := (run.project, run.project_key)) not in self._private:
             self._private[project] = self.index.pages_for(run)
         return self._private[project]
+
+    def marks(self, run: Run | None) -> Marks:
+        """Of the project where `run` was, or with no run of the current one."""
+        name, key = (run.project, run.project_key) if run else (self.index.project, self.index.project_key)
+        return marks_of(name, key, self.index.settings)
 
     def named(self, name: str, run: Run | None) -> Place | None:
         """The page called `name`, if it is open to the work on `run`."""

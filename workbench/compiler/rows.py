@@ -7,7 +7,6 @@ on purpose has its row in wiki.md, and so has a captured one that changed that p
 from workbench.base.files import is_inside
 from workbench.compiler.offline import is_offline_conclusion
 from workbench.compiler.pages import Pages
-from workbench.compiler.privacy import names_its_project
 from workbench.compiler.reply import Judged
 from workbench.store.refs import page_of
 from workbench.store.runs import Run, RunId
@@ -47,7 +46,7 @@ class Rows:
         topic, conclusion = self._cells(judged)
         taught_privately = run.scope in ("project", "me") or any(page.startswith("@") for page in pages_taught)
         cells, is_at_home = f"{topic}\n{conclusion}", self.pages.index.owns(self.pages.own, run)
-        if taught_privately or (not is_at_home and names_its_project(cells, run, self.pages)):
+        if taught_privately or (not is_at_home and self.pages.marks(run).found_in(cells)):
             topic, conclusion = "", conclusion if is_offline_conclusion(conclusion) else ""
         self.draft.put_row(run.id, topic, conclusion, Row(verdict.follow_ups, verdict.offline, run.content))
 

@@ -33,7 +33,7 @@ def write_run(
     run = _cleaned(run)
     attachments = named_attachments(attach)
     suffix = source_key(source) if source else os.urandom(4).hex()
-    run_id = f"{when.date()}/" + "-".join(filter(None, [f"{when:%H%M%S}", _shareable_topic(run), suffix]))
+    run_id = f"{when.date()}/" + "-".join(filter(None, [f"{when:%H%M%S}", _shareable_topic(run, settings), suffix]))
     run = run._replace(id=run_id, path=place.raw / run_id, time=when.isoformat(timespec="seconds"))
     if not is_inside(run.path.parent, place.store) or run.path.parent.is_symlink():
         raise FileFault(place.raw, "links out of the skill's folder; replace the link with a real folder")
@@ -67,11 +67,13 @@ def write_run(
     return run
 
 
-def _shareable_topic(run: Run) -> str:
+def _shareable_topic(run: Run, settings: Settings) -> str:
     """A run's id stands in wiki.md, so a topic that is private or names the project stays out of it."""
-    topic, project = slug(run.topic), slug(run.project)
-    names_project = bool(project) and (f"-{project}-" if project.isascii() else project) in f"-{topic}-"
-    return "" if names_project or run.scope in ("project", "me") else topic
+    if not run.topic or run.scope in ("project", "me"):
+        return ""
+    from workbench.store.privacy import marks_of
+
+    return "" if marks_of(run.project, run.project_key, settings).found_in(run.topic) else slug(run.topic)
 
 
 def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:

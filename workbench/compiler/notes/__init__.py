@@ -12,21 +12,21 @@ from typing import NamedTuple
 
 from workbench.base.callbacks import Approve, get_approval
 from workbench.base.secrets import find_personal_data
-from workbench.base.text import clip, digest, fold, one_line, shown, without_folders
+from workbench.base.text import clip, digest, fold, shown, without_folders
 from workbench.compiler.notes.reading import NoteEntry, entries_in, project_folder_of
-from workbench.compiler.pages import Pages
-from workbench.compiler.privacy import names_its_project
+from workbench.compiler.reply import clean_cues
 from workbench.index import Index
 from workbench.index.match import Match, best_matches
 from workbench.index.skills import skill_facts
 from workbench.models import Model
 from workbench.skills.locate import Place
 from workbench.store.imported import Filed, imported_keys
-from workbench.store.runs import Run, check_scope
+from workbench.store.privacy import marks_of
+from workbench.store.runs import check_scope
 from workbench.store.wiki.lines import MAX_LESSON, clean_text
 from workbench.store.wiki.notes import is_lesson_heading
 
-NOTES_A_CALL, SKILLS_A_NOTE, MAX_CUES = 30, 3, 12
+NOTES_A_CALL, SKILLS_A_NOTE = 30, 3
 
 
 class Filing(NamedTuple):
@@ -124,7 +124,7 @@ class _Filer:
         for choice in ask(model, entries, skills, self.index.project if self.in_project else ""):
             skill = self.skill or offered.get(choice.skill)
             filed = self._filed(entries[choice.note - 1], clean_text(choice.text), skill, choice.scope)
-            cues = (clip(cue, 40) for cue in choice.cues[:MAX_CUES] if one_line(cue))
+            cues = clean_cues(choice.cues)
             yield filed._replace(cues=tuple(cue for cue in cues if filed.scope or not self._is_private(cue)))
 
     def _filed(self, entry: NoteEntry, text: str, skill: Place | None, proposed: str) -> Filed:
@@ -140,9 +140,8 @@ class _Filer:
         return self._names_project(text) or bool(find_personal_data(text)) or without_folders(text) != text
 
     def _names_project(self, text: str) -> bool:
-        index = self.index
-        here = Run("", index.cwd, project=index.project, project_key=index.project_key)
-        return index.cwd != Path.home() and names_its_project(text, here, Pages(index, index.page("@me")))
+        marks = marks_of(self.index.project, self.index.project_key, self.index.settings)
+        return not marks.is_home and bool(marks.found_in(text))
 
     def _named_in(self, entry: NoteEntry) -> Place | None:
         """By the folder that the file is in, by a heading, or by words that can only mean a skill."""

@@ -121,7 +121,9 @@ class _Tidier:
         draft, lesson = self.pages.draft(one.page), one.lesson
         has_room = bool(edit.reach) and sum(bool(other.reach) for other in draft.live()) < MAX_ALWAYS
         reach = lesson.reach or (edit.reach if has_room and one.skill and lesson.basis != "agent" else "")
-        changed = lesson._replace(cues=lesson.cues or clean_cues(edit.cues), reach=reach)
+        marks = self.pages.marks(None)
+        cues = tuple(cue for cue in clean_cues(edit.cues) if one.page.scope == "project" or not marks.found_in(cue))
+        changed = lesson._replace(cues=lesson.cues or cues, reach=reach)
         if changed == lesson:
             return "skipped"
         draft.put(changed)
