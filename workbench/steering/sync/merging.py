@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from workbench.base.text import digest
 from workbench.skills.meta import merge_metas
 from workbench.store.losses import lacks_knowledge
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, retractions_in
+from workbench.store.wiki.rivals import as_second_wording
 
 
 def merge_files(path: Path, base: str, mine: str, theirs: str) -> str:
@@ -38,5 +38,5 @@ def _merge_wikis(base: str, mine: str, theirs: str) -> str:
             draft.drop(name)
         elif len({lesson.text, *(one.text for one in versions)}) == 3 and name in draft.lessons:  # Reworded on both.
             for other in (one for one in versions if one.text != draft.lessons[name].text):
-                draft.put(other._replace(id=f"{name}-{digest(other.text, 4)}", held=True, promoted=False))
+                draft.put(as_second_wording(other)._replace(held=True, promoted=False))
     return draft.text()

@@ -13,6 +13,7 @@ from workbench.store.wiki.markup import escape
 from workbench.store.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
 from workbench.store.wiki.page import Wiki, sense
 from workbench.store.wiki.reading import lead_of
+from workbench.store.wiki.rivals import reworded_from
 from workbench.store.wiki.rows import format_row, parse_row, row_cells
 from workbench.store.wiki.wording import wording_key
 
@@ -121,13 +122,14 @@ class Draft(Wiki):
         self.bury(Tombstone("lesson", lesson.id, wording_key(sense(lesson)), runs))
 
     def tidy(self) -> None:
-        """Undo what a merge did: join lines that share an id, and remove what was retracted."""
+        """Undo what a merge did: join lines that share an id, name second wordings, and remove what was retracted."""
         for name, numbers in self.lesson_lines.items():
             written = self.written.get(name)
             standing = written and self._standing(written)
+            lacks_its_id = bool(reworded_from(name)) and name not in self.source
             if written and written.text and not standing:
                 self.drop(name)
-            elif standing and (len(numbers) > 1 or standing != written):
+            elif standing and (len(numbers) > 1 or standing != written or lacks_its_id):
                 self.put(standing)
         for run in [run for run in self.rows if self.is_retracted(run)] if self.tombstones else []:
             self.drop_row(run)

@@ -18,7 +18,7 @@ from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, 
 from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
 from workbench.store.wiki.reading import WrittenLesson, find_records
-from workbench.store.wiki.rivals import overtaken
+from workbench.store.wiki.rivals import as_second_wording, overtaken
 from workbench.store.wiki.rows import parse_row
 from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
 
@@ -128,7 +128,7 @@ class Wiki:
                 lesson = lesson._replace(id=self._lost_id(lesson, versions))
             reworded = lesson.text and lesson.by_hand and lesson.id not in self.notes and not lesson.retired
             if reworded and wordings.setdefault(lesson.id, lesson.text) != lesson.text:
-                lesson = lesson._replace(id=f"{lesson.id}-{digest(lesson.text, 4)}")
+                lesson = as_second_wording(lesson)
             underneath = [self.written[lesson.id]] if lesson.id in self.written else []
             versions.setdefault(lesson.id, underneath).append(lesson)
             self.lesson_lines.setdefault(lesson.id, []).append(first)

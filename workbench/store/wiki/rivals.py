@@ -2,19 +2,26 @@
 
 from collections import defaultdict
 
+from workbench.base.text import digest
 from workbench.store.wiki.lines import Lesson
+
+_MARK_LENGTH = 4
 
 
 def overtaken(lessons: dict[str, Lesson]) -> set[str]:
     """The ids of the live lessons that have lost to another correction of a lesson which they descend from."""
+    reworded_twice = set(map(reworded_from, lessons)) - {""}
     # By the lesson that was corrected and the project it was for: each live descendant, with the heir it comes through.
     families: dict[tuple[str, str], list[tuple[Lesson, Lesson]]] = defaultdict(list)
-    for live in (one for one in lessons.values() if one.replaces and not (one.retired or one.held)):
-        heir: Lesson | None = live
-        passed = set()
-        while heir and heir.replaces and heir.id not in passed:
+    for live in lessons.values():
+        heir, passed = None if live.retired or live.held else live, set()
+        while heir and heir.id not in passed:
             passed.add(heir.id)
-            families[heir.replaces, live.project].append((live, heir))
+            if heir.replaces:
+                families[heir.replaces, live.project].append((live, heir))
+            if reworded_twice and (line := reworded_from(heir.id) or heir.id) in reworded_twice:
+                # Both wordings cite the same runs, which say nothing of either.
+                families[f"{line} by hand", live.project].append((live, heir._replace(runs=())))
             heir = lessons.get(heir.replaces)
     lost = set()
     for family in (family for family in families.values() if len(family) > 1):
@@ -23,10 +30,21 @@ def overtaken(lessons: dict[str, Lesson]) -> set[str]:
     return lost
 
 
-def _weight(lesson: Lesson) -> tuple[bool, str, str, str]:
+def as_second_wording(lesson: Lesson) -> Lesson:
+    """With an id of its own, where two people have reworded one line differently."""
+    return lesson._replace(id=f"{lesson.id}-{digest(lesson.text, _MARK_LENGTH)}")
+
+
+def reworded_from(name: str) -> str:
+    """For the id of a second wording, that of the first. Otherwise nothing."""
+    first, _, mark = name.rpartition("-")
+    return first if len(mark) == _MARK_LENGTH else ""
+
+
+def _weight(lesson: Lesson) -> tuple[bool, str, bool, str, str]:
     """The later wins, but as in compiling, only the user's word overrules the user's."""
     is_deliberate = lesson.is_users or lesson.vouched or lesson.basis == "stated"
-    return is_deliberate, lesson.at, max(lesson.runs, default=""), lesson.id
+    return is_deliberate, lesson.at, lesson.vouched, max(lesson.runs, default=""), lesson.text
 
 
 def _came_together(heir: Lesson, other: Lesson) -> bool:
