@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.scopes.support import repo
 from tests.support import Wb, git, learn, lesson_id, make_skill, read, reply_for, served, snapshot, write
 from workbench import Library
 from workbench.store.private import my_page
@@ -217,3 +218,15 @@ def test_a_team_keeps_a_plugins_lessons_in_its_repository(machines, tmp_path):
         git(checkout, "commit", "-am", "Learn")
     git(clone, "pull", "--no-rebase", "--no-edit")
     assert sorted(served(bo.library(clone), SKILL)) == ["From Bo.", "Learned here after."]
+
+
+@pytest.mark.parametrize("start", ["site", "elsewhere"])
+def test_compiling_everything_reaches_a_teams_page_and_your_own(machines, tmp_path, start):
+    ana, _ = machines
+    site, elsewhere = repo(tmp_path / "site"), repo(tmp_path / "elsewhere")
+    ana.wb("sync", "--team", SKILL, cwd=site)
+    ana.library(site).archive(SKILL, "Go.", "- For the team.")
+    ana.library(elsewhere).archive(SKILL, "Go.", "- For myself.")
+    ana.wb("compile-wiki", "--all", "--backend", "offline", cwd=tmp_path / start)
+    assert sorted(served(ana.library(site), SKILL)) == ["For myself.", "For the team."]
+    assert served(ana.library(elsewhere), SKILL) == ["For myself."]
