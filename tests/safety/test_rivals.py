@@ -7,7 +7,7 @@ import pytest
 
 from tests.safety import test_sync
 from tests.safety.test_sync import SKILL
-from tests.support import git, lesson_id, make_skill, read, reply_for, served, write
+from tests.support import git, learn, lesson_id, make_skill, read, reply_for, served, write
 from workbench import Library
 
 machines, plugin, remote = test_sync.machines, test_sync.plugin, test_sync.remote
@@ -72,3 +72,55 @@ def test_of_two_edits_by_hand_the_one_that_synced_first_is_kept_for_review(machi
     for machine in machines:
         assert served(machine.library(), SKILL, "revenue due") == ["Revenue is due on Friday."]
         assert [one.text for one in machine.library().learned(held=True)] == ["Revenue is due on Tuesday."]
+
+
+@pytest.fixture
+def clones(tmp_path):
+    """Two clones of a library with one lesson."""
+    ours, theirs = make_skill(tmp_path / "ours", "sales").parent, tmp_path / "theirs"
+    learn(Library(ours), "sales", "Revenue is due on Monday.")
+    git(ours, "init"), git(ours, "add", "."), git(ours, "commit", "-m", "Learn")
+    git(tmp_path, "clone", ours, theirs)
+    return ours, theirs
+
+
+@pytest.mark.parametrize("days", [("Tuesday", "Friday"), ("Friday", "Tuesday")])
+@pytest.mark.parametrize(
+    "settling", ["accept the held", "retract the held", "retract the served", "correct the served"]
+)
+def test_of_two_edits_by_hand_that_git_has_merged_one_is_told(wb, clones, days, settling):
+    ours, theirs = clones
+    for clone, day in zip(clones, days, strict=True):
+        write(clone / "sales/wiki.md", read(clone / "sales/wiki.md").replace("Monday", day))
+        git(clone, "commit", "-am", "Edit")
+    git(ours, "pull", "--no-rebase", "--no-edit", theirs)
+    (told,) = wb.json("--library", ours, "context", "sales")["lessons"]
+    (held,) = wb.json("--library", ours, "lessons", "--doubtful")
+    assert (told["text"], held["text"]) == ("Revenue is due on Tuesday.", "Revenue is due on Friday.")
+    command, expected = {
+        "accept the held": (["accept", held["id"]], held["text"]),
+        "retract the held": (["retract", held["id"]], told["text"]),
+        "retract the served": (["retract", told["id"]], held["text"]),
+        "correct the served": (["remember", "It is due daily.", "--replace", told["id"]], "It is due daily."),
+    }[settling]
+    wb("--library", ours, *command)
+    assert served(Library(ours), "sales") == [expected]
+
+
+def test_only_what_you_said_is_shown_as_yours(wb, clones, tmp_path):
+    def say(library, text, **edit):
+        run = library.archive("sales", text, "Done.")
+        library.apply("sales", reply_for(run, {"op": "add", "text": text, "quote": text} | edit))
+
+    ours, theirs = clones
+    teammate = Library(theirs, home=tmp_path / "their-home")
+    say(teammate, "Revenue is due on Monday, by noon.", op="revise", lesson=lesson_id(teammate, "sales", "Monday"))
+    teammate.remember("They round up.", skill="sales")
+    say(Library(ours), "I said cents.")
+    Library(ours).remember("I said euros.", skill="sales")
+    for clone in clones:
+        git(clone, "commit", "-am", "Learn")
+    git(ours, "pull", "--no-rebase", "--no-edit", theirs)
+    rows = wb("--library", ours, "lessons").stdout.splitlines()
+    assert [sum(all(word in row for word in words) for row in rows) for words in (["you"], ["you", "I said"])] == [2, 2]
+    assert sum("a person" in row for row in rows) == 2

@@ -8,6 +8,7 @@ from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, is_unconfirmed, records, servable
 from workbench.store.refs import ref_to
+from workbench.store.said import first_wording, said_here
 
 IGNORED_OFTEN = 2
 
@@ -15,6 +16,7 @@ IGNORED_OFTEN = 2
 class Learned(NamedTuple):
     """One lesson in a list. `learned` is the day, empty for a note written by hand, and `source` is its basis.
 
+    The source is `person` in place of `user` where the words were not said on this machine.
     A `held` lesson waits for review. `doubt` is `contradicted`, `ignored`, `unconfirmed` or empty.
     With a `scope` it is on that private page, and `skill` is the skill that it is about, if any.
     """
@@ -96,11 +98,13 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
             AND {condition} {newest}"""
         rows += map(_Row._make, index.db.execute(query, (wanted.since, wanted.skill, wanted.scope, *values)))
     known = records(index, [row.id for row in rows])
-    found = [_listed(row, known.get(row.id, NO_RECORD)) for row in sorted(rows, reverse=True)]
+    said = said_here(index.settings)
+    found = [_listed(row, known.get(row.id, NO_RECORD), said) for row in sorted(rows, reverse=True)]
     return [lesson for lesson in found if lesson.doubt or not wanted.doubtful][: wanted.limit]
 
 
-def _listed(row: _Row, record: Record) -> Learned:
+def _listed(row: _Row, record: Record, said: set[str]) -> Learned:
+    may_be_anothers = row.source == "user" and not row.scope and first_wording(row.id) not in said
     return Learned(
         id=row.id,
         skill=row.skill,
@@ -108,7 +112,7 @@ def _listed(row: _Row, record: Record) -> Learned:
         scope=row.scope or ("project" if row.project else ""),
         reach=row.reach,
         learned=row.learned.partition("T")[0],
-        source=row.source,
+        source="person" if may_be_anothers else row.source,
         runs=row.runs,
         followed=record.followed,
         ignored=record.ignored,

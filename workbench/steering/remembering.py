@@ -15,6 +15,7 @@ from workbench.store.editing import edit_wiki
 from workbench.store.refs import ref_to
 from workbench.store.runs import RunId, check_scope
 from workbench.store.safety import SafetyCopy
+from workbench.store.said import note_said
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import MAX_LESSON, Lesson, Tombstone, clean_text
 from workbench.store.wiki.page import sense
@@ -194,6 +195,8 @@ def _steered(index: Index, action: str, changes: list[LessonChange]) -> Steered:
     assert lesson
     if any(change.before and change.before.promoted for change in changes[1:]):
         index.remark("the old wording was promoted into SKILL.md; `wb lint` shows the line to change")
+    if action != "accepted":
+        note_said(index.settings, [lesson.id])
     undo = record(index.settings, action, changes)
     skill = lesson.about(page)
     return Steered(lesson.id, skill, page.scope, redact(sense(lesson)), lesson.reach, action, undo)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from workbench.steering.retraction import Retraction
     from workbench.steering.undoing import Undone
 
-_SOURCES = {"user": "you", "note": "by hand", "": "a run"}
+_SOURCES = {"user": "you", "person": "a person", "note": "by hand", "": "a run"}
 _ACTION_NOUNS = {"added": "addition", "retracted": "retraction", "imported": "import", "moved": "move"}
 
 
