@@ -7,7 +7,7 @@ from math import sqrt
 
 from workbench.base.text import fold
 from workbench.index.ties import DeclaredTerm
-from workbench.ranking.words import singular
+from workbench.ranking.words import is_unspaced, singular, verbatim
 from workbench.skills.meta import FIELDS
 
 DATA_FIELDS = ("data_produces", "data_consumes")
@@ -25,8 +25,9 @@ def hub_size(skills: int) -> int:
 
 
 def _units(term: str) -> list[str]:
-    """Words, and single Chinese characters. `C++`, `C#` and `3.10` stay whole."""
-    return [singular(u) for u in re.findall(r"[\u4e00-\u9fff]|\d+(?:\.\d+)+|[^\W_\u4e00-\u9fff]+[+#]*", fold(term))]
+    """Words, and single Chinese characters. A version stays whole, since `3.1` is not `31`."""
+    found = verbatim(re.sub(r"(?<=\d)\.(?=\d)", "point", fold(term)))
+    return [unit for word in found for unit in (word if is_unspaced(word) else [singular(word)])]
 
 
 def spelling(term: str) -> str:
