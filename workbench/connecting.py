@@ -14,10 +14,11 @@ from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
 from workbench.background.model import Compilers, pins
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, is_inside, shipped
+from workbench.base.files import FileFault, is_inside, plain, shipped, text_or_nothing, write_atomic
 from workbench.base.home import runs_as_plugin
 from workbench.base.settings import load_settings, require_sound
 from workbench.base.settings_file import change_settings
+from workbench.base.text import digest
 from workbench.capture.own_skill import STEERING_SKILL
 from workbench.capture.queue import end_pauses
 from workbench.index import Index
@@ -30,6 +31,8 @@ OFFERED_SKILLS = {
     STEERING_SKILL: 'a skill that makes "remember this" and "forget that" work in a conversation',
     "skill-creator": "a skill that builds and tests skills",
 }
+# The digests of those skills' SKILL.md as earlier releases shipped it.
+_SUPERSEDED = ("f63ec2f7fdce50ae",)
 
 
 class Connection(NamedTuple):
@@ -134,3 +137,12 @@ def install_shipped(folder: Path) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def update_shipped(folder: Path) -> bool:
+    """Replace a SKILL.md that is just as an earlier release installed it. One that the user has edited stays."""
+    page = folder / "SKILL.md"
+    if digest(plain(text_or_nothing(page)), 16) not in _SUPERSEDED or not os.access(folder, os.W_OK):
+        return False
+    write_atomic(page, (shipped(folder.name) / "SKILL.md").read_bytes())
+    return True

@@ -115,6 +115,17 @@ def test_skill_creator_is_only_offered(wb, skills):
     assert read(skills / "skill-creator" / "SKILL.md") == read(ROOT / "skill-creator" / "SKILL.md")
 
 
+@pytest.mark.parametrize("own_words", ["", "Ask me before you pack.\n"])
+def test_the_skill_creator_of_an_earlier_release_is_updated_unless_it_was_edited(wb, skills, own_words):
+    earlier = read(ROOT / "tests" / "data" / "skill-creator-0.1.0.md") + own_words
+    page = write(skills / "skill-creator" / "SKILL.md", earlier)
+    wiki = write(page.with_name("wiki.md"), "- A lesson of the user's.\n")
+    assert ("Updated" in wb("connect").stderr) == (not own_words)
+    assert read(page) == (earlier if own_words else read(ROOT / "skill-creator" / "SKILL.md"))
+    assert read(wiki) == "- A lesson of the user's.\n"
+    assert "Updated" not in wb("connect").stderr
+
+
 @pytest.mark.parametrize("root", ["~/.claude/skills", ".claude/skills"])
 def test_another_skill_creator_is_never_replaced_or_hidden(wb, skills, root):
     make_skill(Path(root).expanduser(), "skill-creator", "Theirs.")

@@ -12,7 +12,14 @@ from workbench.base.text import count
 from workbench.capture.own_skill import STEERING_SKILL
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
-from workbench.connecting import OFFERED_SKILLS, Connection, connected_scopes, folder_for, install_shipped
+from workbench.connecting import (
+    OFFERED_SKILLS,
+    Connection,
+    connected_scopes,
+    folder_for,
+    install_shipped,
+    update_shipped,
+)
 from workbench.leftovers import Leftover, leftovers, uninstall_line
 from workbench.library import Library
 
@@ -71,6 +78,10 @@ def connect_command(
 
 def _offer_skills(library: Library, connected: list[Agent], scope: Scope, yes: bool) -> None:
     for name, what in OFFERED_SKILLS.items():
+        homes = (agent.skills_home(scope, library.cwd) / name for agent in connected)
+        if updated := [str(folder) for folder in homes if update_shipped(folder)]:
+            remark(f"Updated {' and '.join(updated)}, which an earlier release installed.")
+            continue
         wanting = connected if name == STEERING_SKILL else connected[:1]
         found = filter(None, (folder_for(name, library.index, agent, scope) for agent in wanting))
         folders = {folder.resolve(): folder for folder in found}.values()  # One agent's may be a link to another's.
