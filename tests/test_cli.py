@@ -108,3 +108,10 @@ def test_a_terminal_gets_lines_that_fit_and_no_escape_from_a_file(skills):
             max(sum(2 if c > "\u2fff" else 1 for c in line) for line in text.partition("\r\n\r\n")[0].splitlines())
             <= columns
         )
+
+
+def test_usage_says_what_may_be_left_out_and_gives_flags_no_type(wb):
+    assert "Usage: wb retract [OPTIONS] [SKILL] ID " in (retract := wb("retract", "--help").stdout)
+    assert "[required]" not in retract
+    assert "<bool>" not in retract + wb("--help").stdout + wb("views", "--help").stdout
+    assert "wb lessons" in wb("retract", code=2).stderr

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from workbench.base.errors import WorkbenchError
 from workbench.cli import spec
@@ -20,6 +21,28 @@ HELP = """Make agent skills learn from their own runs. `wb demo` shows how.
 The six commands under "Every day" are all that most people need."""
 EPILOG = """`wb COMMAND --help` gives examples. Most commands take `--json`, and `--library DIR` for another folder of \
 skills. Exit codes: 0 success, 1 failure, 2 wrong usage."""
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """The arguments as they are declared. Typer could not say that the first of two may be left out."""
+        return ["[OPTIONS]", *(one.display_name_raw for one in self.params if isinstance(one, TyperArgument))]
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer would print `<bool>` after each flag, its own included, as if it took a value."""
+    for parameter in parameters:
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    return parameters
 
 
 def build(only: str = "") -> typer.Typer:
@@ -38,7 +61,8 @@ def build(only: str = "") -> typer.Typer:
             text, example = help_and_example(command)
             parent = groups[first] if subcommand else app
             where = None if subcommand else panel
-            parent.command(subcommand or name, help=text, epilog=example, rich_help_panel=where)(_adapted(command))
+            declare = parent.command(subcommand or name, cls=_Command, help=text, epilog=example, rich_help_panel=where)
+            declare(_adapted(command))
     return app
 
 
@@ -50,6 +74,7 @@ def help_and_example(command: Callable[..., int | None]) -> tuple[str, str]:
 
 def _typer(text: str) -> typer.Typer:
     return typer.Typer(
+        cls=_Group,
         help=text,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -66,9 +91,7 @@ def _show_version(asked: bool) -> None:
 
 
 def _root(
-    version: Annotated[
-        bool, typer.Option("--version", help="Print the version.", metavar=" ", callback=_show_version)
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_show_version)] = False,
 ) -> None:
     pass
 
@@ -94,7 +117,7 @@ def _adapted(command: Callable[..., int | None]) -> Callable[..., None]:
 def _declaration(parameter: spec.CommandParameter) -> Any:
     shared: dict[str, Any] = {
         "help": parameter.spec.help,
-        "metavar": (parameter.spec.metavar or "").strip("[].") or (" " if parameter.type is bool else None),
+        "metavar": parameter.spec.metavar,
         "show_default": parameter.default not in (None, "", ...),
         "autocompletion": _complete_skill if "SKILL" in (parameter.spec.metavar or "") else None,
     }

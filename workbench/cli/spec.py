@@ -15,6 +15,8 @@ from workbench.base.tuples import NamedTuple
 
 
 class Argument(NamedTuple):
+    """`metavar` is as the usage line has it: `SKILL`, `[SKILL]` or `[SKILL]...`."""
+
     help: str
     metavar: str | None = None
 

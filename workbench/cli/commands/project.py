@@ -75,7 +75,7 @@ def project_split_command(library: Library, as_json: Json = False) -> None:
 
 def project_claim_command(
     library: Library,
-    ids: Annotated[list[str] | None, Argument("The lessons that belong to this project.", "ID")] = None,
+    ids: Annotated[list[str] | None, Argument("The lessons that belong to this project.", "[ID]...")] = None,
     everything: Annotated[bool, Option("Take them all.", flag="--all")] = False,
     source: Annotated[str | None, Option("Take them from this old name or other project.", "NAME", "--from")] = None,
     as_json: Json = False,

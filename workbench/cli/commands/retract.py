@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from typing import Annotated
 
+from workbench.base.errors import UsageError
 from workbench.cli.output import emit, remark, require_consent, say
 from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json, Option, Yes
@@ -12,8 +13,10 @@ from workbench.steering.wording import describe_retraction
 
 def retract_command(
     library: Library,
-    skill: Annotated[str, Argument("The skill, @me or @project; or the id alone.", "SKILL")],
-    id: Annotated[str | None, Argument("A lesson's id, or a run's id or folder.", "[ID]")] = None,
+    skill: Annotated[
+        str, Argument("The skill, @me or @project. Without it, the id is looked for everywhere.", "[SKILL]")
+    ] = "",
+    id: Annotated[str | None, Argument("A lesson's id, or a run's id or folder.", "ID")] = None,
     erase: Annotated[bool, Option("Also delete its text from raw/, the wiki, safety copies and the index.")] = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -24,6 +27,8 @@ def retract_command(
     wb retract 3fa9c2d1
     wb retract user-behavior 2027-01-02/093015-5be01c7a --erase
     """
+    if not (skill or id):
+        raise UsageError("name the lesson or run to retract; `wb lessons` lists lessons with their ids")
     if erase:
         require_consent(f"Erasing {id or skill} cannot be undone.", yes)
     with nullcontext() if erase else or_by_the_hook("retract", skill=skill, id=id):

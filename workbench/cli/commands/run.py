@@ -16,7 +16,7 @@ from workbench.runner.plan import NoSkill, Plan
 
 def run_command(
     library: Library,
-    request: Annotated[list[str] | None, Argument("What you want done; - reads standard input.", "REQUEST")] = None,
+    request: Annotated[list[str] | None, Argument("What you want done; - reads standard input.", "[REQUEST]")] = None,
     skill: Annotated[str | None, Option("Run this skill, without matching.", "SKILL")] = None,
     dry_run: Annotated[bool, Option("Print the skill and the prompt; call and archive nothing.")] = False,
     backend: Backend = None,

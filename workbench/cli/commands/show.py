@@ -21,7 +21,7 @@ from workbench.workflows.lessons import lesson_named
 def show_command(
     library: Library,
     skill: Annotated[str, Argument("A skill's id, declared name or folder; or a lesson's id.", "[SKILL]")] = "",
-    file: Annotated[str | None, Argument("Print this file from the skill's folder.", "FILE")] = None,
+    file: Annotated[str | None, Argument("Print this file from the skill's folder.", "[FILE]")] = None,
     compiled: Annotated[bool, Option("Print SKILL.md as it applies on this machine.")] = False,
     normalize: Annotated[bool, Option("Like --compiled, and rewrite pip and npm for uv, pnpm or yarn.")] = False,
     files: Annotated[bool, Option("List its bundled files.")] = False,

@@ -18,7 +18,7 @@ NAMES_SHOWN = 8
 
 def views_show_command(
     library: Library,
-    view: Annotated[str | None, Argument("Print this view's skills, one a line.", "VIEW")] = None,
+    view: Annotated[str | None, Argument("Print this view's skills, one a line.", "[VIEW]")] = None,
     as_json: Json = False,
 ) -> None:
     """Show the views, and whether the default one fits in Claude Code's listing.
@@ -37,7 +37,7 @@ def views_show_command(
 def views_add_command(
     library: Library,
     view: Annotated[str, Argument("The new view's name.", "VIEW")],
-    skills: Annotated[list[str] | None, Argument("Skills to move into it.", "SKILL")] = None,
+    skills: Annotated[list[str] | None, Argument("Skills to move into it.", "[SKILL]...")] = None,
     description: Annotated[str, Option("What its skills are for. The agent is told this.", "TEXT")] = "",
     default: Annotated[bool, Option("Make it the view that an agent sees at once.")] = False,
     as_json: Json = False,
