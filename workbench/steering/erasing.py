@@ -1,19 +1,24 @@
 """Finding every place where the text of a run or a lesson has been copied."""
 
 import json
+import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from workbench.base.files import FileFault, is_inside, text_or_nothing
 from workbench.base.settings import Settings
+from workbench.index import Index
 from workbench.skills.locate import Place
-from workbench.steering.withdrawing import blank_rows, quotes
+from workbench.steering.undoing import FOLDER as UNDO_FOLDER
+from workbench.steering.withdrawing import blank_rows, full_name, quotes
 from workbench.store.drafted import noted_results
 from workbench.store.editing import edit_wiki
 from workbench.store.moving import leave
+from workbench.store.private import every_page
+from workbench.store.remembered import remembered
 from workbench.store.run_folders import remove_tree
 from workbench.store.runs import Run, RunId, dated_folders, read_run, runs_of, runs_under
 from workbench.store.verdicts import read_verdict, write_verdict
@@ -31,7 +36,43 @@ def same_turn(run: Run, skill: str, pages: list[Place]) -> list[tuple[Place, Run
     return [(page, RunId(other.id)) for page in others for other in _runs_near(run, page) if _are_twins(run, other)]
 
 
-def clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], taught_by: set[RunId]) -> None:
+def pages_everywhere(index: Index) -> list[Place]:
+    """Here and in other projects, and last the copies in the home, those of deleted skills too."""
+    known = remembered(index.settings)
+    here = [*index.all_places(), *every_page(index.settings)]
+    pages: dict[str, Place] = {}
+    for page in (*here, *filter(None, (one.live for one in known)), *(one.kept for one in known)):
+        pages.setdefault(os.path.realpath(page.store), page)
+    return list(pages.values())
+
+
+@contextmanager
+def unless_faulty(index: Index) -> Iterator[None]:
+    """One page that cannot be changed does not keep the others from it."""
+    try:
+        yield
+    except FileFault as fault:
+        index.remark(f"{fault}; when that is mended, retract again")
+
+
+def erase_traces(index: Index, gone: list[tuple[str, Lesson]], runs: set[RunId]) -> None:
+    """All that may quote these runs, or these lessons. Each lesson comes after the id of the page that it was on."""
+    lessons, home = [lesson for _, lesson in gone], index.settings.home
+    taught_by = {full_name(run, lesson, page) for page, lesson in gone for run in lesson.runs}
+    for page in pages_everywhere(index) if gone else ():
+        with unless_faulty(index):
+            _clear_conclusions(page, index.settings, lessons, taught_by)
+    for iteration in noted_results(index.settings):  # Each goes whole, since its totals and notes quote every eval.
+        if any(_is_drafted_from(task, runs, lessons) for task in iteration.glob("*/eval_metadata.json")):
+            remove_tree(iteration)
+            index.remark(f"{iteration} held evals that were drafted from it, so it is erased too")
+    for folder in (home / "pages", home / "drafts", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
+        remove_tree(folder)
+    (home / "history").unlink(missing_ok=True)  # What was typed at the prompt of `wb run`.
+    index.purge()
+
+
+def _clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], taught_by: set[RunId]) -> None:
     """Of the runs that taught these lessons, which may put them in other words, and of any run that quotes them."""
     own = {run.local for run in taught_by if run.skill == page.id}
     text = text_or_nothing(page.wiki)
@@ -44,19 +85,11 @@ def clear_conclusions(page: Place, settings: Settings, lessons: list[Lesson], ta
                 write_verdict(Path(folder), verdict._replace(topic="", conclusion="", noticed=()))
 
 
-def erase_results(settings: Settings, runs: set[str], lessons: list[Lesson]) -> Iterator[Path]:
-    """Each iteration with an eval drafted from these. It goes whole, since its totals and notes quote every eval."""
-
-    def is_drafted_from_them(metadata: Path) -> bool:
-        with suppress(ValueError, LookupError, TypeError):
-            task = json.loads(text_or_nothing(metadata))
-            return task["eval_name"] in runs or quotes("\n".join(task["assertions"]), lessons)
-        return False
-
-    for iteration in noted_results(settings):
-        if any(map(is_drafted_from_them, iteration.glob("*/eval_metadata.json"))):
-            remove_tree(iteration)
-            yield iteration
+def _is_drafted_from(metadata: Path, runs: set[RunId], lessons: list[Lesson]) -> bool:
+    with suppress(ValueError, LookupError, TypeError):
+        task = json.loads(text_or_nothing(metadata))
+        return task["eval_name"] in runs or quotes("\n".join(task["assertions"]), lessons)
+    return False
 
 
 def _blank(draft: Draft, lessons: list[Lesson], own: set[RunId]) -> None:

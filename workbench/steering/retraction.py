@@ -1,8 +1,7 @@
 """Taking back a run or a lesson, for good, from every page that has it."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -12,16 +11,15 @@ from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.served import Served
 from workbench.skills.locate import Place
-from workbench.steering.erasing import clear_conclusions, erase_results, same_turn
+from workbench.steering.erasing import erase_traces, pages_everywhere, same_turn, unless_faulty
 from workbench.steering.orphans import orphan_named
-from workbench.steering.undoing import FOLDER as UNDO_FOLDER
 from workbench.steering.withdrawing import Withdrawal, full_name, touched_by, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
-from workbench.store.private import every_page
+from workbench.store.erasures import note_erasure
 from workbench.store.projects import checkouts
 from workbench.store.refs import id_of
-from workbench.store.remembered import Remembered, remembered
-from workbench.store.run_folders import erase_run, remove_tree
+from workbench.store.remembered import Remembered
+from workbench.store.run_folders import erase_run
 from workbench.store.runs import Run, RunId, list_runs, read_run, run_folder, runs_under
 from workbench.store.safety import SafetyCopy
 from workbench.store.team import team_at
@@ -76,7 +74,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
     if kind == "lesson":
         changes = _retract_lesson(index, place, target, erase)
     else:
-        pages = _every_page(index)
+        pages = pages_everywhere(index)
         place, target = _owner(index, place, RunId(target))
         if erase and (run := _read(index, place, target)):
             twins = same_turn(run, place.id, pages)
@@ -84,20 +82,11 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         runs = [*twins, (place, RunId(target))]
         changes = [change for page, each in runs for change in _retract_run(index, page, each, pages, erase)]
     if erase:
-        gone = [lesson for _, change in changes for lesson in change.gone]
-        taught_by = {
-            full_name(run, lesson, page.id) for page, change in changes for lesson in change.gone for run in lesson.runs
-        }
-        for page in _every_page(index) if gone else ():
-            with _unless_faulty(index):
-                clear_conclusions(page, index.settings, gone, taught_by)
-        for results in erase_results(index.settings, {target, *(run for _, run in twins)}, gone):
-            index.remark(f"{results} held evals that were drafted from it, so it is erased too")
-        home = index.settings.home
-        for folder in (home / "pages", home / "drafts", home / UNDO_FOLDER, *home.glob("safety/*/conflicts")):
-            remove_tree(folder)
-        (home / "history").unlink(missing_ok=True)  # What was typed at the prompt of `wb run`.
-        index.purge()
+        gone = [(page.id, lesson) for page, change in changes for lesson in change.gone]
+        erased_runs = {RunId(target), *(run for _, run in twins)} if kind == "run" else set()
+        names = [run.key for run in erased_runs] or [target]
+        note_erasure(index.settings, [*names, *(lesson.id for _, lesson in gone)])
+        erase_traces(index, gone, erased_runs)
         if kind == "run" and (left := list_runs(place).get(target)):
             raise FileFault(left, "is retracted but could not be deleted; delete that folder yourself")
 
@@ -115,16 +104,6 @@ def left_behind(index: Index, skill: str) -> Place | None:
     """What the home holds of a skill that has been deleted, which can be retracted and erased like any page."""
     old = None if skill.startswith("@") or index.find(skill) else orphan_named(index, skill)
     return old.kept if old else None
-
-
-def _every_page(index: Index) -> list[Place]:
-    """Here and in other projects, and last the copies in the home, those of deleted skills too."""
-    known = remembered(index.settings)
-    here = [*index.all_places(), *every_page(index.settings)]
-    pages: dict[str, Place] = {}
-    for page in (*here, *filter(None, (one.live for one in known)), *(one.kept for one in known)):
-        pages.setdefault(os.path.realpath(page.store), page)
-    return list(pages.values())
 
 
 def _owner(index: Index, place: Place, run: RunId) -> tuple[Place, str]:
@@ -169,7 +148,7 @@ def _retract_run(index: Index, place: Place, run: RunId, pages: list[Place], era
     withdraw = partial(withdraw_run, run=cited, erase=erase, taught=partial(_taught, [place, *pages]), touched=touched)
     changes = [(place, edit_wiki(place, settings, partial(withdraw, page=place.id)))]
     for page, page_id in citing.items():
-        with _unless_faulty(index):
+        with unless_faulty(index):
             change = edit_wiki(page, settings, partial(withdraw, page=page_id))
             changes.append((page if page.store not in own else place, change))
     with skill_lock(place, settings):
@@ -197,12 +176,3 @@ def _copies(index: Index, place: Place, run: str, erase: bool) -> list[Place]:
     teams = (dict(team_at(one.path, index.settings).agreed) for one in checkouts(index.settings) if place.plugin)
     shared = (place._replace(store=stores[own.folder.name]) for stores in teams if own.folder.name in stores)
     return [copy for copy in (*copies, *shared) if copy.store != place.store]
-
-
-@contextmanager
-def _unless_faulty(index: Index) -> Iterator[None]:
-    """One page that cannot be changed does not keep the others from it."""
-    try:
-        yield
-    except FileFault as fault:
-        index.remark(f"{fault}; when that is mended, retract again")

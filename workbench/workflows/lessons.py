@@ -46,10 +46,14 @@ def retract_anywhere(index: Index, skill: str, id: str | None, erase: bool) -> R
     else:
         page, name = _page_and_name(index, skill, id)
         retraction = take_back(index, name, page, erase)
-    if erase and retraction.kind == "run":
+    if erase:
         from workbench.evals.triggers.drafting import forget_quoted
+        from workbench.steering.sync import sync_erasure
 
-        forget_quoted(index, [f"{retraction.skill}/{retraction.id}", *retraction.same_turn])
+        if retraction.kind == "run":
+            forget_quoted(index, [f"{retraction.skill}/{retraction.id}", *retraction.same_turn])
+        if erased_elsewhere := sync_erasure(index):
+            forget_quoted(index, erased_elsewhere)
     refresh_notes(index)
     return retraction
 

@@ -30,7 +30,11 @@ def sync_lessons(index: Index, remote: str | None, runs: bool) -> LessonsSynced:
     from workbench.steering.sync import sync
 
     synced = sync(index, remote, runs)
-    if synced.pulled:
+    if synced.erased:
+        from workbench.evals.triggers.drafting import forget_quoted
+
+        forget_quoted(index, synced.erased)
+    if synced.pulled or synced.erased:
         refresh_notes(index)
     return synced
 

@@ -2,6 +2,9 @@
 
 The home takes in the remote's files first, and only then is that commit noted as the base of the next merge. What the
 remote lacks is pushed last. A kill at any point leaves whole files, and the next sync goes on from there.
+
+After an erasure the history is replaced by one commit. That says which commits it replaces, so a machine that has been
+away still merges from its own base.
 """
 
 import os
@@ -15,12 +18,16 @@ from workbench.base.files import MAX_WIKI, decode, locked, read_exact, text_or_n
 from workbench.base.secrets import redact
 from workbench.index import Index
 from workbench.skills.locate import Place, kept_name
+from workbench.steering.erasing import erase_traces
 from workbench.steering.sync.merging import merge_files
 from workbench.steering.sync.remote import GitFailed, Remote, Tree, blob_name
-from workbench.steering.sync.runs import pull_runs, remote_runs, retracted_files, unsent_files
+from workbench.steering.sync.runs import erase_runs, pull_runs, remote_runs, retracted_files, unsent_files
 from workbench.store.editing import skill_lock
+from workbench.store.erasures import ERASURES, add_erasures, erasures
 from workbench.store.private import finish_joins
 from workbench.store.remembered import remembered
+from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.page import Wiki
 
 _TRIES = 5
 _PAGE = re.compile(
@@ -32,13 +39,17 @@ _HARMLESS = re.compile(r"(?:readme|licen[cs]e|\.git)[^/]*|(?:private|knowledge)/
 
 
 class LessonsSynced(NamedTuple):
-    """The files that changed here, and on the `remote`, by their paths in the home. Runs are only counted."""
+    """The files that changed here, and on the `remote`, by their paths in the home. Runs are only counted.
+
+    `erased` names, as `skill/run`, the runs that have gone from here because another machine erased them.
+    """
 
     remote: str
     pulled: list[str]
     pushed: list[str]
     runs_pulled: int
     runs_pushed: int
+    erased: list[str]
 
 
 def sync(index: Index, address: str | None, with_runs: bool) -> LessonsSynced:
@@ -49,28 +60,39 @@ def sync(index: Index, address: str | None, with_runs: bool) -> LessonsSynced:
     if not (address := address or text_or_nothing(state / "remote")):
         raise UsageError("name a git remote that only you can read, once: `wb sync REMOTE`")
     with locked(index.settings.folder("locks") / "sync.lock"):
-        exchange = _Exchange(index, Remote(state / "repository.git", address), with_runs)
+        syncing = _Syncing(index, Remote(state / "repository.git", address), with_runs)
         try:
-            exchange.complete()
+            syncing.complete()
         except GitFailed as error:
             raise WorkbenchError(
                 f"{redact(address)}: {error}; nothing is lost, and `wb sync` can be run again"
             ) from None
-    return exchange.summary()
+    counts = (syncing.runs_pulled, syncing.runs_pushed)
+    return LessonsSynced(redact(address), sorted(syncing.pulled), syncing.pushed, *counts, syncing.erased)
 
 
-class _Exchange:
+def sync_erasure(index: Index) -> list[str]:
+    """Carry an erasure to the remote now, if there is one, or say what stays. Returns `LessonsSynced.erased`."""
+    if address := text_or_nothing(index.settings.home / "sync" / "remote"):
+        try:
+            return sync(index, address, with_runs=False).erased
+        except WorkbenchError as error:
+            index.remark(f"{_still_held(index, address)}, and on your other machines, until a sync works. {error}")
+    return []
+
+
+def _still_held(index: Index, address: str) -> str:
+    return f"What was erased is still in the history of {redact(address)} and of {index.settings.home / 'sync'}"
+
+
+class _Syncing:
     def __init__(self, index: Index, remote: Remote, with_runs: bool) -> None:
         self.index, self.remote, self.with_runs = index, remote, with_runs
         self.settings, self.home, self.state = index.settings, index.settings.home, remote.folder.parent
         self.pulled: set[str] = set()
         self.pushed: list[str] = []
+        self.erased: list[str] = []
         self.runs_pulled = self.runs_pushed = 0
-
-    def summary(self) -> LessonsSynced:
-        return LessonsSynced(
-            redact(self.remote.address), sorted(self.pulled), self.pushed, self.runs_pulled, self.runs_pushed
-        )
 
     def complete(self) -> None:
         """Another machine may push in between, and then its files are taken in too."""
@@ -78,12 +100,39 @@ class _Exchange:
         for tries_left in reversed(range(_TRIES)):
             theirs = self._pull(head)
             try:
-                self._push(head, theirs)
-                return
+                head = self._push(head, theirs)
+                break
             except GitFailed:
                 before, head = head, self.remote.fetch()
                 if head == before or not tries_left:
                     raise
+        if erased := erasures(self.settings):
+            self._forget_history(head, erased)
+
+    def _forget_history(self, head: str, erased: set[str]) -> None:
+        """A history is clean if it began after every erasure."""
+        remote, address = self.remote, redact(self.remote.address)
+        if not all(erased <= self._erasures_in(remote.tree(first)) for first in remote.first_commits(head)):
+            try:
+                head = remote.replace_history(head)
+            except GitFailed as error:
+                advice = (
+                    "Allow forced pushes to its branch and run `wb sync`, or sync to a new repository and delete it"
+                )
+                self.index.remark(f"{_still_held(self.index, address)}, which was not replaced: {error}. {advice}.")
+                return
+            write_atomic(self.state / "base", head)
+            self.index.remark(
+                f"{address} now has one commit, without what was erased; each other machine erases its copy at its "
+                "next `wb sync`. Other branches and clones remain, and a host may keep dropped commits for a while."
+            )
+        if text_or_nothing(self.state / "pruned") != (beginning := " ".join(remote.first_commits(head))):
+            remote.forget_all_but(head)
+            write_atomic(self.state / "pruned", beginning)
+
+    def _erasures_in(self, tree: Tree) -> set[str]:
+        listed = self.remote.read([tree[ERASURES]]).values() if ERASURES in tree else ()
+        return {line for content in listed for line in content.decode("utf-8", "replace").splitlines()}
 
     def _pull(self, head: str) -> Tree:
         theirs = self.remote.tree(head)
@@ -95,27 +144,46 @@ class _Exchange:
         write_atomic(self.state / "remote", self.remote.address)
         noted = text_or_nothing(self.state / "base")
         base = self.remote.tree(noted if noted and head and self.remote.descends_from(head, noted) else "")
-        due = [path for path in theirs if _PAGE.fullmatch(path) and not _holds(self.home / path, theirs[path])]
+        known, listed = erasures(self.settings), self._erasures_in(theirs)
+        erased = {name for line in known ^ listed for name in line.split()[1:]}  # One side may still have these.
+        pages = filter(_PAGE.fullmatch, theirs)
+        due = [path for path in pages if erased or not _holds(self.home / path, theirs[path])]
         blobs = self.remote.read(tree[path] for path in due for tree in (base, theirs) if path in tree)
+        gone: list[tuple[str, Lesson]] = []
         for path in due:
             contents = (blobs[tree[path]] if path in tree else b"" for tree in (base, theirs))
-            self._take_in(path, *(decode(content, f"{path} on the remote", MAX_WIKI) for content in contents))
+            before, now = (decode(content, f"{path} on the remote", MAX_WIKI) for content in contents)
+            gone += [(os.path.dirname(path), lesson) for lesson in self._take_in(path, before, now, erased)]
         finish_joins(self.settings)
+        if erased:
+            self._erase(erased, gone, dict(self._stores(theirs)))
+            add_erasures(self.settings, listed - known)
         for folder, page in self._stores(theirs) if self.with_runs else ():
             runs = (remote_runs(folder, tree) for tree in (base, theirs))
             self.runs_pulled += pull_runs(self.remote, page, self.settings, *runs)
         write_atomic(self.state / "base", head)
         return theirs
 
-    def _take_in(self, path: str, base: str, theirs: str) -> None:
+    def _take_in(self, path: str, base: str, theirs: str, erased: set[str]) -> list[Lesson]:
+        """Returns the `erased` lessons that any version of the file has."""
         file = self.home / path
         with skill_lock(_page_in(file.parent), self.settings):
             mine = read_exact(file, MAX_WIKI) if file.exists() else ""
-            if (merged := merge_files(file, base, mine, theirs)) != mine:
+            if (merged := merge_files(file, base, mine, theirs, erased)) != mine:
                 write_atomic(file, merged)
                 self.pulled.add(path)
+        versions = map(Wiki, {base, mine, theirs} if erased else ())
+        return [wiki.written[name] for wiki in versions for name in erased & wiki.written.keys()]
 
-    def _push(self, head: str, theirs: Tree) -> None:
+    def _erase(self, names: set[str], gone: list[tuple[str, Lesson]], stores: dict[str, Place]) -> None:
+        """Each lesson that has `gone` comes after the folder of its page."""
+        runs = [(page.id, run) for page in stores.values() for run in erase_runs(page, self.settings, names)]
+        self.erased += [f"{skill}/{run}" for skill, run in runs]
+        lessons = [(stores[folder].id if folder in stores else "", lesson) for folder, lesson in gone]
+        erase_traces(self.index, lessons, {run for _, run in runs})
+
+    def _push(self, head: str, theirs: Tree) -> str:
+        """Returns the remote's latest commit."""
         stores = list(self._stores(theirs))
         folders = [self.home / "private" / "me", *self.home.glob("private/projects/*")]
         folders += [page.path for _, page in stores]
@@ -133,19 +201,23 @@ class _Exchange:
             for run, unsent in unsent_files(page, folder, runs).items() if self.with_runs else ():
                 changes |= unsent
                 self.runs_pushed += run not in runs
+        if (erased := erasures(self.settings)) - self._erasures_in(theirs):
+            changes[ERASURES] = "".join(f"{line}\n" for line in sorted(erased)).encode()
         if changes:
-            write_atomic(self.state / "base", self.remote.push(head, changes))
+            write_atomic(self.state / "base", head := self.remote.push(head, changes))
+        return head
 
     def _stores(self, theirs: Tree) -> Iterator[tuple[str, Place]]:
         """Plugins' only: a read-only skill's is named after a path on this machine."""
-        names = {kept_name(place) for place in self.index.all_places() if place.plugin}
-        names.update(one.folder.name for one in remembered(self.settings) if one.seen.plugin)
-        names.update(found[1] for path in theirs if (found := re.match(r"knowledge/([\w-]+)/", path)))
-        return ((f"knowledge/{name}", _page_in(self.home / "knowledge" / name)) for name in sorted(names))
+        names = {found[1]: "" for path in theirs if (found := re.match(r"knowledge/([\w-]+)/", path))}
+        names |= {one.folder.name: one.seen.id for one in remembered(self.settings) if one.seen.plugin}
+        names |= {kept_name(place): place.id for place in self.index.all_places() if place.plugin}
+        for name, skill in sorted(names.items()):
+            yield f"knowledge/{name}", _page_in(self.home / "knowledge" / name, skill)
 
 
-def _page_in(folder: Path) -> Place:
-    return Place(folder.name, str(folder), str(folder), str(folder), "")
+def _page_in(folder: Path, skill: str = "") -> Place:
+    return Place(skill or folder.name, str(folder), str(folder), str(folder), "")
 
 
 def _holds(file: Path, blob: str | None) -> bool:

@@ -10,15 +10,25 @@ from workbench.store.wiki.page import Wiki, retractions_in
 from workbench.store.wiki.rivals import as_second_wording
 
 
-def merge_files(path: Path, base: str, mine: str, theirs: str) -> str:
+def merge_files(path: Path, base: str, mine: str, theirs: str, erased: set[str]) -> str:
     """A project's name cannot be joined, so where both have changed it, the last to sync wins."""
     if path.name == "wiki.md":
-        return _merge_wikis(base, mine, theirs)
+        return _without_notes(_merge_wikis(base, mine, theirs), erased)
     if not theirs or theirs == base:
         return mine or theirs
     if mine in ("", base):
         return theirs
     return merge_metas(mine, theirs, path) if path.name == "meta.md" else mine
+
+
+def _without_notes(text: str, erased: set[str]) -> str:
+    """A merge keeps a person's own lines, even those of a note that is retracted."""
+    if not erased:
+        return text
+    draft = Draft(text, None, "", "", chinese=False)
+    for name in filter(draft.has_retracted, erased):
+        draft.drop_note(name)
+    return draft.text()
 
 
 def _merge_wikis(base: str, mine: str, theirs: str) -> str:

@@ -8,19 +8,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.repository import without_repository
 from workbench.base.secrets import redact
-from workbench.base.text import clip
+from workbench.base.text import clip, digest
 
 Tree = dict[str, str]
 """Each file's blob, by its path."""
 
 _SECONDS = 600
 _THEIRS, _MINE = "refs/wb/theirs", "refs/wb/mine"
+_REPLACES, _DIGEST_LENGTH = "Start afresh, without what was erased\n\nIn place of:\n", 16
 
 
 class GitFailed(WorkbenchError):
@@ -52,11 +54,21 @@ class Remote:
         return self._git("rev-parse", _THEIRS).decode().strip()
 
     def descends_from(self, commit: str, ancestor: str) -> bool:
-        try:
-            self._git("merge-base", "--is-ancestor", ancestor, commit)
-        except GitFailed:
-            return False
-        return True
+        """Also through a history that has been replaced, so long as `ancestor` is still on this machine."""
+        with suppress(GitFailed):
+            self._git("cat-file", "-e", ancestor)
+            return digest(ancestor, _DIGEST_LENGTH) in self._ancestry(commit)
+        return False
+
+    def first_commits(self, commit: str) -> list[str]:
+        return self._git("rev-list", "--max-parents=0", commit).decode().split()
+
+    def _ancestry(self, commit: str) -> list[str]:
+        """As digests, since a host may show a dropped commit to whoever knows its name."""
+        history = self._git("rev-list", commit).decode().split()
+        firsts = (self._git("cat-file", "commit", first) for first in self.first_commits(commit))
+        replaced = (message.decode("utf-8", "replace").partition(_REPLACES)[2] for message in firsts)
+        return [*(digest(one, _DIGEST_LENGTH) for one in history), *" ".join(replaced).split()]
 
     def tree(self, commit: str) -> Tree:
         """Ordinary files only."""
@@ -76,20 +88,39 @@ class Remote:
 
     def push(self, parent: str, changes: Mapping[str, bytes | None]) -> str:
         """Commit `changes`, in which None deletes, and return the commit. It fails if the remote has moved on."""
-        head = f"reset {_MINE}\ncommit {_MINE}\ncommitter wb <wb@localhost> {int(time.time())} +0000\ndata 4\nSync\n"
-        script = [(head + (f"from {parent}\n" if parent else "")).encode()]
+        script = [f"from {parent}\n".encode()] if parent else []
         for path, content in changes.items():
             quoted = b'"%b"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path))
             written = b"" if content is None else b"M 100644 inline %b\ndata %d\n%b\n" % (quoted, len(content), content)
             script.append(written or b"D %b\n" % quoted)
-        self._git("fast-import", "--quiet", "--force", "--done", given=b"".join([*script, b"done\n"]))
-        self._git("push", "--quiet", "--no-verify", "--", self.address, f"{_MINE}:{self.branch}")
+        return self._send("Sync", script)
+
+    def replace_history(self, head: str) -> str:
+        """Leave one commit with the files of `head`, and return it. It fails if the remote has moved on."""
+        files = self._git("rev-parse", f"{head}^{{tree}}").strip()
+        message = _REPLACES + "\n".join(self._ancestry(head))
+        return self._send(message, [b'M 040000 %b ""\n' % files], f"--force-with-lease={self.branch}:{head}")
+
+    def forget_all_but(self, head: str) -> None:
+        """Delete the commits that no branch has: here, and in the remote if that is a folder."""
+        for ref in (_THEIRS, _MINE):
+            self._git("update-ref", ref, head)
+        self._git("gc", "--quiet", "--prune=now")
+        if os.path.isfile(os.path.join(folder := self.address.removeprefix("file://"), "HEAD")):
+            self._git("reflog", "expire", "--expire=now", "--all", folder=folder)
+            self._git("gc", "--quiet", "--prune=now", folder=folder)
+
+    def _send(self, message: str, script: list[bytes], *options: str) -> str:
+        head = f"reset {_MINE}\ncommit {_MINE}\ncommitter wb <wb@localhost> {int(time.time())} +0000\n"
+        head += f"data {len(message.encode())}\n{message}\n"
+        self._git("fast-import", "--quiet", "--force", "--done", given=b"".join([head.encode(), *script, b"done\n"]))
+        self._git("push", "--quiet", "--no-verify", *options, "--", self.address, f"{_MINE}:{self.branch}")
         return self._git("rev-parse", _MINE).decode().strip()
 
-    def _git(self, *arguments: str, given: bytes = b"") -> bytes:
+    def _git(self, *arguments: str, given: bytes = b"", folder: str = "") -> bytes:
         environment = without_repository()
         environment |= {} if sys.stdin and sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
-        command = ["git", f"--git-dir={self.folder}", "-c", "gc.autoDetach=false", *arguments]
+        command = ["git", f"--git-dir={folder or self.folder}", "-c", "gc.autoDetach=false", *arguments]
         try:
             done = subprocess.run(command, input=given, env=environment, capture_output=True, timeout=_SECONDS)
         except FileNotFoundError:

@@ -9,8 +9,8 @@ from workbench.base.settings import Settings
 from workbench.skills.locate import Place
 from workbench.steering.sync.remote import Remote, Tree, blob_name
 from workbench.store.editing import skill_lock
-from workbench.store.run_folders import copy_run, draft_in, prepare_raw, remove_tree, run_files
-from workbench.store.runs import runs_under
+from workbench.store.run_folders import copy_run, draft_in, erase_run, prepare_raw, remove_tree, run_files
+from workbench.store.runs import RunId, runs_under
 from workbench.store.wiki.page import read_retractions
 
 _RUN_FILE = re.compile(r"(\d{4}-\d\d-\d\d[^/]*(?:/\d{6}-[^/]+)?)/(.+)")
@@ -29,6 +29,16 @@ def remote_runs(folder: str, tree: Tree) -> dict[str, Tree]:
 def retracted_files(page: Place, folder: str, theirs: dict[str, Tree]) -> list[str]:
     wiki = read_retractions(page)
     return [f"{folder}/raw/{run}/{name}" for run, files in theirs.items() if wiki.is_retracted(run) for name in files]
+
+
+def erase_runs(page: Place, settings: Settings, keys: set[str]) -> list[RunId]:
+    """Those that have these keys. A run written by hand has the same key in any skill, so it must be retracted too."""
+    wiki = read_retractions(page)
+    runs = [run for run in map(RunId, runs_under(str(page.raw))) if run.key in keys and wiki.is_retracted(run)]
+    with skill_lock(page, settings):
+        for run in runs:
+            erase_run(page.raw, run)
+    return runs
 
 
 def pull_runs(remote: Remote, page: Place, settings: Settings, base: dict[str, Tree], theirs: dict[str, Tree]) -> int:
