@@ -212,7 +212,7 @@ def test_plain_lines_are_read_as_toml_reads_them(wb):
     path = write(wb_home() / "config.toml", 'model = "a = b"\ncapture = false\ninject_off_skills = ["甲"]\n')
     plain = load_settings()
     write(path, "# Now with a comment.\n" + read(path))
-    assert plain == load_settings() != Settings(wb_home())
+    assert plain == load_settings() != Settings(str(wb_home()))
     write(path, "budget = 1\nbudget = 2\n")
     assert "not valid TOML" in wb("config", code=1).stderr
 

@@ -230,7 +230,7 @@ def test_no_mistake_turns_capture_on(text, talk, home):
 )
 def test_a_mistake_changes_only_what_it_may_be_about(text, cautious):
     configure(f"\ufeff# mine\r\nmax_skills = 9\r\n{text}\r\nmore_libraries = [\r\n  '/a',\r\n]\r\n")
-    assert load_settings() == Settings(wb_home(), max_skills=9, more_libraries=("/a",), **cautious)
+    assert load_settings() == Settings(str(wb_home()), max_skills=9, more_libraries=("/a",), **cautious)
     assert len(setting_faults()) == 1
 
 

@@ -12,7 +12,7 @@ def load(tmp_path):
         (tmp_path / rel / "SKILL.md").write_text(f"---\nname: {name}\ndescription: In {rel}\n---\n")
     (tmp_path / "one/prose/_category.yaml").write_text("name: Writing")
     return lambda *roots, **settings: SkillStore(
-        *(tmp_path / root for root in roots), settings=Settings(tmp_path / "home", **settings)
+        *(tmp_path / root for root in roots), settings=Settings(str(tmp_path / "home"), **settings)
     )
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from workbench.agents.hook_file import HookFile, Scope
     from workbench.agents.protocol import Fields
     from workbench.base.checks import Check
+    from workbench.base.files import StrPath
     from workbench.base.settings import Settings
     from workbench.skills.roots import Root
 
@@ -59,7 +60,7 @@ class PackagedAgent(Agent):
 
         return cwd / self.home() if scope == "user" else project_root(cwd) / self.project_folder
 
-    def skill_folders(self, cwd: "Path") -> "list[Root]":
+    def skill_folders(self, cwd: "StrPath") -> "list[Root]":
         from workbench.skills.roots import Root, folders_upward
 
         homes = [*(os.path.join(folder, self.project_folder) for folder in folders_upward(cwd)), self.home()]

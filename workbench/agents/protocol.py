@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workbench.agents.events import Event, Heard
     from workbench.agents.hook_file import HookFile, OwnPlugin, Scope
     from workbench.base.checks import Check
+    from workbench.base.files import StrPath
     from workbench.base.settings import Settings
     from workbench.skills.roots import Root
 
@@ -67,11 +68,11 @@ class Agent:
 
         return utf16_length(text)
 
-    def skill_folders(self, cwd: "Path") -> "list[Root]":
+    def skill_folders(self, cwd: "StrPath") -> "list[Root]":
         """Where it looks for skills, strongest first. They need not exist, and `.agents/skills` is added for all."""
         raise NotImplementedError
 
-    def scattered_skills(self, cwd: "Path", home: "Path", search: bool) -> "list[Root]":
+    def scattered_skills(self, cwd: str, home: str, search: bool) -> "list[Root]":
         """More such folders, which take a `search` to find. Without one, those remembered in wb's `home`."""
         return []
 

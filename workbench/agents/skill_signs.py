@@ -52,11 +52,9 @@ def skills_named(agent: "Agent", names: list[str], cwd: str) -> list[tuple[str, 
     """Those of these words that name a skill in the agent's folders, each with its folder."""
     if not names:
         return []
-    from pathlib import Path
-
     from workbench.agents.libraries import shared_roots
 
-    here = Path(os.path.abspath(cwd))
+    here = os.path.abspath(cwd)
     roots = [root.path for root in (*agent.skill_folders(here), *shared_roots(here))]
     likely = (os.path.join(root, name) for root in reversed(roots) for name in names)
     found = {_declared_name(folder): folder for folder in likely}

@@ -1,13 +1,18 @@
 """Reading and replacing users' files: UTF-8 only, bounded, and whole or not at all."""
 
+from __future__ import annotations
+
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from workbench.base import sharing
 from workbench.base.errors import WorkbenchError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 MIB = 1 << 20
 MAX_WIKI = 32 * MIB
@@ -21,6 +26,13 @@ class FileFault(WorkbenchError):
     def __init__(self, path: StrPath, fault: str) -> None:
         super().__init__(f"{path}: {fault}")
         self.path, self.fault = os.fspath(path), fault
+
+
+def as_path(*parts: StrPath) -> Path:
+    """For the modules that hooks load. They work on strings, since importing pathlib costs a third of a bare start."""
+    from pathlib import Path
+
+    return Path(*parts)
 
 
 def size_text(size: int) -> str:
@@ -98,7 +110,7 @@ def write_atomic(path: StrPath, content: str | bytes, *, durable: bool = True) -
 def holds(path: StrPath, content: bytes) -> bool:
     """Whether there is a file with exactly these bytes."""
     try:
-        return os.path.getsize(path) == len(content) and os.path.isfile(path) and Path(path).read_bytes() == content
+        return os.path.getsize(path) == len(content) and os.path.isfile(path) and as_path(path).read_bytes() == content
     except OSError:
         return False
 
@@ -113,12 +125,17 @@ def write_if_changed(path: StrPath, content: str) -> bool:
 
 def absolute(path: StrPath, cwd: Path) -> Path:
     """A path as the user gave it, perhaps with `~`, seen from `cwd`. Links stay as they are."""
-    return Path(os.path.abspath(cwd / os.path.expanduser(path)))
+    return as_path(os.path.abspath(cwd / os.path.expanduser(path)))
 
 
 def is_inside(path: StrPath, folder: StrPath) -> bool:
     """Whether `path` is `folder` or lies under it, once symlinks are followed."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    return is_under(os.path.realpath(path), os.path.realpath(folder))
+
+
+def is_under(path: str, folder: str) -> bool:
+    """The same by their names alone, for paths that are already normalised."""
+    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
 @contextmanager
@@ -134,7 +151,7 @@ def locked(path: Path, timeout: float = 120) -> Iterator[None]:
 
 def shipped(name: str) -> Path:
     """A folder that ships with wb (`examples`, `skill-creator`, `eval-viewer`), in a wheel or a checkout."""
-    package = Path(__file__).parent.parent
+    package = as_path(__file__).parent.parent
     return packaged if (packaged := package / "shipped" / name).is_dir() else package.parent / name
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 from contextlib import suppress
-from pathlib import Path
 
 from workbench.base.backends import BACKEND_CHOICES
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MIB, FileFault, StrPath, read_text
+from workbench.base.files import MIB, FileFault, StrPath, as_path, read_text
 from workbench.base.home import home_folder, make_folder
 from workbench.base.tuples import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
     from typing import Any
 
 # `none` is what `wb connect` pins when it finds no model. It works as `offline`, but connecting again looks again.
@@ -25,9 +26,9 @@ _CHOICES = {
 
 
 class Settings(NamedTuple):
-    """Every field but `home` is a key of config.toml."""
+    """Every field but `home_folder` is a key of config.toml."""
 
-    home: Path
+    home_folder: str
     backend: str = "auto"
     model: str = ""
     budget: int = 4000
@@ -58,13 +59,20 @@ class Settings(NamedTuple):
     inject_on_projects: tuple[str, ...] = ()
 
     @property
+    def home(self) -> Path:
+        return as_path(self.home_folder)
+
+    @property
     def chose_offline(self) -> bool:
         """Whether the user has asked for no model calls in the background."""
         return "offline" in (self.backend, self.background_backend)
 
     def folder(self, *parts: str) -> Path:
         """A folder under the home, made on first use. Only its owner can enter the home."""
-        return Path(make_folder(self.home, *parts))
+        return as_path(make_folder(self.home_folder, *parts))
+
+    def in_home(self, *parts: str) -> str:
+        return os.path.join(self.home_folder, *parts)
 
 
 class SettingFault(NamedTuple):
@@ -82,13 +90,13 @@ class SettingFault(NamedTuple):
 
 def load_settings(home: StrPath | None = None) -> Settings:
     """The settings of `home`, which defaults to `WB_HOME` and then to `~/.skill-workbench`. Mistakes do not raise."""
-    folder = Path(home_folder(home))
-    values, _ = _read(folder / "config.toml")
+    folder = home_folder(home)
+    values, _ = _read(folder)
     return Settings(folder, **values)
 
 
 def setting_faults(home: StrPath | None = None) -> list[SettingFault]:
-    _, faults = _read(Path(home_folder(home), "config.toml"))
+    _, faults = _read(home_folder(home))
     return faults
 
 
@@ -98,7 +106,8 @@ def require_sound(home: StrPath | None = None) -> None:
         raise WorkbenchError(faults[0].message)
 
 
-def _read(path: Path) -> tuple[dict[str, Any], list[SettingFault]]:
+def _read(home: str) -> tuple[dict[str, Any], list[SettingFault]]:
+    path = os.path.join(home, "config.toml")
     with suppress(FileFault):
         try:
             text = read_text(path)
@@ -108,7 +117,7 @@ def _read(path: Path) -> tuple[dict[str, Any], list[SettingFault]]:
             return {key: checked(path, key, value) for key, value in table.items()}, []
     from workbench.base.settings_faults import Salvage
 
-    salvage = Salvage(path)
+    salvage = Salvage(as_path(path))
     try:
         salvage.read(read_text(path))
     except FileFault as error:
@@ -126,7 +135,7 @@ def _simple_table(text: str) -> dict[str, Any]:
     return {}
 
 
-def checked(path: Path, key: str, value: Any) -> Any:
+def checked(path: StrPath, key: str, value: Any) -> Any:
     """The value as `Settings` holds it, if the file at `path` may give it to `key`."""
     defaults = Settings._field_defaults
     if key not in defaults:

@@ -6,10 +6,8 @@ A list of what is off always wins. A list of what is on makes exceptions to a sw
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
-from pathlib import Path
 
-from workbench.base.files import StrPath, is_inside
+from workbench.base.files import StrPath, as_path, is_inside
 from workbench.base.settings import Settings
 from workbench.base.text import fold
 from workbench.skills.roots import main_checkout, project_name
@@ -52,19 +50,21 @@ def _all_names(cwd: StrPath, settings: Settings) -> set[str]:
 
 def means_name(entry: str, name: str) -> bool:
     """An entry is the name itself or a pattern for it, in any letter case."""
+    from fnmatch import fnmatchcase
+
     return fold(entry) == fold(name) or fnmatchcase(fold(name), fold(entry))
 
 
 def means_project(entry: str, cwd: StrPath) -> bool:
     """An entry is a project's name, or a folder that stands for everything below it; or a pattern for either."""
-    path = Path(os.path.expanduser(entry.strip()))
+    path = as_path(os.path.expanduser(entry.strip()))
     if not path.is_absolute() and len(path.parts) == 1 and means_name(path.name, project_name(cwd)):
         return True
-    here = {Path(os.path.abspath(cwd)), Path(os.path.realpath(cwd)), main_checkout(cwd)}
+    here = set(map(as_path, (os.path.abspath(cwd), os.path.realpath(cwd), main_checkout(cwd))))
     if path.is_absolute():
         if any(is_inside(folder, path) for folder in here):
             return True
-        patterns = {path.as_posix(), Path(os.path.realpath(path)).as_posix()}
+        patterns = {path.as_posix(), as_path(os.path.realpath(path)).as_posix()}
     else:
         patterns = {f"*/{path.as_posix()}"} if len(path.parts) > 1 else set()
     # `**/` may stand for no folder at all.

@@ -1,7 +1,7 @@
 """Laying out a skill's reserve, from which lessons are recalled. Like the index, it can always be made again."""
 
+import os
 from contextlib import suppress
-from pathlib import Path
 
 from workbench.base.files import FileFault, write_atomic
 from workbench.base.home import file_key
@@ -55,7 +55,7 @@ def keep_reserve(index: Index, sources: Sources) -> Kept:
             index.settings.folder("index")
             write_atomic(path, reserve.as_bytes(), durable=False)
             if reserved_pages(path) is None:  # What it holds may have been erased meanwhile.
-                Path(path).unlink()
+                os.unlink(path)
     return Kept(path, reserve)
 
 
@@ -66,14 +66,15 @@ def keep_if_small(index: Index, sources: Sources) -> tuple[str, bool]:
         return path, True
     if servable_count(index, pages, sources.own.number) > SMALL:
         with suppress(OSError):  # One that cannot be removed is replaced, as far as that can be done.
-            Path(path).unlink(missing_ok=True)
+            if os.path.lexists(path):
+                os.unlink(path)
             return path, False
     return keep_reserve(index, sources).path, True
 
 
 def _path(index: Index, sources: Sources) -> str:
     name = repr((index.roots, sources.own.id, index.project_key)).encode("utf-8", "replace")
-    return str(index.settings.home / "index" / RESERVES / file_key(name))
+    return index.settings.in_home("index", RESERVES, file_key(name))
 
 
 def _pages(sources: Sources) -> list[int]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from workbench.base.text import fold
 from workbench.base.tuples import NamedTuple
@@ -23,6 +23,7 @@ from workbench.skills.locate import Place, page_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
     from typing import Literal
 
     Basis = Literal["declared", "linked", "observed", "similar"]
@@ -189,7 +190,7 @@ def _meant(named: list[Place], source: Place, target: str) -> int | None:
     elif ":" in target:
         named = [place for place in named if _has_prefix(place, source, target.partition(":")[0])]
     elif "/" in target:
-        named = [place for place in named if fold(place.path.as_posix()).endswith(f"/{target}")] or named
+        named = [place for place in named if fold(place.folder.replace(os.sep, "/")).endswith(f"/{target}")] or named
     if len(named) < 2:
         return named[0].number if named else None
     nearness = sorted(((_nearness(place, source), fold(place.id) == target), place.number) for place in named)
@@ -199,14 +200,15 @@ def _meant(named: list[Place], source: Place, target: str) -> int | None:
 def _has_prefix(place: Place, source: Place, prefix: str) -> bool:
     """Whether `prefix:name` can mean `place`: by a folder above it, or as the short name of the pack of both."""
     packed = place.plugin or place.category.rpartition("/")[2] == "skills"
-    return prefix in fold(place.category).split("/") or bool(packed and place.path.parent == source.path.parent)
+    is_beside = os.path.dirname(place.folder) == os.path.dirname(source.folder)
+    return prefix in fold(place.category).split("/") or bool(packed and is_beside)
 
 
 def _nearness(place: Place, source: Place) -> int:
     """Folders in common count only within one library. Above it, they say nothing of which skill is meant."""
     if place.root != source.root:
         return 0
-    return len({place.path, *place.path.parents} & {source.path, *source.path.parents})
+    return len(os.path.commonpath([place.folder, source.folder]))
 
 
 def resolved(index: Index, links: list[Link]) -> list[tuple[int, int, str]]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from workbench.agents.events import SkillStarted
+from workbench.base.files import as_path
 from workbench.capture.open_run import OpenRun, kept
 from workbench.capture.sessions import Session
 from workbench.hook.call import HookCall
@@ -94,7 +94,7 @@ def _give_again(call: HookCall, session: Session, lane: str, marks: dict[str, di
     for left, name in zip(range(len(names), 0, -1), names, strict=True):
         skill, task = StartingSkill(call, name), session.prompt
         if run := marks[name].get("run"):
-            with suppress(OSError), open(Path(run, "input.md"), encoding="utf-8") as file:
+            with suppress(OSError), open(os.path.join(run, "input.md"), encoding="utf-8") as file:
                 task = f"{file.read(MAX_TASK)}\n{task}"
         skill.look_up(None, lane, task, share=1 / left)
         if set(skill.lessons) - set(marks[name]["lessons"]):
@@ -113,13 +113,13 @@ def _without_rewound(call: HookCall, started: SkillStarted, skill: str) -> Sessi
 
     A transcript shows it only once the next prompt is written, which is after a typed skill has started.
     """
-    session, transcript = call.file.read(), Path(call.heard.transcript)
+    session, transcript = call.file.read(), call.heard.transcript
     told_in = session.shown.get("", {}).get(skill, {}).get("prompt_id", started.prompt_id)
     if not call.heard.can_rewind or started.lane or told_in == started.prompt_id:
         return session
     with suppress(OSError):
-        can_tell = not started.typed and transcript.stat().st_size < LONGEST_TRANSCRIPT
-        if can_tell and told_in not in call.agent.taken_back(transcript):
+        can_tell = not started.typed and os.path.getsize(transcript) < LONGEST_TRANSCRIPT
+        if can_tell and told_in not in call.agent.taken_back(as_path(transcript)):
             return session
     with call.edit() as session:
         session.shown.get("", {}).pop(skill, None)
@@ -130,5 +130,5 @@ def _last_prompt(call: HookCall, prompt_id: str) -> str:
     """Where capture is off no prompt is held, so lessons are ranked for the one in the agent's own transcript."""
     with suppress(OSError):
         if prompt_id and os.path.isfile(call.heard.transcript):
-            return call.agent.prompt_in(Path(call.heard.transcript), prompt_id)
+            return call.agent.prompt_in(as_path(call.heard.transcript), prompt_id)
     return ""

@@ -45,7 +45,7 @@ class StartingSkill:
         index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
         place, below = find_called(index, self.name, self.folder), self.call.heard.cwd
         if not place and not self.call.is_test:  # It may be new, and of a kind that takes a search to find.
-            if choose_roots((), index.cwd, index.settings) != index.roots:
+            if choose_roots((), index.here, index.settings) != index.roots:
                 index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
             place = find_called(index, self.name, self.folder)
         if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.

@@ -110,7 +110,7 @@ class Database:
     def __init__(self, settings: Settings, identity: str, patience: float, is_brief: bool = False) -> None:
         self.settings, self.patience, self.is_brief = settings, patience, is_brief
         name = identity.encode("utf-8", "replace")
-        self.file: str | None = str(settings.home / "index" / f"{file_key(name)}.sqlite")
+        self.file: str | None = settings.in_home("index", f"{file_key(name)}.sqlite")
         self._read_only: str | None = None  # The file, if memory is to start as a copy of it.
         self.depth = 0
         self._worked_out: dict[str, Any] = {}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 from workbench.base.errors import Diagnostic, WorkbenchError
+from workbench.base.files import StrPath, as_path
 from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold
 from workbench.index.database import LONG_WORK, Database, healing, listed
@@ -21,6 +21,7 @@ from workbench.store.team import Team, team_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
     from typing import Literal
 
     from workbench.store.runs import Run
@@ -43,14 +44,14 @@ class Index(Database):
         self,
         roots: Sequence[Root],
         settings: Settings,
-        cwd: Path,
+        cwd: StrPath,
         remark: Callable[[str], None],
         hurry: float | None = None,
     ) -> None:
         self.team = team_at(cwd, settings) if any(root.plugin for root in roots) else Team()
         identity = repr((list(roots), self.team, settings.max_skill_bytes, settings.max_skills))
         super().__init__(settings, identity, patience=30 if hurry is None else hurry / 2, is_brief=hurry is not None)
-        self.roots, self.cwd, self.remark = roots, cwd, remark
+        self.roots, self.here, self.remark = roots, os.fspath(cwd), remark
         self.deadline = None if hurry is None else time.monotonic() + hurry
         self.behind = False
         self.doubts_told: set[str] = set()
@@ -59,8 +60,12 @@ class Index(Database):
         self.old_names: dict[tuple[object, ...], list[str]] = {}
 
     @property
+    def cwd(self) -> Path:
+        return as_path(self.here)
+
+    @property
     def current_project(self) -> Project:
-        return self.once("project", lambda: project_at(self.cwd, self.settings))
+        return self.once("project", lambda: project_at(self.here, self.settings))
 
     @property
     def project(self) -> str:
@@ -162,7 +167,7 @@ class Index(Database):
             self._refresh_tree("folders", also=amiss)
             found = self._named(name, key)
         if not found and ("/" in name or os.sep in name or name == "."):
-            folder = os.path.realpath(self.cwd / os.path.expanduser(name))
+            folder = os.path.realpath(os.path.join(self.here, os.path.expanduser(name)))
             same = self._where("base = ?", fold(os.path.basename(folder)))
             found = [place for place in same if os.path.realpath(place.folder) == folder]
             found = found or [place for place in self.places() if fold(place.rel) == key]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from workbench.agents.libraries import choose_roots
 from workbench.base.files import StrPath
@@ -19,6 +18,6 @@ def open_index(
     hurry: float | None = None,
 ) -> Index:
     """The arguments are those of `Library`."""
-    settings, here = load_settings(home), Path(os.path.abspath(cwd or "."))
+    settings, here = load_settings(home), os.path.abspath(cwd or ".")
     roots = choose_roots(named, here, settings, hurry is not None)
     return Index(roots, settings, here, remark or (lambda _: None), hurry)

@@ -222,7 +222,7 @@ def old_names(index: Index, project: Project | None = None) -> list[str]:
     from workbench.store.namesakes import names_meaning
 
     key = (project or index.current_project).key
-    question = (key, stamp(str(index.settings.home / "checkouts")), *names)
+    question = (key, stamp(index.settings.in_home("checkouts")), *names)
     if question not in index.old_names:
         index.old_names[question] = names_meaning(key, names, index.settings)
     return index.old_names[question]
@@ -253,4 +253,4 @@ def servable(index: Index, project: Project | None = None) -> tuple[str, list[st
     own = [(skill, name) for skill, name in own_marked(index, project) if name not in names]
     marks = [f"+project IN (''{', ?' * len(names)})", *(f"(+skill = {skill} AND +project = ?)" for skill, _ in own)]
     condition = f"({' OR '.join(marks)}) AND (skill < {FIRST_PAGE} OR skill IN ({pages}))"
-    return condition, [*names, *(name for _, name in own), str(project_folder(project.key, index.settings))]
+    return condition, [*names, *(name for _, name in own), project_folder(project.key, index.settings)]

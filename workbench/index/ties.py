@@ -1,5 +1,6 @@
 """What can tie one skill to another, as last refreshed: terms in meta.md, links, and the files of runs."""
 
+import os
 from collections.abc import Iterable
 
 from workbench.base.text import fold
@@ -73,7 +74,7 @@ def links_around(index: Index, place: Place, max_incoming: int | None) -> list[L
     own = f"SELECT * FROM links WHERE skill = ? AND {_NAMES_A_SKILL} ORDER BY aspect, target"
     incoming = """SELECT links.* FROM links JOIN skills ON number = skill
         WHERE links.base IN (?, (SELECT alias FROM heads WHERE skill = ?)) ORDER BY aspect, key LIMIT ?"""
-    asked = (fold(place.path.name), place.number, -1 if max_incoming is None else max_incoming)
+    asked = (fold(os.path.basename(place.folder)), place.number, -1 if max_incoming is None else max_incoming)
     return list(map(Link._make, [*index.db.execute(own, (place.number,)), *index.db.execute(incoming, asked)]))
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 
+from workbench.base.repository import small_file
 from workbench.base.settings import Settings
 from workbench.base.text import has_chinese, is_chinese
 
@@ -27,8 +28,6 @@ def language_of(settings: Settings) -> str:
 
 
 def _last_seen(settings: Settings) -> str:
-    try:
-        name = (settings.home / "notices" / "language").read_bytes().decode("ascii", "replace")
-    except OSError:
-        name = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    name = small_file(settings.in_home("notices", "language")) or locale
     return "zh" if name.startswith("zh") else "en"

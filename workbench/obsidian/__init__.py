@@ -18,7 +18,8 @@ from workbench.index import Index, healing
 from workbench.obsidian.facts import facts, layout_key
 from workbench.obsidian.folder import FOLDER, NotesFolder
 from workbench.obsidian.notes import Placing, skill_note
-from workbench.skills.locate import list_folder, main_library
+from workbench.skills.finding import main_library
+from workbench.skills.locate import list_folder
 from workbench.skills.repositories import repository_of
 from workbench.skills.roots import Root
 

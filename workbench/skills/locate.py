@@ -1,19 +1,17 @@
-"""Finding the skills in a set of libraries, giving each its id, and deciding where its knowledge lives."""
+"""Where a skill is, and where its knowledge lives."""
+
+from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 
-from workbench.base.errors import WorkbenchError
-from workbench.base.repository import repository_at
-from workbench.base.settings import Settings
+from workbench.base.files import as_path
 from workbench.base.text import digest, slug
 from workbench.base.tuples import NamedTuple
-from workbench.skills.repositories import is_committed_link_out, repository_of
-from workbench.skills.roots import Root, plugin_name, project_root, view_sources
 
-MAX_DEPTH = 6
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
 # In a skill folder made by `wb views sync`. It is a copy, so its source stands for it.
 SYNCED_COPY = ".wb-synced"
 # In a repository: the stores of plugins' skills whose lessons its team keeps there.
@@ -69,7 +67,7 @@ class Place(NamedTuple):
         return bool(self.plugin) and os.path.dirname(self.store).endswith(os.sep + TEAM_FOLDER)
 
     @property
-    def in_main_checkout(self) -> "Place":
+    def in_main_checkout(self) -> Place:
         if not self.in_worktree:
             return self
         return self._replace(folder=self.store, root=self.store.removesuffix(os.sep + os.path.normpath(self.rel)))
@@ -81,7 +79,7 @@ class Place(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return Path(self.folder)
+        return as_path(self.folder)
 
     @property
     def wiki(self) -> Path:
@@ -89,7 +87,7 @@ class Place(NamedTuple):
 
     @property
     def raw(self) -> Path:
-        return Path(self.store, "raw")
+        return as_path(self.store, "raw")
 
     @property
     def meta(self) -> Path:
@@ -109,10 +107,10 @@ class Place(NamedTuple):
 
 def page_in(folder: str, name: str) -> Path:
     """A skill's wiki.md or meta.md, in whatever letter case it was saved."""
-    path = Path(folder, name)
+    path = as_path(folder, name)
     if os.path.lexists(path) or not os.path.isdir(folder):
         return path
-    return Path(folder, next((found for found in os.listdir(folder) if found.lower() == name), name))
+    return as_path(folder, next((found for found in os.listdir(folder) if found.lower() == name), name))
 
 
 class Listing(NamedTuple):
@@ -166,76 +164,6 @@ def _may_hold_skills(name: str) -> bool:
     return is_text and not hidden and name not in ("raw", "node_modules", "__pycache__", "_graph")
 
 
-def find_skills(
-    roots: Sequence[Root],
-    settings: Settings,
-    look: Callable[[str, bool], Listing] | None = None,
-    team: Mapping[str, str] | None = None,
-) -> list[Place]:
-    """Every skill, library by library. `look(folder, within_a_skill)` may answer from a cache.
-
-    `team` has the stores that stand in for those of the same name in the home.
-    """
-    look = look or (lambda path, _: list_folder(path))
-    seen: set[str] = set()
-    taken: set[str] = set()
-    places: list[Place] = []
-    kept = settings.home / "knowledge"
-    stores = set(os.listdir(kept)) if kept.is_dir() else set()
-    # The agent runs the skills in a synced folder, so one of the user's own there wins over its sources'.
-    outranked = {
-        (source.path, name)
-        for target in roots
-        for source in view_sources(target)
-        for name in look(target.path, False).children
-        if look(os.path.join(target.path, name), False).is_skill
-    }
-    for root in roots:
-        found = []
-        for entry in _walk(root, look, seen):
-            found.append(entry)
-            if len(places) + len(found) > settings.max_skills:
-                raise WorkbenchError(
-                    f"{root.path}: holds more than the limit of {settings.max_skills:,} skills; "
-                    "name a smaller folder, or raise `max_skills`"
-                )
-        names = Counter(os.path.basename(folder) for folder, _, _ in found)
-        main = "" if root.plugin else main_library(root.path)
-        for folder, rel, writable in sorted(found):
-            name = os.path.basename(folder)
-            skill_id = rel if rel and names[name] > 1 else name
-            if root.plugin:
-                plugin = plugin_name(root.plugin)
-                name = name if rel else plugin  # A plugin's own folder is named after its version.
-                skill_id = f"{plugin}:{skill_id if rel else plugin}"
-            store = folder
-            if root.plugin or not writable or stores:
-                # A store stays in use once it exists, even if the folder becomes writable.
-                key = home_key(name if root.plugin else folder, root.plugin, skill_id)
-                store = str(kept / key) if root.plugin or not writable or key in stores else folder
-                store = team.get(key, store) if team and root.plugin else store
-            if main and rel and store == folder:
-                twin = os.path.normpath(os.path.join(main, rel))
-                listing = look(twin, True)
-                store = twin if listing.is_skill and listing.writable else folder
-            while root.label and skill_id in taken:
-                skill_id = f"{root.label}/{skill_id}"
-            shadowed = skill_id in taken or (root.path, skill_id) in outranked
-            places.append(Place(skill_id, folder, store, root.path, rel, root.plugin, shadowed))
-            if not shadowed:
-                taken.add(skill_id)
-    return places
-
-
-def main_library(library: str) -> str:
-    """For a library inside a git worktree, where the main checkout has it."""
-    top = str(project_root(library))
-    repository = repository_at(top)
-    if not repository or repository.main == top:
-        return ""
-    return os.path.join(repository.main, os.path.relpath(library, top))
-
-
 def home_key(folder: str, plugin: str, skill_id: str) -> str:
     """The name under which `WB_HOME` keeps a skill's files. A plugin skill's is the same in every version."""
     identity = f"{plugin}/{skill_id}" if plugin else folder
@@ -251,33 +179,3 @@ def real_source(place: Place) -> str:
 def kept_name(place: Place) -> str:
     """The name of the folder in `WB_HOME/safety` that holds what wb remembers of a skill."""
     return home_key(real_source(place), "", place.id) if place.in_library else os.path.basename(place.store)
-
-
-def _walk(library: Root, look: Callable[[str, bool], Listing], seen: set[str]) -> Iterator[tuple[str, str, bool]]:
-    """Breadth first, so that of two links to one folder the nearer one names it."""
-    root = library.path
-    repository = repository_of(root)
-    if repository and is_committed_link_out(os.path.dirname(root), repository):
-        return
-    level = [(root, "", False)]
-    for _ in range(MAX_DEPTH + 1):
-        if repository:
-            level = [entry for entry in level if not _leads_out(entry[0], repository)]
-        below: list[tuple[str, str, bool]] = []
-        listed = [(*entry, look(entry[0], entry[2])) for entry in level]
-        twice = {identity for identity, n in Counter(entry[3].identity for entry in listed).items() if n > 1}
-        listed.sort(key=lambda entry: entry[3].identity in twice and os.path.islink(entry[0]))
-        for folder, rel, within, listing in listed:
-            if listing.identity in seen:
-                continue
-            seen.add(listing.identity)
-            if listing.is_skill and library.takes(rel):
-                yield folder, rel, listing.writable
-            if not rel.endswith("-workspace"):
-                within = within or listing.is_skill
-                below += [(os.path.join(folder, c), f"{rel}/{c}" if rel else c, within) for c in listing.children]
-        level = [entry for entry in below if library.takes(entry[1])]
-
-
-def _leads_out(folder: str, repository: str) -> bool:
-    return any(is_committed_link_out(path, repository) for path in (folder, os.path.join(folder, "SKILL.md")))

@@ -5,7 +5,7 @@ import re
 
 from workbench.base.files import FileFault, StrPath, is_inside
 from workbench.base.repository import ask_git
-from workbench.skills.roots import VIEW_SOURCES, project_root
+from workbench.skills.roots import VIEW_SOURCES, project_top
 
 _AGENT_LIBRARY = re.compile(r"(.*?)[/\\]\.[^/\\]+(?=[/\\]skills(?:[/\\]|$))")
 
@@ -18,7 +18,7 @@ def repository_of(path: StrPath) -> str:
     moved_homes = (value for name, value in os.environ.items() if name.endswith(("_HOME", "_CONFIG_DIR")))
     if any(os.path.abspath(folder) in (found[0], found[1]) for folder in moved_homes if folder):
         return ""
-    return str(project_root(found[1] or os.sep))
+    return project_top(found[1] or os.sep)
 
 
 def check_page_link(page: StrPath) -> None:
@@ -27,7 +27,7 @@ def check_page_link(page: StrPath) -> None:
     if not os.path.islink(page) or is_inside(page, folder):
         return
     repository = repository_of(page)
-    leads_out = not is_inside(page, repository) if repository else is_committed_link_out(page, project_root(folder))
+    leads_out = not is_inside(page, repository) if repository else is_committed_link_out(page, project_top(folder))
     if leads_out:
         raise FileFault(page, "links out of its repository, so it is not followed; replace the link with a real file")
 
@@ -55,5 +55,5 @@ def _is_tracked(path: StrPath) -> bool:
     if not listed:
         return True
     if listed.returncode:  # Beyond a link of the user's own there may be no repository at all.
-        return os.path.exists(project_root(os.path.realpath(folder)) / ".git")
+        return os.path.exists(os.path.join(project_top(os.path.realpath(folder)), ".git"))
     return bool(listed.stdout)

@@ -1,14 +1,19 @@
 """Folders of skills, and which project the user is in."""
 
+from __future__ import annotations
+
 import os
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, StrPath, read_text
+from workbench.base.files import FileFault, StrPath, as_path, read_text
 from workbench.base.tuples import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 # In a folder filled by `wb views sync`: the libraries that it was filled from, one absolute path a line.
 VIEW_SOURCES = ".wb-sources"
@@ -40,9 +45,13 @@ def plugin_name(plugin: str) -> str:
     return plugin.partition("@")[0]
 
 
-def project_root(cwd: StrPath) -> Path:
+def project_top(cwd: StrPath) -> str:
     """The git root above `cwd`, or `cwd` itself outside git."""
-    return Path(_up_to_git(cwd)[0] or os.path.abspath(cwd))
+    return _up_to_git(cwd)[0] or os.path.abspath(cwd)
+
+
+def project_root(cwd: StrPath) -> Path:
+    return as_path(project_top(cwd))
 
 
 def _holds_repository(folder: str) -> bool:
@@ -67,29 +76,30 @@ def _up_to_git(cwd: StrPath) -> tuple[str, list[str]]:
         folder = os.path.dirname(folder)
 
 
-def main_checkout(cwd: StrPath) -> Path:
+def main_checkout(cwd: StrPath) -> str:
     """The project's folder. A git worktree belongs to the project that it was made from."""
-    root = project_root(cwd)
+    root = project_top(cwd)
     with suppress(FileNotFoundError, FileFault):
-        main, is_worktree, _ = read_text(root / ".git").removeprefix("gitdir: ").partition("/.git/worktrees/")
+        pointer = read_text(os.path.join(root, ".git"))
+        main, is_worktree, _ = pointer.removeprefix("gitdir: ").partition("/.git/worktrees/")
         if is_worktree:
-            return Path(os.path.normpath(root / main))
+            return os.path.normpath(os.path.join(root, main))
     return root
 
 
 def project_name(cwd: StrPath) -> str:
-    return main_checkout(cwd).name
+    return os.path.basename(main_checkout(cwd))
 
 
 def named_in_environment() -> tuple[str, ...]:
     return tuple(filter(None, os.environ.get("WB_LIBRARY", "").split(os.pathsep)))
 
 
-def folders_upward(cwd: Path) -> list[Path]:
+def folders_upward(cwd: StrPath) -> list[str]:
     """`cwd` and its parents, up to the repository's root, without the home folder: where a project's skills may be."""
     top, passed = _up_to_git(cwd)
-    is_home_in_git = not top and os.path.exists(cwd / ".git")
-    return [] if is_home_in_git else list(map(Path, passed))
+    is_home_in_git = not top and os.path.exists(os.path.join(cwd, ".git"))
+    return [] if is_home_in_git else passed
 
 
 def named_roots(named: Sequence[StrPath | Root]) -> list[Root]:
@@ -102,7 +112,7 @@ def _named_root(name: StrPath) -> Root:
     path = os.path.abspath(os.path.expanduser(name))
     if not os.path.isdir(path):
         raise WorkbenchError(f"{path}: no such folder; name a folder that holds skills")
-    _, cached, rest = Path(path).as_posix().partition("/plugins/cache/")
+    _, cached, rest = path.replace(os.sep, "/").partition("/plugins/cache/")
     parts = rest.split("/")
     return Root(path, f"{parts[1]}@{parts[0]}" if cached and len(parts) > 2 else "")
 

@@ -7,7 +7,7 @@ from workbench.base.errors import Diagnostic, WorkbenchError
 from workbench.base.files import StrPath, size_text
 from workbench.base.settings import Settings, load_settings
 from workbench.skills.category import Category, read_category
-from workbench.skills.locate import find_skills
+from workbench.skills.finding import find_skills
 from workbench.skills.parse import parse_skill
 from workbench.skills.records import Skill
 from workbench.skills.roots import named_roots

@@ -15,11 +15,11 @@ def private_page(scope: str, folder: str) -> Place:
 
 
 def my_page(settings: Settings) -> Place:
-    return private_page("me", str(settings.home / "private" / "me"))
+    return private_page("me", settings.in_home("private", "me"))
 
 
 def project_page(key: str, settings: Settings) -> Place:
-    return private_page("project", str(project_folder(key, settings)))
+    return private_page("project", project_folder(key, settings))
 
 
 def project_keys(settings: Settings) -> list[str]:

@@ -8,9 +8,8 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
-from workbench.base.files import FileFault, StrPath, is_inside, write_atomic
+from workbench.base.files import FileFault, StrPath, is_inside, is_under, write_atomic
 from workbench.base.home import file_key
 from workbench.base.repository import Repository, repository_at, small_file
 from workbench.base.settings import Settings
@@ -18,7 +17,7 @@ from workbench.base.text import digest, one_line
 from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
 from workbench.skills.repositories import repository_of
-from workbench.skills.roots import project_root
+from workbench.skills.roots import project_top
 
 KEY_LENGTH = 16
 # In the git folder of a repository that the user has split off: its own key, then the one that it left.
@@ -79,7 +78,7 @@ def names_of(key: str, settings: Settings) -> list[str]:
 
 
 def checkout_at(cwd: StrPath, settings: Settings) -> Checkout:
-    root = os.path.realpath(project_root(cwd))
+    root = os.path.realpath(project_top(cwd))
     repository = repository_at(root)
     path = repository.main if repository else root
     known = _read_checkout(_checkout_file(path, settings))
@@ -97,13 +96,16 @@ def home_project(place: Place, settings: Settings) -> str:
     """
     if place.in_team:
         return project_at(place.store, settings).key
-    root = Path(repository_of(place.root) or project_root(place.folder))
-    is_project = repository_of(place.root) or repository_at(str(root))
-    if place.scope or place.plugin or not is_project or not is_inside(place.folder, root):
+    if place.scope or place.plugin:
         return ""
-    holds_user_settings = root.is_relative_to(Path.home()) and root.relative_to(Path.home()).as_posix()[:1] == "."
+    brought_by = repository_of(place.root)
+    root = brought_by or project_top(place.folder)
+    if not (brought_by or repository_at(root)) or not is_inside(place.folder, root):
+        return ""
+    user_home = os.path.normpath(os.path.expanduser("~"))
+    holds_user_settings = is_under(root, user_home) and os.path.relpath(root, user_home).startswith(".")
     read_everywhere = [os.path.abspath(os.path.expanduser(path)) for path in settings.more_libraries]
-    if holds_user_settings or place.root in read_everywhere or not Path(place.root).parent.is_relative_to(root):
+    if holds_user_settings or place.root in read_everywhere or not is_under(os.path.dirname(place.root), root):
         return ""
     return project_at(root, settings).key
 
@@ -137,8 +139,8 @@ def is_key(text: str) -> bool:
     return len(text) == KEY_LENGTH and not text.strip("0123456789abcdef")
 
 
-def project_folder(key: str, settings: Settings) -> Path:
-    return settings.home.joinpath("private", "projects", key)
+def project_folder(key: str, settings: Settings) -> str:
+    return settings.in_home("private", "projects", key)
 
 
 def fact(key: str, name: str, settings: Settings) -> str:
@@ -148,15 +150,14 @@ def fact(key: str, name: str, settings: Settings) -> str:
 
 def set_fact(key: str, name: str, value: str, settings: Settings) -> None:
     settings.folder()
-    write_atomic(project_folder(key, settings) / name, value + "\n")
+    write_atomic(os.path.join(project_folder(key, settings), name), value + "\n")
 
 
-def _checkout_file(path: str, settings: Settings) -> Path:
-    name = os.fsencode(path)
-    return settings.home / "checkouts" / f"{file_key(name)}.json"
+def _checkout_file(path: str, settings: Settings) -> str:
+    return settings.in_home("checkouts", f"{file_key(os.fsencode(path))}.json")
 
 
-def _read_checkout(file: Path) -> Checkout | None:
+def _read_checkout(file: StrPath) -> Checkout | None:
     try:
         checkout = Checkout(**json.loads(small_file(str(file))))
     except (ValueError, TypeError):

@@ -3,14 +3,19 @@
 A plugin's skill is the user's own, so a repository cannot make it listen by having the folder. Each member agrees once.
 """
 
-import os
-from pathlib import Path
+from __future__ import annotations
 
-from workbench.base.files import StrPath
+import os
+
+from workbench.base.files import StrPath, as_path
 from workbench.base.settings import Settings
 from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import TEAM_FOLDER
-from workbench.skills.roots import project_root
+from workbench.skills.roots import project_top
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 class Team(NamedTuple):
@@ -21,7 +26,7 @@ class Team(NamedTuple):
 
 
 def team_at(cwd: StrPath, settings: Settings) -> Team:
-    if not (project_root(cwd) / TEAM_FOLDER).is_dir():
+    if not os.path.isdir(os.path.join(project_top(cwd), TEAM_FOLDER)):
         return Team()
     from workbench.store.projects import fact, project_at
 
@@ -34,7 +39,7 @@ def team_folder(cwd: StrPath, settings: Settings) -> Path:
     """In the main checkout, so that all worktrees have one memory."""
     from workbench.store.projects import checkout_at
 
-    return Path(os.path.realpath(checkout_at(cwd, settings).path), TEAM_FOLDER)
+    return as_path(os.path.realpath(checkout_at(cwd, settings).path), TEAM_FOLDER)
 
 
 def is_real(store: Path) -> bool:

@@ -37,7 +37,7 @@ def was_run_here(place: Place, settings: Settings) -> bool:
     """The run must still be there, or another repository cloned to the same path would inherit the trust."""
     for day, _, key in (line.partition(" ") for line in _noted(place, settings)):
         with suppress(OSError):
-            if any(name.endswith(f"-{key}") for name in os.listdir(place.raw / day)):
+            if any(name.endswith(f"-{key}") for name in os.listdir(os.path.join(place.store, "raw", day))):
                 return True
     return False
 
@@ -51,7 +51,7 @@ def note_run(place: Place, settings: Settings, run: RunId) -> None:
 
 def _noted(place: Place, settings: Settings) -> list[str]:
     try:
-        with open(os.path.join(settings.home, "safety", kept_name(place), "ran"), encoding="utf-8") as file:
+        with open(settings.in_home("safety", kept_name(place), "ran"), encoding="utf-8") as file:
             return file.read().splitlines()
     except (OSError, ValueError):
         return []

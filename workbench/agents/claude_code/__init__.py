@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from workbench.agents.hook_file import HookFile, OwnPlugin, Scope
     from workbench.agents.protocol import Fields
     from workbench.base.checks import Check
+    from workbench.base.files import StrPath
     from workbench.base.settings import Settings
     from workbench.skills.roots import Root
 
@@ -40,22 +41,26 @@ class ClaudeCode(Agent):
     def is_watched(self) -> bool:
         return payloads.is_watched()
 
-    def skill_folders(self, cwd: "Path") -> "list[Root]":
+    def skill_folders(self, cwd: "StrPath") -> "list[Root]":
         from workbench.agents.claude_code import folders
 
         return folders.skill_folders(cwd)
 
-    def scattered_skills(self, cwd: "Path", home: "Path", search: bool) -> "list[Root]":
-        from workbench.agents.claude_code import scattered
+    def scattered_skills(self, cwd: str, home: str, search: bool) -> "list[Root]":
+        from workbench.agents.claude_code.scattered import found_before
 
         if search:
-            scattered.search(cwd, home)
-        return scattered.found_before(cwd, home)
+            from workbench.agents.claude_code.searching import search_from
+
+            search_from(cwd, home)
+        return found_before(cwd, home)
 
     def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
+        from pathlib import Path
+
         from workbench.agents.claude_code import folders
 
-        return folders.settings_path(scope, cwd).with_name("skills")
+        return Path(folders.settings_path(scope, cwd)).with_name("skills")
 
     def plugin_of(self, skill_folder: "Path") -> str:
         from workbench.agents.claude_code import folders

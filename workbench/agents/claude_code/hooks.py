@@ -22,7 +22,7 @@ EVENTS = dict.fromkeys(HOOKS, "") | {"PreToolUse": SKILL, "PostToolUse": "|".joi
 
 
 def hook_file(scope: Scope, cwd: Path) -> JsonHooks:
-    return JsonHooks(settings_path(scope, cwd), EVENTS)
+    return JsonHooks(Path(settings_path(scope, cwd)), EVENTS)
 
 
 def rehearsal(conversation: str, cwd: Path, skill: str) -> list[tuple[str, dict[str, Any]]]:

@@ -89,7 +89,7 @@ class ClaudeCodeBackend(ProgramBackend):
     @cached_property
     def _configured(self) -> dict[str, str]:
         """The environment as the client will have it: the `env` of the user's settings outranks what it inherits."""
-        added = part_of(read_json(claude_home() / "settings.json"), "env")
+        added = part_of(read_json(claude_home("settings.json")), "env")
         return self.environment | {key: str(value) for key, value in added.items()}
 
     @cached_property

@@ -19,7 +19,7 @@ def plugin(cwd: Path) -> OwnPlugin | None:
             return _at(Path(read_text(Path(sys.prefix, PLUGIN_MARK))), Path(sys.prefix).parent)
         for found in enabled_plugins(cwd):
             if found.name == OWN_NAME:
-                return _at(found.folder, claude_home() / "plugins" / "data" / OWN_NAME.replace("@", "-"))
+                return _at(Path(found.folder), Path(claude_home("plugins", "data", OWN_NAME.replace("@", "-"))))
     return None
 
 

@@ -41,8 +41,8 @@ def first_of_each(found: Sequence[Installed], limit: int) -> list[Installed]:
 
 def custom_commands(cwd: Path, limit: int) -> Iterator[CustomCommand]:
     """They take their share of the listing, and the model can call them in place of a skill."""
-    homes = [(project_root(cwd) / ".claude", ""), (claude_home(), "")]
-    homes += [(plugin.folder, plugin_name(plugin.name)) for plugin in enabled_plugins(cwd)]
+    homes = [(project_root(cwd) / ".claude", ""), (Path(claude_home()), "")]
+    homes += [(Path(plugin.folder), plugin_name(plugin.name)) for plugin in enabled_plugins(cwd)]
     for home, plugin in homes:
         for path in sorted((home / "commands").rglob("*.md")):
             if (text := _text(path, limit)) is not None:

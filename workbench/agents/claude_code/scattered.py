@@ -1,181 +1,58 @@
 """The skills that take a search to find: custom commands, and the skills of a monorepo's packages.
 
-A hook has no time for that, so `search` leaves what it finds in wb's home. A command is one file, and any page put
-beside it would be a command too. So it gets a folder there, for its runs and wiki, whose SKILL.md links to it.
+A hook has no time for that, so `searching.py` leaves what it finds in wb's home. A command is one file, and any page
+put beside it would be a command too. So it gets a folder there, for its runs and wiki, whose SKILL.md links to it.
 """
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path
 from zlib import crc32
 
 from workbench.agents.claude_code.folders import claude_home, homes
 from workbench.agents.claude_code.plugins import OWN_NAME, enabled_plugins
-from workbench.base.files import is_inside, write_if_changed
-from workbench.base.home import make_folder
-from workbench.base.stamps import identity
+from workbench.base.files import is_under
+from workbench.base.repository import small_file
 from workbench.base.text import slug
 from workbench.base.tuples import NamedTuple
-from workbench.skills.roots import Root, main_checkout, project_root
-
-MAX_DEPTH, MAX_FOLDERS = 5, 3_000
-_NOT_PACKAGES = ("node_modules", "__pycache__", "venv", "target", "dist", "build", "raw")
-# In a project's library of commands: the identity of the `.claude` folder that it stands for.
-_OWNER_FILE = ".owner"
+from workbench.skills.roots import Root, main_checkout, project_top
 
 
-class _Commands(NamedTuple):
+class CommandLibrary(NamedTuple):
     """The files and folders that hold one owner's commands, and the library that stands for them.
 
     `project_folder` is the project's `.claude`, whose path names that library.
     """
 
-    sources: list[Path]
+    sources: list[str]
     root: Root
-    project_folder: Path | None = None
+    project_folder: str = ""
 
 
-def found_before(cwd: Path, home: Path) -> list[Root]:
-    try:
-        packages = _packages_file(cwd, home).read_text("utf-8").splitlines()
-    except (OSError, ValueError):
-        packages = []
-    roots = [Root(str(cwd / package / ".claude" / "skills"), label=package) for package in packages]
-    return roots + [commands.root for commands in _commands(cwd, home)] if (home / "commands").is_dir() else roots
+def found_before(cwd: str, home: str) -> list[Root]:
+    packages = small_file(packages_file(cwd, home)).splitlines()
+    roots = [Root(os.path.normpath(os.path.join(cwd, name, ".claude", "skills")), label=name) for name in packages]
+    if os.path.isdir(os.path.join(home, "commands")):
+        roots += [commands.root for commands in command_libraries(cwd, home)]
+    return roots
 
 
-def search(cwd: Path, home: Path) -> None:
-    """Nothing is written unless something has changed."""
-    for commands in _commands(cwd, home):
-        with suppress(OSError):
-            _follow_move(commands)
-            _link_all(commands, home)
-            _note_owner(commands)
-    with suppress(OSError):
-        if packages := "\n".join(_packages(cwd)):
-            make_folder(home, "packages")
-            write_if_changed(_packages_file(cwd, home), packages)
-        else:
-            _packages_file(cwd, home).unlink(missing_ok=True)
+def packages_file(cwd: str, home: str) -> str:
+    return os.path.join(home, "packages", _key(os.path.basename(cwd), cwd))
 
 
-def _key(name: str, identity: object) -> str:
-    return f"{slug(name)}-{crc32(os.fsencode(str(identity))):08x}"
-
-
-def _packages_file(cwd: Path, home: Path) -> Path:
-    return home / "packages" / _key(cwd.name, cwd)
-
-
-def _commands(cwd: Path, home: Path) -> Iterator[_Commands]:
-    top = project_root(cwd)
+def command_libraries(cwd: str, home: str) -> Iterator[CommandLibrary]:
+    top, libraries = project_top(cwd), os.path.join(home, "commands")
     for folder in homes(cwd):
         # All worktrees of a repository have one memory.
-        owner = main_checkout(cwd) / folder.relative_to(top) if folder.is_relative_to(top) else folder
+        owner = os.path.join(main_checkout(cwd), os.path.relpath(folder, top)) if is_under(folder, top) else folder
         is_users = folder == claude_home()
-        key = "user" if is_users else _key(owner.parent.name, owner)
-        root = Root(str(home / "commands" / key), label="commands")
-        yield _Commands([folder / "commands"], root, None if is_users else owner)
+        key = "user" if is_users else _key(os.path.basename(os.path.dirname(owner)), owner)
+        root = Root(os.path.join(libraries, key), label="commands")
+        yield CommandLibrary([os.path.join(folder, "commands")], root, "" if is_users else owner)
     for plugin in (plugin for plugin in enabled_plugins(cwd) if plugin.name != OWN_NAME):
-        root = Root(str(home / "commands" / _key(plugin.name, plugin.name)), plugin.name, "commands")
-        yield _Commands(plugin.paths("commands") or [plugin.folder / "commands"], root)
+        root = Root(os.path.join(libraries, _key(plugin.name, plugin.name)), plugin.name, "commands")
+        yield CommandLibrary(plugin.paths("commands") or [plugin.path_to("commands")], root)
 
 
-def _follow_move(commands: _Commands) -> None:
-    """A project that was moved or renamed takes over the library that its old path named."""
-    library = Path(commands.root.path)
-    if not commands.project_folder or library.exists() or not commands.sources[0].is_dir():
-        return
-    owner = identity(commands.project_folder)
-    if not owner.partition(":")[2]:  # Without a time of birth, it may be another folder that got the same inode.
-        return
-    for noted in library.parent.glob(f"*/{_OWNER_FILE}"):
-        # While its links still lead somewhere, it is another project's that links to the same folder.
-        if noted.read_text("utf-8") == owner and not _has_live_links(noted.parent):
-            noted.parent.rename(library)
-            return
-
-
-def _has_live_links(library: Path) -> bool:
-    return any(link.is_symlink() and link.exists() for link in library.rglob("SKILL.md"))
-
-
-def _note_owner(commands: _Commands) -> None:
-    """Every command comes here, so the slow half of an identity is looked up only when the inode is new."""
-    noted = Path(commands.root.path, _OWNER_FILE)
-    if not commands.project_folder or not noted.parent.is_dir():
-        return
-    if not (noted.exists() and noted.read_text("utf-8").startswith(f"{commands.project_folder.stat().st_ino}:")):
-        write_if_changed(noted, identity(commands.project_folder))
-
-
-def _link_all(commands: _Commands, home: Path) -> None:
-    """What a deleted command has learned stays, for when it comes back."""
-    library, wanted = Path(commands.root.path), {}
-    for source in commands.sources:
-        top = source if source.is_dir() else source.parent
-        for file in source.rglob("*.md") if source.is_dir() else [source]:
-            if file.is_file() and _may_be_followed(file, top):
-                wanted[library / file.relative_to(top).with_suffix("") / "SKILL.md"] = file
-    for folder, children, files in os.walk(library):
-        children[:] = [name for name in children if name != "raw"]
-        if "SKILL.md" in files and (link := Path(folder, "SKILL.md")) not in wanted:
-            link.unlink()
-    for link, file in wanted.items():
-        if not (link.is_symlink() and link.readlink() == file):
-            make_folder(home, os.path.relpath(link.parent, home))
-            _link(link, file)
-
-
-def _may_be_followed(file: Path, top: Path) -> bool:
-    """A repository's link is not followed out of it."""
-    return top == claude_home() / "commands" or is_inside(file, project_root(top.parent.parent))
-
-
-def _link(link: Path, file: Path) -> None:
-    if link.is_symlink():
-        link.unlink(missing_ok=True)
-    try:
-        link.symlink_to(file)
-    except OSError:  # Windows lets few users make links.
-        if not link.is_symlink():
-            write_if_changed(link, file.read_text("utf-8", "replace"))
-
-
-def _packages(cwd: Path) -> list[str]:
-    """The client loads their skills once it touches a file there, unless git ignores the folder."""
-    if not (project_root(cwd) / ".git").exists():
-        return []
-    found = [folder for folder in islice(_below(cwd), MAX_FOLDERS) if os.path.isdir(f"{folder}/.claude/skills")]
-    names = sorted(Path(folder).relative_to(cwd).as_posix() for folder in found if folder.isprintable())
-    return [name for name in names if not _is_ignored(cwd, name)]
-
-
-def _below(top: Path) -> Iterator[str]:
-    """The nearest first. Another repository's are not among them."""
-    level = [str(top)]
-    for _ in range(MAX_DEPTH):
-        below = []
-        for folder in (child for parent in level for child in _children(parent)):
-            if not os.path.exists(f"{folder}/.git"):
-                below.append(folder)
-                yield folder
-        level = below
-
-
-def _children(folder: str) -> list[str]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        folders = (entry for entry in entries if entry.is_dir(follow_symlinks=False))
-        return sorted(entry.path for entry in folders if entry.name[0] != "." and entry.name not in _NOT_PACKAGES)
-    return []
-
-
-def _is_ignored(cwd: Path, name: str) -> bool:
-    import subprocess
-
-    with suppress(OSError, subprocess.TimeoutExpired):
-        command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-q", "--", name]
-        return subprocess.run(command, cwd=cwd, capture_output=True, timeout=5).returncode == 0
-    return False
+def _key(name: str, identity: str) -> str:
+    return f"{slug(name)}-{crc32(os.fsencode(identity)):08x}"

@@ -35,7 +35,7 @@ BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET"
 
 def read_client_settings(cwd: Path) -> list[dict[str, Any]]:
     """Claude Code's settings as they apply in `cwd`, weakest first: the user's, the project's, the local ones."""
-    return [_read_settings(settings_path(scope, cwd)) for scope in ("user", "project", "local")]
+    return [_read_settings(Path(settings_path(scope, cwd))) for scope in ("user", "project", "local")]
 
 
 def client_settings(cwd: Path) -> dict[str, Any]:

@@ -45,11 +45,11 @@ def _definitions(plugin: str, cwd: str) -> "Iterator[Path]":
     from workbench.agents.claude_code.folders import homes
     from workbench.agents.claude_code.plugins import enabled_plugins
 
-    here = Path(os.path.abspath(cwd))
+    here = os.path.abspath(cwd)
     user, *projects = homes(here)
-    sources = [home / "agents" for home in (*projects, user)]
+    sources = [os.path.join(home, "agents") for home in (*projects, user)]
     if plugin:
         owners = (one for one in enabled_plugins(here) if one.name.partition("@")[0] == plugin)
-        sources = [path for one in owners for path in one.paths("agents") or [one.folder / "agents"]]
-    for source in sources:
+        sources = [path for one in owners for path in one.paths("agents") or [one.path_to("agents")]]
+    for source in map(Path, sources):
         yield from filter(Path.is_file, sorted(source.rglob("*.md")) if source.is_dir() else [source])

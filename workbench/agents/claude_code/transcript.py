@@ -24,7 +24,7 @@ _NOT_A_PROMPT = ("<local-command-", "<system-reminder>", "<bash-stdout>", "<bash
 
 def transcripts(folder: Path | None) -> list[Path]:
     """Subagents' files go with their conversation's."""
-    top = folder or claude_home() / "projects"
+    top = folder or Path(claude_home("projects"))
     files = (file for file in top.rglob("*.jsonl") if "subagents" not in file.relative_to(top).parts)
     return sorted(file for file in files if file.is_file())
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
 
+    from workbench.base.files import StrPath
     from workbench.skills.roots import Root
 
 
@@ -22,7 +23,7 @@ class OpenCode(PackagedAgent):
     def home(self) -> str:
         return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode")
 
-    def skill_folders(self, cwd: "Path") -> "list[Root]":
+    def skill_folders(self, cwd: "StrPath") -> "list[Root]":
         from workbench.skills.roots import Root
 
         return [*super().skill_folders(cwd), Root(os.path.join(os.path.expanduser("~"), ".opencode", "skills"))]

@@ -87,7 +87,7 @@ def _switched(switch: str, skill: str | None, is_on: bool) -> dict[str, Any]:
     own = [entry for entry in off if fold(entry) in names or (not skill and _is_folder(entry, root))]
     others_off = [entry for entry in off if entry not in own]
     # Two repositories may share a name, so an exception goes by its path.
-    exception = skill or str(main_checkout("."))
+    exception = skill or main_checkout(".")
     others_on = [entry for entry in getattr(settings, on_key) if fold(entry) != fold(exception)]
     if not is_on:
         return {off_key: [*others_off, name], on_key: others_on or None}
