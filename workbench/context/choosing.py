@@ -9,14 +9,15 @@ from workbench.context.frame import Frame, frame_for
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.served import (
-    LessonFacts,
     Served,
     always_told,
     best_attested,
     lesson_facts,
+    of_skills,
     servable_count,
     served,
     taught_with,
+    told_to_all,
 )
 from workbench.index.skills import skill_facts
 from workbench.ranking import lessons
@@ -79,7 +80,7 @@ def choose(index: Index, skill: str, task: str, budget: int) -> Choice:
     index.refresh(*(() if index.hurried else ("tree",)))
     sources = sources_for(index, index.resolve(skill))
     ranked = _ranked(index, sources, task, budget)
-    block = _Block(frame_for(index, sources.own), budget)
+    block = _Filling(frame_for(index, sources.own), budget)
     block.fill(ranked, has_task=bool(task.strip()))
     told = [one.candidate for one in ranked if one.candidate.lesson.number in block.chosen]
     close = [number for number in sources.near if sources.relations[number].basis != "similar"]
@@ -98,10 +99,15 @@ def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Rank
     fits = lessons.among(index.db, task, pages)
     scores = {number: fit.score for number, fit in fits.items()}
     for_its_work = _for_its_work(index, sources)
-    numbers = {*leaders(scores, max(FITS_READ, budget // SHORTEST_LINE)), *for_its_work}
-    numbers.update(_regardless_of_fit(index, sources, budget, has_task))
-    known = lesson_facts(index, numbers)
-    offered = _tellable(index, sources, known, fits, for_its_work) if has_task else candidates(index, sources, known)
+    fitting = leaders(scores, max(FITS_READ, budget // SHORTEST_LINE))
+    sure = {*for_its_work, *_regardless_of_fit(index, sources, budget, has_task)}
+    sure.update(number for number in fitting if fits[number].close)
+    sure.update(of_skills(index, fitting, [sources.own.number, *sources.upstream]))
+    offered = candidates(index, sources, lesson_facts(index, sure))
+    # Most of the rest fit too poorly to be told, and are not even read. The best of all is at least as good.
+    enough = LOOSE_FIT * _best_score(offered, fits)
+    if loose := [number for number in fitting if number not in sure and scores[number] >= enough]:
+        offered += candidates(index, sources, lesson_facts(index, loose))
     best = _best_score(offered, fits) or 1
     ranked = []
     for one in offered:
@@ -113,24 +119,6 @@ def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Rank
         plainly = bool(fit and fit.close and fit.shared > 2 and is_fitting)
         ranked.append(Ranked(score / 4 if one.is_disputed else score, one, is_fitting, plainly))
     return sorted(ranked, key=lambda one: (-one.score, one.candidate.lesson.number))
-
-
-def _tellable(
-    index: Index, sources: Sources, known: list[LessonFacts], fits: dict[int, Fit], for_its_work: list[int]
-) -> list[Candidate]:
-    """The candidates, less many that `_Block.fill` would pass over: other skills' lessons that fit the task poorly."""
-    kin = {place.number: place.id for place in (sources.own, *index.places(sources.upstream))}
-    sure, loose = [], []
-    for lesson in known:
-        fit = fits.get(lesson.number)
-        is_kin = lesson.skill in kin or lesson.about in kin.values()
-        if is_kin or lesson.reach == "all" or lesson.number in for_its_work or (fit and fit.close):
-            sure.append(lesson)
-        elif fit:
-            loose.append(lesson)
-    offered = candidates(index, sources, sure)
-    enough = LOOSE_FIT * _best_score(offered, fits)  # The best of all is at least as good.
-    return offered + candidates(index, sources, [lesson for lesson in loose if fits[lesson.number].score >= enough])
 
 
 def _best_score(offered: list[Candidate], fits: dict[int, Fit]) -> float:
@@ -158,7 +146,8 @@ def _for_its_work(index: Index, sources: Sources) -> list[int]:
 def _regardless_of_fit(index: Index, sources: Sources, budget: int, has_task: bool) -> Iterable[int]:
     """No more than could be told, so that a huge wiki is not read whole."""
     most = budget // SHORTEST_LINE + 1
-    yield from always_told(index, [sources.own.number, *sources.private, *sources.near, *sources.far])
+    yield from always_told(index, [sources.own.number, *sources.private])
+    yield from told_to_all(index, [*sources.near, *sources.far])
     yield from best_attested(index, sources.own.number, most)
     yield from taught_with(index, sources.private, [sources.own.number, *sources.upstream] if has_task else None, most)
     for number in sources.near:
@@ -167,7 +156,7 @@ def _regardless_of_fit(index: Index, sources: Sources, budget: int, has_task: bo
             yield from best_attested(index, number, FEW_LESSONS + 1 if has_task else most)
 
 
-class _Block:
+class _Filling:
     """The lessons chosen so far. None is ever cut."""
 
     def __init__(self, frame: Frame, budget: int) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -15,7 +14,10 @@ from workbench.base.home import file_key
 from workbench.base.settings import Settings
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
+if not TYPE_CHECKING:
+    import _sqlite3 as sqlite3  # All that `sqlite3` adds is for dates, and loading those costs a tenth of a bare start.
+else:
+    import sqlite3
     from typing import Any, Concatenate, ParamSpec, TypeVar
 
     D = TypeVar("D", bound="Database")
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 18
+VERSION = 19
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -67,8 +69,8 @@ CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, 
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
     at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
 CREATE TABLE held AS SELECT *, 0 AS overtaken FROM lessons;
-CREATE INDEX lessons_by_skill ON lessons (skill);
-CREATE INDEX lessons_always_told ON lessons (skill) WHERE reach != '' OR retaught;
+CREATE INDEX lessons_by_skill ON lessons (skill, number, project, promoted);
+CREATE INDEX lessons_always_told ON lessons (skill, reach) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
 CREATE TABLE pages (number INTEGER PRIMARY KEY, scope TEXT, folder TEXT UNIQUE);
 """
@@ -104,7 +106,7 @@ def listed(numbers: Iterable[int]) -> str:
 class Database:
     """One connection, opened on first use. `identity` is whatever makes one index differ from another.
 
-    It `is_brief` in a process that asks one question and ends.
+    It `is_brief` in a process that ends within a moment, so that all it asks counts as one query.
     """
 
     def __init__(self, settings: Settings, identity: str, patience: float, is_brief: bool = False) -> None:
@@ -135,8 +137,8 @@ class Database:
             yield lambda done: tell(done, total)
 
     def once(self, subject: str, work: Callable[[], R]) -> R:
-        """For what lies outside the index: it is worked out once in a query, and afresh for the next."""
-        if not self.depth:
+        """It is worked out once in a query, and afresh for the next, or when the index has been written to."""
+        if not (self.depth or self.is_brief):
             return work()
         if subject not in self._worked_out:
             self._worked_out[subject] = work()
@@ -152,11 +154,12 @@ class Database:
         db.execute("BEGIN IMMEDIATE")
         with db:
             yield db
+        self._worked_out = {}
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        self._connection = None
+        self._connection, self._worked_out = None, {}
 
     def recover(self, error: sqlite3.Error) -> None:
         """A damaged file is thrown away. One that is busy or cannot be written is left, and memory stands in.
@@ -287,7 +290,7 @@ def healing(query: Callable[Concatenate[D, P], R]) -> Callable[Concatenate[D, P]
             return query(index, *args, **kwargs)
         finally:
             index.depth -= 1
-            if not index.depth:
+            if not (index.depth or index.is_brief):
                 index._worked_out = {}
 
     return attempt

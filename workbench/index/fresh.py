@@ -158,6 +158,9 @@ class Index(Database):
     @healing
     def find(self, name: str) -> list[Place]:
         """The skills that `name` could mean: an id, else a folder's name or path, else a declared name."""
+        return self.once(f"skill {name}", lambda: self._look_for(name)) or self._look_for(name)
+
+    def _look_for(self, name: str) -> list[Place]:
         key = fold(name.rstrip("/\\"))
         self._refresh_tree("shelves")
         found = self._named(name, key)

@@ -129,11 +129,24 @@ def always_told(index: Index, pages: list[int]) -> list[int]:
     return index.column(f"SELECT number FROM lessons WHERE skill IN {listed(pages)} AND (reach != '' OR retaught)")
 
 
+def told_to_all(index: Index, pages: list[int]) -> list[int]:
+    """The numbers of these pages' lessons that are for every skill."""
+    condition = "(reach != '' OR retaught) AND reach = 'all'"  # The first half lets SQLite use its index of them.
+    return index.column(f"SELECT number FROM lessons WHERE skill IN {listed(pages)} AND {condition}")
+
+
 def taught_with(index: Index, pages: list[int], skills: list[int] | None, limit: int) -> list[int]:
     """The numbers of these private pages' latest lessons that were learned with one of `skills`, or with any."""
     about = "" if skills is None else f"AND about IN (SELECT id FROM skills WHERE number IN {listed(skills)})"
     query = f"SELECT number FROM lessons WHERE skill IN {listed(pages)} {about} ORDER BY at DESC LIMIT ?"
     return index.column(query, min(2 * limit, 10**9))
+
+
+def of_skills(index: Index, numbers: list[int], skills: list[int]) -> list[int]:
+    """Those of these lessons that are on the page of one of `skills`, or were learned with it."""
+    about = f"about IN (SELECT id FROM skills WHERE number IN {listed(skills)})"
+    query = f"SELECT number FROM lessons WHERE number IN {listed(numbers)} AND (+skill IN {listed(skills)} OR {about})"
+    return index.column(query)
 
 
 def overridden(index: Index, pages: list[int]) -> dict[str, int]:
@@ -248,6 +261,10 @@ def own_marked(index: Index, project: Project) -> list[tuple[int, str]]:
 def servable(index: Index, project: Project | None = None) -> tuple[str, list[str]]:
     """The condition, and its values, that keeps a project's lessons to that project."""
     project = project or index.current_project
+    return index.once(f"servable {project.key}", lambda: _servable(index, project))
+
+
+def _servable(index: Index, project: Project) -> tuple[str, list[str]]:
     names = old_names(index, project)
     pages = "SELECT number FROM pages WHERE scope = 'me' OR folder = ?"
     own = [(skill, name) for skill, name in own_marked(index, project) if name not in names]

@@ -1,22 +1,31 @@
 """Telling whether a file has changed from its stats alone."""
 
+from __future__ import annotations
+
 import os
-import sqlite3
 import time
 from collections.abc import Iterable
 
 from workbench.base.stamps import ABSENT, stamp, time_of
 from workbench.skills.locate import Place, page_in
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
 UNKNOWN = -1
 
 
 def stamp_all(paths: list[str]) -> list[int]:
-    """Most of a command's time in a large library is spent here, so the loop runs in C if it can."""
-    try:
-        return list(map(time_of, map(os.stat, paths)))
-    except OSError:
-        return list(map(stamp, paths))
+    """Most of a command's time in a large library is spent here, so the loop runs in C."""
+    stamps: list[int] = []
+    rest = map(time_of, map(os.stat, paths))
+    while len(stamps) < len(paths):
+        try:
+            stamps.extend(rest)
+        except OSError:
+            stamps.append(ABSENT)
+    return stamps
 
 
 def settled_stamp(path: str) -> int:
@@ -44,14 +53,19 @@ def source_stamps(place: Place, name: str) -> dict[str, int]:
 def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = None) -> list[tuple[int, str]]:
     """The skill and path of each watched file that is not as it was."""
     only = "" if skills is None else f" AND skill IN ({','.join(map(str, skills))})"
-    rows = db.execute("SELECT skill, path, stamp FROM watched WHERE aspect = ?" + only, (aspect,)).fetchall()
-    present = [(skill, path, known) for skill, path, known in rows if known > ABSENT]
-    now = stamp_all([path for _, path, _ in present])
-    found = [(skill, path) for (skill, path, known), value in zip(present, now, strict=True) if value != known]
-    if len(present) < len(rows):
-        others = ((skill, path, known) for skill, path, known in rows if known <= ABSENT)
-        found += [(skill, path) for skill, path, known in others if known == UNKNOWN or os.access(path, os.F_OK)]
-    return found
+    watched = f"FROM watched WHERE aspect = ?{only}"
+    # Nearly always nothing has changed, and that is told from two strings sooner than from rows.
+    query = f"SELECT CAST(group_concat(path, x'00') AS BLOB), group_concat(stamp) {watched}"
+    joined_paths, joined_stamps = db.execute(query, (aspect,)).fetchone()
+    if not joined_stamps:
+        return []
+    paths = joined_paths.decode().split("\0")
+    now = stamp_all(paths)
+    if ",".join(map(str, now)) == joined_stamps:
+        return []
+    by_path = dict(zip(paths, now, strict=True))
+    rows = db.execute(f"SELECT skill, path, stamp {watched}", (aspect,))
+    return [(skill, path) for skill, path, known in rows if by_path.get(path) != known]
 
 
 def watch(db: sqlite3.Connection, aspect: str, skill: int, stamps: dict[str, int]) -> None:

@@ -1,6 +1,7 @@
 """How well each lesson fits a text. A lesson is known by its own words and by those of the runs that taught it."""
 
-import sqlite3
+from __future__ import annotations
+
 from collections import Counter
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -9,9 +10,13 @@ from workbench.base.tuples import NamedTuple
 from workbench.ranking.postings import Postings, all_of, leaders, rarity
 from workbench.ranking.words import PATH_MARK, ends, path_terms, telling, terms, weight, words
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
 MAX_TEXT, MAX_ORIGIN_TERMS = 8000, 200
 # Up to READ_WHOLE lessons are all scored. Of more, the text's rarer terms pick the CANDIDATES that are.
-READ_WHOLE, CANDIDATES, MAX_LOOKED_UP, BUDGET = 400, 150, 80, 10_000
+READ_WHOLE, CANDIDATES, MAX_LOOKED_UP, BUDGET = 1000, 150, 80, 10_000
 MAX_GLANCE, RARE = 300, 100
 IN_ORIGIN, IN_BOTH, IN_PATH = 0.8, 1.3, 1.25
 
@@ -69,10 +74,12 @@ def own_terms(db: sqlite3.Connection, numbers: list[int]) -> dict[int, list[str]
 
 def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[int]:
     """Which of these skills have a lesson with the text's rare terms, best first. It reads no lesson."""
-    postings, votes = Postings(db, "lesson_terms"), dict[int, float]()
     wanted = sorted(telling(words(ends(text, MAX_GLANCE))))
-    counts = {term: len(postings.holders(all_of([term]), RARE + 1)) for term in wanted}  # No further than matters.
-    postings.tally(votes, {term: 1 / n for term, n in counts.items() if 0 < n <= RARE}, 10 * RARE)
+    votes, left = dict[int, float](), 10 * RARE
+    for holders in sorted(Postings(db, "lesson_terms").of_rare_terms(wanted, RARE), key=len):
+        left -= len(holders)
+        for number in holders if left >= 0 else ():
+            votes[number] = votes.get(number, 0) + 1 / len(holders)
     query = f"""SELECT number, skill FROM lessons WHERE number IN ({",".join(map(str, votes))})
         AND +skill IN ({",".join(map(str, skills))})"""
     owners = dict(db.execute(query))

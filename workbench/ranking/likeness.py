@@ -6,7 +6,6 @@ import marshal
 import math
 import os
 import re
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -20,6 +19,7 @@ from workbench.skills.locate import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from workbench.ranking.postings import Key
 
 GIST_TERMS, GIST_PAIRS = 150, 120

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import math
-import sqlite3
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from typing import TypeVar
 
     Key = TypeVar("Key")
@@ -51,6 +52,14 @@ class Postings:
             found = self.db.execute(query, (expression + self._within, min(limit, sys.maxsize))).fetchone()[0]
             self._holders[expression, limit] = list(map(int, found.split(","))) if found else []
         return self._holders[expression, limit]
+
+    def of_rare_terms(self, terms: Iterable[str], most: int) -> list[list[int]]:
+        """The holders of each of these terms that at `most` so many rows hold."""
+        holders = f"SELECT rowid FROM {self.table}(wanted.value) LIMIT ?1 + 1"
+        if_rare = f"SELECT CASE WHEN count(*) <= ?1 THEN group_concat(rowid) END FROM ({holders})"
+        phrases = json.dumps([all_of([term]) for term in terms])
+        rows = self.db.execute(f"SELECT ({if_rare}) FROM json_each(?2) AS wanted", (most, phrases))
+        return [list(map(int, found.split(","))) for (found,) in rows if found]
 
     def tally(self, votes: dict[int, float], weights: Mapping[str, float], budget: int) -> None:
         """Give each row the weights of its terms, rarest term first, until `budget` entries have been read.

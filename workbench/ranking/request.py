@@ -1,7 +1,8 @@
 """A request, prepared once to be compared with many skills."""
 
+from __future__ import annotations
+
 import math
-import sqlite3
 from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
@@ -24,6 +25,10 @@ from workbench.ranking.words import (
     weight,
     words,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 MAX_TEXT, MAX_TERMS, MAX_PHRASES = 3000, 150, 48
 # In a longer request, what lies between the opening and the close is mostly pasted material.

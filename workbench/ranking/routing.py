@@ -3,9 +3,10 @@
 A score is built from shares of the request that a skill accounts for, so it means about the same in any library.
 """
 
+from __future__ import annotations
+
 import math
 import re
-import sqlite3
 from collections.abc import Callable
 from itertools import islice
 from operator import mul
@@ -16,6 +17,10 @@ from workbench.ranking.request import Request
 from workbench.ranking.skills import PastRequests, Profile, merged, norm, read_profile
 from workbench.ranking.topics import with_kin
 from workbench.ranking.words import weight, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 CANDIDATES = 24
 # What the words and the phrases of the whole text add to the head's cosine.

@@ -1,10 +1,11 @@
 """What is kept about each skill for ranking: its head (name, description, triggers, cues), body and requests."""
 
+from __future__ import annotations
+
 import marshal
 import math
 import os
 import re
-import sqlite3
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from workbench.ranking.words import ends, flow, sayings, terms, verbatim, weight
 from workbench.skills.locate import Place
 
 if TYPE_CHECKING:
+    import sqlite3
     from workbench.skills.records import Skill
 
 MAX_HEAD, MAX_BODY, MAX_TRIGGERS = 4000, 20_000, 200

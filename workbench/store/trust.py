@@ -23,14 +23,13 @@ _RUNS_NOTED = 5
 
 def may_speak(speaker: Place, listener: Place, settings: Settings) -> bool:
     """Whether the lessons in `speaker`'s wiki may be told in a run of `listener`."""
-    return bool(speakers([speaker], listener, settings))
+    is_trusted = speaker.scope or speaker.plugin or not is_foreign(speaker.root, listener)
+    return bool(is_trusted) or was_run_here(speaker, settings)
 
 
-def speakers(places: list[Place], listener: Place, settings: Settings) -> list[Place]:
-    """Those of them that `may_speak`."""
-    libraries = {place.root for place in places if not place.scope} - {listener.root}
-    foreign = {root for root in libraries if (found := repository_of(root)) and found != repository_of(listener.root)}
-    return [place for place in places if place.root not in foreign or place.plugin or was_run_here(place, settings)]
+def is_foreign(library: str, listener: Place) -> bool:
+    """Whether it came with a repository that is not the listener's."""
+    return library != listener.root and repository_of(library) not in ("", repository_of(listener.root))
 
 
 def was_run_here(place: Place, settings: Settings) -> bool:
