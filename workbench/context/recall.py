@@ -14,8 +14,7 @@ from io import BufferedReader
 from workbench.base.stamps import stamp
 from workbench.base.text import utf16_length
 
-FORMAT = 3
-SHELVES = 64
+FORMAT = 4
 _UNREADABLE = (OSError, ValueError, EOFError, TypeError)
 AT_A_TIME = 3
 MAX_READ = 2000
@@ -43,9 +42,8 @@ class Recalled:
 class Reserve:
     """`entries` has a line for each lesson, best first: its ref, heading, line and plain words, with tabs between.
 
-    `postings` has a line for each term, on its `shelf_of`: the term, a tab, and the numbers of the entries that hold
-    it. `watched` has the stamps of the files that it was made from, and `pages` their numbers. The texts stay in
-    UTF-8, since to decode them would take longer than to search them.
+    `concordance` is of the entries' terms. `watched` has the stamps of the files that it was made from, and `pages`
+    their numbers. The entries stay in UTF-8, since to decode them would take longer than to search them.
     """
 
     def __init__(
@@ -55,13 +53,13 @@ class Reserve:
         opening: str,
         closing: str,
         entries: bytes,
-        postings: list[bytes],
+        concordance: list[bytes],
     ) -> None:
         self.pages, self.watched, self.opening, self.closing = pages, watched, opening, closing
-        self.entries, self.postings = entries, postings
+        self.entries, self.concordance = entries, concordance
 
     def as_bytes(self) -> bytes:
-        head, body = (FORMAT, self.pages, self.watched), (self.opening, self.closing, self.entries, self.postings)
+        head, body = (FORMAT, self.pages, self.watched), (self.opening, self.closing, self.entries, self.concordance)
         return marshal.dumps(head) + marshal.dumps(body)
 
     def recall(self, told: set[str], room: int, prompt: str = "", command: str = "", error: str = "") -> Recalled:
@@ -102,13 +100,13 @@ class Reserve:
 
     def _by_words(self, text: str, enough: float) -> dict[int, float]:
         """A lesson must share more with a long text than with a short one, since more is shared by chance."""
+        from workbench.ranking.concordance import Lookup
         from workbench.ranking.words import SMALL_TALK, ends, telling, weight, words
 
         terms = telling(words(ends(text, MAX_READ)))
         wanted = [term for term in terms if len(term) > 1 and weight(term) == 1 and f" {term} " not in SMALL_TALK]
         scores: dict[int, float] = {}
-        for term in wanted:
-            holders = self._holders(term)
+        for holders in map(list, Lookup(wanted).holders_in(self.concordance).values()):
             for number in holders:
                 scores[number] = scores.get(number, 0) + math.log(self._size / len(holders), self._size)
         allowance = max(len(wanted) / 8, 0.1) ** 0.3
@@ -123,10 +121,6 @@ class Reserve:
         """With a few imagined lessons, so that rarity means something in a small library."""
         return len(self._lines) + 19
 
-    def _holders(self, term: str) -> list[int]:
-        _, is_known, rest = self.postings[shelf_of(term)].partition(f"\n{term}\t".encode())
-        return list(map(int, rest[: rest.index(b"\n")].split())) if is_known else []
-
     def _by_names(self, names: set[str]) -> set[int]:
         """The lessons that have one of these, letter for letter."""
         found: set[int] = set()
@@ -136,11 +130,6 @@ class Reserve:
                 holders = [number for number, entry in entries if name in entry.rpartition(b"\t")[2]]
                 found.update(holders if len(holders) <= MAX_HOLDERS else ())
         return found
-
-
-def shelf_of(term: str) -> int:
-    """Only one shelf is searched for a term."""
-    return (ord(term[0]) + len(term)) % SHELVES
 
 
 def is_too_soon(recalls: int, commands: int) -> bool:

@@ -10,7 +10,7 @@ from workbench.base.tuples import NamedTuple
 from workbench.context.candidates import candidates
 from workbench.context.choosing import Context
 from workbench.context.frame import frame_for
-from workbench.context.recall import SHELVES, Reserve, plain_words, read_reserve, reserved_pages, shelf_of
+from workbench.context.recall import Reserve, plain_words, read_reserve, reserved_pages
 from workbench.context.sources import Sources, sources_for
 from workbench.index import Index, healing
 from workbench.index.database import RESERVES
@@ -87,17 +87,12 @@ def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
         numbers += best_attested(index, page, (MAX_LESSONS - len(numbers)) * 2 // 3)
     offered = [one for one in candidates(index, sources, lesson_facts(index, numbers)) if not one.is_disputed]
     offered.sort(key=lambda one: -one.nearness * one.standing)
-    frame, cues, terms = frame_for(index, sources.own), cues_of(index, numbers), lessons.own_terms(index.db, numbers)
-    entries, holders = [], dict[str, list[str]]()
-    for position, one in enumerate(offered):
+    frame, cues = frame_for(index, sources.own), cues_of(index, numbers)
+    entries = []
+    for one in offered:
         said = [one.lesson.text, *cues.get(one.lesson.number, ())]
         plain = " | ".join(" ".join(plain_words(text)) for text in said)
         fields = (one_line(one.ref), frame.heading(one).strip(), frame.line(one).strip(), f" {plain} ")
         entries.append("\t".join(fields))
-        for term in terms[one.lesson.number]:
-            holders.setdefault(term, []).append(str(position))
-    shelves: list[list[str]] = [[] for _ in range(SHELVES)]
-    for term, positions in holders.items():
-        shelves[shelf_of(term)].append(f"{term}\t{' '.join(positions)}\n")
-    texts = ("\n".join(entries).encode(), ["".join(["\n", *shelf]).encode() for shelf in shelves])
+    texts = ("\n".join(entries).encode(), lessons.concordance_for(index.db, [one.lesson.number for one in offered]))
     return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, *texts)

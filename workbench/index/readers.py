@@ -130,6 +130,7 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
             text = f"{row[6]} {row[7]}".strip()
             origin = "\n".join(origins[run] for run in telling)
             lessons.put(db, added.lastrowid or 0, place.number, text, row[-1], origin)
+    lessons.put_page(db, place.number)
     return stamps, problems
 
 

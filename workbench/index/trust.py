@@ -13,6 +13,6 @@ def heard_by(index: Index, listener: Place, numbers: Iterable[int]) -> set[int]:
     asked = set(numbers)
     doubted = []
     for root in index.column(f"SELECT DISTINCT root FROM skills WHERE number IN {listed(asked)} AND plugin = ''"):
-        if index.once(f"foreign {root} {listener.root}", lambda root=root: is_foreign(root, listener)):
+        if is_foreign(root, listener):
             doubted += index.column(f"SELECT number FROM skills WHERE number IN {listed(asked)} AND root = ?", root)
     return asked - {place.number for place in index.places(doubted) if not was_run_here(place, index.settings)}

@@ -4,11 +4,11 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 """
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 7
+VERSION = 8
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 # The tables with a row for each skill, and the full-text ones with their columns.
-SKILL_TABLES = ("profiles", "histories", "gists")
+SKILL_TABLES = ("profiles", "histories", "gists", "concordances")
 TERM_TABLES = {"head_terms": "terms", "body_terms": "terms", "gist_terms": "terms", "lesson_terms": "text, origin"}
 
 # Statements end in a semicolon and a newline.
@@ -16,6 +16,7 @@ SCHEMA = f"""
 CREATE TABLE profiles (skill INTEGER PRIMARY KEY, facts BLOB, flow TEXT);
 CREATE TABLE gists (skill INTEGER PRIMARY KEY, name_words TEXT, gist BLOB, spellings BLOB);
 CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB, cues BLOB);
+CREATE TABLE concordances (skill INTEGER PRIMARY KEY, lessons INT, page BLOB);
 CREATE VIRTUAL TABLE head_terms USING fts5 (terms, detail = none, {_TERMS});
 CREATE VIRTUAL TABLE body_terms USING fts5 (terms, detail = none, {_TERMS});
 CREATE VIRTUAL TABLE gist_terms USING fts5 (terms, detail = none, {_TERMS});

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import marshal
 from collections import Counter
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, islice
 
 from workbench.base.tuples import NamedTuple
+from workbench.ranking.concordance import Concordance, Lookup, concordance_of
 from workbench.ranking.postings import Postings, all_of, leaders, rarity
 from workbench.ranking.words import PATH_MARK, ends, path_terms, telling, terms, weight, words
 
@@ -37,6 +39,17 @@ class Met(NamedTuple):
     sizes: dict[int, int]
 
 
+class PageTerms(NamedTuple):
+    """A page's lessons, in the order of their numbers. The concordance has their texts, and then each distinct origin.
+
+    `origins` has the position there of each lesson's origin, and `sizes` how many terms it has in all.
+    """
+
+    concordance: Concordance
+    origins: list[int]
+    sizes: list[int]
+
+
 def put(db: sqlite3.Connection, number: int, skill: int, text: str, cues: str, origin: str) -> None:
     """`cues` count as its own words. `origin` is the input and the file paths of the runs that taught the lesson."""
     row = (number, " ".join(dict.fromkeys(_terms(text) + _terms(cues))), f"{_owner(skill)} {_origin_terms(origin)}")
@@ -45,6 +58,23 @@ def put(db: sqlite3.Connection, number: int, skill: int, text: str, cues: str, o
 
 def drop(db: sqlite3.Connection, number: int) -> None:
     Postings(db, "lesson_terms").drop(number)
+
+
+def put_page(db: sqlite3.Connection, skill: int) -> None:
+    """Called once the page's lessons have been put and dropped. Of one too long to read whole, only that is kept."""
+    numbers = [n for (n,) in db.execute("SELECT number FROM lessons WHERE skill = ? LIMIT ?", (skill, READ_WHOLE + 1))]
+    if not numbers:
+        db.execute("DELETE FROM concordances WHERE skill = ?", (skill,))
+        return
+    page = marshal.dumps(tuple(_page_terms(db, sorted(numbers)))) if len(numbers) <= READ_WHOLE else None
+    db.execute("REPLACE INTO concordances VALUES (?, ?, ?)", (skill, len(numbers), page))
+
+
+def _page_terms(db: sqlite3.Connection, numbers: list[int]) -> PageTerms:
+    texts, origins = zip(*_terms_of(db, numbers).values(), strict=True)
+    positions = {origin: len(texts) + n for n, origin in enumerate(dict.fromkeys(origins))}
+    sizes = [len(text.split()) + len(origin.split()) for text, origin in zip(texts, origins, strict=True)]
+    return PageTerms(concordance_of([*texts, *positions]), [positions[origin] for origin in origins], sizes)
 
 
 def fit(db: sqlite3.Connection, text: str, skills: list[int] | None, limit: int) -> dict[int, float]:
@@ -61,15 +91,14 @@ def among(db: sqlite3.Connection, text: str, skills: list[int]) -> dict[int, Fit
     """
     text = ends(text, MAX_TEXT)
     wanted = _terms(text)
-    met = _met(db, _worth_reading(db, wanted, skills) if wanted else [], set(wanted))
+    met = _met_on_pages(db, wanted, skills if wanted else [])
     holders = Counter(chain.from_iterable(map(set.union, met.in_text.values(), met.in_origin.values())))
     return _scored(met, {term: _weight(term) * rarity(n, len(met.sizes)) ** 0.5 for term, n in holders.items()}, text)
 
 
-def own_terms(db: sqlite3.Connection, numbers: list[int]) -> dict[int, list[str]]:
-    """Those of each lesson's text and cues."""
-    rows = db.execute(f"SELECT rowid, text FROM lesson_terms WHERE rowid IN ({','.join(map(str, numbers))})")
-    return {number: text.split() for number, text in rows}
+def concordance_for(db: sqlite3.Connection, numbers: list[int]) -> Concordance:
+    """Of these lessons' texts and cues."""
+    return concordance_of(text for text, _ in _terms_of(db, numbers).values())
 
 
 def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[int]:
@@ -86,27 +115,31 @@ def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[
     return list(dict.fromkeys(owners[number] for number in leaders(votes) if number in owners))
 
 
-def _worth_reading(db: sqlite3.Connection, wanted: list[str], skills: list[int]) -> list[int]:
-    numbers: list[int] = []
-    crowded = []
+def _met_on_pages(db: sqlite3.Connection, wanted: list[str], skills: list[int]) -> Met:
+    met, lookup, crowded = Met({}, {}, {}), Lookup(wanted), []
+    # One statement gives a page and its lessons' numbers, since another process may change both between two.
+    numbers = "SELECT group_concat(number) FROM lessons WHERE skill = ?1"
+    query = f"SELECT page, ({numbers}) FROM concordances WHERE skill = ?1 AND lessons <= ?2"
     for skill in skills:
-        room = READ_WHOLE - len(numbers)
-        rows = db.execute("SELECT number FROM lessons WHERE skill = ? LIMIT ?", (skill, room + 1)).fetchall()
-        if len(rows) <= room:
-            numbers += [number for (number,) in rows]
-        else:
+        if row := db.execute(query, (skill, READ_WHOLE - len(met.sizes))).fetchone():
+            stored, joined = row
+            _meet_page(met, PageTerms._make(marshal.loads(stored)), sorted(map(int, joined.split(","))), lookup)
+        elif db.execute("SELECT 1 FROM concordances WHERE skill = ?", (skill,)).fetchone():
             crowded.append(skill)
     for group in ([skill for skill in crowded if skill == skills[0]], [s for s in crowded if s != skills[0]]):
         if group:
             postings = Postings(db, "lesson_terms", within=[_owner(skill) for skill in group])
-            numbers += _voted(postings, _rarities(db, postings, wanted[: MAX_LOOKED_UP // 2]), CANDIDATES)
-    return numbers
+            weights = _rarities(db, postings, wanted[: MAX_LOOKED_UP // 2])
+            _meet_lessons(db, met, _voted(postings, weights, CANDIDATES), set(wanted))
+    return met
 
 
 def _everywhere(db: sqlite3.Connection, text: str, limit: int) -> dict[int, Fit]:
     text, postings = ends(text, MAX_TEXT), Postings(db, "lesson_terms")
     weights = _rarities(db, postings, _terms(text)[:MAX_LOOKED_UP])
-    return _scored(_met(db, _voted(postings, weights, max(limit, CANDIDATES)), set(weights)), weights, text)
+    met = Met({}, {}, {})
+    _meet_lessons(db, met, _voted(postings, weights, max(limit, CANDIDATES)), set(weights))
+    return _scored(met, weights, text)
 
 
 def _rarities(db: sqlite3.Connection, postings: Postings, wanted: list[str]) -> dict[str, float]:
@@ -121,22 +154,29 @@ def _voted(postings: Postings, weights: dict[str, float], limit: int) -> list[in
     return leaders(votes, limit) + (postings.holders(f"text: ({all_of(weights)})", limit) if weights else [])
 
 
-def _met(db: sqlite3.Connection, numbers: list[int], wanted: set[str]) -> Met:
-    @cache  # The lessons that one run taught share their origin.
-    def read_origin(origin: str) -> tuple[set[str], int]:
-        held = origin.split()
-        return wanted.intersection(held), len(held)
+def _meet_page(met: Met, page: PageTerms, numbers: list[int], lookup: Lookup) -> None:
+    """Add all the lessons of one page, which have these `numbers`."""
+    found: list[set[str]] = [set() for _ in range(max(page.origins) + 1)]
+    for term, positions in lookup.holders_in(page.concordance).items():
+        for position in positions:
+            found[position].add(term)
+    met.in_text.update(zip(numbers, found, strict=False))
+    met.in_origin.update(zip(numbers, map(found.__getitem__, page.origins), strict=True))
+    met.sizes.update(zip(numbers, page.sizes, strict=True))
 
-    # FTS5 keeps the rows in this plain table, which is read in half the time that its own takes.
-    query = f"SELECT id, c0, c1 FROM lesson_terms_content WHERE id IN ({','.join(map(str, numbers))})"
-    rows = {row[0]: row for row in db.execute(query)}
-    in_text, in_origin, sizes = {}, {}, {}
-    for number, text, origin in map(rows.__getitem__, numbers):
-        own = text.split()
-        in_text[number] = wanted.intersection(own)
-        in_origin[number], origin_size = read_origin(origin)
-        sizes[number] = len(own) + origin_size
-    return Met(in_text, in_origin, sizes)
+
+def _meet_lessons(db: sqlite3.Connection, met: Met, numbers: list[int], wanted: set[str]) -> None:
+    for number, (text, origin) in _terms_of(db, numbers).items():
+        own, of_origin = text.split(), origin.split()
+        met.in_text[number], met.in_origin[number] = wanted.intersection(own), wanted.intersection(of_origin)
+        met.sizes[number] = len(own) + len(of_origin)
+
+
+def _terms_of(db: sqlite3.Connection, numbers: list[int]) -> dict[int, tuple[str, str]]:
+    """Those of each lesson's text and of its origin, in the order asked. A lesson that has just gone has none."""
+    query = f"SELECT rowid, text, origin FROM lesson_terms WHERE rowid IN ({','.join(map(str, numbers))})"
+    found = {number: (text, origin) for number, text, origin in db.execute(query)}
+    return {number: found.get(number, ("", "")) for number in numbers}
 
 
 def _scored(met: Met, weights: dict[str, float], text: str) -> dict[int, Fit]:

@@ -20,6 +20,7 @@ from workbench.skills.locate import Place
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+
     from workbench.ranking.postings import Key
 
 GIST_TERMS, GIST_PAIRS = 150, 120

@@ -19,6 +19,7 @@ from workbench.skills.locate import Place
 
 if TYPE_CHECKING:
     import sqlite3
+
     from workbench.skills.records import Skill
 
 MAX_HEAD, MAX_BODY, MAX_TRIGGERS = 4000, 20_000, 200
@@ -63,7 +64,7 @@ class Profile(NamedTuple):
     cues: dict[str, int]
 
 
-def put_text(db: sqlite3.Connection, place: Place, skill: "Skill") -> None:
+def put_text(db: sqlite3.Connection, place: Place, skill: Skill) -> None:
     name, description = os.path.basename(place.folder), " ".join(skill.description[:MAX_HEAD].split())
     keywords = skill.keywords[:MAX_TRIGGERS]
     triggers = {said: keyword for keyword in keywords if (said := flow(sayings(keyword)))}
