@@ -8,7 +8,7 @@ marks below, so no text can act as search syntax.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from operator import add
 from unicodedata import combining, normalize
 
@@ -48,18 +48,21 @@ SMALL_TALK = (
 )
 _VOWELS = frozenset("aeiouy")
 _SHORT_PLURALS = {"ads": "ad", "ids": "id", "prs": "pr"}
-_ASCII_SIGNS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_WITHOUT_ASCII_SIGNS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
+# Normalising does the same, but it is slow, and passes quickly over a text that needs none.
+_COMMON_WIDE_SIGNS = tuple(zip("，：；（）！？", ",:;()!?", strict=True))
 _SIGNS = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "))
 
 
 def words(text: str) -> list[str]:
     """Stems, and whole runs of unspaced script, in their order. `parseJson` gives `parsejson`, `pars` and `json`."""
-    return " ".join(map(_analysed, _runs(text))).split()
+    return list(chain.from_iterable(map(_analysed, _runs(text))))
 
 
 def verbatim(text: str) -> list[str]:
     """Every word as it is written, none dropped or stemmed."""
-    return [piece for run in _runs(text) for piece in _pieces(run)]
+    runs = _runs(text)
+    return runs if text.isascii() else [piece for run in runs for piece in _pieces(run)]
 
 
 def spellings(text: str, wanted: Iterable[str] | None = None) -> dict[str, str]:
@@ -67,9 +70,9 @@ def spellings(text: str, wanted: Iterable[str] | None = None) -> dict[str, str]:
     runs = set(verbatim(text))
     if wanted is not None:
         stems = set(wanted)
-        runs = {run for run in runs if not stems.isdisjoint(_analysed(run).split())}
+        runs = {run for run in runs if not stems.isdisjoint(_analysed(run))}
     ordered = sorted(runs, key=lambda run: (len(run), run.swapcase()), reverse=True)
-    return {found: run for run in ordered if not is_unspaced(run) for found in _analysed(run).split()}
+    return {found: run for run in ordered if not is_unspaced(run) for found in _analysed(run)}
 
 
 def sayings(text: str) -> list[str]:
@@ -79,7 +82,7 @@ def sayings(text: str) -> list[str]:
 
 def terms(found: list[str]) -> list[str]:
     """The terms of these `words`, repeats included."""
-    if max(found, default="") < "\u0e00":
+    if "".join(found).isascii():
         return found.copy()
     result: list[str] = []
     for word in found:
@@ -121,7 +124,7 @@ def flow(found: list[str]) -> str:
 
 def path_terms(text: str) -> list[str]:
     """The words of the file paths in a text, marked so that they meet only those of other paths."""
-    pieces = " ".join([piece for piece in text.split() if not piece.rstrip(".,").isalnum()])
+    pieces = " ".join([piece for piece in text.split() if "." in piece.rstrip(".") or "/" in piece or "\\" in piece])
     paths = [part for part in re.findall(r"[-./\\0-9A-Z_a-z]{4,}", pieces) if _is_path(part.rstrip("."))]
     return [PATH_MARK + word for word in words(" ".join(paths))]
 
@@ -159,10 +162,18 @@ def is_unspaced(word: str) -> bool:
 
 
 def _runs(text: str) -> list[str]:
-    text = normalize("NFKC", text)
-    for sign, word in _SIGNS:
-        text = text.replace(sign, word)
-    return text.translate(_ASCII_SIGNS).split() if text.isascii() else re.findall(r"[^\W_]+", text)
+    """What stands between spaces and ASCII signs."""
+    if not text.isascii():
+        text = normalize("NFKC", _replaced(text, _COMMON_WIDE_SIGNS))
+    if "+" in text or "#" in text:
+        text = _replaced(text, _SIGNS)
+    return text.encode("utf-8", "replace").translate(_WITHOUT_ASCII_SIGNS).decode().split()
+
+
+def _replaced(text: str, changes: Iterable[tuple[str, str]]) -> str:
+    for old, new in changes:
+        text = text.replace(old, new)
+    return text
 
 
 def _is_path(part: str) -> bool:
@@ -174,21 +185,23 @@ def _is_path(part: str) -> bool:
 
 
 def _pieces(run: str) -> list[str]:
-    """A run of letters, cut where the script changes."""
-    if run.isascii() or min(run) >= "\u2e80":
+    """The letters and digits in a run, cut at other signs and where the script changes."""
+    if run.isascii():
         return [run]
-    return ["".join(piece) for _, piece in groupby(run, is_unspaced)]
+    if not run.isalnum():
+        return [piece for letters in re.findall(r"[^\W_]+", run) for piece in _pieces(letters)]
+    return [run] if min(run) >= "\u2e80" else ["".join(piece) for _, piece in groupby(run, is_unspaced)]
 
 
-@lru_cache(maxsize=1 << 16)
-def _analysed(run: str) -> str:
+@lru_cache(maxsize=1 << 17)
+def _analysed(run: str) -> tuple[str, ...]:
     found = []
     for piece in _pieces(run):
         if is_unspaced(piece):
             found.append(piece)
         elif len(piece) <= _LONGEST_WORD:
             found += [stem(word) for word in _spellings(piece) if word not in GLUE]
-    return " ".join(found)
+    return tuple(found)
 
 
 def _spellings(word: str) -> list[str]:

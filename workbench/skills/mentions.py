@@ -64,9 +64,12 @@ def mentioned_names(text: str) -> set[str]:
     found = {*re.findall(_IN_DESCRIPTION, text.partition("\n\n")[0]), *_listed(lines), *_tabled(lines)}
     found.update(re.sub(r"(?i)^(\.\./)++|/skill(\.md)?$", "", target) for _, target in wikilinks(text))
     lowered = [(line.text, line.text.lower()) for line in lines]
+    with_signs = {
+        signs: "\n".join([line for line, lower in lowered if signs[0] in lower or signs[-1] in lower])
+        for signs in dict(_FORMS)
+    }
     for signs, form in _FORMS:
-        wanted = "\n".join(line for line, lower in lowered if signs[0] in lower or signs[-1] in lower)
-        found.update(re.findall(form, wanted, re.MULTILINE))
+        found.update(re.findall(form, with_signs[signs], re.MULTILINE))
     return {fold(name) for name in found}
 
 

@@ -43,6 +43,9 @@ _KEY_IDS = {
 # These end no ordinary word, so they count even when glued to one.
 _UNMISTAKABLE = ("sk-ant-", "ghp_", "github_pat_", "glpat-", "xoxb-")
 _MARKS = (*_UNMISTAKABLE, *_PREFIXES, *_SHAPES, *_KEY_IDS)
+# A text's shape has an x for each character that a key may hold, and a space for any other.
+_AS_SHAPE = bytes(ord("x" if chr(code).isalnum() or chr(code) in "_.:/+=-" else " ") for code in range(256))
+_SHORTEST_WORD = b"x" * 16
 # A key starts a word, or follows an escape: \n, %20 or a terminal colour.
 _START = r"(?a)(?:(?<![^\W_])(?<!\w\+)|(?<=\\[nrt])|(?<=%\w\w)|(?<=\dm))"
 _KEY_BODY = r"([\w-]++(?:\.[\w-]{16,}+)*+=*+)"
@@ -58,12 +61,25 @@ _LONGEST_PRIVATE_KEY = 20_000
 
 def vendor_keys(text: str) -> Iterator[Spot]:
     """API keys, access key ids and JWTs."""
-    for word in re.finditer(r"(?a)(?<![\w.:/+=-])[\w.:/+=-]{16,}", text):
-        chars = word[0]
-        for mark in filter(chars.__contains__, _MARKS):
-            yield from _keys_marked(mark, text, *word.span())
-        if len(chars) > 48 and "." in chars:
-            yield from (Spot("API key", *key.span()) for key in _matches(_DOTTED, text, *word.span()))
+    words = _long_words(text)
+    together = " ".join({text[start:end] for start, end in words})
+    marks = [mark for mark in _MARKS if mark in together] if words else []
+    for start, end in words:
+        word = text[start:end]
+        for mark in filter(word.__contains__, marks):
+            yield from _keys_marked(mark, text, start, end)
+        if len(word) > 48 and "." in word:
+            yield from (Spot("API key", *key.span()) for key in _matches(_DOTTED, text, start, end))
+
+
+def _long_words(text: str) -> list[tuple[int, int]]:
+    """Where there is room for a key. A pattern would try each letter of each word, and take ten times as long."""
+    shape = text.encode("ascii", "replace").translate(_AS_SHAPE) + b" "
+    words, end = [], 0
+    while (start := shape.find(_SHORTEST_WORD, end)) >= 0:
+        end = shape.find(b" ", start)
+        words.append((start, end))
+    return words
 
 
 def _keys_marked(mark: str, text: str, start: int, end: int) -> Iterator[Spot]:

@@ -13,6 +13,8 @@ _NOBODY = frozenset(
 )
 _FILE_TYPES = frozenset("png jpg jpeg gif svg webp js ts css json md yaml yml service".split())
 
+# Each of the numbers below has these, and a date has not.
+_TEN_DIGITS = r"[0-9](?:[ ().-]{0,2}[0-9]){9}"
 # A number counts only when it stands alone, and not inside a hash, a decimal, a path or an id.
 _ALONE = r"(?a)(?<![\w./+#-])(?:{})(?![\w/]|[.-]\w)"
 _PHONE = (
@@ -38,7 +40,7 @@ def _personal_data(text: str) -> Iterator[Spot]:
     for email in re.finditer(_EMAIL, text) if "@" in text else ():
         if _is_a_persons(email, text):
             yield Spot("e-mail address", *email.span())
-    if not re.search(r"[0-9](?:[ ().-]{0,2}[0-9]){7}", text):
+    if not re.search(_TEN_DIGITS, text):
         return
     for kind, pattern, is_valid in (
         ("Chinese id number", _CHINESE_ID, _has_id_check_digit),

@@ -175,13 +175,12 @@ _PLACES = (
     _Place("password", "auth", r"""auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']"""),
     _Place("password", ".login(", r"""\.login\([^,\n]{1,100}, ?["']([^"'\n]{1,200})["']"""),
 )
+_BY_CUE = [(place.cue, place) for place in _PLACES]
 
 
 def placed_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
-    for kind, cue, pattern, holds_secret in _PLACES:
-        if cue not in lower:
-            continue
+    for kind, _, pattern, holds_secret in [place for cue, place in _BY_CUE if cue in lower]:
         for match in re.finditer(pattern, lower, re.ASCII):
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]

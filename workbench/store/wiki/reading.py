@@ -99,12 +99,12 @@ def _is_complete(lines: list[str], first: int, last: int) -> bool:
 
 def _record(lines: list[str], first: int, last: int) -> WrittenLesson | None:
     lead = lead_of(lines[first])
-    rest = (line.lstrip(" \t>") if ">" in lead else line for line in lines[first + 1 : last + 1])
+    rest = [line.lstrip(" \t>") if ">" in lead else line for line in lines[first + 1 : last + 1]]
     item = "\n".join(filter(None, map(str.strip, [lines[first][len(lead) :], *rest])))
     if not lead and (_stands_alone(item) or re.search(rf"(?<![\\`])(?:{_COMMENT_EDGE})", item)):
         return None
-    marks = [mark for mark in _marks().finditer(" " + item.replace("\n", " ")) if not mark["code"]]
-    if not marks or "retracted" in (fields := read_fields(" ".join(mark["fields"] or "" for mark in marks))):
+    marks = [mark for mark in _marks().finditer(" " + item.replace("\n", " ")) if mark[0][0] != "`"]
+    if not marks or "retracted" in (fields := read_fields(" ".join([mark["fields"] or "" for mark in marks]))):
         return None
     item = f" {item}"
     after = item[marks[-1].end() :]
@@ -122,7 +122,7 @@ def _record(lines: list[str], first: int, last: int) -> WrittenLesson | None:
     if "note" in fields:
         text = ""
     else:
-        box = re.sub(_BULLET, "", lead, count=1)
+        box = lead[lead.index("[") :] if "[" in lead else ""
         text = one_line(f"{_wording(text, box, 'escaped' in fields, name, project or salt)} {remark}")
     lesson = Lesson(
         id=name or lesson_id(text, project or salt),
@@ -161,7 +161,7 @@ def _is_ours(marks: list[re.Match[str]], after: str, lead: str) -> bool:
 def _wording(written: str, box: str, escaped: bool, name: str, project: str) -> str:
     """The text as it was learned, if only a formatter has changed it since. Otherwise, as it reads now."""
     read = unescape_fully if escaped else unescape
-    if not box and not re.search(r"[\n*_\\]|^[-1]", written):
+    if not (box or written.startswith(("-", "1")) or any(sign in written for sign in "\n*_\\")):
         return read(written)
     now, first_wording = read(unwrap(written)), name.partition("-")[0]
     if lesson_id(now, project) == first_wording:
@@ -179,11 +179,12 @@ def _linked_run(link: re.Match[str]) -> str:
 
 
 def _listed(value: str) -> tuple[str, ...]:
-    return tuple(unquote(item) for item in value.split(",") if item)
+    return tuple([unquote(item) for item in value.split(",") if item]) if value else ()
 
 
 @cache
 def _marks() -> re.Pattern[str]:
+    """Code, a link to a run, or wb's comment. Each opens with its own sign, since that is quick to search for."""
     run = r"[0-9]{4}-[^\[\]|`/]+(?:/[^\[\]|`/]+)?"
-    link = rf"\[\[(?:[^\[\]|`]*/)?raw/(?P<run>{run})/summary(?:\.md)?\|(?P<label>[^\[\]`]*)\]\]"
-    return re.compile(rf"(?P<code>`[^`]*`)|(?<=\s)(?:{link}|<!-- wb (?P<fields>[^<>`]*)-->)")
+    link = rf"\[(?<=\s.)\[(?:[^\[\]|`]*/)?raw/(?P<run>{run})/summary(?:\.md)?\|(?P<label>[^\[\]`]*)\]\]"
+    return re.compile(rf"`[^`]*`|{link}|<(?<=\s.)!-- wb (?P<fields>[^<>`]*)-->")
