@@ -21,7 +21,7 @@ from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
 from tests.support import read, write
 from workbench import agents
 from workbench.connecting import catch_up
-from workbench.index.memos import wiki_checksums
+from workbench.index.contents import wiki_checksums
 
 SIZES = (500, 10_000)
 # Run by a small process, since a child's peak memory starts from its parent's.

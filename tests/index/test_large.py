@@ -8,7 +8,7 @@ import pytest
 
 from tests.benchmarks.synthetic import build_library
 from tests.support import make_skill, read, write
-from workbench.index import bulk, database, fresh, readers
+from workbench.index import bulk, database, fresh, readers, workers
 
 
 @pytest.fixture
@@ -27,8 +27,8 @@ def many(skills, library, monkeypatch):
     library.index.purge()
     for module in (database, fresh):
         monkeypatch.setattr(module, "LONG_WORK", 4)
-    monkeypatch.setattr(bulk, "SMALLEST_SHARE", 2)
-    monkeypatch.setattr(bulk, "processors", lambda: 2)
+    monkeypatch.setattr(workers, "SHARE", 6)
+    monkeypatch.setattr(workers, "processors", lambda: 2)
     return ask, expected
 
 
@@ -43,7 +43,7 @@ def test_workers_build_the_same_index_and_progress_is_told(many, library, monkey
 
 def test_what_a_worker_fails_at_is_read_in_the_usual_way(many, monkeypatch):
     ask, expected = many
-    monkeypatch.setattr(bulk, "_WORKER", "raise SystemExit(1)")
+    monkeypatch.setattr(workers, "_WORKER", "raise SystemExit(1)")
     assert ask() == expected
 
 

@@ -3,12 +3,13 @@
 import os
 import re
 import stat
+from functools import cached_property
 
 from workbench.base.files import BOM, FileFault, newline_of, plain, read_exact
 from workbench.base.text import is_chinese
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
-from workbench.skills.markdown import lines_with_openers, outline
+from workbench.skills.markdown import Line, lines_with_openers, outline
 from workbench.skills.parse import skill_file
 from workbench.store.wiki.lines import clean_text
 from workbench.store.wiki.markup import escape
@@ -20,8 +21,14 @@ class MarkdownFile:
     def __init__(self, exact: str) -> None:
         self.exact, self.text = exact, plain(exact)
         self.header = read_header(self.text)
-        self.lines = re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++", exact.removeprefix(BOM))
-        self.body = outline(self.header.body, self.header.body_line)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]++", self.exact.removeprefix(BOM))
+
+    @cached_property
+    def body(self) -> list[Line]:
+        return outline(self.header.body, self.header.body_line)
 
     @property
     def chinese(self) -> bool:

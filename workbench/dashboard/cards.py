@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
-from workbench.base.files import FileFault
+from workbench.base.text import shown
 from workbench.index import Index
+from workbench.index.contents import ListedLesson, listed_on, wiki_checksums
 from workbench.index.learned import Learned, learned_on
-from workbench.index.memos import memo, wiki_checksums
 from workbench.index.served import old_names
 from workbench.skills.locate import Place
-from workbench.steering.history import LessonRecord, lesson_records
+from workbench.store.refs import ref_to
 
 _STANDING = ("reach", "learned", "source", "followed", "ignored", "wrong", "doubt", "held")
+_standing_of = attrgetter(*_STANDING)
 
 
 class Cards:
@@ -33,39 +35,32 @@ class Cards:
         names_here, found = ("", *old_names(index)), []
         with index.counting("Reading lessons", len(pages)) as tell:
             for page in pages:
-                records = self._records(page, checksums.get(page.number))
-                here = [one for one in records if one.scope or one.project in names_here or one.ref in standing]
                 version = {"id": page.id, "version": checksums.get(page.number)}
-                found.append(version | self._shown(here, standing))
+                found.append(version | self._shown(page, standing, names_here))
                 tell(len(found))
         return found
 
-    def _records(self, page: Place, checksum: int | None) -> list[LessonRecord]:
-        """Only a wiki that has changed since the last dashboard is read."""
+    def _shown(self, page: Place, standing: dict[str, Learned], names_here: tuple[str, ...]) -> dict[str, Any]:
+        cards, withheld = [], []
+        for lesson in listed_on(self.index.db, page.number):
+            served = standing.get(ref_to(lesson.id, page.id, page.scope))
+            if not (served or page.scope or lesson.project in names_here):
+                continue
+            if self.private or not (page.scope or lesson.project):
+                cards.append(self._card(lesson, page, served))
+            elif lesson.state != "retired":
+                withheld.append(lesson.about)
+        return {"lessons": cards, "withheld": withheld}
 
-        def rows() -> list[tuple[Any, ...]]:
-            try:
-                return list(map(tuple, lesson_records(self.index, page)))
-            except FileFault:  # Already remarked on.
-                return []
-
-        is_kept = checksum is not None and not page.scope
-        known = memo(self.index, page.number, "dashboard", str(checksum), rows) if is_kept else rows()
-        return list(map(LessonRecord._make, known))
-
-    def _shown(self, records: list[LessonRecord], standing: dict[str, Learned]) -> dict[str, Any]:
-        withheld = [one for one in records if not self.private and (one.scope or one.project)]
-        cards = [self._card(one, standing.get(one.ref)) for one in records if self.private or one not in withheld]
-        return {"lessons": cards, "withheld": [one.skill for one in withheld if one.state != "retired"]}
-
-    def _card(self, record: LessonRecord, standing: Learned | None) -> dict[str, Any]:
+    def _card(self, lesson: ListedLesson, page: Place, standing: Learned | None) -> dict[str, Any]:
         """What is empty is left out, which halves a large page."""
-        card = {
-            "about": record.skill if record.scope else "",
-            "project": record.project,
-            "scope": record.scope,
-            "injected": self.injected[record.id],
-            **({field: getattr(standing, field) for field in _STANDING} if standing else {}),
+        card = {"id": lesson.id, "text": shown(lesson.heading, lesson.text), "runs": lesson.runs, "state": lesson.state}
+        more = {
+            "about": lesson.about if page.scope else "",
+            "project": self.index.project if page.scope == "project" else lesson.project,
+            "scope": page.scope,
+            "injected": self.injected.get(lesson.id),
         }
-        always = {"id": record.id, "text": record.shown, "runs": record.runs, "state": record.state}
-        return always | {field: value for field, value in card.items() if value}
+        if standing:
+            more.update(zip(_STANDING, _standing_of(standing), strict=True))
+        return card | {field: value for field, value in more.items() if value}

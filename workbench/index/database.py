@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import wraps
 
@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 19
+VERSION = 20
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -54,7 +54,7 @@ CREATE TABLE runs (skill INT, id TEXT, day TEXT, stamp INT, follow_ups INT, faul
 CREATE INDEX runs_by_day ON runs (skill, day, id, stamp);
 CREATE TABLE days (skill INT, path TEXT, stamp INT, PRIMARY KEY (skill, path)) WITHOUT ROWID;
 CREATE TABLE run_facts (skill INT, id TEXT, time TEXT, outcome TEXT, project TEXT, origin TEXT, injected TEXT,
-    request TEXT, project_key TEXT, provider TEXT, corrected INT, topic TEXT, UNIQUE (skill, id));
+    request TEXT, project_key TEXT, provider TEXT, corrected INT, topic TEXT, files TEXT, UNIQUE (skill, id));
 CREATE TABLE verdicts (skill INT, run TEXT, lesson TEXT, kind TEXT, at TEXT, PRIMARY KEY (skill, run, lesson, kind))
     WITHOUT ROWID;
 CREATE INDEX verdicts_by_lesson ON verdicts (lesson, kind, at);
@@ -64,7 +64,7 @@ CREATE TABLE run_errors (skill INT, run TEXT, error TEXT, PRIMARY KEY (skill, ru
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
 CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill, purpose));
-CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB);
+CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB, contents BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
     at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
@@ -101,6 +101,14 @@ _REFUSED = ("SQLITE_ERROR", "SQLITE_CONSTRAINT", "SQLITE_MISMATCH", "SQLITE_TOOB
 def listed(numbers: Iterable[int]) -> str:
     """What follows `IN`. There may be more numbers than a statement can have parameters."""
     return f"({','.join(map(str, numbers))})"
+
+
+def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]], replace: bool = False) -> None:
+    """Each row has a value for every column."""
+    if rows:
+        db.executemany(
+            f"{'REPLACE' if replace else 'INSERT'} INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows
+        )
 
 
 class Database:

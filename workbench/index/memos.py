@@ -2,28 +2,41 @@
 
 import marshal
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from workbench.base.stamps import stamp
 from workbench.base.text import digest
 from workbench.index import Index
+from workbench.index.database import insert, listed
 
 T = TypeVar("T")
 # Another installation may do the work otherwise.
 _INSTALLED = stamp(__file__)
 
 
-def memo(index: Index, skill: int, purpose: str, made_from: str, work: Callable[[], T]) -> T:
-    """`made_from` stands for everything that `work` depends on. The result is made of plain built-in values."""
+class Memo(NamedTuple):
+    key: str
+    value: bytes
+
+
+def recalled(kept: Memo | None, made_from: str, work: Callable[[], T]) -> tuple[T, Memo | None]:
+    """The result, which is made of plain built-in values, and a memo of it if `kept` was not one.
+
+    `made_from` stands for everything that `work` depends on.
+    """
     key = digest(f"{_INSTALLED} {made_from}", 32)
-    if kept := index.column("SELECT value FROM memos WHERE skill = ? AND purpose = ? AND key = ?", skill, purpose, key):
-        return cast(T, marshal.loads(kept[0]))
+    if kept and kept.key == key:
+        return cast(T, marshal.loads(kept.value)), None
     result = work()
-    value = marshal.dumps(result)  # type: ignore[arg-type]
-    index.db.execute("REPLACE INTO memos VALUES (?, ?, ?, ?)", (skill, purpose, key, value))
-    return result
+    return result, Memo(key, marshal.dumps(result))  # type: ignore[arg-type]
 
 
-def wiki_checksums(index: Index) -> dict[int, int]:
-    """By page, of all that its lessons were last read from. A page with problems has none."""
-    return dict(index.db.execute("SELECT skill, checksum FROM wikis WHERE checksum IS NOT NULL"))
+def memos_of(index: Index, purpose: str, skills: list[int]) -> dict[int, Memo]:
+    query = f"SELECT skill, key, value FROM memos WHERE purpose = ? AND skill IN {listed(skills)}"
+    return {skill: Memo(key, value) for skill, key, value in index.db.execute(query, (purpose,))}
+
+
+def keep_memos(index: Index, purpose: str, memos: dict[int, Memo]) -> None:
+    if memos:
+        with index.writing() as db:
+            insert(db, "memos", [(skill, purpose, *memo) for skill, memo in memos.items()], replace=True)

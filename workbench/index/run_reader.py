@@ -15,21 +15,70 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
 from workbench.base.stamps import stamp
-from workbench.index.database import Database, listed
+from workbench.base.tuples import NamedTuple
+from workbench.index.database import Database, insert, listed
 from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
 from workbench.store.refs import id_of
-from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, runs_of, secretly_named
+from workbench.store.runs import Run, RunId, dated_folders, raw_folders, read_run, run_folder, runs_of, secretly_named
 from workbench.store.verdicts import Verdict, read_verdict
 
 MAX_REQUEST = 2000
+_MAX_FILES = 20
 _RETRACTIONS = ""  # The row of `days` that counts retracted runs: when that changes, every day is listed again.
 _LATEST = 500
 # Each with its column for the run.
 _RUN_TABLES = dict.fromkeys(("runs", "run_facts"), "id")
 _RUN_TABLES |= dict.fromkeys(("run_files", "run_counts", "run_errors", "verdicts"), "run")
 _HAND_MADE = ("", "input.md", "summary.md")
+
+
+class _RunRow(NamedTuple):
+    """A row of `runs`. A captured run's own verdict says how many follow-ups were `compiled`, and if `offline`."""
+
+    skill: int
+    id: str
+    day: str
+    stamp: int
+    follow_ups: int
+    fault: str
+    content: str
+    compiled: int | None
+    offline: bool | None
+
+
+class _FactsRow(NamedTuple):
+    """A row of `run_facts`."""
+
+    skill: int
+    id: str
+    time: str
+    outcome: str
+    project: str
+    origin: str
+    injected: str
+    request: str
+    project_key: str
+    provider: str
+    corrected: bool
+    topic: str
+    files: str
+
+
+class _CountsRow(NamedTuple):
+    """A row of `run_counts`. A run is `judged` once it has a verdict."""
+
+    skill: int
+    run: str
+    judged: bool
+    corrected: bool
+    repeated: bool
+    followed: int
+    ignored: int
+    wrong: int
+    told: int
+    tokens: int
 
 
 def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple[dict[str, int], list[Diagnostic]]:
@@ -53,11 +102,11 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     for table, column in _RUN_TABLES.items():
         db.executemany(f"DELETE FROM {table} WHERE skill = ? AND {column} = ?", gone)
     for run in unread:
-        _put_run(db, place, run, found[run])
+        _put_run(db, place, RunId(run), found[run])
     if gone:
         skills.put_requests(db, place.number)
     db.executemany("DELETE FROM days WHERE skill = ? AND path = ?", [(place.number, path) for path in again])
-    db.executemany("INSERT INTO days VALUES (?, ?, ?)", [(place.number, path, now[path]) for path in stale])
+    insert(db, "days", [(place.number, path, now[path]) for path in stale])
 
     # A day with no run of wb's is a person's, finished or not.
     query = "SELECT id FROM runs WHERE skill = ? AND day = ? ORDER BY id LIMIT 1"
@@ -91,6 +140,27 @@ def mark_changed_runs(index: Database, numbers: list[int] | None) -> set[int]:
     return {skill for skill, _ in stale}
 
 
+def origin_of(db: sqlite3.Connection, place: Place, run_id: RunId) -> str:
+    """What a lesson's run was asked and which files it touched: words that a later task is likely to share."""
+    if run_id.skill:
+        query = "SELECT id, folder, store, root, rel, number FROM skills WHERE id = ?"
+        for name, folder, store, root, rel, number in db.execute(query, (run_id.skill,)):
+            place = Place(name, folder, store, root, rel, number=number)
+    query = "SELECT day, stamp, request, files FROM runs JOIN run_facts USING (skill, id) WHERE skill = ? AND id = ?"
+    for day, taken, request, files in db.execute(query, (place.number, run_id.local)):
+        if taken == _run_stamp(run_id.local, day if run_id.by_hand else os.path.join(day, run_id.name), stamp):
+            return f"{request}{files}"
+    with suppress(FileFault):
+        if folder := run_folder(place, run_id.local):
+            run = read_run(run_id.local, folder)
+            return f"{run.input[:MAX_REQUEST]}{_first_files(run)}"
+    return ""
+
+
+def _first_files(run: Run) -> str:
+    return "".join(f"\n{path}" for path in (*run.files_read[:_MAX_FILES], *run.files_written[:_MAX_FILES]))
+
+
 def _retracted_keys(place: Place) -> set[str]:
     from workbench.store.wiki.page import read_retractions
 
@@ -106,39 +176,74 @@ def _run_stamp(run_id: str, folder: str, take: Callable[[str], int]) -> int:
     return UNKNOWN if UNKNOWN in parts else hash(parts)
 
 
-def _put_counts(db: sqlite3.Connection, key: tuple[int, str], run: Run, verdict: Verdict | None) -> None:
-    known = verdict or Verdict()
-    lessons = map(len, (known.followed, known.ignored, known.wrong, run.injected))
-    counts = (verdict is not None, known.corrected, known.repeated, *lessons, known.tokens)
-    db.execute("INSERT INTO run_counts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *counts))
-    if run.errors:
-        from workbench.index.tallies import error_keys
-
-        db.executemany("INSERT INTO run_errors VALUES (?, ?, ?)", [(*key, error) for error in error_keys(run.errors)])
-
-
-def _put_run(db: sqlite3.Connection, place: Place, run_id: str, folder: str) -> None:
+def _put_run(db: sqlite3.Connection, place: Place, run_id: RunId, folder: str) -> None:
     taken, fault = _run_stamp(run_id, folder, settled_stamp), ""
     try:
         run = read_run(run_id, folder)
     except FileFault as error:
-        run, taken = Run(run_id, place.raw / run_id, RunId(run_id).day), UNKNOWN
+        run, taken = Run(run_id, place.raw / run_id, run_id.day), UNKNOWN
         fault = json.dumps(Diagnostic(error.path, 0, "error", error.fault))
-    day = folder if RunId(run_id).by_hand else os.path.dirname(folder)
-    key, verdict = (place.number, run_id), read_verdict(folder)
-    private_row = (verdict.follow_ups, verdict.offline) if verdict and run.captured else (None, None)
-    state = (day, taken, len(run.follow_ups), fault, run.content, *private_row)
-    db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *state))
-    facts = (run.time, run.outcome, run.project, run.origin, json.dumps(run.injected), run.input[:MAX_REQUEST])
-    more = (run.project_key, run.provider, bool(verdict and verdict.corrected), verdict.topic if verdict else "")
-    db.execute("INSERT INTO run_facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*key, *facts, *more))
-    _put_counts(db, key, run, verdict)
+    verdict = read_verdict(folder)
+    own_row = verdict if run.captured else None
+    row = _RunRow(
+        skill=place.number,
+        id=run_id,
+        day=folder if run_id.by_hand else os.path.dirname(folder),
+        stamp=taken,
+        follow_ups=len(run.follow_ups),
+        fault=fault,
+        content=run.content,
+        compiled=own_row.follow_ups if own_row else None,
+        offline=own_row.offline if own_row else None,
+    )
+    insert(db, "runs", [row])
+    _put_facts(db, place.number, run, verdict or Verdict())
+    _put_counts(db, place.number, run, verdict)
+
+
+def _put_facts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict) -> None:
+    facts = _FactsRow(
+        skill=skill,
+        id=run.id,
+        time=run.time,
+        outcome=run.outcome,
+        project=run.project,
+        origin=run.origin,
+        injected=json.dumps(run.injected),
+        request=run.input[:MAX_REQUEST],
+        project_key=run.project_key,
+        provider=run.provider,
+        corrected=verdict.corrected,
+        topic=verdict.topic,
+        files=_first_files(run),
+    )
+    insert(db, "run_facts", [facts])
+    for wrote, paths in ((False, run.files_read), (True, run.files_written)):
+        # A relative path means one file only within its project.
+        whole = {path if os.path.isabs(path) else f"{run.project}/{path}" for path in paths}
+        insert(db, "run_files", [(skill, run.id, path, wrote) for path in whole])
+    if run.errors:
+        from workbench.index.tallies import error_keys
+
+        insert(db, "run_errors", [(skill, run.id, error) for error in error_keys(run.errors)])
+
+
+def _put_counts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict | None) -> None:
+    known = verdict or Verdict()
+    counts = _CountsRow(
+        skill=skill,
+        run=run.id,
+        judged=verdict is not None,
+        corrected=known.corrected,
+        repeated=known.repeated,
+        followed=len(known.followed),
+        ignored=len(known.ignored),
+        wrong=len(known.wrong),
+        told=len(run.injected),
+        tokens=known.tokens,
+    )
+    insert(db, "run_counts", [counts])
     if verdict:
-        kinds = {"followed": verdict.followed, "ignored": verdict.ignored, "wrong": verdict.wrong}
-        at = utc_stamp(run.instant)
-        judged = [(*key, id_of(ref), kind, at) for kind, refs in kinds.items() for ref in refs]
-        db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", judged)
-    files = [(path, False) for path in run.files_read] + [(path, True) for path in run.files_written]
-    # A relative path means one file only within its project.
-    rows = [(place.number, run_id, p if os.path.isabs(p) else f"{run.project}/{p}", wrote) for p, wrote in files]
-    db.executemany("REPLACE INTO run_files VALUES (?, ?, ?, ?)", rows)
+        at, kinds = utc_stamp(run.instant), {"followed": known.followed, "ignored": known.ignored, "wrong": known.wrong}
+        judged = {(skill, run.id, id_of(ref), kind, at) for kind, refs in kinds.items() for ref in refs}
+        insert(db, "verdicts", list(judged))

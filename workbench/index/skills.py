@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 
+from workbench.base.errors import Diagnostic
 from workbench.base.settings import Settings
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
@@ -63,6 +64,14 @@ def fresh_facts(index: Index, skill: str) -> SkillFacts:
     number = index.resolve(skill).number
     index.refresh("text", only=[number])
     return skill_facts(index, [number])[number]
+
+
+def problems_by_skill(index: Index, aspect: str) -> dict[int, list[Diagnostic]]:
+    found: dict[int, list[Diagnostic]] = {}
+    query = "SELECT skill, path, line, severity, message FROM problems WHERE aspect = ? ORDER BY path, line"
+    for skill, *problem in index.db.execute(query, (aspect,)):
+        found.setdefault(skill, []).append(Diagnostic(*problem))
+    return found
 
 
 def skills_with_ids(index: Index, ids: Iterable[str]) -> dict[int, str]:

@@ -151,13 +151,12 @@ def _project_name(index: Index, page: Place) -> str:
 
 
 def _record(place: Place, lesson: Lesson, project: str) -> LessonRecord:
-    state: State = "retired" if lesson.retired else "promoted" if lesson.promoted else "live"
     return LessonRecord(
         id=lesson.id,
         skill=lesson.about(place),
         text=redact(lesson.text),
         runs=list(lesson.runs),
-        state=state,
+        state=lesson.state,
         project=project or lesson.project,
         by_hand=lesson.by_hand,
         line=lesson.line,

@@ -53,10 +53,12 @@ def lint(index: Index, skills: Sequence[str], rules: Sequence[str], ignore: Sequ
 
 def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Report:
     budget = None if skills else listing_budget_in(index.cwd, index.remark)
+    places = index.all_places()
     # The user cannot mend a plugin's own files. What wb keeps for the plugin lies elsewhere, and is theirs.
-    plugins = {} if skills else {place.id: place for place in index.all_places() if place.plugin}
+    plugins = {} if skills else {place.id: place for place in places if place.plugin}
     # A custom command is not held to the specification of skills.
-    commands = {place.id for place in index.all_places() if is_inside(place.root, index.settings.home / "commands")}
+    of_commands = {root.path for root in index.roots if is_inside(root.path, index.settings.home / "commands")}
+    commands = {place.id for place in places if place.root in of_commands}
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)

@@ -24,8 +24,7 @@ _OWN_LINK = r"/raw/\d{4}-\d\d-\d\d/\d{6}-[0-9a-f]{8}/summary\\?\|(?:\d{4}-\d\d-\
 _OWN_DIGEST = r"(<!-- wb retracted lesson=\S+) key=[0-9a-f]{16}(?= )"
 
 
-def wiki_findings(place: Place, wiki: Wiki) -> Iterator[Finding]:
-    path = str(place.wiki)
+def wiki_findings(place: Place, path: Path, wiki: Wiki) -> Iterator[Finding]:
     text = re.sub(_OWN_DIGEST, r"\1", re.sub(_OWN_LINK, "]]", wiki.source))
     for line, kind in by_line(text, find_secrets(text)):
         risk = "`wb sync` copies this page" if place.scope else "a wiki is meant to be shared"
@@ -50,8 +49,8 @@ def sightings(wiki: Wiki) -> list[LastSeen]:
     return [(lesson.id, lesson.line, lesson.last_seen) for lesson in own if not (lesson.note or lesson.promoted)]
 
 
-def stale_findings(place: Place, lessons: list[LastSeen]) -> Iterator[Finding]:
-    long_ago, path = (date.today() - timedelta(days=STALE_DAYS)).isoformat(), str(place.wiki)
+def stale_findings(place: Place, path: Path, lessons: list[LastSeen]) -> Iterator[Finding]:
+    long_ago = (date.today() - timedelta(days=STALE_DAYS)).isoformat()
     for name, line, last_seen in lessons:
         if last_seen < long_ago:
             advice = f"if it no longer holds, `wb retract {place.id} {name}`"

@@ -17,7 +17,9 @@ def likely_repeats(lessons: list[Lesson]) -> Iterator[tuple[Lesson, Lesson]]:
     said = [_words_of(lesson.text) for lesson in ordered]
     having: dict[str, list[int]] = {}
     for number, lesson in enumerate(ordered):
-        rarest = sorted(said[number] & having.keys(), key=lambda word: (len(having[word]), word))[:4]
+        known = said[number] & having.keys()
+        may_repeat = len(known) >= _OF_LONGER * len(said[number])
+        rarest = sorted(known, key=lambda word: (len(having[word]), word))[:4] if may_repeat else []
         for other in sorted({other for word in rarest for other in having[word][-_MOST_COMPARED:]}):
             if _are_alike(said[number], said[other]) and _meet(lesson, ordered[other]):
                 yield lesson, ordered[other]
@@ -28,6 +30,8 @@ def likely_repeats(lessons: list[Lesson]) -> Iterator[tuple[Lesson, Lesson]]:
 
 def _words_of(text: str) -> set[str]:
     """Stems, and Chinese by its characters, since a rewording breaks most of their pairs."""
+    if text.isascii():
+        return set(words(text))
     return {part for word in words(text) for part in (word if is_unspaced(word) else [word])} - set("的了是都")
 
 

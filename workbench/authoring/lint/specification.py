@@ -64,7 +64,7 @@ def field_findings(place: Place, path: Path, page: MarkdownFile) -> Iterator[Fin
         yield at("portability", "metadata", "`metadata` should map each key to text, with no list or map as a value")
     if not isinstance(data.get("allowed-tools", ""), str):
         yield at("portability", "allowed-tools", "`allowed-tools` should be one line of names with spaces between")
-    if len(page.lines) > MAX_LINES:
+    if page.text.count("\n") >= MAX_LINES and len(page.lines) > MAX_LINES:
         message = f"has {len(page.lines):,} lines, all loaded on each use; past {MAX_LINES}, move detail to references/"
         yield finding("long-body", place.id, path, MAX_LINES + 1, message)
 

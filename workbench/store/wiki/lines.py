@@ -9,9 +9,9 @@ Each line stands alone, so that a line-by-line git merge cannot damage one. No t
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
 from workbench.base.text import digest, one_line, shown
-from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
@@ -101,6 +101,10 @@ class Lesson(NamedTuple):
     def unmarked(self) -> "Lesson":
         """With the same id, for a page that is its project's own."""
         return self._replace(project="", salt=self.project or self.salt)
+
+    @property
+    def state(self) -> Literal["live", "promoted", "retired"]:
+        return "retired" if self.retired else "promoted" if self.promoted else "live"
 
     @property
     def last_seen(self) -> str:

@@ -4,12 +4,11 @@ An installer can replace that file, and a later run can correct a lesson, so the
 """
 
 import re
-from typing import NamedTuple
 
 from workbench.base.files import FileFault, read_text
 from workbench.base.text import clip, is_chinese, one_line
+from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
-from workbench.skills.parse import skill_file
 from workbench.store.wiki.lines import Lesson, lesson_id
 from workbench.store.wiki.markup import unescape, unwrap
 from workbench.store.wiki.page import Wiki
@@ -49,6 +48,8 @@ def promoted_lines(instructions: str) -> dict[str, PromotedLine]:
 
 def read_promoted_lines(place: Place, limit: int) -> dict[str, PromotedLine]:
     """None for a private page, or where SKILL.md cannot be read."""
+    from workbench.skills.parse import skill_file
+
     try:
         return {} if place.scope else promoted_lines(read_text(skill_file(place.path), limit))
     except (FileFault, OSError):
