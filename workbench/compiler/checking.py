@@ -99,7 +99,7 @@ def _faults(edit: ProposedEdit, runs: Mapping[str, Run], pages: Pages) -> Iterat
         yield f"the quote {clip(edit.quote, 60)!r} is too short to show anything; quote the whole phrase"
     if edit.op != "add" and not target:
         yield f"unknown lesson id {clip(edit.lesson, 60)!r}"
-    elif target and target.lesson.project not in pages.project_names(run):
+    elif target and not pages.applies(target, run):
         yield f"lesson {target.lesson.id} belongs to another project than run {run.id}"
     if edit.op in ("add", "revise") and not 0 < len(clean_text(edit.text)) <= MAX_LESSON:
         yield f'"text" must be one sentence of at most {MAX_LESSON} characters'

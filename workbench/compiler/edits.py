@@ -14,6 +14,7 @@ from workbench.compiler.timing import last_taught, latest_moment, stamp_of
 from workbench.skills.locate import Place
 from workbench.store.refs import id_of, page_of
 from workbench.store.runs import RunId, find_run, run_folder
+from workbench.store.strays import local_mark
 from workbench.store.verdicts import Teaching
 from workbench.store.wiki.lines import Lesson, lesson_id, strongest
 from workbench.store.wiki.wording import wording_key
@@ -96,7 +97,7 @@ class Editor:
         skill = self.pages.named(about, edit.run) or self.pages.own
         pages = dict.fromkeys([home, *([skill] if home.scope else []), self.pages.private(edit.run)["me"]])
         found = (Located(page, lesson) for page in pages for lesson in self.pages.draft(page).repeats(edit.text))
-        return [one for one in found if one.lesson.project in self.pages.project_names(edit.run)]
+        return [one for one in found if self.pages.applies(one, edit.run)]
 
     def _new_lesson(self, edit: Edit, home: Place, about: str, old: Located | None) -> Located:
         """What the edit leaves unsaid is as it was in the `old` lesson. A refinement keeps its evidence too."""
@@ -108,19 +109,20 @@ class Editor:
         inherited = set(before.runs if inherits else ()) - runs
         # Cues are out of the reader's sight, and may hold a project's names although the text no longer does.
         is_widened = bool(old and _breadth(home) > _breadth(old.page))
+        is_local, settings = edit.scope == "project" if edit.scope else before.is_local, self.pages.index.settings
         lesson = Lesson(
             id=self.pages.draft(home).free_id(edit.text, ""),
             text=edit.text,
             runs=tuple(sorted(runs | inherited)),
             inherited=tuple(sorted(RunId(run).local.key for run in inherited)),
-            local=not home.scope and (edit.scope == "project" if edit.scope else before.is_local),
+            local=local_mark(home, before, settings) if is_local else "",
             replaces=before.id,
             skill=about if home.scope else "",
             reach=_reach(edit, before.reach),
             cues=edit.cues or (() if is_widened else before.cues),
             basis=strongest([edit.basis, before.basis]) if inherits and before.basis else edit.basis,
             retaught=inherits and before.retaught,
-            held=self.pages.index.settings.review,
+            held=settings.review,
             at=stamp_of(edit.run),
         )
         return Located(home, lesson)

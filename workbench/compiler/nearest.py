@@ -106,9 +106,8 @@ def _ranked(group: list[Place], pages: Pages, run: Run | None, texts: list[str],
     if len(group) > NEIGHBOURS_SHOWN:
         fitting = {page_of(ref) for ref, place in rank.items() if place < limit // 4}
         group = [page for n, page in enumerate(group) if n < NEIGHBOURS_SHOWN or page.id in fitting]
-    projects = pages.project_names(run)
     found = (Located(page, lesson) for page in dict.fromkeys(group) for lesson in pages.readable(page).values())
-    live = [one for one in found if not one.lesson.retired and one.lesson.project in projects]
+    live = [one for one in found if not one.lesson.retired and pages.applies(one, run)]
     live.sort(key=lambda one: one.lesson.at or one.lesson.last_seen, reverse=True)
     live.sort(key=lambda one: min(rank.get(one.ref, limit), limit // 4 if one.lesson.reach else limit))
     return live[:limit]

@@ -12,8 +12,8 @@ from workbench.index.served import old_names
 from workbench.skills.locate import Place
 from workbench.store.editing import edit_wiki, in_chinese, open_draft
 from workbench.store.privacy import Marks, marks_of
-from workbench.store.projects import Project
 from workbench.store.runs import Run, RunId
+from workbench.store.strays import strays
 from workbench.store.trust import may_speak
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
@@ -45,7 +45,7 @@ class Pages:
         self._drafts: dict[str, Draft] = {}
         self._named: dict[str, list[Place]] = {}
         self._private: dict[tuple[str, str], dict[str, Place]] = {}
-        self._project_names: dict[Project | None, list[str]] = {}
+        self._strays: dict[Place, dict[str, str]] = {}
 
     def draft(self, page: Place) -> Draft:
         if (key := _file_of(page)) not in self._drafts:
@@ -92,12 +92,15 @@ class Pages:
         """A repository can bring runs of its own. Until the user has run the skill, they teach only that repository."""
         return page == self.own or page.scope == "project" or may_speak(self.own, page, self.index.settings)
 
-    def project_names(self, run: Run | None) -> list[str]:
-        """What `Lesson.project` may be for a lesson that is open to `run`. Only lines of format 1 name one."""
+    def applies(self, one: Located, run: Run | None) -> bool:
+        """Whether it is open to `run`. A skill's page may have lessons of one project only."""
+        if not one.lesson.is_local:
+            return True
+        if one.page not in self._strays:
+            self._strays[one.page] = strays(one.page, self.draft(one.page).lessons.values(), self.index.settings)
+        only_in = one.lesson.project or self._strays[one.page].get(one.lesson.id)
         project = self.index.project_of(run) if run else self.index.current_project
-        if project not in self._project_names:
-            self._project_names[project] = ["", *(old_names(self.index, project) if project else ())]
-        return self._project_names[project]
+        return not only_in or (project is not None and only_in in (project.key, *old_names(self.index, project)))
 
     def locate(self, ref: str, run: Run | None) -> Located | None:
         """`ref` is `page^id`, or an id on the skill's own page or a private one. The lesson may be retired."""

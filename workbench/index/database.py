@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 20
+VERSION = 21
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60

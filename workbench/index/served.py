@@ -265,7 +265,7 @@ def servable(index: Index, project: Project | None = None) -> tuple[str, list[st
 
 
 def _servable(index: Index, project: Project) -> tuple[str, list[str]]:
-    names = old_names(index, project)
+    names = [*old_names(index, project), project.key]  # The key marks a lesson whose skill is outside its repository.
     pages = "SELECT number FROM pages WHERE scope = 'me' OR folder = ?"
     own = [(skill, name) for skill, name in own_marked(index, project) if name not in names]
     marks = [f"+project IN (''{', ?' * len(names)})", *(f"(+skill = {skill} AND +project = ?)" for skill, _ in own)]

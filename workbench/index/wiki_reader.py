@@ -21,6 +21,7 @@ from workbench.ranking import lessons
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
+from workbench.store.strays import strays
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_page
 from workbench.store.wiki.promotion import PromotedLine, as_served, is_in_force, read_promoted_lines
@@ -77,6 +78,8 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     numbers = {_LessonRow._make(row): number for number, *row in stored}
     redacted = _redactor(db, place, {row.cues for row in numbers})
     served = as_served(wiki, in_instructions, place.id)
+    if only_in := strays(place, served, settings):
+        served = [lesson._replace(project=only_in.get(lesson.id, lesson.project)) for lesson in served]
     _put_lessons(db, place, wiki, numbers, {_row(lesson, place, wiki, redacted): lesson for lesson in served})
     compiled = marshal.dumps({run: tuple(row) for run, row in wiki.rows.items()})
     in_order = sorted(wiki.lessons.values(), key=lambda lesson: lesson.line)

@@ -99,7 +99,7 @@ def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Setti
     """Give these marked lessons of a skill to the project `key`."""
     names = {lesson.id for lesson in lessons}
     if home_project(place, settings) == key:
-        edit_wiki(place, settings, lambda draft: _unmark(draft, names))
+        edit_wiki(place, settings, lambda draft: _unmark(draft, names, key))
         return "unmarked"
     if place.in_library:  # It may be in git by any route: a link, or dotfiles kept in the home folder.
         _note_history(place, settings)
@@ -120,9 +120,9 @@ def _migrate_skill(index: Index, place: Place, dry_run: bool) -> Iterator[Move]:
         yield Move(place.id, name, len(lessons), outcome if projects else "left")
 
 
-def _unmark(draft: Draft, names: set[str]) -> None:
+def _unmark(draft: Draft, names: set[str], key: str) -> None:
     for name in names & draft.lessons.keys():
-        draft.put(draft.lessons[name].unmarked)
+        draft.put(draft.lessons[name].unmarked._replace(local=key))
 
 
 def _move(place: Place, names: set[str], page: Place, settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""Making every wiki name a skill by its new id and path."""
+"""Making every wiki name a skill by its new id and path, and keeping a project's lessons in that project."""
 
 import os
 import re
@@ -9,14 +9,17 @@ from workbench.base.files import BOM, FileFault, read_exact, text_or_nothing, wr
 from workbench.index import Index
 from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import repository_of
+from workbench.steering.withdrawing import blank_rows
 from workbench.store.editing import edit_wiki
 from workbench.store.moving import arrive, leave
+from workbench.store.privacy import Marks, marks_of
 from workbench.store.private import every_page, project_page
-from workbench.store.projects import home_project, project_at
+from workbench.store.projects import home_project, is_key, known_project, project_at
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId
+from workbench.store.strays import project_holding, strays
 from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import link_text
+from workbench.store.wiki.lines import Lesson, link_text
 from workbench.store.wiki.page import Wiki
 
 
@@ -26,7 +29,7 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
     base = place.link_base
     if base != old_base and place.wiki.exists():
         edit_wiki(place, settings, lambda _: None, partial(_with_base, old=old_base, new=base))
-    _keep_in_project(index, old, place)
+    keep_in_project(index, place, repository_of(old.source))
     is_name_reused = seen.id != place.id and any(other.id == seen.id for other in index.places())
     if (seen.id, seen.rel) == (place.id, place.rel) or is_name_reused:
         return
@@ -41,19 +44,38 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
                 edit_wiki(page, settings, partial(_rename, old=seen.id, new=place.id), prepare)
 
 
-def _keep_in_project(index: Index, old: Remembered, place: Place) -> None:
-    """A repository was the scope of its skill's `local` lessons, so they do not leave it with the skill."""
-    settings, repository = index.settings, repository_of(old.source)
-    local = [
-        lesson
-        for lesson in Wiki(text_or_nothing(place.wiki)).lessons.values()
-        if lesson.is_local and not lesson.project
-    ]
-    if not (local and os.path.isdir(repository)):
-        return
-    if (project := project_at(repository, settings).key) != home_project(place, settings):
-        arrive(project_page(project, settings), settings, [one._replace(skill=place.id, local=False) for one in local])
-        edit_wiki(place, settings, partial(leave, lessons=local))
+def keep_in_project(index: Index, place: Place, moved_from: str = "") -> None:
+    """A repository is the scope of its skill's `local` lessons, so they leave a skill that is moved or copied out."""
+    settings, text = index.settings, text_or_nothing(place.wiki)
+    lessons = Wiki(text).lessons if " local" in text or " salt=" in text else {}
+    owners = strays(place, lessons.values(), settings)
+    if lessons and os.path.isdir(moved_from):
+        local = (name for name, lesson in lessons.items() if lesson.is_local and not lesson.project)
+        owners = dict.fromkeys(local, project_at(moved_from, settings).key)
+    for key in filter(is_key, set(owners.values())):
+        if key == project_holding(place, settings):  # The skill is only linked from elsewhere.
+            continue
+        leaving = [lessons[name] for name in owners if owners[name] == key]
+        # A copy in the user's own library stands in for the original, which is then not read.
+        original = _kept_by_original(index, place, key) if home_project(place, settings) else ""
+        orphaned = [one._replace(skill=place.id, local="") for one in leaving if one.id not in original]
+        if orphaned:
+            arrive(project_page(key, settings), settings, orphaned)
+        marks = marks_of(known_project(key, settings).name, key, settings)
+        edit_wiki(place, settings, partial(_take_out, lessons=leaving, marks=marks))
+
+
+def _kept_by_original(index: Index, copy: Place, key: str) -> str:
+    """The text of the wikis that the project's own skills have."""
+    skills = filter(None, (one.live for one in remembered(index.settings)))
+    own = (skill for skill in skills if skill.store != copy.store and home_project(skill, index.settings) == key)
+    return "\n".join(text_or_nothing(skill.wiki) for skill in own)
+
+
+def _take_out(draft: Draft, lessons: list[Lesson], marks: Marks) -> None:
+    leave(draft, lessons)
+    naming = (run for run in draft.rows if marks.found_in(" ".join(draft.cells(run) or ())))
+    blank_rows(draft, {*naming, *(run for lesson in lessons for run in lesson.runs)})
 
 
 def _pages_that_know(index: Index, old: Remembered, place: Place) -> list[Place]:

@@ -16,6 +16,7 @@ from workbench.store.refs import ref_to
 from workbench.store.runs import RunId, check_scope
 from workbench.store.safety import SafetyCopy
 from workbench.store.said import note_said
+from workbench.store.strays import local_mark
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import MAX_LESSON, Lesson, Tombstone, clean_text
 from workbench.store.wiki.page import sense
@@ -57,7 +58,7 @@ def remember(index: Index, wish: Wish) -> Steered:
         return _replace(index, wish._replace(text=text))
     page, about = _home(index, wish.skill or "", wish.scope or ("skill" if wish.skill else "me"))
     lesson = Lesson("", text, skill=about if page.scope else "", reach=_reach(wish.always, about, ""))
-    lesson = lesson._replace(local=wish.scope == "project" and not page.scope)
+    lesson = lesson._replace(local=local_mark(page, lesson, index.settings) if wish.scope == "project" else "")
     change = edit_wiki(page, index.settings, partial(_arrive, page, _vouched(lesson)))
     return _steered(index, "known" if change.before else "added", [change])
 
@@ -122,7 +123,8 @@ def _replace(index: Index, wish: Wish) -> Steered:
     if is_reworded:
         new = Lesson("", wish.text, (), new.project, old.id, skill=new.skill, reach=reach, cues=old.cues)
         new = _vouched(new)
-    new = new._replace(local=not page.scope and (wish.scope == "project" if wish.scope else old.is_local))
+    is_local = wish.scope == "project" if wish.scope else old.is_local
+    new = new._replace(local=local_mark(page, old, index.settings) if is_local else "")
     if is_moved:
         return _steered(index, "moved", _move(index, source, old, page, new))
 

@@ -20,7 +20,7 @@ from workbench.store.editing import edit_wiki
 from workbench.store.imported import forget_import
 from workbench.store.moving import leave
 from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.lines import UNNAMED_PROJECT, Lesson
 from workbench.store.wiki.page import sense
 
 FOLDER = "undo"
@@ -142,6 +142,8 @@ def _write(entry: Path, action: str, changes: Sequence[LessonChange]) -> None:
 def _read(entry: Path) -> tuple[str, list[LessonChange]]:
     def lesson(saved: dict[str, Any] | None) -> Lesson | None:
         fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in (saved or {}).items()}
+        if isinstance(fields.get("local"), bool):
+            fields["local"] = UNNAMED_PROJECT * fields["local"]
         return Lesson(**fields) if fields else None
 
     try:

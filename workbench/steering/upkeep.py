@@ -7,6 +7,7 @@ from workbench.index import Index
 from workbench.index.updates import note_looked_after
 from workbench.skills.locate import Place, kept_name
 from workbench.steering.orphans import notices, orphans, predecessor
+from workbench.steering.relinking import keep_in_project
 from workbench.steering.restore import attach, restore
 from workbench.store.conflicts import conflict_copies
 from workbench.store.editing import edit_wiki
@@ -30,6 +31,7 @@ def bring_back(index: Index, place: Place, gone: list[Remembered] | None = None)
             index.remark(f"{place.id} was {old.source}, and has kept what it learned there")
         elif copy.was_wiped_by_update(copy.vanished()) and (restored := restore(index, place, discard=False)):
             index.remark(f"{place.id} was replaced by an update; wb has brought back {restored.parts}")
+        keep_in_project(index, place)
     except (OSError, WorkbenchError) as error:
         index.remark(f"{place.id}: what it learned could not be brought back: {error}")
 

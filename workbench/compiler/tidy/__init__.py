@@ -116,6 +116,7 @@ class Tidying:
         seen = set(self.journal.read().seen)
         own = (self.place, *pages.private(None).values())
         live = (Located(page, lesson) for page in own for lesson in pages.draft(page).live() if not lesson.project)
+        live = (one for one in live if pages.applies(one, None))
         return [one for one in live if one.skill in (self.place.id, "") and one.ref not in seen]
 
     def _result(self, outcomes: Counter[str]) -> Tidied:

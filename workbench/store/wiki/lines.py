@@ -21,7 +21,9 @@ _NOT_IN_LINKS = str.maketrans(dict.fromkeys("#|^[]`\\", " "))
 _QUOTED_IN_LINKS = {ord(c): f"%{ord(c):02X}" for c in "%#|^[]()<>`\\"}
 _QUOTED = _QUOTED_IN_LINKS | {ord(" "): "%20", ord(","): "%2C", ord("\u3000"): "%E3%80%80", ord("\xa0"): "%C2%A0"}
 _WEAKEST_FIRST = ("agent", "", "stated", "tool", "user")
-_FLAGS = ("promoted", "retaught", "held", "vouched", "dictated", "local")
+_FLAGS = ("promoted", "retaught", "held", "vouched", "dictated")
+# For a `local` lesson that does not say which project it is true of.
+UNNAMED_PROJECT = "unknown"
 
 
 class Lesson(NamedTuple):
@@ -37,7 +39,8 @@ class Lesson(NamedTuple):
     `salt` is the `project` that a lesson from format 1 was marked with, which went into its id.
     The user has `vouched` for some: no rebuild drops them, and no retraction of the same words under another id.
     A `dictated` one was there before any run bore it out, and so outlives its runs. `inherited` has the keys of the
-    runs that came with the lesson which it refines. A `local` one is true only of the repository that its page is in.
+    runs that came with the lesson which it refines. One that is true only of the repository that its page is in has
+    that project's key in `local`.
     """
 
     id: str
@@ -61,7 +64,7 @@ class Lesson(NamedTuple):
     salt: str = ""
     vouched: bool = False
     dictated: bool = False
-    local: bool = False
+    local: str = ""
     inherited: tuple[str, ...] = ()
 
     @property
@@ -171,7 +174,7 @@ def join(versions: list[Lesson]) -> Lesson:
         held=latest.held,
         vouched=any(one.vouched for one in versions),
         dictated=any(one.dictated for one in versions),
-        local=any(one.local for one in versions),
+        local=max(one.local for one in versions),
         inherited=max(one.inherited for one in versions),
         at=latest.at,
     )
@@ -228,6 +231,7 @@ def lesson_fields(lesson: Lesson) -> list[str]:
         "project": [lesson.project],
         "skill": [lesson.skill],
         "salt": [lesson.salt],
+        "local": [lesson.local],
         "replaces": [lesson.replaces],
         "inherited": list(lesson.inherited),
         "retired-by": list(lesson.retired_by),

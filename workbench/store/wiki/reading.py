@@ -11,7 +11,7 @@ from itertools import pairwise
 from workbench.base.text import one_line
 from workbench.base.tuples import NamedTuple
 from workbench.store.runs import RunId
-from workbench.store.wiki.lines import Lesson, lesson_id, read_fields, unquote
+from workbench.store.wiki.lines import UNNAMED_PROJECT, Lesson, lesson_id, read_fields, unquote
 from workbench.store.wiki.markup import spellings, unescape, unescape_fully, unwrap, with_special_names
 
 _BULLET = r"[ \t>]*+(?:[-*+]|[0-9]{1,9}[.)])[ \t]++"
@@ -142,7 +142,7 @@ def _record(lines: list[str], first: int, last: int) -> WrittenLesson | None:
         retaught="retaught" in fields,
         vouched="vouched" in fields,
         dictated="dictated" in fields,
-        local="local" in fields,
+        local=(fields["local"] or UNNAMED_PROJECT) if "local" in fields else "",
         inherited=_listed(fields.get("inherited", "")),
         held="held" in fields,
         at=fields.get("at", ""),

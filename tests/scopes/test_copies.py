@@ -1,0 +1,64 @@
+"""A repository's skill that is copied or linked elsewhere leaves that project's lessons behind."""
+
+import shutil
+
+import pytest
+
+from tests.scopes.support import repo
+from tests.support import git, make_skill, read, reply_for, served
+from workbench import Library
+
+GENERAL, OWN = "Amounts are in cents.", ["The quokka host is slow.", "The quokka port is 90."]
+EVERYTHING = [GENERAL, *OWN]
+
+
+@pytest.fixture
+def deploy(home):
+    """The skill of the repository `shop`."""
+    folder = make_skill(home / "shop/.claude/skills", "deploy", "Ships orders.", data_produces=["orders"])
+    library = Library(cwd=repo(home / "shop", "git@example.com:acme/shop.git"))
+    for text, scope in (OWN[0], "project"), (GENERAL, ""):
+        run = library.archive("deploy", text, "Done.")
+        reply = reply_for(run, {"op": "add", "text": text, "quote": text, "scope": scope})
+        reply["runs"][0]["conclusion"] = "The quokka host" if scope else "Shipped for Acme"
+        library.apply("deploy", reply)
+    library.remember(OWN[1], skill="deploy", scope="project")
+    return folder
+
+
+def told(folder, skill="deploy", task=""):
+    return sorted(served(Library(cwd=folder), skill, task))
+
+
+@pytest.mark.parametrize("library", ["", "blog"])
+@pytest.mark.parametrize("runs", [(), ("raw",)], ids=["with its runs", "without"])
+def test_a_copy_tells_and_keeps_only_what_is_true_anywhere(wb, deploy, home, library, runs):
+    blog = repo(home / "blog")
+    copy = shutil.copytree(deploy, home / library / ".claude/skills/deploy", ignore=shutil.ignore_patterns(*runs))
+    make_skill(copy.parent, "bill", "Bills orders.", data_consumes=["orders"])
+    before = read(deploy / "wiki.md")
+    for command in (["search", "quokka"], ["lessons"], ["context", "bill"], ["context", "deploy"]):
+        assert "quokka" not in wb(*command, cwd=blog, code=None).stdout.replace("'quokka'", "")
+    assert (told(blog), told(home / "shop")) == ([GENERAL], EVERYTHING)
+    assert ("quokka" in read(copy / "wiki.md"), "Acme" in read(copy / "wiki.md")) == (False, False)
+    assert read(deploy / "wiki.md") == before
+    assert len(Library(cwd=home / "shop").learned()) == len(EVERYTHING)
+
+
+def test_a_link_to_it_tells_the_projects_lessons_only_there(deploy, home, skills):
+    (skills / "deploy").symlink_to(deploy)
+    before, blog = read(deploy / "wiki.md"), repo(home / "blog")
+    assert (told(blog), told(home / "shop")) == ([GENERAL], EVERYTHING)
+    assert read(deploy / "wiki.md") == before
+    Library(cwd=blog).archive("deploy", "Go.", "Done.")
+    assert "quokka" not in Library(cwd=blog).compile_prompt("deploy")
+
+
+@pytest.mark.parametrize("machine", ["this", "a teammate's"])
+def test_a_fork_is_no_copy(deploy, home, machine):
+    git(home / "shop", "add", "-A"), git(home / "shop", "commit", "-m", "Learn")
+    git(home, "clone", "shop", "fork")
+    git(home / "fork", "remote", "set-url", "origin", "git@example.com:bo/shop.git")
+    library = Library(cwd=home / "fork", home=None if machine == "this" else home / "theirs")
+    assert sorted(served(library, "deploy")) == EVERYTHING
+    assert git(home / "fork", "status", "--short") == ""
