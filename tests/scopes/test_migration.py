@@ -164,3 +164,18 @@ def test_a_repository_s_own_skill_serves_a_teammate_s_clone_of_any_name(home, fo
         assert "warehouse" in library.propose("stock", "offline", min_runs=1).after
         assert ("stock", "shop", 1, "unmarked") in library.migrate()
         assert "the warehouse closes on Mondays" in served(library, "stock")
+
+
+@pytest.mark.parametrize("retracted", [False, True])
+def test_a_teammates_move_that_is_pulled_first_takes_no_lesson_away(home, wb, tmp_path, retracted):
+    shop, skills = home / "work/shop", home / ".claude/skills"
+    git(skills, "init"), git(skills, "add", "-A"), git(skills, "commit", "-m", "Learn")
+    teammate = Library(cwd=shop, home=tmp_path / "their-home")
+    teammate.retract(FISCAL) if retracted else teammate.migrate()
+    git(skills, "commit", "-am", "Move")
+    shutil.rmtree(home / ".skill-workbench/safety")
+    wb("migrate", cwd=shop)
+    assert ("fiscal" in told(home)["work/shop"], "fiscal" in read(skills / "report/wiki.md")) == (not retracted, False)
+    if not retracted:
+        wb("retract", FISCAL, cwd=shop)
+    assert (wb.json("migrate", cwd=shop), "fiscal" in told(home)["work/shop"]) == ([], False)

@@ -97,3 +97,19 @@ def test_cues_notes_and_folder_names_do_not_carry_the_name_out(client, report):
     assert read(report / "wiki.md").count("money") == 3
     Library().archive("report", "Go.", "Done.")
     assert "quokka" not in (read(report / "wiki.md") + Library().compile_prompt("report")).lower()
+
+
+def test_a_lesson_that_you_make_private_leaves_no_conclusion_behind(wb, client, report):
+    run = client.archive("report", text := "The okapi deal is net.", "Done.")
+    reply = reply_for(run, {"op": "add", "text": text, "quote": text})
+    reply["runs"][0]["conclusion"] = "Found that okapi is billed net"
+    (ref,) = client.apply("report", reply).learned
+    wb("remember", "--replace", ref, "--scope", "project", cwd=client.cwd)
+    assert "okapi" not in read(report / "wiki.md")
+
+
+@pytest.mark.parametrize("wording", [[], ["Sums are in cents."]])
+def test_a_lesson_that_you_share_takes_no_unseen_cue_along(wb, client, report, wording):
+    (ref,) = propose(client, RULE, scope="project", cues=["okapi merger"])
+    wb("remember", *wording, "--replace", ref, "--scope", "skill", cwd=client.cwd)
+    assert ("cents" in read(report / "wiki.md"), "okapi" in read(report / "wiki.md")) == (True, False)

@@ -6,24 +6,26 @@ Each keeps its id. A name that no folder on this machine has may be a teammate's
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
-from workbench.base.files import FileFault, write_atomic
-from workbench.base.repository import small_file
+from workbench.base.files import FileFault, text_or_nothing, write_atomic
+from workbench.base.repository import ask_git, small_file
 from workbench.base.settings import Settings
 from workbench.base.text import count, some
 from workbench.index import Index
 from workbench.skills.locate import Place
+from workbench.steering.withdrawing import blank_rows
 from workbench.store.editing import edit_wiki, open_draft
 from workbench.store.moving import arrive, leave
 from workbench.store.namesakes import is_own_name, namesakes, project_called
-from workbench.store.private import project_page
+from workbench.store.private import every_page, project_page
 from workbench.store.projects import home_project, project_at
 from workbench.store.wiki.draft import Draft
-from workbench.store.wiki.lines import Lesson
-from workbench.store.wiki.page import read_page
+from workbench.store.wiki.lines import Lesson, Tombstone
+from workbench.store.wiki.page import Wiki, read_page, retractions_in
 
-Outcome = Literal["private", "unmarked", "waiting", "left"]
+Destination = Literal["private", "unmarked", "waiting", "left"]
 _MOVED, _DAYS_TOLD = "moved-lessons", 30
 
 
@@ -37,7 +39,7 @@ class Move(NamedTuple):
     skill: str
     project: str
     lessons: int
-    outcome: Outcome
+    outcome: Destination
 
 
 def marked_lessons(place: Place, settings: Settings) -> dict[str, list[Lesson]]:
@@ -50,6 +52,22 @@ def marked_lessons(place: Place, settings: Settings) -> dict[str, list[Lesson]]:
                 if lesson.project and lesson.id in draft.lesson_lines:
                     found.setdefault(lesson.project, []).append(lesson)
     return found
+
+
+def _moved_by_a_teammate(place: Place, settings: Settings) -> list[Lesson]:
+    """Marked lessons that a pull took out of the wiki before this machine had moved its own. Git still has them."""
+    text = text_or_nothing(place.wiki) if place.in_library else ""
+    # A move leaves only the id. A retraction also leaves a key for the wording, or one for the run.
+    if not (moved := {stone.id for stone in retractions_in(text).tombstones if stone == Tombstone("lesson", stone.id)}):
+        return []
+    private = "".join(text_or_nothing(page.wiki) for page in every_page(settings))
+    changes = ("log", "--patch", "--format=", "--no-color", "--no-ext-diff", "--no-textconv", "-G project=")
+    log = ask_git(*changes, "--", place.wiki.name, cwd=place.store)
+    lines = log.stdout.decode("utf-8", "replace").split("\n") if log else []
+    removed = Wiki("\n".join(line[1:] for line in lines if line.startswith("-") and " project=" in line))
+    is_retracted = retractions_in(text).is_retracted
+    lessons = (lesson for name, lesson in removed.lessons.items() if name in moved and name not in private)
+    return [lesson for lesson in lessons if lesson.project and not any(map(is_retracted, lesson.runs))]
 
 
 def migrate(index: Index, places: Sequence[Place], dry_run: bool = False) -> list[Move]:
@@ -95,43 +113,45 @@ def history_notice(settings: Settings) -> str:
     )
 
 
-def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Settings) -> Outcome:
+def hand_over(place: Place, lessons: Sequence[Lesson], key: str, settings: Settings) -> None:
     """Give these marked lessons of a skill to the project `key`."""
-    names = {lesson.id for lesson in lessons}
     if home_project(place, settings) == key:
-        edit_wiki(place, settings, lambda draft: _unmark(draft, names, key))
-        return "unmarked"
+        edit_wiki(place, settings, partial(_unmark, lessons, key))
+        return
     if place.in_library:  # It may be in git by any route: a link, or dotfiles kept in the home folder.
         _note_history(place, settings)
-    _move(place, names, project_page(key, settings), settings)
-    return "private"
+    _move(place, lessons, project_page(key, settings), settings)
 
 
 def _migrate_skill(index: Index, place: Place, dry_run: bool) -> Iterator[Move]:
     settings = index.settings
-    for name, lessons in marked_lessons(place, settings).items():
+    marked = marked_lessons(place, settings)
+    for lesson in _moved_by_a_teammate(place, settings):
+        project_at(index.cwd, settings)
+        if namesakes(lesson.project, settings):
+            marked.setdefault(lesson.project, []).append(lesson)
+    for name, lessons in marked.items():
         project_at(index.cwd, settings)  # So that this folder is among those that the name could mean.
         home = home_project(place, settings)
         projects = [home] if is_own_name(name, place, settings) else list(namesakes(name, settings))
         key = projects[0] if len(projects) == 1 else project_called(name, settings).key
-        outcome: Outcome = "unmarked" if key == home else "private" if key in projects else "waiting"
+        outcome: Destination = "unmarked" if key == home else "private" if key in projects else "waiting"
         if projects and not dry_run:
             hand_over(place, lessons, key, settings)
         yield Move(place.id, name, len(lessons), outcome if projects else "left")
 
 
-def _unmark(draft: Draft, names: set[str], key: str) -> None:
-    for name in names & draft.lessons.keys():
+def _unmark(lessons: Sequence[Lesson], key: str, draft: Draft) -> None:
+    for name in {lesson.id for lesson in lessons} & draft.lessons.keys():
         draft.put(draft.lessons[name].unmarked._replace(local=key))
 
 
-def _move(place: Place, names: set[str], page: Place, settings: Settings) -> None:
+def _move(place: Place, lessons: Sequence[Lesson], page: Place, settings: Settings) -> None:
     """Their runs' rows may tell of the project too, so those move as well. Blank ones stay, to mark the runs compiled.
 
     The two pages are never locked together. A lesson that changes meanwhile stays for the next move.
     """
     before = open_draft(place, settings, chinese=False)
-    lessons = [lesson for lesson in before.lessons.values() if lesson.id in names]
     rows = {run: cells for lesson in lessons for run in lesson.runs if (cells := before.cells(run))}
 
     def put_rows(private: Draft) -> None:
@@ -142,8 +162,7 @@ def _move(place: Place, names: set[str], page: Place, settings: Settings) -> Non
     def take_out(draft: Draft) -> None:
         now = {lesson._replace(line=0) for lesson in draft.lessons.values()}
         leave(draft, [lesson for lesson in lessons if lesson._replace(line=0) in now])
-        for run in rows.keys() & draft.rows.keys():
-            draft.put_row(run, "", "", draft.rows[run])
+        blank_rows(draft, rows)
 
     arrive(page, settings, [lesson.unmarked._replace(skill=place.id) for lesson in lessons])
     edit_wiki(page, settings, put_rows)

@@ -10,7 +10,7 @@ from workbench.index import Index
 from workbench.skills.locate import Place
 from workbench.steering.finding import live_lesson
 from workbench.steering.undoing import LessonChange, record
-from workbench.steering.withdrawing import full_name
+from workbench.steering.withdrawing import blank_rows, full_name
 from workbench.store.editing import edit_wiki
 from workbench.store.refs import ref_to
 from workbench.store.runs import RunId, check_scope
@@ -125,6 +125,8 @@ def _replace(index: Index, wish: Wish) -> Steered:
         new = _vouched(new)
     is_local = wish.scope == "project" if wish.scope else old.is_local
     new = new._replace(local=local_mark(page, old, index.settings) if is_local else "")
+    if is_moved and source.scope and page.scope != "project":  # Nobody has seen them, and they may be private.
+        new = new._replace(cues=())
     if is_moved:
         return _steered(index, "moved", _move(index, source, old, page, new))
 
@@ -183,6 +185,7 @@ def _move(index: Index, source: Place, old: Lesson, page: Place, new: Lesson) ->
         for lesson in leaving:  # Its runs are sealed, or compiling them afresh would bring it back to this page.
             draft.drop(lesson.id)
             draft.bury(Tombstone("lesson", lesson.id, runs=tuple(RunId(run).key for run in lesson.runs)))
+            blank_rows(draft, lesson.runs if page.scope else ())
 
     arrived = edit_wiki(page, index.settings, lambda draft: [_arrive(page, one, draft) for one in (new, *history)])
     edit_wiki(source, index.settings, leave)
