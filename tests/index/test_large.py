@@ -27,7 +27,7 @@ def many(skills, library, monkeypatch):
     library.index.purge()
     for module in (database, fresh):
         monkeypatch.setattr(module, "LONG_WORK", 4)
-    monkeypatch.setattr(workers, "SHARE", 6)
+    monkeypatch.setattr(workers, "SMALLEST_SHARE", 6)
     monkeypatch.setattr(workers, "processors", lambda: 2)
     return ask, expected
 

@@ -33,7 +33,7 @@ class Cards:
         pages = [page for page in pages if versions.get(page.id, "") != checksums.get(page.number, "unknown")]
         standing = {one.ref: one for one in learned_on(index, [page.number for page in pages])}
         names_here, found = ("", *old_names(index)), []
-        with index.counting("Reading lessons", len(pages)) as tell:
+        with index.counting("Reading lessons", len(pages)) as tell, index.reading():
             for page in pages:
                 version = {"id": page.id, "version": checksums.get(page.number)}
                 found.append(version | self._shown(page, standing, names_here))

@@ -68,7 +68,7 @@ class LiveDashboard:
 
     def _page(self, _: HttpRequest) -> Response:
         html, self.cards = draw(self.library.index, self.named, "live")
-        return page_response(html)
+        return page_response(html.decode())
 
     def _with_changes(self, action: Callable[[Asked], dict[str, Any]]) -> Callable[[HttpRequest], Response]:
         def route(request: HttpRequest) -> Response:

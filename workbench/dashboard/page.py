@@ -36,7 +36,7 @@ Kind = Literal["live", "private", "shared"]
 class Drawn(NamedTuple):
     """A page, and what gave it its lessons."""
 
-    html: str
+    html: bytes
     cards: Cards
 
 
@@ -74,7 +74,7 @@ def draw(index: Index, named: bool, kind: Kind) -> Drawn:
         "wb": " ".join(["wb", *(f"--library {path}" for path in libraries if named)]),
         "looked": libraries if named else [] if graph.places else _usual_folders(index, kind),
     }
-    return Drawn(PAGE.html(["title"], data), cards)
+    return Drawn(PAGE.encoded(["title"], data), cards)
 
 
 def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str, str]]]) -> dict[str, Any]:

@@ -130,10 +130,12 @@ def skill_graph(index: Index, max_edges: int = OVERVIEW_EDGES, similar: bool = T
     facts = skill_facts(index)
     graph = SkillGraph(places, [facts[place.number].description for place in places], Declarations(len(places), terms))
     whole = graph.scored_pairs <= max_edges
-    for skill in range(len(places)):
-        for other in graph.declarations.partners(skill) if whole else graph.declarations.strongest(skill, KEPT):
-            graph.join(skill, other)
-    undeclared = list(_undeclared(index, position))
+    with index.counting("Relating skills", len(places)) as tell, index.reading():
+        for skill in range(len(places)):
+            for other in graph.declarations.partners(skill) if whole else graph.declarations.strongest(skill, KEPT):
+                graph.join(skill, other)
+            tell(skill + 1)
+        undeclared = list(_undeclared(index, position))
     fan_out = Counter(one for one, _, _ in undeclared)
     for one, other, tie in undeclared:  # A skill that lists forty others is not close to each of them.
         graph.join(one, other, tie, 3 / math.sqrt(fan_out[one]))
@@ -158,10 +160,12 @@ def _undeclared(index: Index, position: dict[int, int]) -> Iterator[tuple[int, i
 
 def _add_similar(index: Index, graph: SkillGraph, position: dict[int, int]) -> None:
     likeness, for_all = Likeness(index.db), len(graph.places) <= SIMILAR_FOR_ALL
-    for skill, place in enumerate(graph.places):
-        if for_all or not graph.network[skill]:
-            for rank, alike in enumerate(likeness.similar(place.number, MAX_SIMILAR)):
-                graph.join(skill, position[alike.skill], Tie("similar", "similar", alike.words), 1 / (rank + 1))
+    with index.counting("Comparing skills", len(graph.places)) as tell, index.reading():
+        for skill, place in enumerate(graph.places):
+            if for_all or not graph.network[skill]:
+                for rank, alike in enumerate(likeness.similar(place.number, MAX_SIMILAR)):
+                    graph.join(skill, position[alike.skill], Tie("similar", "similar", alike.words), 1 / (rank + 1))
+            tell(skill + 1)
     if not for_all:
         graph.left_out.append(
             f"Most `similar` edges are left out: past {SIMILAR_FOR_ALL:,} skills, only a lone skill looks for them."

@@ -157,6 +157,13 @@ class Database:
         return [value for (value,) in self.db.execute(query, values)]
 
     @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For very many small queries and no change, since each would otherwise take and drop a lock."""
+        self.db.execute("BEGIN")
+        with self.db:
+            yield
+
+    @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         db = self.db
         db.execute("BEGIN IMMEDIATE")

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from math import ceil
 from queue import SimpleQueue
 from typing import Generic, TypeVar, cast
 
@@ -18,8 +19,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 8
-# A worker takes a while to start, so each must have this many items, and it is given them this many at a time.
-SHARE = 100
+# A worker takes a while to start, and the index is locked while a share is copied into it.
+SMALLEST_SHARE, LARGEST_SHARE = 100, 400
 _WORKER = "import sys; sys.path[:] = sys.argv[1:]; from workbench.index.workers import serve; serve()"
 
 
@@ -29,7 +30,7 @@ def processors() -> int:
 
 def workers_for(items: int) -> int:
     """None, unless there is enough to do for two."""
-    workers = min(processors(), MAX_WORKERS, items // SHARE)
+    workers = min(processors(), MAX_WORKERS, items // SMALLEST_SHARE)
     return workers if workers > 1 else 0
 
 
@@ -40,9 +41,9 @@ def in_shares(
 
     All of it must pickle. A share that no worker has done, for whatever reason, is done in this process.
     """
-    shares = [items[start : start + SHARE] for start in range(0, len(items), SHARE)]
     idle: SimpleQueue[_Worker[Item, Result]] = SimpleQueue()
     workers, done = workers_for(len(items)), 0
+    shares = _split(items, workers or 1)
 
     def hand_out(share: list[Item]) -> Result | None:
         worker = idle.get()
@@ -64,6 +65,13 @@ def in_shares(
         for share, answer in zip(shares, answers, strict=True):
             yield share, work(share) if answer is None else answer
             tell(done := done + len(share))
+
+
+def _split(items: list[Item], workers: int) -> list[list[Item]]:
+    """As many shares for each worker, so that all end together, and if they can be had, ten to tell progress by."""
+    size = min(max(len(items) // 10, SMALLEST_SHARE), LARGEST_SHARE)
+    count = workers * ceil(len(items) / (workers * size))
+    return [items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count)]
 
 
 class _Worker(Generic[Item, Result]):

@@ -14,10 +14,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
+from pydantic_core import PydanticSerializationError, to_json
 
 from workbench.base.templates import render
 
 _HERE = Path(__file__).parent
+_DATA = "\0"  # Holds the place of the data in the frame.
 
 
 class Page(NamedTuple):
@@ -31,6 +33,10 @@ class Page(NamedTuple):
 
     def html(self, title: Sequence[Any], data: Any = None, **values: object) -> str:
         """`title` is a word's name and its values. Scripts get `data` as `pageData`, and the template `values`."""
+        return self.encoded(title, data, **values).decode("utf-8", "surrogatepass")
+
+    def encoded(self, title: Sequence[Any], data: Any = None, **values: object) -> bytes:
+        """The same in UTF-8, which spares a large page's data from being copied as text."""
         words = self._words()
 
         def say(name: str, *told: object) -> Markup:
@@ -40,18 +46,20 @@ class Page(NamedTuple):
         switches = Markup(_joined(_HERE / "switches.html"))
         body = render(str(self.folder / self.template), self.template, say=say, switches=switches, **values)
         script = _joined(_HERE / "page.js", *(self.folder / name for name in self.scripts))
-        return render(
+        frame = render(
             __file__,
             "frame.html.j2",
             title=title,
             english_title=_english(words, title[0], title[1:]),
             style=_joined(_HERE / "theme.css", self.folder / self.style),
             body=body,
-            words=_embedded(words),
-            data=_embedded(data),
+            words=_embedded(words).decode(),
+            data=_DATA,
             script=script,
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
+        before, _, after = frame.encode("utf-8", "surrogatepass").rpartition(_DATA.encode())
+        return b"".join([before, _embedded(data), after])
 
     def english(self, name: str, *values: object) -> str:
         """One of the page's sentences, for the terminal."""
@@ -70,7 +78,10 @@ def _joined(*paths: Path) -> str:
     return "\n".join(path.read_text("utf-8") for path in paths)
 
 
-def _embedded(value: Any) -> str:
-    """JSON for a script block, which no text inside it can end. Half a surrogate pair stays an escape."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return text.encode("utf-8", "backslashreplace").decode()
+def _embedded(value: Any) -> bytes:
+    """JSON for a script block, which no text inside it can end."""
+    try:
+        data = to_json(value)
+    except PydanticSerializationError:  # Half a surrogate pair can only be written as an escape.
+        data = json.dumps(value).encode()
+    return data.replace(b"<", b"\\u003c")

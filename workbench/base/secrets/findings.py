@@ -25,6 +25,8 @@ def narrow(text: str) -> str:
     if text.isascii():
         return text
     text = text.replace("\xa0", " ").replace("\u3000", " ")
+    if b"\xef" not in text.encode("utf-8", "replace"):  # Each full-width form starts with that byte.
+        return text
     return re.sub("[＠-Ｚａ-ｚ－-：＜-＞＿]+", lambda run: normalize("NFKC", run[0]), text)
 
 

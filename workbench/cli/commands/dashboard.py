@@ -1,5 +1,6 @@
 """`wb dashboard`: one page with the graph, the lessons and the runs."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -33,6 +34,7 @@ def dashboard_command(
     if live:
         _serve(library, port, no_open, as_json)
         return
+    gc.disable()  # It would go through a large page's data again and again, and find nothing to free.
     page = library.dashboard(output)
     opened = not no_open and open_in_browser(page.as_uri())
     if as_json:

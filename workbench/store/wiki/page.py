@@ -242,7 +242,8 @@ def read_wiki(place: Place) -> Wiki:
 
 def retractions_in(text: str) -> Wiki:
     """A wiki of a page's tombstones alone, which is quick to read however long the page is."""
-    return Wiki("\n".join(re.findall("\n[-*+>.)0-9 \t]*(<!-- wb retracted .*)", "\n" + plain(text))))
+    lines = "\n" + plain(text) if "<!-- wb retracted " in text else ""
+    return Wiki("\n".join(re.findall("\n[-*+>.)0-9 \t]*(<!-- wb retracted .*)", lines)))
 
 
 def read_retractions(place: Place) -> Wiki:
