@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import string
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from tests.base.secret_corpus import HARMLESS, LEAKS, UNTUNED_HARMLESS, UNTUNED_LEAKS, fill, leak
 from workbench.base.secrets import Spot, find_personal_data, find_secrets, redact
+from workbench.base.secrets.keys import _long_words
 
 
 @pytest.mark.parametrize("template", LEAKS)
@@ -149,7 +151,7 @@ def test_an_ordinary_text_compiles_few_patterns():
         "compiled, compile = set(), re._compile\n"
         "re._compile = lambda pattern, flags: compiled.add(pattern) or compile(pattern, flags)\n"
         "from workbench.base.secrets import redact\n"
-        "redact('帮我做 a pricing page, see docs/plans/pricing.md')\n"
+        "redact('帮我做 a pricing page, keep the design, see docs/plans/pricing.md')\n"
         "print(sum(map(len, compiled)))"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
@@ -200,6 +202,17 @@ def test_personal_data_is_found_but_not_redacted(kind, value):
 )
 def test_other_numbers_and_addresses_are_not_personal_data(text):
     assert find_personal_data(text) == []
+
+
+@pytest.mark.parametrize("text", ["Bearer İzmir", "basic İstanbullu", "Bearer 300\u212a"])
+def test_a_letter_whose_small_form_is_ascii_breaks_nothing(text):
+    assert redact(text) == text
+
+
+def test_the_words_that_may_be_keys_are_those_of_the_plain_pattern():
+    rng, pieces = random.Random(0), [*map(chr, range(300)), "中", "\ud800", "😀", *["abc1_", "-", "Z" * 7] * 200]
+    for text in ("".join(rng.choices(pieces, k=rng.randrange(40))) for _ in range(2000)):
+        assert _long_words(text) == [word.span() for word in re.finditer(r"(?a)[\w.:/+=-]{16,}", text)]
 
 
 def test_a_database_password_with_every_sign_before_a_bare_host():

@@ -7,6 +7,8 @@ from functools import cache
 from unicodedata import normalize
 
 _SHORT_TEXT = 2000
+# What sets a terminal's colours, cursor, character set, title or links.
+TERMINAL_CODE = r"\x1b(?:\[[0-?]*+[@-~]|\([0-9A-Z]|\][^\x07\x1b\r\n]*+(?:\x07|\x1b\\))"
 
 
 def fold(text: str) -> str:
@@ -18,6 +20,11 @@ def one_line(text: str) -> str:
     """The text on one line, without control or invisible characters."""
     text = " ".join(text.split())
     return text if text.isprintable() else "".join(c for c in text if c.isprintable() or c == "\u200d")
+
+
+def without_colours(text: str) -> str:
+    """What is pasted from a terminal, as it read there. Every line keeps its number."""
+    return re.sub(TERMINAL_CODE, "", text) if "\x1b" in text else text
 
 
 def shorten(text: str, limit: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault, newline_of, plain, read_text
-from workbench.base.text import did_you_mean, fold, one_line
+from workbench.base.text import did_you_mean, fold, one_line, without_colours
 from workbench.skills.header import Header, load_mapping, read_header, replace_value
 from workbench.skills.markdown import wikilinks
 from workbench.skills.repositories import check_page_link
@@ -40,6 +40,7 @@ def read_meta(path: Path) -> Meta:
 
 
 def parse_meta(text: str, path: Path) -> Meta:
+    text = without_colours(text)
     header = _header(_with_ascii_syntax(text))
     meta = Meta({field: [] for field in FIELDS}, {}, wikilinks(text), [], header.body)
     meta.diagnostics.extend(Diagnostic(str(path), *problem) for problem in header.problems)

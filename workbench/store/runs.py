@@ -1,7 +1,7 @@
 """Reading the runs under a skill's raw/, whether wb or a person made them.
 
 A run's id is its path from raw/: `2027-01-02/093015-pricing-k3f9ab`, or `2026-09-18_topic` if made by hand.
-Text comes back with secrets removed, and symlinks inside raw/ are never followed.
+Text comes back without secrets or a terminal's codes, and symlinks inside raw/ are never followed.
 """
 
 import os
@@ -14,7 +14,7 @@ from typing import Any
 
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB, FileFault, is_inside, read_text
-from workbench.base.text import digest
+from workbench.base.text import digest, without_colours
 from workbench.base.tuples import NamedTuple
 from workbench.skills.locate import Place
 
@@ -259,7 +259,7 @@ def read_run(run_id: str, folder: str | Path) -> Run:
     by_hand = run_id.by_hand
 
     def text(name: str) -> str:
-        return read_text(files[name], MAX_TEXT if by_hand else _MAX_FILE) if name in files else ""
+        return without_colours(read_text(files[name], MAX_TEXT if by_hand else _MAX_FILE)) if name in files else ""
 
     fields, summary = _split_summary(text("summary.md"))
     if str(fields.get("format", FORMAT)) != str(FORMAT) and not by_hand:

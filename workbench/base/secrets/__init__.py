@@ -7,7 +7,7 @@ from itertools import chain
 
 from workbench.base.secrets.calls import argument_secrets
 from workbench.base.secrets.columns import column_secrets
-from workbench.base.secrets.findings import REDACTED, Spot, merge, narrow, small_letters
+from workbench.base.secrets.findings import REDACTED, Spot, merge, narrow, small_letters, through_colours
 from workbench.base.secrets.keys import private_keys, vendor_keys
 from workbench.base.secrets.manifests import manifest_secrets
 from workbench.base.secrets.named import named_secrets
@@ -44,8 +44,10 @@ def redact(text: str) -> str:
 
 def find_secrets(text: str) -> list[Spot]:
     """The secrets and private passages in the text, in order and without overlaps."""
-    if not text:
-        return []
+    return through_colours(_secrets_and_passages, text) if text else []
+
+
+def _secrets_and_passages(text: str) -> list[Spot]:
     text = narrow(text)
     lower = small_letters(text)
     findings: list[Spot] = []

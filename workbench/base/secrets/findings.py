@@ -1,9 +1,10 @@
 """Where something that must not be shared sits in a text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from unicodedata import normalize
 
+from workbench.base.text import TERMINAL_CODE
 from workbench.base.tuples import NamedTuple
 
 REDACTED = "[REDACTED]"
@@ -33,6 +34,16 @@ def narrow(text: str) -> str:
 def small_letters(text: str) -> str:
     """Every character keeps its position. The dotted capital I is the one letter whose small form is longer."""
     return text.replace("İ", "I").lower()
+
+
+def through_colours(find: Callable[[str], list[Spot]], text: str) -> list[Spot]:
+    """What `find` finds in the text as it is, or as a terminal would show it."""
+    if "\x1b" not in text:
+        return find(text)
+    blanked = re.sub(TERMINAL_CODE, lambda code: "\x1b" * len(code[0]), text)
+    shown = [position for position, character in enumerate(blanked) if character != "\x1b"]
+    found = [spot for spot in find(blanked.replace("\x1b", "")) if spot.start < spot.end]
+    return merge([*(Spot(kind, shown[start], shown[end - 1] + 1) for kind, start, end in found), *find(text)])
 
 
 def merge(findings: Iterable[Spot]) -> list[Spot]:

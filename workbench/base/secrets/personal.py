@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from workbench.base.secrets.findings import Spot, merge, narrow
+from workbench.base.secrets.findings import Spot, merge, narrow, through_colours
 
 _EMAIL = (
     r"(?a)(?<![\w.%+/-])(\w[\w.%+-]{0,63}+)@(?!\d+\.\d)(?:[A-Za-z\d-]{1,63}+\.){1,8}([A-Za-z]{2,24}+)(?![\w-]|:[\w~/])"
@@ -33,7 +33,7 @@ _CARD = (
 
 def find_personal_data(text: str) -> list[Spot]:
     """E-mail addresses, phone numbers, Chinese id numbers and card numbers, in order and without overlaps."""
-    return merge(_personal_data(narrow(text)))
+    return through_colours(lambda shown: merge(_personal_data(narrow(shown))), text)
 
 
 def _personal_data(text: str) -> Iterator[Spot]:

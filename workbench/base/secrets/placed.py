@@ -30,11 +30,11 @@ def _is_credential(value: str) -> bool:
 
 
 def _is_basic_login(value: str) -> bool:
-    from binascii import Error, a2b_base64
+    from binascii import a2b_base64
 
     try:
         return bool(re.fullmatch(b"[!-~]+:[ -~]+", a2b_base64(value + "==")))
-    except Error:
+    except ValueError:
         return False
 
 

@@ -138,10 +138,10 @@ class Draft(Wiki):
         if not (self._replaced or self._new_lessons or self._new_rows):
             return self.original
         ending = newline_of(self.source).removesuffix("\n")
-        lines: list[str | None] = list(self.lines)
+        lines: list[str | None] = list(self.exact_lines)
         after = self._insertions()
-        if self.lines[-1] and len(lines) - 1 in after:
-            lines[-1:] = [self.lines[-1] + ending, ""]
+        if self.exact_lines[-1] and len(lines) - 1 in after:
+            lines[-1:] = [self.exact_lines[-1] + ending, ""]
         for number, line in self._replaced.items():
             lines[number] = self._in_place(line, number) + ending if line else None
         for number in sorted(after, reverse=True):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from workbench.base.text import digest, one_line, shown
+from workbench.base.text import digest, one_line, shown, without_colours
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId
 from workbench.store.wiki.markup import escape_fully, needs_full_unescape
@@ -196,7 +196,7 @@ def lesson_id(text: str, project: str = "") -> str:
 
 def clean_text(text: str) -> str:
     """A lesson's text as it is stored: one line, without a terminal's colour codes, that opens no code fence."""
-    return re.sub("`{3,}", "`", one_line(re.sub(r"\x1b\[[0-9;]*m", "", text)))
+    return re.sub("`{3,}", "`", one_line(without_colours(text)))
 
 
 def format_lesson(lesson: Lesson, base: str, chinese: bool, base_of: Callable[[str], str] = str) -> str:

@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
 from workbench.agents.libraries import AGENT_FOLDERS
 from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MAX_WIKI, FileFault, plain, read_exact
-from workbench.base.text import digest, one_line
+from workbench.base.text import digest, one_line, without_colours
 from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import check_page_link
 from workbench.store.runs import RunId
@@ -34,7 +35,8 @@ class Wiki:
     def __init__(self, text: str, shipped: "Wiki | None" = None) -> None:
         self.source = text
         self.separator = "\r" if "\r" in text and "\n" not in text else "\n"
-        self.lines = text.removeprefix(BOM).split(self.separator)
+        self.exact_lines = text.removeprefix(BOM).split(self.separator)
+        self.lines = list(map(without_colours, self.exact_lines)) if "\x1b" in text else self.exact_lines
         self.rows: dict[str, Row] = dict(shipped.rows) if shipped else {}
         self.tombstones: set[Tombstone] = set(shipped.tombstones) if shipped else set()
         self.conflicts: list[int] = []
@@ -50,7 +52,7 @@ class Wiki:
         self.retracted = {mark for stone in self.tombstones for mark in stone.marks}
         self.written: dict[str, Lesson] = dict(shipped.written) if shipped else {}
         records = [record for record in records if record.first not in self.hidden]
-        self._add_notes(read_notes(visible), {record.lesson.id for record in records})
+        self._add_notes(visible, {record.lesson.id for record in records})
         self._add_records(records)
         self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
 
@@ -105,19 +107,27 @@ class Wiki:
                 found.append(Diagnostic(str(path), numbers[0] + 1, "warning", message))
         return found
 
-    def _add_notes(self, notes: list[Note], recorded: set[str]) -> None:
+    def _add_notes(self, visible: str, recorded: set[str]) -> None:
         """The same words under another heading are another note. One that is struck out anywhere is out."""
+        notes, with_codes = read_notes(visible), self._notes_with_codes(visible)
         struck = {(note.text, note.heading) for note in notes if note.struck}
         known = {name for name in (*recorded, *(stone.id for stone in self.tombstones)) if name.startswith("n")}
         for note in (note for note in notes if (note.text, note.heading) not in struck):
             # What wb has recorded about a note still holds after a formatter has changed its marks.
-            earlier = map(one_line, spellings(note.wrapped)) if known else ()
+            earlier = map(one_line, chain(spellings(note.wrapped), with_codes.get(note.first, ()))) if known else ()
             named = (text for text in earlier if {_note_id(text), _note_id(f"{note.heading}\n{text}")} & known)
             name = _note_id(text := next(named, note.text))
             if name in self.notes and self.notes[name][0].heading != note.heading:
                 name = _note_id(f"{note.heading}\n{text}")
             self.notes.setdefault(name, []).append(note)
             self.written.setdefault(name, Lesson(name, note.text, note=True, heading=note.heading, line=note.first + 1))
+
+    def _notes_with_codes(self, visible: str) -> dict[int, list[str]]:
+        """By their first line, with what a terminal's codes leave in them. An id may be a digest of that."""
+        if self.lines is self.exact_lines:
+            return {}
+        lines = (exact if line else "" for line, exact in zip(visible.split("\n"), self.exact_lines, strict=False))
+        return {note.first: [note.text] for note in read_notes("\n".join(lines))}
 
     def _add_records(self, records: list[WrittenLesson]) -> None:
         """Where two people have reworded one lesson differently, the second wording is a lesson of its own."""
@@ -242,6 +252,7 @@ def read_wiki(place: Place) -> Wiki:
 
 def retractions_in(text: str) -> Wiki:
     """A wiki of a page's tombstones alone, which is quick to read however long the page is."""
+    text = without_colours(text)
     lines = "\n" + plain(text) if "<!-- wb retracted " in text else ""
     return Wiki("\n".join(re.findall("\n[-*+>.)0-9 \t]*(<!-- wb retracted .*)", lines)))
 
