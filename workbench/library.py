@@ -668,7 +668,7 @@ class Library:
         Where the skill has evals and Claude Code is logged in, it is benchmarked first, and a lower pass rate rejects
         it. Then `consent` is asked, if given: False rejects it too, and None leaves it open.
         """
-        from workbench.evals.tasks.bench import Trials
+        from workbench.evals.tasks.execution import Trials
         from workbench.workflows.authoring import promote
 
         trials = Trials(runs_per_query, allowed_tools=allowed_tools) if bench else None
@@ -887,7 +887,8 @@ class Library:
         A trial or grader that fails is counted in `errors`, and is neither a pass nor a fail. If no eval was graded
         on both sides, WorkbenchError is raised. To gate a change, require `complete and not regression`.
         """
-        from workbench.evals.tasks.bench import Trials, benchmark
+        from workbench.evals.tasks.bench import benchmark
+        from workbench.evals.tasks.execution import Trials
         from workbench.evals.tasks.roles import Judging
         from workbench.evals.tasks.versions import Versions
 
@@ -940,11 +941,11 @@ class Library:
         With `second`, the two files or folders are A and B, and `task` is what was asked; run folders know it.
         Alone, `first` is a workspace or iteration: A is the candidate, and each eval gets a comparison.json.
         """
-        from workbench.evals.tasks.comparison import choose_pairs, compare_all
+        from workbench.evals.tasks.comparison import compare
         from workbench.evals.tasks.roles import Judging
 
-        pairs = choose_pairs(self.index, first, second, task, expectations, candidate, baseline)
-        return compare_all(pairs, Judging(backend, model).judge(self.settings), num_workers, progress, approve)
+        judging = Judging(backend, model, workers=num_workers, progress=progress, approve=approve)
+        return compare(self.index, first, second, task, expectations, candidate, baseline, judging)
 
     def eval_view(
         self,
@@ -959,8 +960,6 @@ class Library:
 
         `previous_workspace` is shown beside it, and defaults to the iteration before.
         """
-        from workbench.evals.tasks.versions import find_workspace
         from workbench.evals.viewer.review import Review
 
-        previous = find_workspace(self.index, previous_workspace) if previous_workspace else None
-        return Review(find_workspace(self.index, workspace), previous, skill_name, candidate, baseline)
+        return Review(self.index, workspace, previous_workspace, skill_name, candidate, baseline)

@@ -8,7 +8,7 @@ import pytest
 
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import SearchJournal
-from workbench.evals.triggers.probe import Method, Outcome
+from workbench.evals.triggers.probe import Method, Probed
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.search import SearchBudget, search, split
 
@@ -32,7 +32,7 @@ def run(home):
 
         def attempt(query, description):
             made[description, query] += 1
-            return Outcome(triggers(int(description), query, made[description, query] - 1))
+            return Probed(triggers(int(description), query, made[description, query] - 1))
 
         def rewriter(attempts, best):
             assert {result["query"] for results in attempts.values() for result in results} == set(TRAIN)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from workbench.authoring.promote import Promoter, Promotion, Proposal
 from workbench.base.errors import WorkbenchError
-from workbench.evals.tasks.bench import Trials, benchmark, gradable_evals
+from workbench.evals.tasks.bench import benchmark, gradable_evals
+from workbench.evals.tasks.execution import Trials
 from workbench.evals.tasks.roles import Judging
 from workbench.evals.tasks.versions import Versions
 from workbench.index import Index

@@ -18,5 +18,7 @@ Turns = Annotated[int, Option("The turns that the model gets to call the skill."
 TrialModel = Annotated[str | None, Option("The model on trial. By default, the one that Claude Code uses.", "NAME")]
 
 # Of a workspace.
-Candidate = Annotated[str | None, Option("The candidate's configuration folder, if its name does not tell.", "NAME")]
-Baseline = Annotated[str | None, Option("The baseline's configuration folder, if its name does not tell.", "NAME")]
+CandidateName = Annotated[
+    str | None, Option("The candidate's configuration folder, if its name does not tell.", "NAME")
+]
+BaselineName = Annotated[str | None, Option("The baseline's configuration folder, if its name does not tell.", "NAME")]

@@ -15,7 +15,7 @@ def _ask_for_all(schema: dict[str, Any]) -> None:
     schema["required"] = list(schema["properties"])
 
 
-class _Asked(ModelReply):
+class _EveryKeyAsked(ModelReply):
     """Every key is asked for, though a reply is accepted without those that have a default."""
 
     model_config = ConfigDict(json_schema_extra=_ask_for_all)
@@ -30,16 +30,16 @@ class GivenVerdict(BaseModel):
     passed: StrictBool | None
 
 
-class Suggestion(_Asked):
+class Suggestion(_EveryKeyAsked):
     reason: str = ""
 
 
-class EvalFeedback(_Asked):
+class EvalFeedback(_EveryKeyAsked):
     model_config = ConfigDict(extra="allow")
     suggestions: list[Suggestion] = Field(default_factory=list)
 
 
-class GraderReply(_Asked):
+class GraderReply(_EveryKeyAsked):
     expectations: list[GivenVerdict]
     eval_feedback: EvalFeedback = EvalFeedback()
 
@@ -56,7 +56,7 @@ class Structure(ModelReply):
     usability: Score
 
 
-class Assessment(_Asked):
+class Assessment(_EveryKeyAsked):
     expectations: list[GivenVerdict] = Field(default_factory=list)
     strengths: list[str] = Field(default_factory=list)
     weaknesses: list[str] = Field(default_factory=list)

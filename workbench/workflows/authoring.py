@@ -14,7 +14,7 @@ from workbench.workflows.vaults import refresh_notes
 if TYPE_CHECKING:
     from workbench.authoring.adopt import Adopted
     from workbench.authoring.promote import Promotion, Proposal
-    from workbench.evals.tasks.bench import Trials
+    from workbench.evals.tasks.execution import Trials
 
 
 def promote(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from workbench.base.text import one_line
-from workbench.cli.eval_options import Baseline, Candidate, Workers
+from workbench.cli.eval_options import BaselineName, CandidateName, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, say
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.evals.tasks import report
@@ -17,8 +17,8 @@ def eval_compare_command(
     second: Annotated[Path | None, Argument("Output B.", "[OTHER]")] = None,
     task: Annotated[str, Option("What the two outputs were asked to do.", "TEXT")] = "",
     expect: Annotated[list[str] | None, Option("What a good output does; may be repeated.", "TEXT")] = None,
-    candidate: Candidate = None,
-    baseline: Baseline = None,
+    candidate: CandidateName = None,
+    baseline: BaselineName = None,
     num_workers: Workers = 4,
     model: ModelName = None,
     backend: Backend = None,

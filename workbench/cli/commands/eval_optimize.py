@@ -11,9 +11,8 @@ from workbench.cli.spec import Backend, Json, Option, Yes
 from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers import report as wording
 from workbench.evals.triggers.optimize import apply_winner, optimize, require_editable, work_folder
-from workbench.evals.triggers.probe import Method
+from workbench.evals.triggers.probe import Method, set_up
 from workbench.evals.triggers.search import Optimized, SearchBudget
-from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
 from workbench.models import choose_model
 

@@ -10,9 +10,8 @@ from workbench.cli.output import call_approver, emit, progress_bar, remark, say,
 from workbench.cli.spec import Json, Option, Yes
 from workbench.evals.statistics import Interval
 from workbench.evals.subject import skill_on_trial
-from workbench.evals.triggers.probe import Method
+from workbench.evals.triggers.probe import Method, set_up
 from workbench.evals.triggers.scores import Measured, Result, measure
-from workbench.evals.triggers.setup import set_up
 from workbench.library import Library
 
 _METHOD = Method()

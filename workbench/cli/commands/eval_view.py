@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from workbench.base.text import count
-from workbench.cli.eval_options import Baseline, Candidate
+from workbench.cli.eval_options import BaselineName, CandidateName
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Argument, Json, Option
 from workbench.library import Library
@@ -19,8 +19,8 @@ def eval_view_command(
     port: Annotated[int, Option("The port to try first.", "N")] = 3117,
     no_browser: Annotated[bool, Option("Only print the address.")] = False,
     skill_name: Annotated[str, Option("The name in the page's title.", "NAME")] = "",
-    candidate: Candidate = None,
-    baseline: Baseline = None,
+    candidate: CandidateName = None,
+    baseline: BaselineName = None,
     as_json: Json = False,
 ) -> None:
     """Review outputs, grades and the benchmark in a browser, and leave feedback in feedback.json.

@@ -3,14 +3,14 @@
 import math
 import shutil
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.agents.trials import program, task_settings
-from workbench.base.callbacks import Approve, Progress, get_approval
+from workbench.base.callbacks import get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import FileFault, StrPath, absolute, is_inside, write_atomic
 from workbench.context.choosing import context
@@ -22,7 +22,7 @@ from workbench.evals.tasks.analyst import analyze
 from workbench.evals.tasks.benchmark import Benchmark, Sides, add_up, choose_sides
 from workbench.evals.tasks.corrections import draft_from_corrections
 from workbench.evals.tasks.eval_set import TaskEval, default_path, read_eval_set
-from workbench.evals.tasks.execution import Conditions, execute, keep_inputs
+from workbench.evals.tasks.execution import Trials, execute, keep_inputs
 from workbench.evals.tasks.grader import grade
 from workbench.evals.tasks.roles import Judging
 from workbench.evals.tasks.versions import (
@@ -46,15 +46,6 @@ MAX_RUNS_PER_QUERY = 100
 GIVE_UP_AFTER = 6
 
 
-class Trials(NamedTuple):
-    """How the tasks are run. `model` is by default the client's own."""
-
-    runs_per_query: int = 3
-    timeout: float = 600
-    allowed_tools: Sequence[str] = ()
-    model: str | None = None
-
-
 class Attempt(NamedTuple):
     task: TaskEval
     side: Side
@@ -70,12 +61,10 @@ def benchmark(index: Index, versions: Versions, trials: Trials, judging: Judging
             eval_set = draft_from_corrections(own, place)
         tasks = _choose_evals(place.path, eval_set)
         lessons = {task.prompt: context(own, place.id, task.prompt, index.settings.budget).text for task in tasks}
-    workspace = absolute(versions.workspace, index.cwd) if versions.workspace else None
-    subject = Subject(place, eval_set, lessons, index.cwd, index.settings, workspace)
-    conditions = Conditions(task_settings(index.cwd, trials.allowed_tools), trials.model, trials.timeout)
-    bench = Bench(subject, tasks, conditions, trials.runs_per_query, judging.workers, index.remark)
+    subject = Subject(index, place, eval_set, lessons, versions.workspace)
+    bench = Bench(index, subject, tasks, trials, judging)
     with subject.sides(versions.candidate, versions.candidate_text, versions.baseline) as sides:
-        return bench.run(sides, judging.judge(index.settings), judging.analyze, judging.progress, judging.approve)
+        return bench.run(sides, judging.judge(index.settings))
 
 
 def add_up_workspace(
@@ -105,53 +94,44 @@ def _choose_evals(skill: Path, path: Path) -> list[TaskEval]:
 
 
 class Bench:
-    def __init__(
-        self,
-        subject: Subject,
-        tasks: list[TaskEval],
-        conditions: Conditions,
-        runs: int,
-        workers: int,
-        remark: Callable[[str], None],
-    ) -> None:
-        if not 1 <= runs <= MAX_RUNS_PER_QUERY:
+    def __init__(self, index: Index, subject: Subject, tasks: list[TaskEval], trials: Trials, judging: Judging) -> None:
+        self.index, self.subject, self.tasks, self.trials, self.judging = index, subject, tasks, trials, judging
+        self._agent_settings = task_settings(index.cwd, trials.allowed_tools)
+        if not 1 <= trials.runs_per_query <= MAX_RUNS_PER_QUERY:
             raise UsageError(f"--runs-per-query must be from 1 to {MAX_RUNS_PER_QUERY}")
-        if workers < 1 or not 0 < conditions.timeout < math.inf:
+        if judging.workers < 1 or not 0 < trials.timeout < math.inf:
             raise UsageError("--num-workers and --timeout must be more than 0")
-        self.subject, self.tasks, self.conditions = subject, tasks, conditions
-        self.runs, self.workers, self.remark = runs, workers, remark
         self._failures: list[str] = []
         self._worked = threading.Event()
 
-    def run(
-        self, sides: list[Side], judge: Model, analyze: bool, progress: Progress | None, approve: Approve | None
-    ) -> Benchmark:
+    def run(self, sides: list[Side], judge: Model) -> Benchmark:
+        judging, runs = self.judging, self.trials.runs_per_query
         program()
         if are_alike(*sides):
-            self.remark("The candidate and the baseline are the same version, so any difference will be chance.")
-        calls = sum(2 if task.expectations else 1 for task in self.tasks) * len(sides) * self.runs + analyze
-        get_approval(approve, calls)
+            self.index.remark("The candidate and the baseline are the same version, so any difference will be chance.")
+        calls = sum(2 if task.expectations else 1 for task in self.tasks) * len(sides) * runs + judging.analyze
+        get_approval(judging.approve, calls)
         iteration = self._prepare(sides, judge)
         # The sides take turns, so that a slow hour or an interruption falls on both alike.
         attempts = [
             Attempt(task, side, iteration / task.folder / side.configuration / f"run-{number}")
-            for number in range(1, self.runs + 1)
+            for number in range(1, runs + 1)
             for task in self.tasks
             for side in (sides if number % 2 else sides[::-1])
         ]
         try:
-            run_all(lambda attempt: self._attempt(attempt, judge), attempts, self.workers, progress)
+            run_all(lambda attempt: self._attempt(attempt, judge), attempts, judging.workers, judging.progress)
         except KeyboardInterrupt:
-            self.remark(f"The finished runs are kept; `wb eval bench --aggregate {iteration}` adds them up.")
+            self.index.remark(f"The finished runs are kept; `wb eval bench --aggregate {iteration}` adds them up.")
             raise
         names = Sides(*(side.configuration for side in sides))
-        return aggregate(iteration, names, judge if analyze else None, self.remark)
+        return aggregate(iteration, names, judge if judging.analyze else None, self.index.remark)
 
     def _prepare(self, sides: list[Side], judge: Model) -> Path:
         candidate, baseline = sides
         iteration = _new_iteration(self.subject.workspace)
-        if is_inside(self.subject.eval_set, self.subject.settings.home / "drafts"):
-            note_results(self.subject.settings, iteration)
+        if is_inside(self.subject.eval_set, self.index.settings.home / "drafts"):
+            note_results(self.index.settings, iteration)
         # Outputs and transcripts may quote private lessons and inputs.
         write_atomic(iteration / ".gitignore", "*\n")
         if candidate.skill:
@@ -182,7 +162,7 @@ class Bench:
         # Written first, so that a trial which is cut off cannot be taken for one that produced nothing.
         record_failure(attempt.folder, "trial", "the trial did not finish")
         try:
-            execute(attempt.task, inputs, attempt.side, self.subject.name, self.conditions, attempt.folder)
+            execute(attempt.task, attempt.side, self.subject.name, self.trials, self._agent_settings, attempt.folder)
         except (WorkbenchError, OSError) as error:
             return record_failure(attempt.folder, "trial", str(error))
         clear_failure(attempt.folder)

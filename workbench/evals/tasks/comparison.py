@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from workbench.base.callbacks import Approve, Progress, get_approval
+from workbench.base.callbacks import get_approval
 from workbench.base.errors import ModelError, UsageError, WorkbenchError
 from workbench.base.files import StrPath, absolute
 from workbench.base.text import is_chinese
@@ -22,7 +22,7 @@ from workbench.evals.tasks.contents import files_in, for_judging
 from workbench.evals.tasks.eval_set import EvalMetadata
 from workbench.evals.tasks.grader import INPUT_BUDGET, checked_verdicts
 from workbench.evals.tasks.grades import Grade, Grades
-from workbench.evals.tasks.roles import consult
+from workbench.evals.tasks.roles import Judging, consult
 from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import BASELINES, CANDIDATES, Eval, read_iteration
 from workbench.index import Index
@@ -69,6 +69,37 @@ class Judgement(NamedTuple):
     verdicts: list[list[Grade]]
 
 
+def compare(
+    index: Index,
+    first: StrPath,
+    second: StrPath | None,
+    task: str,
+    expectations: Sequence[str],
+    candidate: str | None,
+    baseline: str | None,
+    judging: Judging,
+) -> Comparisons:
+    """The two outputs named; or, if `first` is alone, the pairs of that workspace.
+
+    A pair that cannot be judged has an `error` and no winner. If none can be, that error is raised.
+    """
+    if second is None:
+        if task or expectations:
+            raise UsageError("--task and --expect go with two outputs; a workspace has its own")
+        pairs = _pairs_in(find_workspace(index, first), candidate, baseline)
+    elif candidate or baseline:
+        raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
+    else:
+        pairs = [_pair_of(absolute(first, index.cwd), absolute(second, index.cwd), task, expectations)]
+    model = judging.judge(index.settings)
+    get_approval(judging.approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))
+    found = run_all(lambda pair: _compare(pair, model), pairs, judging.workers, judging.progress)
+    tally = Counter(comparison["winner"] for comparison in found)
+    if tally[None] == len(found):
+        raise WorkbenchError(f"nothing could be compared: {found[0]['error']}")
+    return Comparisons(*pairs[0].names, tally["A"], tally["B"], tally["TIE"], tally[None], found)
+
+
 def _pairs_in(workspace: Path, candidate: str | None, baseline: str | None) -> list[Pair]:
     """For each eval, the first run with outputs on each side."""
     iteration = read_iteration(workspace)
@@ -92,22 +123,6 @@ def _pair_of(first: Path, second: Path, task: str, expectations: Sequence[str]) 
         raise UsageError("say with --task what the two outputs were asked to do")
     listed = (EvalMetadata(expectations=list(expectations)) if expectations else known).statements
     return Pair(prompt, listed, (str(first), str(second)), outputs)
-
-
-def compare_all(
-    pairs: list[Pair],
-    model: Model,
-    workers: int,
-    progress: Progress | None,
-    approve: Approve | None,
-) -> Comparisons:
-    """A pair that cannot be judged has an `error` and no winner. If none can be, that error is raised."""
-    get_approval(approve, 2 * sum(bool(pair.outputs and pair.prompt) for pair in pairs))
-    found = run_all(lambda pair: _compare(pair, model), pairs, workers, progress)
-    tally = Counter(comparison["winner"] for comparison in found)
-    if tally[None] == len(found):
-        raise WorkbenchError(f"nothing could be compared: {found[0]['error']}")
-    return Comparisons(*pairs[0].names, tally["A"], tally["B"], tally["TIE"], tally[None], found)
 
 
 def _pair_in(task: Eval, names: tuple[str, str]) -> Pair:
@@ -192,22 +207,3 @@ def _agreed(one: list[Grade], other: list[Grade]) -> dict[str, Any]:
     both = zip(one, other, strict=True)
     grades = Grades.counted([a if a.passed == b.passed else a._replace(passed=None) for a, b in both])
     return grades.summary() | {"details": grades.listed()}
-
-
-def choose_pairs(
-    index: Index,
-    first: StrPath,
-    second: StrPath | None,
-    task: str,
-    expectations: Sequence[str],
-    candidate: str | None,
-    baseline: str | None,
-) -> list[Pair]:
-    """The two outputs named; or, if `first` is alone, the pairs of that workspace."""
-    if second is None:
-        if task or expectations:
-            raise UsageError("--task and --expect go with two outputs; a workspace has its own")
-        return _pairs_in(find_workspace(index, first), candidate, baseline)
-    if candidate or baseline:
-        raise UsageError("--candidate and --baseline go with a workspace, not with two outputs")
-    return [_pair_of(absolute(first, index.cwd), absolute(second, index.cwd), task, expectations)]

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,12 +29,13 @@ INSTRUCTIONS = (
 )
 
 
-class Conditions(NamedTuple):
-    """What every trial of a benchmark shares."""
+class Trials(NamedTuple):
+    """How the tasks are run. `model` is by default the client's own."""
 
-    settings: dict[str, Any]
-    model: str | None
-    timeout: float
+    runs_per_query: int = 3
+    timeout: float = 600
+    allowed_tools: Sequence[str] = ()
+    model: str | None = None
 
 
 def keep_inputs(task: TaskEval, inputs: Path) -> None:
@@ -45,16 +47,17 @@ def keep_inputs(task: TaskEval, inputs: Path) -> None:
             _copy({name: source}, inputs)
 
 
-def execute(task: TaskEval, inputs: Path, side: Side, name: str, conditions: Conditions, folder: Path) -> None:
+def execute(task: TaskEval, side: Side, name: str, trials: Trials, settings: dict[str, Any], folder: Path) -> None:
     """Fill `folder` with outputs, transcript, timing and metrics. A failure raises, and keeps the transcript."""
-    with trial([Installed(side.skill, name)] if side.skill else [], conditions.settings, conditions.model) as fresh:
+    inputs = folder.parent.parent / "inputs"
+    with trial([Installed(side.skill, name)] if side.skill else [], settings, trials.model) as fresh:
         _copy(files_in(inputs), fresh.project)
         agent = TaskTrial(fresh, name if side.skill else "", fork=bool(side.skill and parse_skill(side.skill).fork))
         instructions = f"{INSTRUCTIONS}\n\n{side.lessons.get(task.prompt, '')}"
         # A skill may call wb itself, which must then neither serve the real lessons nor archive a trial.
         own = {"WB_HOME": str(fresh.project.with_name("wb")), "WB_LIBRARY": str(fresh.library)}
         try:
-            answer = agent.run(_request(task, name), instructions, own, conditions.timeout)
+            answer = agent.run(_request(task, name), instructions, own, trials.timeout)
         finally:
             transcript = "\n".join(_step(title, text) for title, text in agent.steps())
             write_atomic(folder / "transcript.md", _saveable(transcript), durable=False)

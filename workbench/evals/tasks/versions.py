@@ -59,20 +59,11 @@ def is_without_lessons(baseline: StrPath | None) -> bool:
 class Subject:
     """The skill under test. `lessons` has its block for each prompt, and `name` is what trials call it."""
 
-    def __init__(
-        self,
-        place: Place,
-        eval_set: Path,
-        lessons: dict[str, str],
-        cwd: Path,
-        settings: Settings,
-        workspace: Path | None,
-    ) -> None:
-        self.place, self.eval_set, self.lessons, self.cwd = place, eval_set, lessons, cwd
-        self.settings = settings
+    def __init__(self, index: Index, place: Place, eval_set: Path, lessons: dict[str, str], workspace: StrPath | None):
+        self.place, self.eval_set, self.lessons, self.cwd = place, eval_set, lessons, index.cwd
         self.name = "-".join(place.path.name.replace(":", " ").split())
-        self.workspace = workspace or default_workspace(place, settings)
-        if place.path == self.workspace or place.path in self.workspace.parents:
+        self.workspace = absolute(workspace, index.cwd) if workspace else default_workspace(place, index.settings)
+        if self.workspace.is_relative_to(place.path):
             raise UsageError(f"{self.workspace} is inside the skill, where trials could read it; choose another folder")
 
     @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.base.files import write_atomic
 from workbench.base.text import digest
-from workbench.evals.triggers.probe import Outcome
+from workbench.evals.triggers.probe import Probed
 
 
 class SearchJournal:
@@ -19,22 +19,22 @@ class SearchJournal:
     def __init__(self, path: Path, conditions: str, search: str, resume: bool = True) -> None:
         self._path, self._conditions, self._search = path, conditions, search
         self._lock = threading.Lock()
-        self._trials: dict[str, list[Outcome]] = {}
+        self._trials: dict[str, list[Probed]] = {}
         self.rewrites: list[str] = []
         with suppress(FileNotFoundError, ValueError, LookupError, TypeError):  # All of it can be measured again.
             saved = json.loads(path.read_bytes())
             if resume and saved["conditions"] == conditions:
-                self._trials = {key: [Outcome(*row) for row in rows] for key, rows in saved["trials"].items()}
+                self._trials = {key: [Probed(*row) for row in rows] for key, rows in saved["trials"].items()}
                 self.rewrites = saved["rewrites"] if saved["search"] == search else []
 
     @property
     def size(self) -> int:
         return sum(map(len, self._trials.values()))
 
-    def outcomes(self, description: str, query: str) -> list[Outcome]:
+    def outcomes(self, description: str, query: str) -> list[Probed]:
         return self._trials.get(_key(description, query), [])
 
-    def add_outcome(self, description: str, query: str, outcome: Outcome) -> None:
+    def add_outcome(self, description: str, query: str, outcome: Probed) -> None:
         with self._lock:
             self._trials.setdefault(_key(description, query), []).append(outcome)
             self._save()

@@ -18,7 +18,7 @@ from workbench.evals.triggers import report
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import SearchJournal
 from workbench.evals.triggers.lineup import Lineup
-from workbench.evals.triggers.probe import Method, Outcome, Probe
+from workbench.evals.triggers.probe import Method, Probe, Probed
 from workbench.evals.triggers.prompts import rewrite
 from workbench.evals.triggers.race import Race
 from workbench.evals.triggers.scores import Result
@@ -64,7 +64,7 @@ def optimize(
     def before_spending() -> None:
         get_approval(approve, max(most - journal.size, len(sides.train)) + budget.max_iterations - 1)
 
-    def attempt(query: str, description: str) -> Outcome:
+    def attempt(query: str, description: str) -> Probed:
         # The original is tried in its own bytes, which the client may read differently from wb.
         return probe.run(query, None if description == original else description)
 

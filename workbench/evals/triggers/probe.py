@@ -7,8 +7,11 @@ from typing import NamedTuple
 from workbench.agents.trials import TriggerTrials
 from workbench.base.errors import ModelError, UsageError
 from workbench.base.text import digest
-from workbench.evals.triggers.lineup import Lineup
+from workbench.evals.triggers.eval_set import Case, default_path, measurable_cases
+from workbench.evals.triggers.lineup import Lineup, line_up
+from workbench.index import Index
 from workbench.skills.header import replace_value
+from workbench.skills.locate import Place
 
 
 class Method(NamedTuple):
@@ -32,7 +35,7 @@ class Method(NamedTuple):
             raise UsageError("--trigger-threshold must be above 0 and at most 1")
 
 
-class Outcome(NamedTuple):
+class Probed(NamedTuple):
     """`instead` is the skill that was called when ours was not. With an `error`, nothing is known."""
 
     triggered: bool = False
@@ -47,13 +50,13 @@ class Probe:
         self.lineup, self.method = lineup, method
         self._trials = TriggerTrials(lineup.name, lineup.commands, cwd, method.model, method.max_turns, method.timeout)
 
-    def run(self, query: str, description: str | None = None) -> Outcome:
+    def run(self, query: str, description: str | None = None) -> Probed:
         """One trial, with the skill's own description or another."""
         try:
             called = self._trials.called(query, self.lineup.described(description), self.lineup.meaning)
         except ModelError as error:
-            return Outcome(error=str(error))
-        return Outcome(triggered=True) if called == self.lineup.name else Outcome(instead=called)
+            return Probed(error=str(error))
+        return Probed(triggered=True) if called == self.lineup.name else Probed(instead=called)
 
     def lists_name_only(self, description: str | None = None) -> bool:
         """Whether the listing is so full that the model is not shown the description. If that is unknown, no."""
@@ -68,3 +71,10 @@ class Probe:
         rivals = [(entry.name, entry.shelf, entry.text) for entry in lineup.entries if entry.name != lineup.name]
         listing = (lineup.name, replace_value(lineup.text, "description", "-"), rivals, lineup.commands)
         return digest(json.dumps([*self._trials.conditions(), listing]), 16)
+
+
+def set_up(index: Index, place: Place, eval_set: Path | None, method: Method, named: bool) -> tuple[Probe, list[Case]]:
+    """`named` says that the user named the libraries, whose skills are then the only rivals."""
+    method.check()
+    cases = measurable_cases(index.cwd / eval_set if eval_set else default_path(place))
+    return Probe(line_up(index, place, named), method, index.cwd), cases

@@ -15,7 +15,7 @@ from workbench.base.text import clip
 from workbench.evals.pool import run_all
 from workbench.evals.triggers.eval_set import Case
 from workbench.evals.triggers.journal import SearchJournal
-from workbench.evals.triggers.probe import Method, Outcome
+from workbench.evals.triggers.probe import Method, Probed
 from workbench.evals.triggers.scores import Result, result_of
 
 # How often one trial may fail before the work stops. Scores with holes in them cannot be compared.
@@ -29,7 +29,7 @@ class Race:
 
     def __init__(
         self,
-        attempt: Callable[[str, str], Outcome],
+        attempt: Callable[[str, str], Probed],
         method: Method,
         journal: SearchJournal,
         tick: Callable[[int], None],
@@ -66,7 +66,7 @@ class Race:
             for case in cases
         ]
 
-    def _outcomes(self, description: str, case: Case) -> list[Outcome]:
+    def _outcomes(self, description: str, case: Case) -> list[Probed]:
         return self._journal.outcomes(description, case.query)[: self._method.runs_per_query]
 
     def _verdict(self, description: str, case: Case) -> bool | None:
@@ -87,7 +87,7 @@ class Race:
         return any(outcome.triggered != case.should_trigger for outcome in self._outcomes(description, case))
 
     def _run(self, description: str, cases: Sequence[Case]) -> None:
-        def once(case: Case) -> Outcome:
+        def once(case: Case) -> Probed:
             outcome = self._attempt(case.query, description)
             if not outcome.error:
                 self._journal.add_outcome(description, case.query, outcome)

@@ -8,7 +8,7 @@ from workbench.base.callbacks import Approve, Progress, get_approval
 from workbench.evals.pool import run_all
 from workbench.evals.statistics import Interval, wilson
 from workbench.evals.triggers.eval_set import Case
-from workbench.evals.triggers.probe import Outcome, Probe
+from workbench.evals.triggers.probe import Probe, Probed
 
 # One query's trials. `runs` counts those that gave an answer; without any, `trigger_rate` and `pass` are None.
 Result = TypedDict(
@@ -81,7 +81,7 @@ def measure(
     )
 
 
-def result_of(case: Case, outcomes: Sequence[Outcome], threshold: float) -> Result:
+def result_of(case: Case, outcomes: Sequence[Probed], threshold: float) -> Result:
     answered = [outcome for outcome in outcomes if not outcome.error]
     triggers = sum(outcome.triggered for outcome in answered)
     rate = triggers / len(answered) if answered else None

@@ -12,6 +12,7 @@ from workbench.base.text import digest
 from workbench.evals.documents import fields, read_json, text_of
 from workbench.evals.tasks.benchmark import Sides, add_up, choose_sides, skill_name_of
 from workbench.evals.tasks.contents import files_in
+from workbench.evals.tasks.versions import find_workspace
 from workbench.evals.tasks.workspace import (
     CANDIDATES,
     Eval,
@@ -24,6 +25,7 @@ from workbench.evals.tasks.workspace import (
 from workbench.evals.viewer.earlier import Earlier, change_of, earlier_runs, overall
 from workbench.evals.viewer.feedback import Feedback
 from workbench.evals.viewer.previews import not_shown, preview
+from workbench.index import Index
 from workbench.web.page import Page
 from workbench.web.server import HttpRequest, LocalServer, Response, json_response, page_response
 
@@ -34,16 +36,17 @@ MAX_FILES_LISTED = 200
 
 class Review:
     def __init__(
-        self, workspace: Path, previous: Path | None, skill_name: str, candidate: str | None, baseline: str | None
+        self, index: Index, workspace: StrPath, previous: StrPath | None, skill_name: str, *sides: str | None
     ) -> None:
-        iteration = read_iteration(workspace)
-        if candidate or baseline:
-            choose_sides(iteration, candidate, baseline)
-        self.path, self._named = iteration.path, (candidate, baseline)
+        """`sides` are the candidate's and the baseline's names, where the user gave them."""
+        iteration = read_iteration(find_workspace(index, workspace))
+        if any(sides):
+            choose_sides(iteration, *sides)
+        self.path, self._named = iteration.path, sides
         self.skill_name = skill_name or skill_name_of(self.path)
         self.feedback = Feedback(iteration, self._sides(iteration).candidate)
         self.feedback.read()
-        named = previous and read_iteration(previous).path
+        named = read_iteration(find_workspace(index, previous)).path if previous else None
         self._previous = named if named and named != self.path else next(iter(earlier_iterations(self.path)), None)
         self._runs = {run.id: run.path for run in iteration.runs}
         # The only files that the server gives out: those that a page has listed, by their key.
