@@ -333,9 +333,10 @@ class Library:
 
         `skill` may also be a private page, `@me` or `@project`.
         """
-        from workbench.workflows.lessons import lessons_of
+        from workbench.steering.attending import page_named
+        from workbench.steering.history import learned_with
 
-        return lessons_of(self.index, skill)
+        return learned_with(self.index, page_named(self.index, skill))
 
     def learned(
         self,
@@ -374,9 +375,10 @@ class Library:
 
         `scope` is `skill`, `project` or `me`. A new lesson is by default its skill's, and without a skill the user's.
         """
+        from workbench.steering.remembering import Wish
         from workbench.workflows.lessons import remember
 
-        return remember(self.index, text, skill, scope, always, replace)
+        return remember(self.index, Wish(text, skill, scope, always, replace))
 
     def accept(self, id: str) -> Steered:
         """Serve a lesson that is held for review, or settle the doubt about one. `retract` rejects it."""
@@ -392,7 +394,7 @@ class Library:
 
     def lesson(self, skill: str, id: str | None = None) -> History:
         """A lesson's evidence and history. The id alone will do, in place of `skill`."""
-        from workbench.workflows.lessons import history_of
+        from workbench.workflows.looking_up import history_of
 
         return history_of(self.index, skill, id)
 
@@ -402,7 +404,7 @@ class Library:
         The id alone will do, in place of `skill`. `erase` also deletes the run from raw/, the safety copies and the
         index, or a note's own lines from the wiki.
         """
-        from workbench.workflows.lessons import retract_anywhere
+        from workbench.workflows.retracting import retract_anywhere
 
         return retract_anywhere(self.index, skill, id, erase)
 

@@ -9,7 +9,7 @@ from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.library import Library
-from workbench.workflows.lessons import lesson_named
+from workbench.workflows.looking_up import lesson_named
 
 
 def promote_command(

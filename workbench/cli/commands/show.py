@@ -15,7 +15,7 @@ from workbench.steering.history import History, outcome_of
 from workbench.store.private import ME, PROJECT
 from workbench.views.bundle import bundled_files
 from workbench.views.rows import skill_rows
-from workbench.workflows.lessons import lesson_named
+from workbench.workflows.looking_up import lesson_named
 
 
 def show_command(
