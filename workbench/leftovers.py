@@ -3,17 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench import agents
 from workbench.agents.connections import connections
-from workbench.base.files import FileFault, read_text
+from workbench.base.files import text_or_nothing
 from workbench.base.home import runs_as_plugin
 from workbench.connecting import OFFERED_SKILLS
 from workbench.index import Index
-from workbench.skills.locate import Place
 from workbench.skills.roots import Root
 from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
 from workbench.views.targets import filled_folders
@@ -37,12 +35,13 @@ def leftovers(index: Index) -> list[Leftover]:
     """As far as the libraries that are seen from here go."""
     index.refresh("tree")
     places = [place for place in index.places() if not place.plugin]
+    pages = (Path(place.folder, "SKILL.md") for place in places)
     home = "wb's home: settings, your private and project lessons, copies of runs, and what plugins' skills learned"
     found = [
         *_hooks(index),
         *(Leftover(what, [os.path.join(place.folder, name) for place in places]) for name, what in _IN_A_SKILL.items()),
         Leftover("Results of evals", [f"{place.folder}-workspace" for place in places]),
-        Leftover("Steps that call wb, under `<!-- wb … step -->`", list(filter(None, map(_with_steps, places)))),
+        Leftover("Steps that call wb, under `<!-- wb … step -->`", [str(page) for page in pages if _has_steps(page)]),
         Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id in OFFERED_SKILLS]),
         Leftover("Notes and graph settings for Obsidian", [str(path) for root in index.roots for path in _vault(root)]),
         Leftover("Folders that `wb views sync` filled", filled_folders(index.settings)),
@@ -75,9 +74,6 @@ def _vault(root: Root) -> list[Path]:
     return [notes, Path(root.path, ".obsidian", "graph.json")] if notes.is_dir() else []
 
 
-def _with_steps(place: Place) -> str:
-    path = os.path.join(place.folder, "SKILL.md")
-    with suppress(OSError, FileFault):
-        text = read_text(path)
-        return path if OPENING_MARK in text or CLOSING_MARK in text else ""
-    return ""
+def _has_steps(page: Path) -> bool:
+    text = text_or_nothing(page)
+    return OPENING_MARK in text or CLOSING_MARK in text

@@ -22,9 +22,9 @@ Call `context` before you follow a skill, and `recall` when a tool fails. When t
 call `compile_prompt`, answer that prompt yourself, and pass your answer to `compile_apply`.
 When the user asks, `remember` and `retract` change what is known, and `lessons` and `search` show it."""
 
-Skill = Annotated[str, Field(description="The skill's name.")]
+SkillName = Annotated[str, Field(description="The skill's name.")]
 LessonId = Annotated[str, Field(description="A lesson's id.")]
-Scope = Annotated[
+LessonScope = Annotated[
     Literal["skill", "project", "me"] | None,
     Field(description="Whose lesson: the skill's, which may be committed; or privately the project's or the user's."),
 ]
@@ -54,12 +54,12 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
         return answer(cwd, lambda library: library.match(request, limit))
 
     @reads
-    def show(skill: Skill, cwd: Cwd = None) -> list[str]:
+    def show(skill: SkillName, cwd: Cwd = None) -> list[str]:
         """A skill's instructions, with the path of its folder."""
         return answer(cwd, lambda library: {"path": (found := library.skill(skill)).path, "body": found.body})
 
     @reads
-    def context(skill: Skill, task: str = "", budget: int | None = None, cwd: Cwd = None) -> list[str]:
+    def context(skill: SkillName, task: str = "", budget: int | None = None, cwd: Cwd = None) -> list[str]:
         """What earlier runs of a skill and its neighbours learned. Read it before running the skill on `task`."""
 
         def begin(library: Library) -> str:
@@ -71,7 +71,7 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
 
     @reads
     def recall(
-        skill: Skill,
+        skill: SkillName,
         prompt: Annotated[str, Field(description="What the user has asked since, or a question of yours.")] = "",
         command: Annotated[str, Field(description="A command that failed, or that you are about to run.")] = "",
         error: Annotated[str, Field(description="The error that a tool gave.")] = "",
@@ -97,13 +97,13 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
         return answer(cwd, find)
 
     @reads
-    def discover(skill: Skill, limit: int = 10, cwd: Cwd = None) -> list[str]:
+    def discover(skill: SkillName, limit: int = 10, cwd: Cwd = None) -> list[str]:
         """The skills related to one, with the reasons and which way data flows."""
         return answer(cwd, lambda library: library.discover(skill, limit))
 
     @writes
     def archive(
-        skill: Skill,
+        skill: SkillName,
         input: Annotated[str, Field(description="What the user asked.")],
         summary: Annotated[str, Field(description="What happened. Make each thing worth remembering a list item.")],
         topic: str = "",
@@ -126,7 +126,7 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     def lessons(
         skill: Annotated[str | None, Field(description="Only those about this skill.")] = None,
         since: Annotated[str | None, Field(description="A date, or a span such as 7d.")] = None,
-        scope: Scope = None,
+        scope: LessonScope = None,
         doubtful: bool = False,
         limit: Annotated[int, Field(ge=1)] = 50,
         cwd: Cwd = None,
@@ -139,7 +139,7 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
     def remember(
         text: Annotated[str, Field(description="One sentence, as near to the user's words as you can.")] = "",
         skill: Annotated[str | None, Field(description="The skill that it is about, if any.")] = None,
-        scope: Scope = None,
+        scope: LessonScope = None,
         always: Annotated[bool | None, Field(description="True tells it on every run; false unpins it.")] = None,
         replace: Annotated[str, Field(description="The id of the lesson to reword, move or pin.")] = "",
         cwd: Cwd = None,
@@ -164,13 +164,13 @@ def build_server(*paths: StrPath | Root) -> MCPServer:
         return answer(cwd, lambda library: library.undo(token))
 
     @reads
-    def compile_prompt(skill: Skill, cwd: Cwd = None) -> list[str]:
+    def compile_prompt(skill: SkillName, cwd: Cwd = None) -> list[str]:
         """A prompt that asks for the lessons in a skill's new runs. Answer it, and call `compile_apply`."""
         provider = provider_here() or UNKNOWN_PROVIDER
         return answer(cwd, lambda library: library.compile_prompt(skill, provider=provider) or "Nothing is pending.")
 
     @writes
-    def compile_apply(skill: Skill, reply: dict[str, Any], cwd: Cwd = None) -> list[str]:
+    def compile_apply(skill: SkillName, reply: dict[str, Any], cwd: Cwd = None) -> list[str]:
         """Check your answer to `compile_prompt`, and write it to the wiki. A rejected one changes nothing."""
         return answer(cwd, lambda library: library.apply(skill, reply))
 

@@ -1,7 +1,6 @@
 """Writing meta.md: a new one, or the empty fields of one that a person keeps."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from workbench.base.files import BOM, FileFault, plain
 from workbench.skills.header import as_yaml, replace_value
 from workbench.skills.meta import FIELDS, parse_meta
 
-Terms = Mapping[str, list[str]]
+Terms = dict[str, list[str]]
 
 
 def new_meta(skill: str, terms: Terms, chinese: bool) -> str:

@@ -7,15 +7,15 @@ from pydantic import Field, StrictInt, StrictStr
 from workbench.authoring.terms import MAX_TERM
 from workbench.models.replies import ModelReply
 
-Term = Annotated[str, Field(max_length=MAX_TERM, strict=True)]
+_ShortText = Annotated[str, Field(max_length=MAX_TERM, strict=True)]
 
 
 class MetaTerms(ModelReply):
-    topics: list[Term]
-    product_scope: list[Term]
-    data_produces: list[Term]
-    data_consumes: list[Term]
-    cues: list[Term] = Field(default_factory=list)
+    topics: list[_ShortText]
+    product_scope: list[_ShortText]
+    data_produces: list[_ShortText]
+    data_consumes: list[_ShortText]
+    cues: list[_ShortText] = Field(default_factory=list)
 
 
 class Placement(ModelReply):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import MIB, FileFault, plain, read_text, write_atomic
+from workbench.base.files import FileFault, plain, text_or_nothing, write_atomic
 from workbench.base.secrets import redact
 from workbench.cli.output import remark, say, table
 from workbench.library import Library
@@ -86,10 +86,7 @@ def _typed_lines(library: Library, prompt: str, skills: list[str]) -> Iterator[s
 
 
 def _history(file: Path) -> list[str]:
-    try:
-        return read_text(file, 8 * MIB).splitlines()
-    except (FileNotFoundError, FileFault):
-        return []
+    return plain(text_or_nothing(file)).splitlines()
 
 
 def _start_editing(history: list[str], completions: list[str]) -> None:

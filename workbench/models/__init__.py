@@ -8,17 +8,7 @@ from workbench.base.settings import Settings
 from workbench.models.model import BadReply, Model
 from workbench.models.protocol import Backend, Completion
 
-__all__ = [
-    "AUTO",
-    "BadReply",
-    "Completion",
-    "Model",
-    "choose_model",
-    "model_name",
-    "open_backend",
-    "present_backend",
-    "require_model",
-]
+__all__ = ["BadReply", "Completion", "Model"]
 
 # What `auto` tries, in order. A key or a program of another provider is not used until the user names it.
 AUTO = ("api", "claude")

@@ -115,6 +115,9 @@ class ProgramBackend(Backend):
 
     program: ClassVar[Program]
 
+    def __init_subclass__(cls) -> None:
+        cls.setup = cls.program.setup
+
     def is_present(self) -> bool:
         return bool(shutil.which(self.program.name, path=self.environment.get("PATH")))
 

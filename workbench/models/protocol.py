@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.base.errors import ModelError
 from workbench.base.secrets import redact
@@ -51,7 +51,7 @@ class Backend(ABC):
     """
 
     # What sets it up, to end a sentence with.
-    setup: ClassVar[str] = ""
+    setup = ""
 
     def __init__(self, settings: Settings, route: str = "", background: bool = False) -> None:
         self.settings, self.route, self.background = settings, route, background

@@ -12,7 +12,7 @@ from workbench.obsidian.markup import unlinked
 MAX_ARROWS = 600
 WIDTH, HEIGHT, COLUMN, ROW = 340, 180, 640, 260
 _OURS = "wb-"
-Item = dict[str, Any]
+CanvasItem = dict[str, Any]
 
 
 def flow_canvas(
@@ -41,7 +41,7 @@ def flow_canvas(
 
 def _draw(
     graph: SkillGraph, flow: list[Stage], notes: list[str], words: dict[str, str]
-) -> tuple[list[Item], list[Item]]:
+) -> tuple[list[CanvasItem], list[CanvasItem]]:
     every = [arrow for edge in sorted(graph.edges(), key=lambda edge: -edge.pull) for arrow in edge.arrows()]
     arrows = sorted(every[:MAX_ARROWS])
     spots = _spots([[graph.position[skill] for skill in stage.skills] for stage in flow], arrows)

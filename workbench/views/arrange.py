@@ -61,13 +61,6 @@ def editing(root: str, settings: Settings) -> AbstractContextManager[None]:
     return locked(settings.folder("locks") / f"views-{digest(str(Path(root).resolve()), 16)}.lock")
 
 
-def arrangement(views: Views, skills: Mapping[str, Head], room: int) -> Arrangement:
-    filled = [view._replace(skills=tuple(views.members(view, skills))) for view in views.views]
-    visible = views.visible(skills)
-    listing = sum(cost_in_listing(skills[skill]) for skill in visible)
-    return Arrangement(views.path, filled, visible, views.unassigned(skills), views.missing(skills), listing, room)
-
-
 def classify(
     views: Views, skills: Mapping[str, Head], usage: Mapping[str, int], room: int, most: int | None
 ) -> Classification:

@@ -11,7 +11,7 @@ from workbench.base.files import MIB, FileFault, is_inside, read_text, write_ato
 from workbench.skills.locate import SYNCED_COPY
 
 # What a file should hold: these bytes, or those of this other file.
-Content = bytes | Path
+BytesOrFile = bytes | Path
 _FOREIGN = "not a plain file"
 
 
@@ -26,7 +26,7 @@ class Copy:
         self.is_ours = record is not None or not self.existed
         self._written = record or {}
 
-    def fill(self, files: Mapping[str, Content]) -> bool:
+    def fill(self, files: Mapping[str, BytesOrFile]) -> bool:
         """Make it hold `files`, and none of wb's others. Says whether anything changed."""
         if not self.existed:
             self._save_record()  # First, so that the folder is never seen, or left by a crash, without it.
@@ -49,7 +49,7 @@ class Copy:
         self.folder.rmdir()
         return True
 
-    def _put(self, name: str, content: Content) -> bool:
+    def _put(self, name: str, content: BytesOrFile) -> bool:
         path, wanted = self.folder / name, _fingerprint(content)
         present = self._present(name)
         if present not in (None, wanted, self._written.get(name)):
@@ -87,7 +87,7 @@ class Copy:
             return _FOREIGN
         return _fingerprint(path) if path.is_file() else _FOREIGN if os.path.lexists(path) else None
 
-    def _set_mode(self, path: Path, content: Content) -> bool:
+    def _set_mode(self, path: Path, content: BytesOrFile) -> bool:
         """Scripts stay executable, and private files private."""
         if (
             isinstance(content, bytes)
@@ -117,7 +117,7 @@ def marked_folders(target: Path) -> list[Path]:
     return sorted(marker.parent for marker in target.glob(f"*/{SYNCED_COPY}"))
 
 
-def _fingerprint(content: Content) -> str:
+def _fingerprint(content: BytesOrFile) -> str:
     if isinstance(content, bytes):
         return sha256(content).hexdigest()
     with content.open("rb") as file:

@@ -12,17 +12,20 @@ from workbench.index import Index
 from workbench.index.listing import run_facts
 from workbench.skills.roots import Root
 from workbench.skills.views import Views, add_view, move_skills, read_views
-from workbench.views.arrange import Arrangement, Classification, apply, arrangement, classify, editing, views_root
+from workbench.views.arrange import Arrangement, Classification, apply, classify, editing, views_root
 from workbench.views.discover_skill import LISTING_RESERVE
 from workbench.views.levels import Head, heads
-from workbench.views.listing import taken_by_others, usage
+from workbench.views.listing import cost_in_listing, taken_by_others, usage
 from workbench.views.sync import Synced, sync, unsync
 from workbench.views.targets import choose_sources
 
 
 def arranged(index: Index) -> Arrangement:
     views, skills = _read(index)
-    return arrangement(views, skills, _listing_room(index, [str(views.path.parent)]))
+    filled = [view._replace(skills=tuple(views.members(view, skills))) for view in views.views]
+    visible, room = views.visible(skills), _listing_room(index, [str(views.path.parent)])
+    listing = sum(cost_in_listing(skills[skill]) for skill in visible)
+    return Arrangement(views.path, filled, visible, views.unassigned(skills), views.missing(skills), listing, room)
 
 
 def members(index: Index, view: str) -> list[str]:

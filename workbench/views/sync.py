@@ -15,7 +15,7 @@ from workbench.skills.views import read_views
 from workbench.views import discover_skill
 from workbench.views.arrange import editing
 from workbench.views.bundle import bundled_files
-from workbench.views.copies import Content, Copy, marked_folders
+from workbench.views.copies import BytesOrFile, Copy, marked_folders
 from workbench.views.levels import Head, compiled, heads
 from workbench.views.listing import cost_in_listing
 from workbench.views.targets import remember
@@ -118,7 +118,7 @@ def _check_links(result: Synced, skills: Mapping[str, Head], wanted: list[str], 
         result.problems.append(f"{exposed[0]}{also}: shows the agent a skill that should be hidden; move or unlink it")
 
 
-def _files(index: Index, head: Head, result: Synced) -> dict[str, Content]:
+def _files(index: Index, head: Head, result: Synced) -> dict[str, BytesOrFile]:
     """SKILL.md comes last, so that an agent never finds a skill without its files."""
     text, diagnostics, _ = compiled(head, index)
     result.problems.extend(map(str, diagnostics))
@@ -128,7 +128,7 @@ def _files(index: Index, head: Head, result: Synced) -> dict[str, Content]:
     return {**{name: place.path / name for name in names}, "SKILL.md": text.encode()}
 
 
-def _fill(result: Synced, name: str, files: Mapping[str, Content], dry_run: bool) -> bool:
+def _fill(result: Synced, name: str, files: Mapping[str, BytesOrFile], dry_run: bool) -> bool:
     copy = Copy(result.target / name, dry_run)
     if not copy.is_ours:
         result.problems.append(f"{copy.folder}: was not made by sync, so it is left as it is; rename or remove it")

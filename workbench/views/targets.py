@@ -9,17 +9,14 @@ from pathlib import Path
 
 from workbench.agents.libraries import AGENT_FOLDERS, agent_roots, user_library
 from workbench.base.errors import WorkbenchError
-from workbench.base.files import FileFault, is_inside, locked, read_text, write_if_changed
+from workbench.base.files import FileFault, is_inside, locked, plain, read_text, text_or_nothing, write_if_changed
 from workbench.base.settings import Settings
 from workbench.skills.roots import VIEW_SOURCES, Root
 
 
 def recorded_sources(target: Path) -> list[str]:
     """The libraries that `target` was filled from, whether or not they are still there."""
-    try:
-        return [line for line in read_text(target / VIEW_SOURCES).splitlines() if line.strip()]
-    except (FileNotFoundError, FileFault):
-        return []
+    return [line for line in plain(text_or_nothing(target / VIEW_SOURCES)).splitlines() if line.strip()]
 
 
 def choose_sources(roots: Sequence[Root], named: bool, target: Path, cwd: Path) -> list[str]:

@@ -65,8 +65,7 @@ def checks(settings: Settings, cwd: Path, is_connected: bool) -> Iterator[Check]
         return
     yield from _switched_off(cwd)
     if reason := refusal():
-        detail, _, fix = reason.rpartition("; ")
-        yield Check("hooks", "problem", detail, f"{fix}, or run `wb connect --remove`")
+        yield Check.of_notice("hooks", "problem", f"{reason}, or run `wb connect --remove`")
     if login.needs_token(settings) and login.kept_token(settings) != os.environ[login.TOKEN].strip():
         detail = f"Claude Code hides {login.TOKEN} from hooks, and background work has no copy of this one"
         yield Check("back end", "problem", detail, "run `wb connect`")

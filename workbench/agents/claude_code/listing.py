@@ -97,14 +97,9 @@ def described(descriptions: Mapping[str, str], budget: int = LISTING_BUDGET) -> 
     Give them in Claude Code's order: the most used first, then alphabetically. One that does not fit is passed
     over, so a shorter one after it still may.
     """
-    extras = {name: listing_cost(name, text) - listing_cost(name) for name, text in descriptions.items()}
-    return _within(extras, budget - BUNDLED_COST - sum(map(listing_cost, descriptions)))
-
-
-def _within(costs: dict[str, int], room: int) -> list[str]:
-    kept = []
-    for name, cost in costs.items():
-        if cost <= room:
-            room -= cost
+    kept, room = [], budget - BUNDLED_COST - sum(map(listing_cost, descriptions))
+    for name, text in descriptions.items():
+        if (extra := listing_cost(name, text) - listing_cost(name)) <= room:
+            room -= extra
             kept.append(name)
     return kept

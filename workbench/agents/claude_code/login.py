@@ -1,10 +1,9 @@
 """The token from `claude setup-token`. The client hides it from hooks, so background work needs a copy of its own."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from workbench.base.files import write_atomic
+from workbench.base.files import text_or_nothing, write_atomic
 from workbench.base.home import make_private
 from workbench.base.settings import Settings
 
@@ -16,9 +15,7 @@ def token_file(settings: Settings) -> Path:
 
 
 def kept_token(settings: Settings) -> str:
-    with suppress(OSError, ValueError):
-        return token_file(settings).read_text(encoding="utf-8").strip()
-    return ""
+    return text_or_nothing(token_file(settings)).strip()
 
 
 def needs_token(settings: Settings) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 from functools import cached_property
 
 from workbench.agents.claude_code.folders import claude_home, read_json
@@ -10,10 +9,9 @@ from workbench.agents.claude_code.login import TOKEN, kept_token
 from workbench.agents.claude_code.provider import provider
 from workbench.agents.claude_code.stream import CLAUDE, STREAMING, answer_of, message_from
 from workbench.agents.claude_code.tools import ToolCall, calls_in, results_in
-from workbench.agents.claude_code.version import WITH_SAFE_MODE, older_than
+from workbench.agents.claude_code.version import WITH_SAFE_MODE, older_than, reply_to
 from workbench.agents.events import Step
 from workbench.agents.protocol import part_of
-from workbench.base.errors import ModelError
 from workbench.base.settings import Settings
 from workbench.models.anthropic_api import DEFAULT_MODEL
 from workbench.models.exchange import Exchange
@@ -28,7 +26,6 @@ class ClaudeCodeBackend(ProgramBackend):
     """A run happens in the user's folder and with the user's permissions: wb adds none."""
 
     program = CLAUDE
-    setup = CLAUDE.setup
 
     def __init__(self, settings: Settings, route: str = "", background: bool = False) -> None:
         super().__init__(settings, route, background)
@@ -41,7 +38,7 @@ class ClaudeCodeBackend(ProgramBackend):
         return provider(self._configured)
 
     def is_ready(self) -> bool:
-        return self._is_logged_in(self.environment)
+        return _is_logged_in(self.environment)
 
     def default_model(self) -> str:
         """Another provider has other models, so the client is left to ask for the one that it was set up with."""
@@ -101,16 +98,12 @@ class ClaudeCodeBackend(ProgramBackend):
         environment = self.environment | _NO_ATTACHMENTS
         if self.background and environment.get("ANTHROPIC_API_KEY") and not environment.get("ANTHROPIC_BASE_URL"):
             keyless = {key: value for key, value in environment.items() if key != "ANTHROPIC_API_KEY"}
-            return keyless if self._is_logged_in(keyless) else environment
+            return keyless if _is_logged_in(keyless) else environment
         return environment
 
-    def _is_logged_in(self, environment: dict[str, str]) -> bool:
-        try:
-            command = [CLAUDE.path(environment), "auth", "status"]
-            done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
-        except (ModelError, OSError, subprocess.TimeoutExpired):
-            return False
-        return done.returncode == 0
+
+def _is_logged_in(environment: dict[str, str]) -> bool:
+    return reply_to(["auth", "status"], environment) is not None
 
 
 def _hear(exchange: Exchange, part: ProgramEvent) -> None:

@@ -34,7 +34,7 @@ def is_transcript(path: Path) -> bool:
 
 
 def events_in(path: Path, from_prompt: str = "") -> Iterator[Event]:
-    reader = _Reader(path)
+    reader = _ClaudeReader(path)
     for row in _rows(path, from_prompt):
         reader.read(reader.main, row)
         if row.get("type") == "assistant":  # Until then, a row may add its folder to a skill that has started.
@@ -79,7 +79,7 @@ class _Lane:
         self.answer = Answer(lane=id, outcome="")
 
 
-class _Reader:
+class _ClaudeReader:
     def __init__(self, path: Path) -> None:
         self.events: list[Event] = []
         self.main, self.undone = _Lane(""), taken_back(path)

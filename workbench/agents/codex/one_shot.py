@@ -25,7 +25,6 @@ class CodexBackend(ProgramBackend):
     """Codex cannot be left with no tool at all, so it also gets an empty folder and its read-only sandbox."""
 
     program = CODEX
-    setup = CODEX.setup
 
     def provider(self) -> str:
         return provider(self.environment, self.route)

@@ -19,7 +19,7 @@ def is_transcript(path: Path) -> bool:
 
 
 def events_in(path: Path) -> Iterator[Event]:
-    reader, time = _Reader(), path.stat().st_mtime
+    reader, time = _CodexReader(), path.stat().st_mtime
     for row in parsed(lines_in(path)):
         payload, time = part_of(row, "payload"), time_of(row.get("timestamp")) or time
         if row.get("type") == "session_meta" and "subagent" in part_of(payload, "source"):
@@ -29,7 +29,7 @@ def events_in(path: Path) -> Iterator[Event]:
             yield event
 
 
-class _Reader:
+class _CodexReader:
     def __init__(self) -> None:
         self.cwd = self.turn = self.said = self.error = ""
 

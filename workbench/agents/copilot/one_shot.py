@@ -20,7 +20,6 @@ _ARGUMENTS = (
 
 class CopilotBackend(ProgramBackend):
     program = COPILOT
-    setup = COPILOT.setup
 
     def provider(self) -> str:
         return provider(self.environment)

@@ -18,7 +18,7 @@ def is_transcript(path: Path) -> bool:
 
 
 def events_in(path: Path) -> Iterator[Event]:
-    reader, time = _Reader(), path.stat().st_mtime
+    reader, time = _CopilotReader(), path.stat().st_mtime
     for row in parsed(lines_in(path)):
         time = time_of(row.get("timestamp")) or time
         for event in reader.read(row):
@@ -26,7 +26,7 @@ def events_in(path: Path) -> Iterator[Event]:
             yield event
 
 
-class _Reader:
+class _CopilotReader:
     def __init__(self) -> None:
         self.cwd = self.remark = ""
         self.calls: dict[str, JsonRow] = {}

@@ -20,7 +20,6 @@ _SETTINGS = {
 
 class GeminiBackend(ProgramBackend):
     program = GEMINI
-    setup = GEMINI.setup
 
     def provider(self) -> str:
         return provider(self.environment)

@@ -1,7 +1,6 @@
 """Gemini CLI's transcripts, as events."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from workbench.agents.events import Answer, Event, Prompt, SkillStarted, Step
 from workbench.agents.gemini.payloads import call_ended, without_context
 from workbench.agents.protocol import part_of, parts_of, text_of
 from workbench.agents.rows import JsonRow, lines_in, parsed, time_of
-from workbench.base.files import FileFault, read_text
+from workbench.base.files import plain, text_or_nothing
 
 _NOT_A_PROMPT = ("<session_context>", "<state_snapshot>", "System: Please continue.")
 _ATTACHED = "\n--- Content from referenced files ---"
@@ -21,7 +20,7 @@ def is_transcript(path: Path) -> bool:
 
 
 def events_in(path: Path) -> Iterator[Event]:
-    cwd, time = _project_of(path), path.stat().st_mtime
+    cwd, time = plain(text_or_nothing(path.parent.parent / ".project_root")).strip(), path.stat().st_mtime
     typed: list[Event] = []  # A typed skill's call comes before its prompt, and is no model's.
     for message in _messages(path):
         time = time_of(message.get("timestamp")) or time
@@ -33,12 +32,6 @@ def events_in(path: Path) -> Iterator[Event]:
             yield event
             yield from typed
             typed = []
-
-
-def _project_of(path: Path) -> str:
-    with suppress(OSError, FileFault):
-        return read_text(path.parent.parent / ".project_root").strip()
-    return ""
 
 
 def _messages(path: Path) -> Iterator[JsonRow]:

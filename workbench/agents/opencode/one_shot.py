@@ -21,7 +21,6 @@ class OpenCodeBackend(ProgramBackend):
     """A route, like the name of a model, is `provider/model`."""
 
     program = OPENCODE
-    setup = OPENCODE.setup
 
     def provider(self) -> str:
         return provider_name("opencode", route=self.route)

@@ -11,7 +11,7 @@ from workbench.authoring.adopt.flow import Flow
 from workbench.authoring.adopt.source import Source, read_source
 from workbench.authoring.adopt.subjects import Subjects
 from workbench.authoring.instructions import MarkdownFile, is_editable, open_instructions
-from workbench.authoring.meta_page import filled_meta
+from workbench.authoring.meta_page import Terms, filled_meta
 from workbench.authoring.steps import with_steps
 from workbench.authoring.terms import Vocabulary
 from workbench.base.callbacks import Approve, Progress
@@ -29,8 +29,6 @@ from workbench.skills.locate import Place, page_in
 from workbench.skills.meta import CUES, FIELDS, read_meta
 from workbench.skills.parse import skill_file
 from workbench.skills.sections import fallback_description
-
-Terms = dict[str, list[str]]
 
 
 class Adopted(NamedTuple):
