@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 
 def migrate_all(index: Index, dry_run: bool) -> list[Move]:
-
     moves = migrate(index, index.all_places(), dry_run)
     if moves and not dry_run:
         refresh_notes(index)
@@ -25,7 +24,6 @@ def migrate_all(index: Index, dry_run: bool) -> list[Move]:
 
 
 def sync_lessons(index: Index, remote: str | None, runs: bool) -> LessonsSynced:
-
     synced = sync(index, remote, runs)
     if synced.erased:
         from workbench.evals.triggers.drafting import forget_quoted
@@ -38,14 +36,12 @@ def sync_lessons(index: Index, remote: str | None, runs: bool) -> LessonsSynced:
 
 def share_and_reopen(index: Index, place: Place) -> tuple[Shared, Index]:
     """The skill has another store afterwards, which only a new index sees."""
-
     shared = share_with_team(index, place)
     index.close()
     return shared, Index(index.roots, index.settings, index.cwd, index.remark)
 
 
 def restore_lost(index: Index, skill: str | None, discard: bool, source: str | None) -> list[Restored]:
-
     restored = restore_skills(index, skill, discard, source)
     if not (skill or source):
         for notice in orphan_notices(index):
@@ -56,7 +52,6 @@ def restore_lost(index: Index, skill: str | None, discard: bool, source: str | N
 
 
 def save_notes(index: Index, plan: "NotesPlan") -> ImportedNotes:
-
     imported = save_filed(index.settings, plan.lessons, plan.keys)
     if imported.added:
         refresh_notes(index)
