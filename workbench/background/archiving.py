@@ -3,12 +3,11 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from workbench import agents
 from workbench.background.completing import complete, runs_told
-from workbench.background.opening import opened
 from workbench.background.rewinding import drop_archived
 from workbench.base.locks import try_lock
 from workbench.base.log import log, log_error
@@ -20,6 +19,7 @@ from workbench.capture.queue import IDLE_SECONDS, QueuedSkill, edit_queue
 from workbench.capture.saving import as_archived, save, turn_key
 from workbench.capture.sessions import Session, SessionFile, busy_sessions
 from workbench.capture.switches import allows
+from workbench.index.opening import open_index
 from workbench.notices import mailbox
 from workbench.notices.language import note_language
 from workbench.skills.locate import Place
@@ -80,7 +80,7 @@ def _without_taken_back(settings: Settings, file: SessionFile, session: Session)
     for open_run in session.runs:
         turns = {open_run.prompt_id, *(prompt_id for prompt_id, _ in open_run.archived)}
         if open_run.saved and open_run.wanted and turns & undone:
-            with opened(settings, session.libraries, open_run.cwd) as index:
+            with closing(open_index(session.libraries, settings.home, open_run.cwd)) as index:
                 if place := find_called(index, open_run.skill, open_run.folder):
                     drop_archived(index, place, open_run, undone)
                     _queue(settings, place, file.id, session, open_run)
@@ -114,7 +114,7 @@ def _with_inherited(settings: Settings, file: SessionFile, session: Session) -> 
 
 def _archive(settings: Settings, file: SessionFile, session: Session, open_run: OpenRun) -> None:
     heard_as = (open_run.source, open_run.skill)
-    with opened(settings, session.libraries, open_run.cwd) as index:
+    with closing(open_index(session.libraries, settings.home, open_run.cwd)) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
         # The transcript may be missing, late or of a kind not known yet. The run is good without it.
         with _logged(settings, "reading a transcript"):

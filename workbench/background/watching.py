@@ -165,7 +165,7 @@ def _matters(path: str, folders: dict[str, int]) -> bool:
     return not any(part in _IGNORED or (part.startswith(".") and part != ".github") for part in parts[top:])
 
 
-class _Sighting(NamedTuple):
+class _Stillness(NamedTuple):
     """How a run's files were, and from when it may be compiled if they stay so."""
 
     marks: tuple[int, ...]
@@ -181,7 +181,7 @@ class HandMadeRuns:
 
     def __init__(self, index: Index, settle: float, for_model: bool) -> None:
         self.index, self.settle, self.for_model = index, settle, for_model
-        self._waiting: dict[tuple[str, str], _Sighting] = {}
+        self._waiting: dict[tuple[str, str], _Stillness] = {}
         self._compiled: dict[tuple[str, str], tuple[int, ...]] = {}
         self._folders: dict[tuple[str, str], Path] = {}
 
@@ -191,7 +191,7 @@ class HandMadeRuns:
         pending = self._pending() if self._folders else set()
         edited = {run for run, marks in self._compiled.items() if self._marks(run) != marks}
         wanted = (pending | edited) & self._folders.keys()
-        self._waiting = {run: self._waiting.get(run, _Sighting((), 0)) for run in wanted}
+        self._waiting = {run: self._waiting.get(run, _Stillness((), 0)) for run in wanted}
 
     def ready(self) -> dict[tuple[str, bool], list[str]]:
         """The runs to compile now, by their skill and whether they were compiled before."""

@@ -6,13 +6,12 @@ session files and the queue, and the alarm tells a later hook when to try again.
 
 import os
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from workbench.agents.connections import remember_present
 from workbench.background.archiving import archive_finished, release
 from workbench.background.model import Compilers, awaits_consent
-from workbench.background.opening import opened
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import ModelError
 from workbench.base.locks import try_lock
@@ -26,6 +25,7 @@ from workbench.compiler.job import Job, compile_skills
 from workbench.compiler.tidy import Tidying
 from workbench.context.reserve import reserve_of
 from workbench.index import Index
+from workbench.index.opening import open_index
 from workbench.models import BadReply, Model, usage
 from workbench.models.model import is_out_of_reach
 from workbench.notices import mailbox
@@ -60,7 +60,7 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
         set_alarm(home, min(waits, default=None))
     if awaits_consent(settings):
         mailbox.post_trouble(home, "consent", calls=settings.daily_calls)
-    _tidy(settings, named, cwd, is_behind=reason == "index")
+    _catch_up(settings, named, cwd, is_behind=reason == "index")
 
 
 def _reconsider(settings: Settings, session_id: str, is_start: bool) -> None:
@@ -125,7 +125,7 @@ def _compile(settings: Settings, entry: QueuedSkill, compilers: Compilers) -> bo
     """Says whether runs wait for consent or for another provider. One model's failure does not stop the others."""
     if not all(map(os.path.isdir, entry.libraries)):
         return False
-    with opened(settings, entry.libraries, entry.cwd) as index:
+    with closing(open_index(entry.libraries, settings.home, entry.cwd)) as index:
         if not index.find(entry.skill):
             return False
         shares, failures = compilers.share_out(index, entry.skill), []
@@ -192,7 +192,7 @@ def _put_off(settings: Settings, store: str, error: Exception) -> None:
         log_error(settings.home, "compiling", error)
 
 
-def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> None:
+def _catch_up(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> None:
     """Read what hooks have no time for, now and then: other skills' edits, and wikis that need a safety copy."""
     stamp = settings.home / "caught-up"
     with suppress(FileNotFoundError):
@@ -204,6 +204,6 @@ def _tidy(settings: Settings, named: list[str], cwd: str, is_behind: bool) -> No
             forget_old_sessions(settings.home)
             mailbox.forget_old_letters(settings.home)
             remember_present(settings, Path(cwd))
-            with opened(settings, named, cwd) as index:
+            with closing(open_index(named, settings.home, cwd)) as index:
                 index.refresh_all()
                 keep_all(index)

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from pydantic import ConfigDict, Field
@@ -11,10 +11,11 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.secrets import redact
 from workbench.base.text import clip
 from workbench.compiler.evidence import basis_of, quotes, replies_of, shows_something, was_objected_to
-from workbench.compiler.pages import Pages
+from workbench.compiler.pages import Located, Pages
 from workbench.compiler.reply import Edit, Judged, Reply, clean_cues, index_cell
 from workbench.models import BadReply
 from workbench.models.replies import PROBLEMS_TOLD, ModelReply
+from workbench.store.privacy import Marks
 from workbench.store.refs import id_of
 from workbench.store.runs import Run, find_run
 from workbench.store.verdicts import Remark, Verdict, read_verdict
@@ -71,12 +72,23 @@ class Proposed(ModelReply):
     edits: list[ProposedEdit] = Field(default_factory=list)
 
 
+@contextmanager
+def rejecting(skill: str) -> Iterator[None]:
+    """Around the checks of a reply that was written elsewhere."""
+    try:
+        yield
+    except BadReply as problem:
+        raise BadReply(f"{skill}: the reply was rejected and the wiki is unchanged: {problem}") from None
+
+
 def check_reply(proposed: Proposed, runs: Mapping[str, Run], pages: Pages, whole_batch: bool) -> Reply:
     """Raises BadReply with every problem at once. `runs` are the pending runs that it may speak of."""
     rows, edits = proposed.runs, proposed.edits
     items: list[ProposedRow | ProposedEdit] = [*rows, *edits]
     for item in items:  # The prompt shows an id as it stands in an attribute.
         item.run = item.run if item.run in runs else html.unescape(item.run)
+    for edit in edits:
+        edit.lesson = html.unescape(edit.lesson)
     named = {row.run: row for row in rows}
     problems = [f"run {clip(run, 80)!r} is not a pending run" for run in named if run not in runs]
     expected = runs if whole_batch else dict.fromkeys(edit.run for edit in edits if edit.run in runs)
@@ -92,7 +104,7 @@ def _faults(edit: ProposedEdit, runs: Mapping[str, Run], pages: Pages) -> Iterat
     if not (run := runs.get(edit.run)):
         yield f"run {clip(edit.run, 80)!r} is not a pending run"
         return
-    target = pages.locate(html.unescape(edit.lesson), run) if edit.op != "add" else None
+    target = _target(edit, run, pages)
     if not basis_of(edit.quote, run):
         yield f"the quote {clip(edit.quote, 60)!r} does not occur in run {run.id}"
     elif not shows_something(edit.quote, f"{edit.text} {target.lesson.text if target else ''}", run):
@@ -107,6 +119,10 @@ def _faults(edit: ProposedEdit, runs: Mapping[str, Run], pages: Pages) -> Iterat
         yield f'"skill" must be one of the neighbours, and {clip(edit.skill, 60)!r} is not'
     if edit.scope == "project" and "project" not in pages.private(run):
         yield f"run {run.id} belongs to no known project; state the lesson without that project's details, or drop it"
+
+
+def _target(edit: ProposedEdit, run: Run, pages: Pages) -> Located | None:
+    return None if edit.op == "add" else pages.locate(edit.lesson, run)
 
 
 def _skill_named(name: str, run: Run, pages: Pages) -> str:
@@ -142,29 +158,30 @@ def _verdict(row: ProposedRow, run: Run, pages: Pages) -> Verdict:
 def _edit(edit: ProposedEdit, run: Run, row: ProposedRow, pages: Pages) -> Edit:
     basis, earlier = basis_of(edit.quote, run), _earlier_evidence(edit, run, pages)
     is_correction = row.corrected is not False and quotes(edit.quote, *replies_of(run))
-    chosen_scope = _chosen_scope(edit, run, pages)
     checked = Edit(
         op=edit.op,
         run=run,
         quote=edit.quote,
         basis=strongest([basis, *earlier.values()]),
-        lesson=html.unescape(edit.lesson),
+        lesson=edit.lesson,
         text=clean_text(redact(edit.text)),
-        scope=chosen_scope or ("" if edit.scope == "everywhere" else edit.scope),
+        scope="" if edit.scope == "everywhere" else edit.scope,
         skill=_skill_named(edit.skill, run, pages) if edit.skill else "",
         reach=edit.reach,
-        cues=() if chosen_scope and edit.op == "confirm" else clean_cues(edit.cues),
+        cues=clean_cues(edit.cues),
         refines=edit.refines,
         earlier=tuple(earlier),
         again=basis == "user" and (is_correction or row.repeated),
     )
-    return checked if run.scope else _kept_in_project(checked, pages)
+    target = _target(edit, run, pages)
+    if run.scope in pages.private(run):  # It was archived as private, so its words go to no wider page.
+        scope = "project" if target and target.page.scope == "project" else run.scope
+        return checked._replace(scope=scope, cues=() if edit.op == "confirm" else checked.cues)
+    return checked if run.scope else _kept_in_project(checked, target, pages.marks(run))
 
 
-def _kept_in_project(edit: Edit, pages: Pages) -> Edit:
+def _kept_in_project(edit: Edit, target: Located | None, marks: Marks) -> Edit:
     """The project's names and paths go on no wider page, whatever scope the reply gives."""
-    marks = pages.marks(edit.run)
-    target = pages.locate(edit.lesson, edit.run) if edit.op != "add" else None
     scope = edit.scope or (target.page.scope if target else "")
     if scope == "project" or (scope == "me" and marks.is_home):
         return edit
@@ -173,14 +190,6 @@ def _kept_in_project(edit: Edit, pages: Pages) -> Edit:
     if edit.op in ("add", "revise") and marks.found_in(edit.text) - marks.found_in(known):
         return edit._replace(scope="project", unshared=scope == "me")
     return edit._replace(cues=tuple(cue for cue in edit.cues if not marks.found_in(cue)))
-
-
-def _chosen_scope(edit: ProposedEdit, run: Run, pages: Pages) -> str:
-    """The scope of a run that was archived as private: its words go to no wider page, whatever the reply says."""
-    if run.scope not in pages.private(run):
-        return ""
-    target = pages.locate(html.unescape(edit.lesson), run) if edit.op != "add" else None
-    return "project" if target and target.page.scope == "project" else run.scope
 
 
 def _earlier_evidence(edit: ProposedEdit, run: Run, pages: Pages) -> dict[str, str]:

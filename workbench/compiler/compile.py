@@ -11,6 +11,7 @@ from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import WorkbenchError
 from workbench.base.files import write_if_changed
 from workbench.base.text import count, digest
+from workbench.compiler.batching import in_batches
 from workbench.compiler.offline import offline_reply
 from workbench.compiler.pages import Pages
 from workbench.compiler.rebuilding import forget_runs, rebuildable
@@ -19,7 +20,7 @@ from workbench.compiler.rows import Rows
 from workbench.compiler.saving import NOTHING, Applied, apply_reply, save_replies
 from workbench.index import Index
 from workbench.index.listing import pending_runs, run_facts
-from workbench.models import BadReply, Model
+from workbench.models import Model
 from workbench.skills.locate import Place
 from workbench.store.editing import in_chinese
 from workbench.store.runs import Run, find_run
@@ -99,18 +100,16 @@ class Compilation:
 
     def apply(self, data: Any) -> Compiled:
         """Take a reply that was written elsewhere. It may cover any of the pending runs."""
-        from workbench.compiler.checking import Proposed, check_reply
+        from workbench.compiler.checking import Proposed, check_reply, rejecting
         from workbench.models.replies import read_reply
 
         pages = self._pages()
-        try:
+        with rejecting(self.place.id):
             proposed = read_reply(data, Proposed)
             named = [row.run for row in proposed.runs] + [edit.run for edit in proposed.edits]
             named += map(html.unescape, list(named))
             runs = self._read([run for run in self._pending(for_model=True) if run in named])
             reply = check_reply(proposed, {run.id: run for run in runs}, pages, whole_batch=False)
-        except BadReply as problem:
-            raise BadReply(f"{self.place.id}: the reply was rejected and the wiki is unchanged: {problem}") from None
         # A follow-up that came after the prompt was printed has not been read, so its run stays pending.
         shown = json.loads(self._shown_file.read_bytes()) if self._shown_file.exists() else {}
         read = [
@@ -214,7 +213,7 @@ class Compilation:
 
     def _batches(self, ids: list[str]) -> Iterator[list[Run]]:
         if not self.model:
-            return (list(self._read(ids[at : at + OFFLINE_BATCH])) for at in range(0, len(ids), OFFLINE_BATCH))
+            return in_batches(self._read(ids), OFFLINE_BATCH)
         from workbench.compiler.prompt import batches
 
         return batches(self._read(ids))

@@ -41,8 +41,7 @@ def shows_something(quote: str, lesson: str, run: Run) -> bool:
     is_phrase = len(verbatim(quote)) > 1 or _length(meaningful) >= 2
     if is_phrase or not telling(meaningful).isdisjoint(telling(words(lesson))):
         return True
-    said = "\n".join((run.input, run.summary, run.errors, *sum(run.follow_ups, ())))
-    short = (part for part in re.split(r"[.!?]\s|[\n。！？，]", said) if len(part) < 60)
+    short = (part for part in re.split(r"[.!?]\s|[\n。！？，]", all_said(run)) if len(part) < 60)
     return quotes(quote, *(part for part in short if _length(verbatim(part)) <= SHORT_SENTENCE))
 
 
@@ -65,6 +64,10 @@ def basis_of(quote: str, run: Run) -> str:
 def is_stated(run: Run) -> bool:
     """Whether its summary was written on purpose, of work that came off."""
     return not run.captured and run.outcome not in ("failure", "interrupted")
+
+
+def all_said(run: Run) -> str:
+    return "\n".join((run.input, run.summary, run.errors, *sum(run.follow_ups, ())))
 
 
 def replies_of(run: Run) -> list[str]:

@@ -40,17 +40,13 @@ class Shown(NamedTuple):
 
 def neighbours_of(pages: Pages, run: Run | None) -> list[ShownNeighbour]:
     """The nearest, those with a flow of data first."""
-    return [one for one in _all_neighbours(pages) if pages.named(one.skill, run)][:NEIGHBOURS_SHOWN]
+    return [one for one in _neighbours(pages.index, pages) if pages.named(one.skill, run)][:NEIGHBOURS_SHOWN]
 
 
 @lru_cache(maxsize=1)
-def _all_neighbours(pages: Pages) -> list[ShownNeighbour]:
-    return _neighbours(pages.index, pages.own.id)
-
-
 @healing
-def _neighbours(index: Index, skill: str) -> list[ShownNeighbour]:
-    place = index.resolve(skill)
+def _neighbours(index: Index, pages: Pages) -> list[ShownNeighbour]:
+    place = index.resolve(pages.own.id)
     index.refresh("tree", "meta", "text")
     refresh_observed(index, place)
     near = sorted(relations(index, place, 100), key=lambda one: (not one.upstream, not one.downstream))

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from workbench.base.secrets import redact
 from workbench.base.text import clip, has_chinese, shorten
+from workbench.compiler.batching import in_batches
 from workbench.compiler.earlier import earlier_runs
-from workbench.compiler.evidence import replies_of
+from workbench.compiler.evidence import all_said, replies_of
 from workbench.compiler.nearest import given_to, nearest, neighbours_of, shown
 from workbench.compiler.pages import Pages
 from workbench.compiler.rows import Rows
@@ -29,19 +31,8 @@ class ModelRequest(NamedTuple):
 
 def batches(runs: Iterable[Run]) -> Iterator[list[Run]]:
     """The runs in order, as many at a time as one call takes. No call sees two projects."""
-    batch: list[Run] = []
-    size = 0
-    for run in runs:
-        short = _abridged(run)
-        length = sum(map(len, (short.input, short.summary, short.errors, *sum(short.follow_ups, ()))))
-        is_full = len(batch) == BATCH_RUNS or size + length > BATCH_CHARACTERS
-        if batch and (is_full or (run.project, run.project_key) != (batch[0].project, batch[0].project_key)):
-            yield batch
-            batch, size = [], 0
-        batch.append(run)
-        size += length
-    if batch:
-        yield batch
+    for _, of_project in groupby(runs, key=lambda run: (run.project, run.project_key)):
+        yield from in_batches(of_project, BATCH_RUNS, BATCH_CHARACTERS, lambda run: len(all_said(_abridged(run))))
 
 
 def build_prompt(pages: Pages, rows: Rows, batch: list[Run]) -> ModelRequest:

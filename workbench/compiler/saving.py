@@ -10,10 +10,10 @@ from workbench.compiler.pages import Pages
 from workbench.compiler.rebuilding import forget_runs, pages_taught_by, rebuildable
 from workbench.compiler.reply import Judged, Reply
 from workbench.compiler.rows import Rows
-from workbench.store.refs import id_of
+from workbench.store.ledgers import SAID
+from workbench.store.refs import first_id, id_of
 from workbench.store.runs import Run
 from workbench.store.safety import SafetyCopy
-from workbench.store.said import note_said
 
 
 class Applied(NamedTuple):
@@ -63,6 +63,6 @@ def save_replies(replies: list[Reply], reading: Pages, afresh: list[Run]) -> App
         for one in applied.judged:
             rows.put_private(one)
     taught = (teaching for one in applied.judged for teaching in one.verdict.taught)
-    note_said(settings, (id_of(teaching.lesson) for teaching in taught if teaching.basis == "user"))
+    SAID.add(settings, (first_id(id_of(teaching.lesson)) for teaching in taught if teaching.basis == "user"))
     SafetyCopy(own, settings).keep_runs((one.run.id, one.run.path) for one in applied.judged)
     return applied

@@ -7,8 +7,8 @@ from workbench.base.text import shown
 from workbench.index import Index, healing
 from workbench.index.database import listed
 from workbench.index.served import NO_RECORD, Record, is_unconfirmed, records, servable
-from workbench.store.refs import ref_to
-from workbench.store.said import first_wording, said_here
+from workbench.store.ledgers import SAID
+from workbench.store.refs import first_id, ref_to
 
 IGNORED_OFTEN = 2
 
@@ -98,13 +98,13 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
             AND {condition} {newest}"""
         rows += map(_Row._make, index.db.execute(query, (wanted.since, wanted.skill, wanted.scope, *values)))
     known = records(index, [row.id for row in rows])
-    said = said_here(index.settings)
+    said = SAID.read(index.settings)
     found = [_listed(row, known.get(row.id, NO_RECORD), said) for row in sorted(rows, reverse=True)]
     return [lesson for lesson in found if lesson.doubt or not wanted.doubtful][: wanted.limit]
 
 
 def _listed(row: _Row, record: Record, said: set[str]) -> Learned:
-    may_be_anothers = row.source == "user" and not row.scope and first_wording(row.id) not in said
+    may_be_anothers = row.source == "user" and not row.scope and first_id(row.id) not in said
     return Learned(
         id=row.id,
         skill=row.skill,

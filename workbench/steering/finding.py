@@ -15,7 +15,7 @@ from workbench.store.refs import id_of, page_of
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
 from workbench.store.wiki.lines import Lesson
-from workbench.store.wiki.page import read_page
+from workbench.store.wiki.page import Wiki, read_page
 
 
 def is_like_an_id(name: str) -> bool:
@@ -49,10 +49,10 @@ def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
         near = [named] if named.scope else [named, *index.private_pages()]
         elsewhere = (one for one in every_page(index.settings) if one.scope == named.scope or not named.scope)
         return _holding(index, near, lesson) or _holding(index, elsewhere, lesson)[:1] or [named]
-    skills = _skills_that_may_have(index, lesson)
-    found = _holding(index, [*index.private_pages(), *skills], lesson)
+    near = [*index.private_pages(), *_skills_that_may_have(index, lesson)]
+    found = _holding(index, near, lesson)
     found = found or _holding(index, every_page(index.settings), lesson)[:1] or _with_run(index, name)
-    found = found or [one for one in (*index.private_pages(), *skills) if _was_retracted(index, one, lesson)][:1]
+    found = found or [one for one in near if _wiki_of(index, one).has_retracted(lesson)][:1]
     if sum(not page.scope for page in found) > 1:
         raise WorkbenchError(f"{name!r} is on several pages; name one first: {', '.join(one.id for one in found)}")
     if not found:
@@ -61,17 +61,14 @@ def pages_with(index: Index, name: str, skill: str = "") -> list[Place]:
 
 
 def _holding(index: Index, pages: Iterable[Place], lesson: str) -> list[Place]:
-    found = []
-    for page in pages:
-        with suppress(FileFault):
-            found += [page] if lesson in SafetyCopy(page, index.settings).wiki().lessons else []
-    return found
+    return [page for page in pages if lesson in _wiki_of(index, page).lessons]
 
 
-def _was_retracted(index: Index, page: Place, lesson: str) -> bool:
+def _wiki_of(index: Index, page: Place) -> Wiki:
+    """Empty if it cannot be read."""
     with suppress(FileFault):
-        return SafetyCopy(page, index.settings).wiki().has_retracted(lesson)
-    return False
+        return SafetyCopy(page, index.settings).wiki()
+    return Wiki("")
 
 
 def _skills_that_may_have(index: Index, lesson: str) -> list[Place]:
@@ -86,12 +83,12 @@ def _skills_that_may_have(index: Index, lesson: str) -> list[Place]:
     return found
 
 
+def run_meant(name: str) -> str:
+    """A run's id, folder name or key, from that or from a path or link to it."""
+    path = f"/{name.strip()}".replace("\\", "/").rpartition("/raw/")[2]
+    return path.removesuffix(".md").removesuffix("/summary").strip("/")
+
+
 def _with_run(index: Index, name: str) -> list[Place]:
-    path = name.strip().replace("\\", "/").removesuffix(".md").removesuffix("/summary").rstrip("/")
-
-    def is_meant(run: RunId) -> bool:
-        return run.goes_by(path) or path.endswith(f"raw/{run}")
-
-    return [
-        index.resolve(skill) for skill in sorted({run.skill for run in run_facts(index) if is_meant(RunId(run.id))})
-    ]
+    wanted = run_meant(name)
+    return list(map(index.resolve, sorted({run.skill for run in run_facts(index) if RunId(run.id).goes_by(wanted)})))

@@ -1,5 +1,6 @@
 """A lesson with its evidence and what has happened to it."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -114,10 +115,7 @@ def history(index: Index, place: Place, name: str) -> History:
             names.append(following)
         return [_record(place, wiki.lessons[other], project) for other in names[1:]]
 
-    injected: dict[str, int] = {}
-    for run in everything:
-        if name in ids_given(run):
-            injected[outcome_of(run)] = injected.get(outcome_of(run), 0) + 1
+    injected = dict(Counter(outcome_of(run) for run in everything if name in ids_given(run)))
     earlier = chain({one.id: one.replaces for one in wiki.lessons.values()})
     later = chain({one.replaces: one.id for one in wiki.lessons.values()})
     found = ([*map(evidence, lesson.runs)], [*map(evidence, lesson.retired_by)], earlier, later, injected)

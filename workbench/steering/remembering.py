@@ -12,10 +12,10 @@ from workbench.steering.finding import live_lesson
 from workbench.steering.undoing import LessonChange, record
 from workbench.steering.withdrawing import blank_rows, full_name
 from workbench.store.editing import edit_wiki
-from workbench.store.refs import ref_to
+from workbench.store.ledgers import SAID
+from workbench.store.refs import first_id, ref_to
 from workbench.store.runs import RunId, check_scope
 from workbench.store.safety import SafetyCopy
-from workbench.store.said import note_said
 from workbench.store.strays import local_mark
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import MAX_LESSON, Lesson, Tombstone, clean_text
@@ -201,7 +201,7 @@ def _steered(index: Index, action: str, changes: list[LessonChange]) -> Steered:
     if any(change.before and change.before.promoted for change in changes[1:]):
         index.remark("the old wording was promoted into SKILL.md; `wb lint` shows the line to change")
     if action != "accepted":
-        note_said(index.settings, [lesson.id])
+        SAID.add(index.settings, [first_id(lesson.id)])
     undo = record(index.settings, action, changes)
     skill = lesson.about(page)
     return Steered(lesson.id, skill, page.scope, redact(sense(lesson)), lesson.reach, action, undo)

@@ -12,10 +12,11 @@ from workbench.index import Index
 from workbench.index.served import Served
 from workbench.skills.locate import Place
 from workbench.steering.erasing import erase_traces, pages_everywhere, same_turn, unless_faulty
+from workbench.steering.finding import run_meant
 from workbench.steering.orphans import orphan_named
 from workbench.steering.withdrawing import Withdrawal, full_name, touched_by, withdraw_lesson, withdraw_run
 from workbench.store.editing import edit_wiki, skill_lock
-from workbench.store.erasures import note_erasure
+from workbench.store.ledgers import ERASURES
 from workbench.store.projects import checkouts
 from workbench.store.refs import id_of
 from workbench.store.remembered import Remembered
@@ -56,9 +57,7 @@ def identify(index: Index, place: Place, name: str) -> tuple[Literal["run", "les
         return "lesson", lesson
     cited = (run for page in wikis for lesson in page.written.values() for run in lesson.runs)
     runs = {*list_runs(place), *runs_under(str(copy.raw)), *cited, *(run for page in wikis for run in page.rows)}
-    wanted = (
-        f"/{name}".replace("\\", "/").rpartition("/raw/")[2].removesuffix(".md").removesuffix("/summary").strip("/")
-    )
+    wanted = run_meant(name)
     found = [wanted] if wanted in runs else [run for run in runs if RunId(run).goes_by(wanted)]
     if len(found) > 1:
         raise WorkbenchError(f"{name!r} names several runs of {place.id}; use one of {', '.join(sorted(found))}")
@@ -85,7 +84,7 @@ def retract(index: Index, place: Place, name: str, erase: bool) -> Retraction:
         gone = [(page.id, lesson) for page, change in changes for lesson in change.gone]
         erased_runs = {RunId(target), *(run for _, run in twins)} if kind == "run" else set()
         names = [run.key for run in erased_runs] or [target]
-        note_erasure(index.settings, [*names, *(lesson.id for _, lesson in gone)])
+        ERASURES.add(index.settings, [" ".join([os.urandom(8).hex(), *names, *(one.id for _, one in gone)])])
         erase_traces(index, gone, erased_runs)
         if kind == "run" and (left := list_runs(place).get(target)):
             raise FileFault(left, "is retracted but could not be deleted; delete that folder yourself")

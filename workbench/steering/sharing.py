@@ -4,14 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.base.errors import UsageError
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import FileFault
 from workbench.index import Index
 from workbench.skills.locate import Place, kept_name
 from workbench.skills.roots import project_root
 from workbench.store.editing import edit_wiki, in_chinese, save_wiki, set_merge_attribute, skill_lock
 from workbench.store.projects import fact, set_fact
-from workbench.store.runs import RunId, find_run, run_folder
+from workbench.store.runs import RunId, find_run
 from workbench.store.team import is_real, team_folder
 from workbench.store.wiki.draft import blank_page
 from workbench.store.wiki.page import read_wiki
@@ -53,8 +53,7 @@ def share_with_team(index: Index, place: Place) -> Shared:
 
 
 def _is_from_here(index: Index, place: Place, run: str) -> bool:
-    with suppress(FileFault):
-        if not RunId(run).skill and run_folder(place, run):
-            project = index.project_of(find_run(place, run))
-            return project is not None and project.key == index.project_key
+    with suppress(WorkbenchError):
+        project = None if RunId(run).skill else index.project_of(find_run(place, run))
+        return project is not None and project.key == index.project_key
     return False

@@ -16,7 +16,7 @@ from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
 from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
-from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, SCOPES, FollowUp, Run, note_change
+from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, FollowUp, Run, check_scope, note_change
 
 MAX_LISTED = 200
 
@@ -98,8 +98,7 @@ def write_recalled(run: Run, told: Sequence[str]) -> None:
 def _cleaned(run: Run) -> Run:
     if run.outcome not in OUTCOMES:
         raise UsageError(f"the outcome cannot be {run.outcome!r}; choose one of {', '.join(OUTCOMES)}")
-    if run.scope and run.scope not in SCOPES:
-        raise UsageError(f"the scope cannot be {run.scope!r}; choose one of {', '.join(SCOPES)}")
+    check_scope(run.scope or None)
     if not (run.input.strip() or run.summary.strip() or run.captured):
         raise UsageError("there is nothing to archive; give an input, a summary or both")
 

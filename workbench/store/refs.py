@@ -10,5 +10,10 @@ def page_of(ref: str) -> str:
     return ref.strip().rpartition("^")[0]
 
 
+def first_id(lesson_id: str) -> str:
+    """The digest of its first wording, which a lesson keeps when it is undone, revived or moved."""
+    return lesson_id.partition("-")[0]
+
+
 def id_of(ref: str) -> str:
     return ref.strip().rpartition("^")[2]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from workbench.store.wiki.page import Wiki
 
 
-class _Change(NamedTuple):
+class _Difference(NamedTuple):
     name: str
     before: str
     now: str
@@ -185,7 +185,7 @@ class SafetyCopy:
             self.settings.folder()
             write_if_changed(self.folder / "source", self.source)
 
-    def _compare(self, deep: bool) -> tuple[list[str], list[_Change]]:
+    def _compare(self, deep: bool) -> tuple[list[str], list[_Difference]]:
         """What has vanished, and the pages that differ from their copies."""
         known = self.page("lost").split()
         runs_gone = (deep or "runs" in known or self._runs_seem_gone()) and bool(self.missing_runs())
@@ -197,7 +197,7 @@ class SafetyCopy:
                     changes.append(change)
         return sorted(["runs"] * runs_gone + [change.name for change in changes if change.is_loss]), changes
 
-    def _change(self, name: str, suspect: bool) -> _Change | None:
+    def _change(self, name: str, suspect: bool) -> _Difference | None:
         """A change is a person's edit, unless there is reason to `suspect` it."""
         path = page_in(self.place.folder, name)
         with suppress(FileNotFoundError):
@@ -212,15 +212,15 @@ class SafetyCopy:
         before, now = self.page(name), read_page(path, self.place.root)
         suspect = suspect or not now.strip() or self._was_replaced_outside_git()
         if name == "meta.md":
-            return _Change(name, before, now, suspect and losses.lacks_terms(before, now))
-        return _Change(name, before, now, losses.lacks_knowledge(before, now, self.underlay(), suspect))
+            return _Difference(name, before, now, suspect and losses.lacks_terms(before, now))
+        return _Difference(name, before, now, losses.lacks_knowledge(before, now, self.underlay(), suspect))
 
     def _was_replaced_outside_git(self) -> bool:
         """In a repository a new folder is how another branch arrives, and git has the earlier text."""
         seen, now = self.seen(), sight(self.place)
         return bool(seen.folder) and seen.folder != now.folder and not now.repository
 
-    def _keep_page(self, change: _Change) -> None:
+    def _keep_page(self, change: _Difference) -> None:
         from workbench.store.wiki.merge import merge
         from workbench.store.wiki.page import retractions_in
 

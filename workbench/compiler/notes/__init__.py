@@ -13,6 +13,7 @@ from typing import NamedTuple
 from workbench.base.callbacks import Approve, get_approval
 from workbench.base.secrets import find_personal_data
 from workbench.base.text import clip, digest, fold, shown, without_folders
+from workbench.compiler.batching import in_batches
 from workbench.compiler.notes.reading import NoteEntry, entries_in, project_folder_of
 from workbench.compiler.reply import clean_cues
 from workbench.index import Index
@@ -67,7 +68,8 @@ def plan(
             filers[folder] = _Filer(index_at(folder) if folder else index, bool(folder), filing)
         keyed = ((filers[folder].key_of(entry), entry) for entry in of_file)
         new |= {key: (filers[folder], entry) for key, entry in keyed if key not in seen}
-    batches = list(_batches(list(new.values())))
+    by_filer = ((filer, [entry for _, entry in own]) for filer, own in groupby(new.values(), key=lambda pair: pair[0]))
+    batches = [(filer, batch) for filer, own in by_filer for batch in in_batches(own, NOTES_A_CALL)]
     if model and batches:
         index.remark(f"Using {model}; `--backend offline` takes the notes word for word.")
         get_approval(approve, len(batches))
@@ -75,12 +77,6 @@ def plan(
     used = {lesson.source for lesson in lessons}
     left_out = [source for _, entry in new.values() if (source := _source(entry)) not in used]
     return NotesPlan(lessons, len(entries) - len(new), left_out, list(new))
-
-
-def _batches(entries: list[tuple["_Filer", NoteEntry]]) -> Iterator[tuple["_Filer", list[NoteEntry]]]:
-    for filer, pairs in groupby(entries, key=lambda pair: pair[0]):
-        own = [entry for _, entry in pairs]
-        yield from ((filer, own[start : start + NOTES_A_CALL]) for start in range(0, len(own), NOTES_A_CALL))
 
 
 def _source(entry: NoteEntry) -> str:

@@ -1,16 +1,18 @@
 """Tidying one skill's lessons: merging rewordings, settling contradictions and adding cues. No text is rewritten."""
 
 from collections import Counter
+from functools import partial
 from typing import Any, NamedTuple
 
 from workbench.base.callbacks import Approve, get_approval
 from workbench.base.errors import ModelError, WorkbenchError
+from workbench.compiler.batching import in_batches
 from workbench.compiler.nearest import nearest, shown
 from workbench.compiler.pages import Located, Pages
 from workbench.compiler.prompt import ModelRequest, fill_in
 from workbench.compiler.tidy.journal import TidyJournal, undo_changes
 from workbench.index import Index
-from workbench.models import BadReply, Model
+from workbench.models import Model
 from workbench.skills.locate import Place
 
 BATCH_LESSONS, BATCH_CHARACTERS = 60, 16_000
@@ -57,7 +59,7 @@ class Tidying:
         for number in range(calls):
             pages = self._pages()
             for batch in _batches(self._due(pages))[:1]:
-                asked = model.ask(*self._prompt(pages, batch), ProposedTidying, check_tidying(pages))
+                asked = model.ask(*self._prompt(pages, batch), ProposedTidying, partial(check_tidying, pages))
                 outcomes += self._save(asked, pages, [one.ref for one in batch], goes_on=number > 0)
         return self._result(outcomes)._replace(calls=model.calls - before)
 
@@ -68,14 +70,13 @@ class Tidying:
 
     def apply(self, data: Any) -> Tidied:
         """Take a reply to `prompt` that was written elsewhere."""
+        from workbench.compiler.checking import rejecting
         from workbench.compiler.tidy.changes import ProposedTidying, check_tidying
         from workbench.models.replies import read_reply
 
         pages = self._pages()
-        try:
-            proposed = check_tidying(pages)(read_reply(data, ProposedTidying))
-        except BadReply as problem:
-            raise BadReply(f"{self.place.id}: the reply was rejected and the wiki is unchanged: {problem}") from None
+        with rejecting(self.place.id):
+            proposed = check_tidying(pages, read_reply(data, ProposedTidying))
         looked_at = [one.ref for batch in _batches(self._due(pages))[:1] for one in batch]
         return self._result(self._save(proposed, pages, looked_at, goes_on=False))
 
@@ -128,12 +129,4 @@ class Tidying:
 
 
 def _batches(due: list[Located]) -> list[list[Located]]:
-    batches: list[list[Located]] = []
-    size = 0
-    for one in due:
-        size += len(one.lesson.shown)
-        if not batches or len(batches[-1]) == BATCH_LESSONS or size > BATCH_CHARACTERS:
-            batches.append([])
-            size = len(one.lesson.shown)
-        batches[-1].append(one)
-    return batches
+    return list(in_batches(due, BATCH_LESSONS, BATCH_CHARACTERS, lambda one: len(one.lesson.shown)))

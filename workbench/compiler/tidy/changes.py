@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -42,19 +42,16 @@ def named_in(edit: ProposedChange) -> list[str]:
     return [html.unescape(ref) for ref in (edit.lesson, *more)]
 
 
-def check_tidying(pages: Pages) -> Callable[[ProposedTidying], ProposedTidying]:
+def check_tidying(pages: Pages, proposed: ProposedTidying) -> ProposedTidying:
     def faults(edit: ProposedChange) -> Iterator[str]:
         refs = named_in(edit)
         yield from (f"unknown lesson id {clip(ref, 60)!r}" for ref in refs if not pages.locate(ref, None))
         if edit.op != "cues" and len(set(refs)) < 2:
             yield f'it must name another lesson in "{"others" if edit.op == "merge" else "by"}"'
 
-    def check(proposed: ProposedTidying) -> ProposedTidying:
-        if problems := [f"edit {n}: {fault}" for n, edit in enumerate(proposed.edits, 1) for fault in faults(edit)]:
-            raise BadReply("; ".join(problems[:PROBLEMS_TOLD]))
-        return proposed
-
-    return check
+    if problems := [f"edit {n}: {fault}" for n, edit in enumerate(proposed.edits, 1) for fault in faults(edit)]:
+        raise BadReply("; ".join(problems[:PROBLEMS_TOLD]))
+    return proposed
 
 
 def apply_tidying(proposed: ProposedTidying, pages: Pages) -> tuple[Counter[str], list[TidyChange]]:

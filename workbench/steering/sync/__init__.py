@@ -23,7 +23,7 @@ from workbench.steering.sync.merging import merge_files
 from workbench.steering.sync.remote import GitFailed, Remote, Tree, blob_name
 from workbench.steering.sync.runs import erase_runs, pull_runs, remote_runs, retracted_files, unsent_files
 from workbench.store.editing import skill_lock
-from workbench.store.erasures import ERASURES, add_erasures, erasures
+from workbench.store.ledgers import ERASURES
 from workbench.store.private import finish_joins
 from workbench.store.remembered import remembered
 from workbench.store.wiki.lines import Lesson
@@ -106,7 +106,7 @@ class _Syncing:
                 before, head = head, self.remote.fetch()
                 if head == before or not tries_left:
                     raise
-        if erased := erasures(self.settings):
+        if erased := ERASURES.read(self.settings):
             self._forget_history(head, erased)
 
     def _forget_history(self, head: str, erased: set[str]) -> None:
@@ -131,7 +131,7 @@ class _Syncing:
             write_atomic(self.state / "pruned", beginning)
 
     def _erasures_in(self, tree: Tree) -> set[str]:
-        listed = self.remote.read([tree[ERASURES]]).values() if ERASURES in tree else ()
+        listed = self.remote.read([tree[ERASURES.path]]).values() if ERASURES.path in tree else ()
         return {line for content in listed for line in content.decode("utf-8", "replace").splitlines()}
 
     def _pull(self, head: str) -> Tree:
@@ -144,7 +144,7 @@ class _Syncing:
         write_atomic(self.state / "remote", self.remote.address)
         noted = text_or_nothing(self.state / "base")
         base = self.remote.tree(noted if noted and head and self.remote.descends_from(head, noted) else "")
-        known, listed = erasures(self.settings), self._erasures_in(theirs)
+        known, listed = ERASURES.read(self.settings), self._erasures_in(theirs)
         erased = {name for line in known ^ listed for name in line.split()[1:]}  # One side may still have these.
         pages = filter(_PAGE.fullmatch, theirs)
         due = [path for path in pages if erased or not _holds(self.home / path, theirs[path])]
@@ -157,7 +157,7 @@ class _Syncing:
         finish_joins(self.settings)
         if erased:
             self._erase(erased, gone, dict(self._stores(theirs)))
-            add_erasures(self.settings, listed - known)
+            ERASURES.add(self.settings, listed - known)
         for folder, page in self._stores(theirs) if self.with_runs else ():
             runs = (remote_runs(folder, tree) for tree in (base, theirs))
             self.runs_pulled += pull_runs(self.remote, page, self.settings, *runs)
@@ -201,8 +201,8 @@ class _Syncing:
             for run, unsent in unsent_files(page, folder, runs).items() if self.with_runs else ():
                 changes |= unsent
                 self.runs_pushed += run not in runs
-        if (erased := erasures(self.settings)) - self._erasures_in(theirs):
-            changes[ERASURES] = "".join(f"{line}\n" for line in sorted(erased)).encode()
+        if (erased := ERASURES.read(self.settings)) - self._erasures_in(theirs):
+            changes[ERASURES.path] = "".join(f"{line}\n" for line in sorted(erased)).encode()
         if changes:
             write_atomic(self.state / "base", head := self.remote.push(head, changes))
         return head
