@@ -136,7 +136,7 @@ def test_steps_only_add_lines_and_only_once():
         result = with_steps(text, "a", chance.random() < 0.5)
         rest = iter(result.splitlines(keepends=True))
         assert all(any(new.startswith(old) for new in rest) for old in text.splitlines(keepends=True))
-        assert (CLOSING_MARK, False) in lines_with_fences(plain(result))
+        assert (CLOSING_MARK, None) in lines_with_fences(plain(result))
         assert result.index(OPENING_MARK) < result.index(CLOSING_MARK)
         assert read_header(plain(result)).data == {"name": "a", "description": "b"}
         assert "\r" not in text or not re.search("(?<!\r)\n", result)

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from tests.benchmarks.synthetic import build_library
-from tests.support import make_skill, read, write
+from tests.support import learn, make_skill, read, write
+from workbench.authoring.lint import pages
 from workbench.index import bulk, database, fresh, readers, workers
 
 
@@ -37,8 +38,12 @@ def test_workers_build_the_same_index_and_progress_is_told(many, library, monkey
     told = []
     library.index.progress = contextmanager(lambda label: (yield lambda *counts: told.append((label, *counts))))
     monkeypatch.setattr(readers, "read_into", lambda *_: pytest.fail("the workers left something unread"))
+    monkeypatch.setattr(bulk, "read_into", lambda *_: pytest.fail("a worker failed to read"))
+    monkeypatch.setattr(pages, "_check", lambda *_: pytest.fail("a worker failed to check"))
     assert ask() == expected
-    assert {("Indexing", 6, 12), ("Indexing", 12, 12), ("Checking", 12, 12)} <= set(told)
+    library.dashboard()
+    for label in ("Indexing", "Checking", "Relating skills", "Comparing skills"):
+        assert {(label, 6, 12), (label, 12, 12)} <= set(told)
 
 
 def test_what_a_worker_fails_at_is_read_in_the_usual_way(many, monkeypatch):
@@ -57,6 +62,18 @@ def test_a_share_that_another_process_has_started_on_is_not_copied(many, library
 
     monkeypatch.setattr(bulk, "_copy", overtaken)
     assert ask() == expected
+
+
+def test_a_lesson_is_known_by_its_run_whether_or_not_the_index_has_read_that(skills, library):
+    make_skill(skills, "a")
+    learn(library, "a", "Use net revenue.", input="Price the quince jam.", files_read=["/data/orchard.csv"])
+    time.sleep(0.05)
+    origins = []
+    for aspects in (("runs", "wiki"), ("wiki", "runs")):
+        library.index.purge()
+        library.index.refresh("tree", *aspects)
+        origins += library.index.column("SELECT origin FROM lesson_terms")
+    assert origins[0] == origins[1] and {"jam", "/orchard"} <= set(origins[0].split())
 
 
 def test_lint_and_the_dashboard_follow_every_change(skills, library):

@@ -9,7 +9,7 @@ from workbench.base.files import BOM, FileFault, newline_of, plain, read_exact
 from workbench.base.text import is_chinese
 from workbench.skills.header import read_header
 from workbench.skills.locate import Place
-from workbench.skills.markdown import Line, lines_with_openers, outline
+from workbench.skills.markdown import Line, lines_with_fences, outline
 from workbench.skills.parse import skill_file
 from workbench.store.wiki.lines import clean_text
 from workbench.store.wiki.markup import escape
@@ -51,7 +51,7 @@ class MarkdownFile:
 
     def apart(self, number: int, block: list[str]) -> list[str]:
         """`block` with what sets it apart after line `number`: blank lines, and the end of a code block left open."""
-        *_, (_, opener) = lines_with_openers("\n".join(map(self.line, range(self.header.body_line, number + 1))) + "\n")
+        *_, (_, opener) = lines_with_fences("\n".join(map(self.line, range(self.header.body_line, number + 1))) + "\n")
         fence = [" " * opener.start(1) + opener[1]] if opener else []
         return fence + [""] * bool(self.line(number).strip()) + block + [""] * bool(self.line(number + 1).strip())
 

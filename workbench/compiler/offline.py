@@ -103,7 +103,7 @@ def _joined(text: str) -> list[tuple[int, str]]:
     for line, fenced in lines_with_fences(text):
         last, is_item = (blocks[-1][1][-1], blocks[-1][0] >= 0) if blocks else ("", False)
         item, is_prose = None if fenced else item_of(line), bool(line.strip()) and not fenced
-        in_code = fenced and is_item and (in_code or last.endswith((":", "：")))
+        in_code = bool(fenced) and is_item and (in_code or last.endswith((":", "：")))
         unfinished = not last.endswith(tuple(".!?。！？")) and not re.match(r"#|.{0,30}[:：]", line)
         if in_code and line.strip(" `~") and not line.lstrip().startswith(("```", "~~~")):
             blocks[-1][1].append(f"`{line.strip()}`")

@@ -33,7 +33,7 @@ class Steering(Protocol):
     def lesson(self, skill: str) -> History: ...
 
 
-class Asked:
+class _Posted:
     """A request's JSON object."""
 
     def __init__(self, request: HttpRequest) -> None:
@@ -70,9 +70,9 @@ class LiveDashboard:
         html, self.cards = draw(self.library.index, self.named, "live")
         return page_response(html.decode())
 
-    def _with_changes(self, action: Callable[[Asked], dict[str, Any]]) -> Callable[[HttpRequest], Response]:
+    def _with_changes(self, action: Callable[[_Posted], dict[str, Any]]) -> Callable[[HttpRequest], Response]:
         def route(request: HttpRequest) -> Response:
-            asked, index, remarks = Asked(request), self.library.index, list[str]()
+            asked, index, remarks = _Posted(request), self.library.index, list[str]()
             versions = asked.optional("versions", dict) or {}
             usual, index.remark = index.remark, remarks.append
             try:
@@ -83,7 +83,7 @@ class LiveDashboard:
 
         return route
 
-    def _remember(self, asked: Asked) -> dict[str, Any]:
+    def _remember(self, asked: _Posted) -> dict[str, Any]:
         steered = self.library.remember(
             asked.optional("text", str) or "",
             skill=asked.optional("skill", str),
@@ -93,21 +93,21 @@ class LiveDashboard:
         )
         return _outcome(steered)
 
-    def _accept(self, asked: Asked) -> dict[str, Any]:
+    def _accept(self, asked: _Posted) -> dict[str, Any]:
         return _outcome(self.library.accept(asked.text("ref")))
 
-    def _retract(self, asked: Asked) -> dict[str, Any]:
+    def _retract(self, asked: _Posted) -> dict[str, Any]:
         if "^" not in (ref := asked.text("ref")):
             raise WorkbenchError("only a lesson can be retracted here; `wb retract` takes a run")
         return {"action": "retracted", "undo": self.library.retract(ref).undo}
 
-    def _undo(self, asked: Asked) -> dict[str, Any]:
+    def _undo(self, asked: _Posted) -> dict[str, Any]:
         undone = self.library.undo(asked.text("token"))
         action = "undone" if undone.back or undone.gone else "overtaken"
         return {"action": action, "ref": next((lesson.ref for lesson in undone.back), "")}
 
     def _evidence(self, request: HttpRequest) -> Response:
-        history = self.library.lesson(Asked(request).text("ref"))
+        history = self.library.lesson(_Posted(request).text("ref"))
         requests = {one.run: one.request for one in history.evidence}
         against = runs_against(self.library.index, history.id)
         requests |= {run: clip(asked, 200) for run, asked in against.items()}

@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 21
+VERSION = 22
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 UNUSED_DAYS = 60
@@ -63,7 +63,7 @@ CREATE TABLE run_counts (skill INT, run TEXT, judged INT, corrected INT, repeate
 CREATE TABLE run_errors (skill INT, run TEXT, error TEXT, PRIMARY KEY (skill, run, error)) WITHOUT ROWID;
 CREATE TABLE run_files (skill INT, run TEXT, path TEXT, wrote INT, PRIMARY KEY (skill, run, path, wrote)) WITHOUT ROWID;
 CREATE INDEX run_files_by_path ON run_files (path, wrote);
-CREATE TABLE memos (skill INT, purpose TEXT, key TEXT, value BLOB, UNIQUE (skill, purpose));
+CREATE TABLE memos (skill INTEGER PRIMARY KEY, key TEXT, value BLOB);
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB, contents BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
@@ -103,12 +103,14 @@ def listed(numbers: Iterable[int]) -> str:
     return f"({','.join(map(str, numbers))})"
 
 
-def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]], replace: bool = False) -> None:
-    """Each row has a value for every column."""
+def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """Each row has a value for every column, and takes the place of any with its key."""
     if rows:
-        db.executemany(
-            f"{'REPLACE' if replace else 'INSERT'} INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows
-        )
+        db.executemany(f"REPLACE INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+
+
+def insert_row(db: sqlite3.Connection, table: str, /, **columns: object) -> None:
+    insert(db, f"{table} ({', '.join(columns)})", [tuple(columns.values())])
 
 
 class Database:

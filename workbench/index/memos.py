@@ -1,4 +1,4 @@
-"""Keeping the result of slow work on one skill until what it was made from changes. It must hold no secret."""
+"""Keeping lint's slow work on each skill until what it was made from changes. It must hold no secret."""
 
 import marshal
 from collections.abc import Callable
@@ -31,12 +31,12 @@ def recalled(kept: Memo | None, made_from: str, work: Callable[[], T]) -> tuple[
     return result, Memo(key, marshal.dumps(result))  # type: ignore[arg-type]
 
 
-def memos_of(index: Index, purpose: str, skills: list[int]) -> dict[int, Memo]:
-    query = f"SELECT skill, key, value FROM memos WHERE purpose = ? AND skill IN {listed(skills)}"
-    return {skill: Memo(key, value) for skill, key, value in index.db.execute(query, (purpose,))}
+def memos_of(index: Index, skills: list[int]) -> dict[int, Memo]:
+    query = f"SELECT skill, key, value FROM memos WHERE skill IN {listed(skills)}"
+    return {skill: Memo(key, value) for skill, key, value in index.db.execute(query)}
 
 
-def keep_memos(index: Index, purpose: str, memos: dict[int, Memo]) -> None:
+def keep_memos(index: Index, memos: dict[int, Memo]) -> None:
     if memos:
         with index.writing() as db:
-            insert(db, "memos", [(skill, purpose, *memo) for skill, memo in memos.items()], replace=True)
+            insert(db, "memos", [(skill, *memo) for skill, memo in memos.items()])

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from workbench.base.errors import Diagnostic
 from workbench.base.settings import Settings
 from workbench.base.text import fold, is_chinese
-from workbench.index.database import insert
+from workbench.index.database import insert, insert_row
 from workbench.index.run_reader import read_runs
-from workbench.index.skills import SkillFacts
 from workbench.index.stamps import settled_stamp, source_stamps, watch
 from workbench.index.ties import DeclaredTerm, Link
 from workbench.ranking import skills
@@ -32,8 +31,12 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     stamps = {path: settled_stamp(path)}
     written = parse_skill(place.path, settings.max_skill_bytes, place.is_whole_plugin)
     skill = written._replace(description=redact(written.description), body=redact(without_steps(written.body)))
-    facts = SkillFacts(
+    insert_row(
+        db,
+        "heads",
+        skill=place.number,
         name=skill.name,
+        alias=fold(skill.name),
         description=skill.description,
         status=skill.status,
         enabled=skill.enabled,
@@ -43,8 +46,6 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
         requires=json.dumps(skill.requires),
         tokens=estimate_tokens(written.body),
     )
-    table = f"heads (skill, alias, {', '.join(SkillFacts._fields)})"
-    insert(db, table, [(place.number, fold(skill.name), *facts)], replace=True)
     mentioned = mentioned_names(f"{skill.description}\n\n{skill.body}")
     _put_links(db, place, "text", mentioned | set(map(fold, skill.requires.skills)))
     skills.put_text(db, place, skill)

@@ -15,8 +15,7 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
 from workbench.base.stamps import stamp
-from workbench.base.tuples import NamedTuple
-from workbench.index.database import Database, insert, listed
+from workbench.index.database import Database, insert, insert_row, listed
 from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
@@ -34,53 +33,6 @@ _RUN_TABLES |= dict.fromkeys(("run_files", "run_counts", "run_errors", "verdicts
 _HAND_MADE = ("", "input.md", "summary.md")
 
 
-class _RunRow(NamedTuple):
-    """A row of `runs`. A captured run's own verdict says how many follow-ups were `compiled`, and if `offline`."""
-
-    skill: int
-    id: str
-    day: str
-    stamp: int
-    follow_ups: int
-    fault: str
-    content: str
-    compiled: int | None
-    offline: bool | None
-
-
-class _FactsRow(NamedTuple):
-    """A row of `run_facts`."""
-
-    skill: int
-    id: str
-    time: str
-    outcome: str
-    project: str
-    origin: str
-    injected: str
-    request: str
-    project_key: str
-    provider: str
-    corrected: bool
-    topic: str
-    files: str
-
-
-class _CountsRow(NamedTuple):
-    """A row of `run_counts`. A run is `judged` once it has a verdict."""
-
-    skill: int
-    run: str
-    judged: bool
-    corrected: bool
-    repeated: bool
-    followed: int
-    ignored: int
-    wrong: int
-    told: int
-    tokens: int
-
-
 def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple[dict[str, int], list[Diagnostic]]:
     key, stamps = (place.number,), source_stamps(place, "raw")
     before = dict(db.execute("SELECT path, stamp FROM days WHERE skill = ?", key))
@@ -89,7 +41,7 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     now = {path: settled_stamp(path) for path in days}
     if before.pop(_RETRACTIONS, 0) != len(retracted):
         before = dict.fromkeys(before, UNKNOWN)
-        db.execute("REPLACE INTO days VALUES (?, ?, ?)", (place.number, _RETRACTIONS, len(retracted)))
+        insert_row(db, "days", skill=place.number, path=_RETRACTIONS, stamp=len(retracted))
     edited = {os.path.dirname(path) for _, path in changed(db, "runs", key)}
     stale = {path for path in now if now[path] == UNKNOWN or now[path] != before.get(path) or path in edited}
 
@@ -184,8 +136,10 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: RunId, folder: str) -
         run, taken = Run(run_id, place.raw / run_id, run_id.day), UNKNOWN
         fault = json.dumps(Diagnostic(error.path, 0, "error", error.fault))
     verdict = read_verdict(folder)
-    own_row = verdict if run.captured else None
-    row = _RunRow(
+    own_row = verdict if run.captured else None  # Any other run has its row in the wiki.
+    insert_row(
+        db,
+        "runs",
         skill=place.number,
         id=run_id,
         day=folder if run_id.by_hand else os.path.dirname(folder),
@@ -196,13 +150,14 @@ def _put_run(db: sqlite3.Connection, place: Place, run_id: RunId, folder: str) -
         compiled=own_row.follow_ups if own_row else None,
         offline=own_row.offline if own_row else None,
     )
-    insert(db, "runs", [row])
     _put_facts(db, place.number, run, verdict or Verdict())
     _put_counts(db, place.number, run, verdict)
 
 
 def _put_facts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict) -> None:
-    facts = _FactsRow(
+    insert_row(
+        db,
+        "run_facts",
         skill=skill,
         id=run.id,
         time=run.time,
@@ -217,7 +172,6 @@ def _put_facts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict) -
         topic=verdict.topic,
         files=_first_files(run),
     )
-    insert(db, "run_facts", [facts])
     for wrote, paths in ((False, run.files_read), (True, run.files_written)):
         # A relative path means one file only within its project.
         whole = {path if os.path.isabs(path) else f"{run.project}/{path}" for path in paths}
@@ -230,7 +184,9 @@ def _put_facts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict) -
 
 def _put_counts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict | None) -> None:
     known = verdict or Verdict()
-    counts = _CountsRow(
+    insert_row(
+        db,
+        "run_counts",
         skill=skill,
         run=run.id,
         judged=verdict is not None,
@@ -242,7 +198,6 @@ def _put_counts(db: sqlite3.Connection, skill: int, run: Run, verdict: Verdict |
         told=len(run.injected),
         tokens=known.tokens,
     )
-    insert(db, "run_counts", [counts])
     if verdict:
         at, kinds = utc_stamp(run.instant), {"followed": known.followed, "ignored": known.ignored, "wrong": known.wrong}
         judged = {(skill, run.id, id_of(ref), kind, at) for kind, refs in kinds.items() for ref in refs}

@@ -14,7 +14,7 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
 from workbench.index.contents import ListedLesson, listed_on
-from workbench.index.database import insert
+from workbench.index.database import insert, insert_row
 from workbench.index.run_reader import origin_of
 from workbench.index.stamps import settled_stamp, source_stamps
 from workbench.ranking import lessons
@@ -84,7 +84,9 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     compiled = marshal.dumps({run: tuple(row) for run, row in wiki.rows.items()})
     in_order = sorted(wiki.lessons.values(), key=lambda lesson: lesson.line)
     contents = marshal.dumps([tuple(_listed(lesson, place, in_instructions, redacted)) for lesson in in_order])
-    insert(db, "wikis", [(place.number, None if problems else checksum, compiled, contents)], replace=True)
+    insert_row(
+        db, "wikis", skill=place.number, checksum=None if problems else checksum, rows=compiled, contents=contents
+    )
     return stamps, problems
 
 

@@ -79,7 +79,7 @@ class _Worker(Generic[Item, Result]):
 
     def __init__(self, work: Callable[[list[Item]], Result]) -> None:
         self.unsent = pickle.dumps(work)
-        command = [sys.executable, "-P", "-c", _WORKER, *sys.path]
+        command = [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}", "-c", _WORKER, *sys.path]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )

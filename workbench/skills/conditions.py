@@ -28,7 +28,7 @@ class Resolved(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class _Block:
+class _Conditional:
     """One `@if`, by the indexes of its lines. Without a `test` it is malformed."""
 
     def __init__(self, start: int, test: Test | None) -> None:
@@ -69,7 +69,7 @@ def directive_problems(body: str, first_line: int = 1) -> list[Problem]:
     return _scan(body, first_line)[1]
 
 
-def _live_lines(lines: list[str], blocks: list[_Block], environment: Environment) -> list[str]:
+def _live_lines(lines: list[str], blocks: list[_Conditional], environment: Environment) -> list[str]:
     dead: dict[int, int] = {}  # the first and last line of each stretch to drop
     starts = {block.start: block for block in blocks}
     kept, index = [], 0
@@ -86,7 +86,7 @@ def _live_lines(lines: list[str], blocks: list[_Block], environment: Environment
     return kept
 
 
-def _scan(body: str, first_line: int) -> tuple[list[_Block], list[Problem]]:
+def _scan(body: str, first_line: int) -> tuple[list[_Conditional], list[Problem]]:
     if "<!--" not in body or not re.search(OPENER, body):
         return [], []
     scanner = _Scanner(first_line)
@@ -101,8 +101,8 @@ def _scan(body: str, first_line: int) -> tuple[list[_Block], list[Problem]]:
 class _Scanner:
     def __init__(self, first_line: int) -> None:
         self.first_line = first_line
-        self.open: list[_Block] = []
-        self.closed: list[_Block] = []
+        self.open: list[_Conditional] = []
+        self.closed: list[_Conditional] = []
         self.problems: list[Problem] = []
 
     def report(self, index: int, message: str) -> None:
@@ -125,7 +125,7 @@ class _Scanner:
         elif word != "if" and argument.strip():
             fault = f"`@{word}` takes no condition; nest another `@if`"
         if word == "if":
-            self.open.append(_Block(index, None if fault else self.test(index, argument)))
+            self.open.append(_Conditional(index, None if fault else self.test(index, argument)))
         if fault:
             self.spoil(index, fault)
         if word == "else":

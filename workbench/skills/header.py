@@ -26,7 +26,7 @@ class Header(NamedTuple):
     found: bool
 
 
-class _Located(NamedTuple):
+class _Frontmatter(NamedTuple):
     """A block of YAML at `text[start:end]`, with the body at `text[body:]`."""
 
     block: Block
@@ -66,7 +66,7 @@ def replace_value(exact_text: str, key: str, value: str | list[str]) -> str:
     return result
 
 
-def _splice(text: str, located: _Located | None, key: str, written: str) -> tuple[int, int, str]:
+def _splice(text: str, located: _Frontmatter | None, key: str, written: str) -> tuple[int, int, str]:
     """The stretch of `text` to replace, and what to put there."""
     if located is None:
         return 0, 0, f"---\n{key}: {written}\n---\n"
@@ -119,7 +119,7 @@ def _line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def _locate(text: str) -> _Located | None:
+def _locate(text: str) -> _Frontmatter | None:
     opening = re.match(rf"({PREAMBLE})-{{3,}}[ \t]*\n", text)
     if not opening:
         return None
@@ -133,13 +133,13 @@ def _locate(text: str) -> _Located | None:
     return located
 
 
-def _delimit(text: str, start: int) -> _Located | None:
+def _delimit(text: str, start: int) -> _Frontmatter | None:
     first_line = _line_at(text, start)
     closing = re.compile(BOUNDARY).search(text, start)
     closed = None
     if closing:
         block = read_block(text[start : closing.start()], first_line)
-        closed = _Located(block, start, closing.start(), min(closing.end() + 1, len(text)))
+        closed = _Frontmatter(block, start, closing.start(), min(closing.end() + 1, len(text)))
         if block.valid:
             return closed
     end = start + _leading_keys_length(text[start : closing.start() if closing else None])
@@ -147,7 +147,7 @@ def _delimit(text: str, start: int) -> _Located | None:
         return closed
     block = read_block(text[start:end], first_line)
     block.problems.insert(0, Problem(first_line - 1, "warning", "the frontmatter is never closed; add a `---` line"))
-    return _Located(block, start, end, end)
+    return _Frontmatter(block, start, end, end)
 
 
 def _leading_keys_length(text: str) -> int:

@@ -14,14 +14,8 @@ class Line(NamedTuple):
     text: str
 
 
-def lines_with_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line of `text.split("\\n")`, and whether it belongs to a fenced code block, fence lines included."""
-    for line, opener in lines_with_openers(text):
-        yield line, opener is not None
-
-
-def lines_with_openers(text: str) -> Iterator[tuple[str, re.Match[str] | None]]:
-    """Each line with the match of the fence that opened its block, or None. An unclosed block runs to the end."""
+def lines_with_fences(text: str) -> Iterator[tuple[str, re.Match[str] | None]]:
+    """Each line with the fence that opened its block, fence lines included. An unclosed block runs to the end."""
     opener, fence, column = None, "", 0
     for line in text.split("\n"):
         if opener is not None:
@@ -103,5 +97,5 @@ def outline(text: str, first_line: int = 1) -> list[Line]:
     """The lines of `text` with their headings told apart. Fenced lines are blank."""
     return [
         Line(number, 0, "") if opener else Line(number, *heading(line))
-        for number, (line, opener) in enumerate(lines_with_openers(text), first_line)
+        for number, (line, opener) in enumerate(lines_with_fences(text), first_line)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from workbench.skills.markdown import lines_with_openers
+from workbench.skills.markdown import lines_with_fences
 
 SHELLS = ("bash", "sh", "shell", "zsh", "console", "shell-session")
 KEYWORDS = ("$", "if", "then", "else", "elif", "do", "time")
@@ -25,7 +25,7 @@ class ShellCommand(NamedTuple):
 def shell_commands(text: str) -> Iterator[ShellCommand]:
     """The commands in the fenced shell blocks of plain text, in order."""
     offset = 0
-    for opener, group in groupby(lines_with_openers(text), lambda pair: pair[1]):
+    for opener, group in groupby(lines_with_fences(text), lambda pair: pair[1]):
         lines = [line for line, _ in group]
         if opener and _is_shell(lines[0][opener.end() :], lines[1:]):
             yield from _commands("\n".join(lines[1:]) + "\n", offset + len(lines[0]) + 1)

@@ -47,11 +47,11 @@ def check(index: Index, skills: list[str], budget: int | None) -> tuple[list[Fin
 
 
 def _in_pages(index: Index, places: list[Place], facts: dict[int, SkillFacts], links: Links) -> Iterator[Checked]:
-    problems, memos = problems_by_skill(index, "text"), memos_of(index, "lint", [place.number for place in places])
+    problems, memos = problems_by_skill(index, "text"), memos_of(index, [place.number for place in places])
     known = [Known(one, facts[one.number], problems.get(one.number, []), memos.get(one.number)) for one in places]
     with index.counting("Checking", len(places)) as tell:
         for _, checked in in_shares(partial(check_pages, links, index.settings.max_skill_bytes), known, tell):
-            keep_memos(index, "lint", {one.head.place.number: one.memo for one in checked if one.memo})
+            keep_memos(index, {one.head.place.number: one.memo for one in checked if one.memo})
             yield from checked
 
 

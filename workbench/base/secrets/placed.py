@@ -16,7 +16,7 @@ from workbench.base.secrets.values import (
 from workbench.base.tuples import NamedTuple
 
 
-class _Place(NamedTuple):
+class _Slot(NamedTuple):
     kind: str
     cue: str
     """Part of every match: the pattern is neither compiled nor run on a text without it."""
@@ -103,84 +103,82 @@ _PGPASS = (
 )
 _WEBHOOK_PATHS = ("slack.com/services/", "slack.com/workflows/", "/api/webhooks/", "/bot/v2/hook/", "/webhookb2/")
 
-_PLACES = (
-    _Place("password", "@", _URL_USER + _UP_TO_PATH),
-    _Place("password", "@", _URL_USER + _UP_TO_HOST),
-    _Place("password", "@", _DATABASE + _URL_USER + _UP_TO_LAST),
-    _Place("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
-    _Place("API key", "://", _PATH_KEY, _is_path_key),
-    *(_Place("API key", host, re.escape(host) + _AFTER_HOST, looks_chosen) for host in _KEYED_HOSTS),
-    _Place("webhook", "/hooks/catch/", r"/hooks/catch/(\d{1,12}/\w{5,40})"),
-    _Place("password", "@tcp(", r":([!-9;-~]{1,100}?)@tcp\("),
-    *(_Place("webhook", path, re.escape(path) + r"([\w/@-]{20,})", looks_random) for path in _WEBHOOK_PATHS),
-    _Place("webhook", "webhook/send?key=", r"webhook/send\?key=([\w-]{20,})"),
-    _Place("token", "bearer", r"bearer(?::? +|%20)([\w~+/|-]++(?:\.[\w~+/-]++)*+=*+)", _is_credential),
-    _Place("password", "basic ", r"basic ([a-z\d+/]{8,}+=*+)", _is_basic_login),
-    _Place(
+_SLOTS = (
+    _Slot("password", "@", _URL_USER + _UP_TO_PATH),
+    _Slot("password", "@", _URL_USER + _UP_TO_HOST),
+    _Slot("password", "@", _DATABASE + _URL_USER + _UP_TO_LAST),
+    _Slot("token", "://", r"://([\w-]{20,200}+)(?::|:x-oauth-basic)?@", looks_random),
+    _Slot("API key", "://", _PATH_KEY, _is_path_key),
+    *(_Slot("API key", host, re.escape(host) + _AFTER_HOST, looks_chosen) for host in _KEYED_HOSTS),
+    _Slot("webhook", "/hooks/catch/", r"/hooks/catch/(\d{1,12}/\w{5,40})"),
+    _Slot("password", "@tcp(", r":([!-9;-~]{1,100}?)@tcp\("),
+    *(_Slot("webhook", path, re.escape(path) + r"([\w/@-]{20,})", looks_random) for path in _WEBHOOK_PATHS),
+    _Slot("webhook", "webhook/send?key=", r"webhook/send\?key=([\w-]{20,})"),
+    _Slot("token", "bearer", r"bearer(?::? +|%20)([\w~+/|-]++(?:\.[\w~+/-]++)*+=*+)", _is_credential),
+    _Slot("password", "basic ", r"basic ([a-z\d+/]{8,}+=*+)", _is_basic_login),
+    _Slot(
         "token",
         "authorization",
         r"""authorization[\\"'\]]{0,3} ?(?:[:=]|(?<=["']),) ?[\\"']{0,2}(?:[a-z-]{3,12} +)?+([\w.~+/:-]{6,}+=*+)""",
         lambda value: (looks_chosen(value) or (len(value) >= 16 and value.isalpha())) and not is_code(value),
     ),
-    _Place("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _has_session),
-    _Place("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _has_session),
-    _Place("password", "curl", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@$-]{{1,100}}+:{_ARGUMENT}"""),
-    _Place("password", "mysql", rf"mysql(?:dump|admin)?{_OPTIONS}-p(?!\d+:|\d{{4}}\b){_ARGUMENT}"),
-    _Place("password", "phrase", r"(?:pass|seed |recovery )phrase" + _PHRASE, _is_phrase),
-    _Place("password", "助记词", "助记词" + _PHRASE, _is_phrase),
-    _Place("password", " the password", _WORD + r" (?:is|as) the password", _is_credential),
-    _Place("password", " my password", _WORD + r" (?:is|as) my password", _is_credential),
-    _Place("password", "为密码", _WORD + r" ?作?为密码", _is_credential),
+    _Slot("cookie", "cookie", r"""cookie[\\"']{0,2} ?[:= ] ?[\\"']{0,2}""" + _COOKIES, _has_session),
+    _Slot("cookie", "curl", rf"""curl{_OPTIONS}-b ["']?{_COOKIES}""", _has_session),
+    _Slot("password", "curl", rf"""curl{_OPTIONS}(?:-u ?|--user[ =])["']?[\w.@$-]{{1,100}}+:{_ARGUMENT}"""),
+    _Slot("password", "mysql", rf"mysql(?:dump|admin)?{_OPTIONS}-p(?!\d+:|\d{{4}}\b){_ARGUMENT}"),
+    _Slot("password", "phrase", r"(?:pass|seed |recovery )phrase" + _PHRASE, _is_phrase),
+    _Slot("password", "助记词", "助记词" + _PHRASE, _is_phrase),
+    _Slot("password", " the password", _WORD + r" (?:is|as) the password", _is_credential),
+    _Slot("password", " my password", _WORD + r" (?:is|as) my password", _is_credential),
+    _Slot("password", "为密码", _WORD + r" ?作?为密码", _is_credential),
     *(
-        _Place("password", user, rf"{user}[是为]?:? ?{_LOGIN_PAIR}", _is_login_half)
+        _Slot("password", user, rf"{user}[是为]?:? ?{_LOGIN_PAIR}", _is_login_half)
         for user in ("账号", "帐号", "账户", "用户名", "管理员", "登录信息")
     ),
-    *(_Place("password", word, _BOTH_NAMED + _LOGIN_PAIR, _is_argument) for word in ("密码", "口令", "password")),
-    _Place("password", "登", rf"用 ?{_LOGIN_PAIR} ?(?:来|去|就能|可以|即可)?登[录陆入]", _is_login_half),
-    _Place("password", "jdbc:oracle:", rf"jdbc:oracle:\w{{1,8}}:{_ORACLE_LOGIN}@"),
+    *(_Slot("password", word, _BOTH_NAMED + _LOGIN_PAIR, _is_argument) for word in ("密码", "口令", "password")),
+    _Slot("password", "登", rf"用 ?{_LOGIN_PAIR} ?(?:来|去|就能|可以|即可)?登[录陆入]", _is_login_half),
+    _Slot("password", "jdbc:oracle:", rf"jdbc:oracle:\w{{1,8}}:{_ORACLE_LOGIN}@"),
     *(
-        _Place("password", tool, tool + _AFTER_TOOL + _ORACLE_LOGIN + r"(?=@[\w/(]| as sys| [a-z_]{3,20}=)")
+        _Slot("password", tool, tool + _AFTER_TOOL + _ORACLE_LOGIN + r"(?=@[\w/(]| as sys| [a-z_]{3,20}=)")
         for tool in _ORACLE_TOOLS
     ),
     *(
-        _Place(
-            "password", cue, r"(?<![\w./@:-])" + _ORACLE_LOGIN + r"@(?://)?[\w.-]{1,100}:\d{4,5}[/:]\w", _is_argument
-        )
+        _Slot("password", cue, r"(?<![\w./@:-])" + _ORACLE_LOGIN + r"@(?://)?[\w.-]{1,100}:\d{4,5}[/:]\w", _is_argument)
         for cue in (":152", "@//")
     ),
-    *(_Place("password", cue, _PGPASS) for cue in (":543", ":643", ":*:", "pgpass")),
-    *(_Place("cookie", cue, _COOKIE_FILE, is_session) for cue in ("\t/", "\\t/")),
-    _Place("cookie", "\t/", r"(?m)^[\w.-]{1,100}\t(\S++)\t\.?[\w-]{1,60}(?:\.[\w-]{1,60}){1,6}\t/", is_session),
-    _Place("password", "sudo -s", rf"echo {_ARGUMENT} ?\| ?sudo -s"),
-    _Place("password", "chpasswd", r"""echo ["']?\w{1,40}:([^\s"']{1,200}+)["']? ?\| ?(?:sudo )?chpasswd"""),
-    _Place("password", "htpasswd", rf"htpasswd -[a-z]{{1,4}} (?:\S{{1,200}} ){{1,2}}{_ARGUMENT}(?! \w)", looks_chosen),
-    _Place(
+    *(_Slot("password", cue, _PGPASS) for cue in (":543", ":643", ":*:", "pgpass")),
+    *(_Slot("cookie", cue, _COOKIE_FILE, is_session) for cue in ("\t/", "\\t/")),
+    _Slot("cookie", "\t/", r"(?m)^[\w.-]{1,100}\t(\S++)\t\.?[\w-]{1,60}(?:\.[\w-]{1,60}){1,6}\t/", is_session),
+    _Slot("password", "sudo -s", rf"echo {_ARGUMENT} ?\| ?sudo -s"),
+    _Slot("password", "chpasswd", r"""echo ["']?\w{1,40}:([^\s"']{1,200}+)["']? ?\| ?(?:sudo )?chpasswd"""),
+    _Slot("password", "htpasswd", rf"htpasswd -[a-z]{{1,4}} (?:\S{{1,200}} ){{1,2}}{_ARGUMENT}(?! \w)", looks_chosen),
+    _Slot(
         "password", "in with ", r"(?:sign|log) ?in with [\w.@-]{1,40} (?:and|/) ([!#-\[\]-~]{1,99}\w!?)", _is_credential
     ),
-    _Place("token", " below", r"(?:token|key|secret|password) below[.:]?\s++([!-~]{1,2000}+)(?! )", looks_random),
-    _Place("API key", "ossutil", rf"ossutil{_OPTIONS}-k {_ARGUMENT}", looks_random),
-    _Place("password", "sqlplus", r"sqlplus (?:-\w ){0,3}" + _ORACLE_LOGIN),
-    _Place(
+    _Slot("token", " below", r"(?:token|key|secret|password) below[.:]?\s++([!-~]{1,2000}+)(?! )", looks_random),
+    _Slot("API key", "ossutil", rf"ossutil{_OPTIONS}-k {_ARGUMENT}", looks_random),
+    _Slot("password", "sqlplus", r"sqlplus (?:-\w ){0,3}" + _ORACLE_LOGIN),
+    _Slot(
         "password", "zip ", rf"zip (?:-\w )?-p {_ARGUMENT}", lambda value: _is_credential(value) and "." not in value
     ),
-    _Place("password", "sshpass", rf"sshpass +-p *{_ARGUMENT}"),
-    _Place("password", " login ", rf" login{_OPTIONS}-p +{_ARGUMENT}", _is_argument),
-    _Place("password", "mongo", rf"mongo(?:sh|dump|restore){_OPTIONS}-p +(?!\d+:){_ARGUMENT}"),
-    _Place("password", "sqlcmd", rf"sqlcmd{_OPTIONS}-p +{_ARGUMENT}"),
-    _Place("password", "redis-cli", rf"redis-cli{_OPTIONS}-a +{_ARGUMENT}"),
-    _Place("password", "requirepass", rf"requirepass +{_ARGUMENT}", looks_chosen),
-    _Place("password", " pass:", rf" -pass(?:in|out)? pass:{_ARGUMENT}"),
-    _Place("password", "identified ", r"""identified (?:with \w+ )?by ["']([^"'\n]{1,200})["']"""),
-    _Place("password", "identified by ", r"identified by ([\w#$!@]{4,100}+)(?= ?;| default| account)", _is_argument),
-    _Place("password", "auth", r"""auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']"""),
-    _Place("password", ".login(", r"""\.login\([^,\n]{1,100}, ?["']([^"'\n]{1,200})["']"""),
+    _Slot("password", "sshpass", rf"sshpass +-p *{_ARGUMENT}"),
+    _Slot("password", " login ", rf" login{_OPTIONS}-p +{_ARGUMENT}", _is_argument),
+    _Slot("password", "mongo", rf"mongo(?:sh|dump|restore){_OPTIONS}-p +(?!\d+:){_ARGUMENT}"),
+    _Slot("password", "sqlcmd", rf"sqlcmd{_OPTIONS}-p +{_ARGUMENT}"),
+    _Slot("password", "redis-cli", rf"redis-cli{_OPTIONS}-a +{_ARGUMENT}"),
+    _Slot("password", "requirepass", rf"requirepass +{_ARGUMENT}", looks_chosen),
+    _Slot("password", " pass:", rf" -pass(?:in|out)? pass:{_ARGUMENT}"),
+    _Slot("password", "identified ", r"""identified (?:with \w+ )?by ["']([^"'\n]{1,200})["']"""),
+    _Slot("password", "identified by ", r"identified by ([\w#$!@]{4,100}+)(?= ?;| default| account)", _is_argument),
+    _Slot("password", "auth", r"""auth ?=? ?\(["'][^"'\n]{1,100}["'], ?["']([^"'\n]{1,200})["']"""),
+    _Slot("password", ".login(", r"""\.login\([^,\n]{1,100}, ?["']([^"'\n]{1,200})["']"""),
 )
-_BY_CUE = [(place.cue, place) for place in _PLACES]
+_BY_CUE = [(slot.cue, slot) for slot in _SLOTS]
 
 
 def placed_secrets(text: str, lower: str) -> Iterator[Spot]:
     """The secrets in `text`, given also in small letters."""
-    for kind, _, pattern, holds_secret in [place for cue, place in _BY_CUE if cue in lower]:
+    for kind, _, pattern, holds_secret in [slot for cue, slot in _BY_CUE if cue in lower]:
         for match in re.finditer(pattern, lower, re.ASCII):
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]

@@ -113,7 +113,7 @@ def read_notes(text: str) -> list[Note]:
         line and line[:2] not in ("# ", "##") and not (is_rule(line) or is_index_header(line)) for line in lines
     ):
         return []
-    notes = map(_as_read, _Reader().read(text))
+    notes = map(_as_read, _NoteReader().read(text))
     return [note for note in notes if _says_something(note.text) and not is_bookkeeping(note.text, note.heading)]
 
 
@@ -150,7 +150,7 @@ def _last_sentence(lines: list[str]) -> tuple[str, str]:
     return before, unwrap(text if warns(before) and not warns(sentence) else sentence)
 
 
-class _Reader:
+class _NoteReader:
     """One pass over the lines. A block stays open while later lines may continue it."""
 
     def __init__(self) -> None:
