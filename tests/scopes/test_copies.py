@@ -62,3 +62,19 @@ def test_a_fork_is_no_copy(deploy, home, machine):
     library = Library(cwd=home / "fork", home=None if machine == "this" else home / "theirs")
     assert sorted(served(library, "deploy")) == EVERYTHING
     assert git(home / "fork", "status", "--short") == ""
+
+
+def test_a_dashboard_elsewhere_shows_none_of_them(wb, deploy, home, skills):
+    (skills / "deploy").symlink_to(deploy)
+    wb("dashboard", "--output", home / "page.html", cwd=repo(home / "blog"))
+    assert ("cents" in read(home / "page.html"), "quokka" in read(home / "page.html")) == (True, False)
+
+
+def test_copying_it_back_retracts_nothing(deploy, home):
+    git(home / "shop", "add", "-A"), git(home / "shop", "commit", "-m", "Learn")
+    copy = shutil.copytree(deploy, repo(home / "blog") / ".claude/skills/deploy")
+    assert told(home / "blog") == [GENERAL]
+    shutil.copytree(copy, deploy, dirs_exist_ok=True)
+    Library(cwd=home / "shop").losses()
+    git(home / "shop", "checkout", ".")
+    assert told(home / "shop") == EVERYTHING

@@ -78,11 +78,13 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     numbers = {_LessonRow._make(row): number for number, *row in stored}
     redacted = _redactor(db, place, {row.cues for row in numbers})
     served = as_served(wiki, in_instructions, place.id)
-    if only_in := strays(place, served, settings):
-        served = [lesson._replace(project=only_in.get(lesson.id, lesson.project)) for lesson in served]
+    in_order = sorted(wiki.lessons.values(), key=lambda lesson: lesson.line)
+    if only_in := strays(place, in_order, settings):
+        served, in_order = (
+            [one._replace(project=only_in.get(one.id, one.project)) for one in listed] for listed in (served, in_order)
+        )
     _put_lessons(db, place, wiki, numbers, {_row(lesson, place, wiki, redacted): lesson for lesson in served})
     compiled = marshal.dumps({run: tuple(row) for run, row in wiki.rows.items()})
-    in_order = sorted(wiki.lessons.values(), key=lambda lesson: lesson.line)
     contents = marshal.dumps([tuple(_listed(lesson, place, in_instructions, redacted)) for lesson in in_order])
     insert_row(
         db, "wikis", skill=place.number, checksum=None if problems else checksum, rows=compiled, contents=contents

@@ -62,7 +62,7 @@ def keep_in_project(index: Index, place: Place, moved_from: str = "") -> None:
         if orphaned:
             arrive(project_page(key, settings), settings, orphaned)
         marks = marks_of(known_project(key, settings).name, key, settings)
-        edit_wiki(place, settings, partial(_take_out, lessons=leaving, marks=marks))
+        edit_wiki(place, settings, partial(_take_out, lessons=leaving, moved=orphaned, marks=marks))
 
 
 def _kept_by_original(index: Index, copy: Place, key: str) -> str:
@@ -72,8 +72,11 @@ def _kept_by_original(index: Index, copy: Place, key: str) -> str:
     return "\n".join(text_or_nothing(skill.wiki) for skill in own)
 
 
-def _take_out(draft: Draft, lessons: list[Lesson], marks: Marks) -> None:
-    leave(draft, lessons)
+def _take_out(draft: Draft, lessons: list[Lesson], moved: list[Lesson], marks: Marks) -> None:
+    """Only those that have `moved` get a tombstone. It would take the others from the original, if copied back."""
+    leave(draft, moved)
+    for lesson in lessons:
+        draft.drop(lesson.id)
     naming = (run for run in draft.rows if marks.found_in(" ".join(draft.cells(run) or ())))
     blank_rows(draft, {*naming, *(run for lesson in lessons for run in lesson.runs)})
 

@@ -35,6 +35,6 @@ def retract_command(
         result = library.retract(skill, id, erase)
     emit(result) if as_json else say(describe_retraction(result))
     if erase:
-        remark("Erased from wb's files. Git history of your own and the agent's transcripts may still hold it.")
+        remark("Erased here. Git history of your libraries and the agent's own transcripts may still hold it.")
     if erase and result.kind == "lesson" and (runs := sorted({r for one in result.withdrawn for r in one.runs})):
         remark(f"The runs that taught it are kept; erase them by id: {', '.join(runs)}")

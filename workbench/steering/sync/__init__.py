@@ -19,6 +19,7 @@ from workbench.base.secrets import redact
 from workbench.index import Index
 from workbench.skills.locate import Place, kept_name
 from workbench.steering.erasing import erase_traces
+from workbench.steering.sync.forgetting import erasures_in, forget_history, still_held
 from workbench.steering.sync.merging import merge_files
 from workbench.steering.sync.remote import GitFailed, Remote, Tree, blob_name
 from workbench.steering.sync.runs import erase_runs, pull_runs, remote_runs, retracted_files, unsent_files
@@ -77,12 +78,8 @@ def sync_erasure(index: Index) -> list[str]:
         try:
             return sync(index, address, with_runs=False).erased
         except WorkbenchError as error:
-            index.remark(f"{_still_held(index, address)}, and on your other machines, until a sync works. {error}")
+            index.remark(f"{still_held(index, address)}, and on your other machines, until a sync works. {error}")
     return []
-
-
-def _still_held(index: Index, address: str) -> str:
-    return f"What was erased is still in the history of {redact(address)} and of {index.settings.home / 'sync'}"
 
 
 class _Syncing:
@@ -106,33 +103,7 @@ class _Syncing:
                 before, head = head, self.remote.fetch()
                 if head == before or not tries_left:
                     raise
-        if erased := ERASURES.read(self.settings):
-            self._forget_history(head, erased)
-
-    def _forget_history(self, head: str, erased: set[str]) -> None:
-        """A history is clean if it began after every erasure."""
-        remote, address = self.remote, redact(self.remote.address)
-        if not all(erased <= self._erasures_in(remote.tree(first)) for first in remote.first_commits(head)):
-            try:
-                head = remote.replace_history(head)
-            except GitFailed as error:
-                advice = (
-                    "Allow forced pushes to its branch and run `wb sync`, or sync to a new repository and delete it"
-                )
-                self.index.remark(f"{_still_held(self.index, address)}, which was not replaced: {error}. {advice}.")
-                return
-            write_atomic(self.state / "base", head)
-            self.index.remark(
-                f"{address} now has one commit, without what was erased; each other machine erases its copy at its "
-                "next `wb sync`. Other branches and clones remain, and a host may keep dropped commits for a while."
-            )
-        if text_or_nothing(self.state / "pruned") != (beginning := " ".join(remote.first_commits(head))):
-            remote.forget_all_but(head)
-            write_atomic(self.state / "pruned", beginning)
-
-    def _erasures_in(self, tree: Tree) -> set[str]:
-        listed = self.remote.read([tree[ERASURES.path]]).values() if ERASURES.path in tree else ()
-        return {line for content in listed for line in content.decode("utf-8", "replace").splitlines()}
+        forget_history(self.index, self.remote, head)
 
     def _pull(self, head: str) -> Tree:
         theirs = self.remote.tree(head)
@@ -144,7 +115,7 @@ class _Syncing:
         write_atomic(self.state / "remote", self.remote.address)
         noted = text_or_nothing(self.state / "base")
         base = self.remote.tree(noted if noted and head and self.remote.descends_from(head, noted) else "")
-        known, listed = ERASURES.read(self.settings), self._erasures_in(theirs)
+        known, listed = ERASURES.read(self.settings), erasures_in(self.remote, theirs)
         erased = {name for line in known ^ listed for name in line.split()[1:]}  # One side may still have these.
         pages = filter(_PAGE.fullmatch, theirs)
         due = [path for path in pages if erased or not _holds(self.home / path, theirs[path])]
@@ -201,7 +172,7 @@ class _Syncing:
             for run, unsent in unsent_files(page, folder, runs).items() if self.with_runs else ():
                 changes |= unsent
                 self.runs_pushed += run not in runs
-        if (erased := ERASURES.read(self.settings)) - self._erasures_in(theirs):
+        if (erased := ERASURES.read(self.settings)) - erasures_in(self.remote, theirs):
             changes[ERASURES.path] = "".join(f"{line}\n" for line in sorted(erased)).encode()
         if changes:
             write_atomic(self.state / "base", head := self.remote.push(head, changes))
