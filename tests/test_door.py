@@ -37,7 +37,7 @@ def test_only_agents_know_an_agent(part):
 
 
 def test_every_package_is_an_agent_that_goes_by_its_name():
-    assert [agent.name for agent in agents.every()] == agents.names()
+    assert [agent.name for agent in agents.every()] == list(agents.names())
     assert agents.names()[0] == agents.named("claude").name == agents.DEFAULT
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from datetime import date
 from pathlib import Path
 
 from workbench import agents
@@ -23,6 +22,7 @@ from workbench.skills.roots import Root, named_in_environment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from datetime import date
     from threading import Event
     from typing import Any, Literal, Self
 

@@ -5,17 +5,20 @@ package's name, with hyphens. Hooks load this module, so it imports next to noth
 """
 
 import os
+from functools import cache
 
 from workbench.agents.protocol import Agent
 
 DEFAULT = "claude-code"
 
 
-def names() -> list[str]:
+@cache
+def names() -> tuple[str, ...]:
     """The default first. This is also the order in which the agents' skill folders take precedence."""
     here = os.path.dirname(__file__)
     packages = (name for name in os.listdir(here) if os.path.exists(os.path.join(here, name, "payloads.py")))
-    return sorted((package.replace("_", "-") for package in packages), key=lambda name: (name != DEFAULT, name))
+    found = (package.replace("_", "-") for package in packages)
+    return tuple(sorted(found, key=lambda name: (name != DEFAULT, name)))
 
 
 def named(name: str = DEFAULT) -> Agent:

@@ -13,7 +13,7 @@ from workbench.index.served import (
     always_told,
     best_attested,
     lesson_facts,
-    of_skills,
+    lessons_on,
     servable_count,
     served,
     taught_with,
@@ -102,7 +102,7 @@ def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Rank
     fitting = leaders(scores, max(FITS_READ, budget // SHORTEST_LINE))
     sure = {*for_its_work, *_regardless_of_fit(index, sources, budget, has_task)}
     sure.update(number for number in fitting if fits[number].close)
-    sure.update(of_skills(index, fitting, [sources.own.number, *sources.upstream]))
+    sure.update(set(fitting).intersection(lessons_on(index, [sources.own.number, *sources.upstream])))
     offered = candidates(index, sources, lesson_facts(index, sure))
     # Most of the rest fit too poorly to be told, and are not even read. The best of all is at least as good.
     enough = LOOSE_FIT * _best_score(offered, fits)

@@ -28,16 +28,21 @@ else:
 VERSION = 22
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
+# Private pages are numbered from here, far beyond any skill.
+FIRST_PAGE = 1 << 40
 UNUSED_DAYS = 60
 LONG_WORK = 200
 BRIEF_CACHE_PAGES = 64
 
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE watched (aspect TEXT, skill INT, path TEXT, stamp INT, PRIMARY KEY (aspect, skill, path)) WITHOUT ROWID;
+CREATE INDEX not_yet_read ON watched (aspect) WHERE stamp < 0;
 CREATE TABLE listings (path TEXT PRIMARY KEY, listing BLOB) WITHOUT ROWID;
 CREATE TABLE skills (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, folder TEXT, store TEXT, root TEXT, rel TEXT,
     plugin TEXT, key TEXT, base TEXT);
 CREATE INDEX skills_by_key ON skills (key);
+CREATE INDEX skills_by_id ON skills (id);
+CREATE INDEX skills_by_root ON skills (root);
 CREATE INDEX skills_by_base ON skills (base);
 CREATE TABLE shadowed (id TEXT, folder TEXT);
 CREATE TABLE heads (skill INTEGER PRIMARY KEY, name TEXT, alias TEXT, description TEXT, status TEXT, enabled INT,
@@ -70,6 +75,7 @@ CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, 
     at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
 CREATE TABLE held AS SELECT *, 0 AS overtaken FROM lessons;
 CREATE INDEX lessons_by_skill ON lessons (skill, number, project, promoted);
+CREATE INDEX private_lessons ON lessons (skill, about, at, overrides) WHERE skill >= {FIRST_PAGE};
 CREATE INDEX lessons_always_told ON lessons (skill, reach) WHERE reach != '' OR retaught;
 CREATE INDEX lessons_by_project ON lessons (project) WHERE project != '';
 CREATE TABLE pages (number INTEGER PRIMARY KEY, scope TEXT, folder TEXT UNIQUE);

@@ -3,13 +3,10 @@
 import os
 
 from workbench.base.stamps import ABSENT
-from workbench.index.database import Database, listed
+from workbench.index.database import FIRST_PAGE, Database, listed
 from workbench.index.stamps import watch
 from workbench.skills.locate import Place
 from workbench.store.private import private_page
-
-# Pages are numbered from here, far beyond any skill.
-FIRST_PAGE = 1 << 40
 
 
 def numbered(index: Database, page: Place) -> Place:

@@ -11,8 +11,7 @@ from collections.abc import Iterable, Sequence
 from workbench.base.stamps import stamp
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index
-from workbench.index.database import listed
-from workbench.index.pages import FIRST_PAGE
+from workbench.index.database import FIRST_PAGE, listed
 from workbench.skills.locate import Place
 from workbench.store.projects import Project, home_project, project_folder
 
@@ -138,21 +137,23 @@ def told_to_all(index: Index, pages: list[int]) -> list[int]:
 def taught_with(index: Index, pages: list[int], skills: list[int] | None, limit: int) -> list[int]:
     """The numbers of these private pages' latest lessons that were learned with one of `skills`, or with any."""
     about = "" if skills is None else f"AND about IN (SELECT id FROM skills WHERE number IN {listed(skills)})"
-    query = f"SELECT number FROM lessons WHERE skill IN {listed(pages)} {about} ORDER BY at DESC LIMIT ?"
+    query = f"SELECT number FROM lessons WHERE {_on_private(pages)} {about} ORDER BY at DESC, number LIMIT ?"
     return index.column(query, min(2 * limit, 10**9))
 
 
-def of_skills(index: Index, numbers: list[int], skills: list[int]) -> list[int]:
-    """Those of these lessons that are on the page of one of `skills`, or were learned with it."""
-    about = f"about IN (SELECT id FROM skills WHERE number IN {listed(skills)})"
-    query = f"SELECT number FROM lessons WHERE number IN {listed(numbers)} AND (+skill IN {listed(skills)} OR {about})"
-    return index.column(query)
+def lessons_on(index: Index, pages: list[int]) -> list[int]:
+    return index.column(f"SELECT number FROM lessons WHERE skill IN {listed(pages)}")
 
 
 def overridden(index: Index, pages: list[int]) -> dict[str, int]:
     """The ids of the general lessons to which one of these private pages has an exception, each with that page."""
-    query = f"SELECT overrides, skill FROM lessons WHERE skill IN {listed(pages)} AND overrides != ''"
+    query = f"SELECT overrides, skill FROM lessons WHERE {_on_private(pages)} AND overrides != ''"
     return dict(index.db.execute(query))
+
+
+def _on_private(pages: list[int]) -> str:
+    """The first half lets SQLite answer from its index of private lessons, without reading them."""
+    return f"skill >= {FIRST_PAGE} AND skill IN {listed(pages)}"
 
 
 def promoted_texts(index: Index, skill: int) -> dict[str, str]:

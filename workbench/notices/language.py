@@ -1,7 +1,6 @@
 """The language that the user writes in. Most events show none, so the last that was seen is remembered."""
 
 import os
-import re
 from contextlib import suppress
 
 from workbench.base.repository import small_file
@@ -14,7 +13,9 @@ ENGLISH_WORDS = 5
 
 def note_language(settings: Settings, text: str) -> None:
     """`text` is what the user wrote."""
-    text = re.sub(r"^\s*[/$]\S+", "", text[:1000])
+    text = text[:1000].lstrip()
+    if text.startswith(("/", "$")):  # A skill's name.
+        text = " ".join(text.split()[1:])
     is_english = not has_chinese(text) and len(text.split()) >= ENGLISH_WORDS
     language = "zh" if is_chinese(text) else "en" if is_english else ""
     if language and language != _last_seen(settings):

@@ -109,9 +109,10 @@ def aptest_skills(db: sqlite3.Connection, text: str, skills: list[int]) -> list[
         left -= len(holders)
         for number in holders if left >= 0 else ():
             votes[number] = votes.get(number, 0) + 1 / len(holders)
-    query = f"""SELECT number, skill FROM lessons WHERE number IN ({",".join(map(str, votes))})
-        AND +skill IN ({",".join(map(str, skills))})"""
-    owners = dict(db.execute(query))
+    # The plus has SQLite go through its index of these skills' lessons, which is quicker than reading each one.
+    query = f"""SELECT number, skill FROM lessons WHERE skill IN ({",".join(map(str, skills))})
+        AND +number IN ({",".join(map(str, votes))})"""
+    owners = dict(db.execute(query)) if votes else {}
     return list(dict.fromkeys(owners[number] for number in leaders(votes) if number in owners))
 
 
