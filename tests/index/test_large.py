@@ -8,6 +8,7 @@ import pytest
 
 from tests.benchmarks.synthetic import build_library
 from tests.support import learn, make_skill, read, write
+from workbench import Library
 from workbench.authoring.lint import pages
 from workbench.index import bulk, database, fresh, readers, workers
 
@@ -90,3 +91,63 @@ def test_lint_and_the_dashboard_follow_every_change(skills, library):
     assert rules() == rules() == ["secret"]
     assert re.findall(r"See \[\[guide|Log in with|Zx9qL2mPv8Rt", read(library.dashboard())) == ["Log in with"]
     assert not [kept for kept in library.index.column("SELECT value FROM memos") if b"Zx9qL2mPv8Rt" in kept]
+
+
+@pytest.fixture
+def very_large(skills, library, monkeypatch):
+    """Three skills count as a very large library. `report` consumes what `export` produces; `other` is tied to none."""
+    monkeypatch.setattr(fresh, "VERY_LARGE", 2)
+    for name in ("report", "export", "other"):
+        make_skill(skills, name)
+        write(skills / name / "wiki.md", f"- The totals of {name} are in cents.\n")
+    write(skills / "report/meta.md", "data_consumes: [orders]\n")
+    write(skills / "export/meta.md", "data_produces: [orders]\n")
+    write(skills / "other/meta.md", "topics: [nothing]\n")
+    time.sleep(0.05)
+    library.index.refresh_all()
+
+
+def in_place(path, text):
+    """As some editors save, which leaves the folder as it was."""
+    path.write_text(text, encoding="utf-8")
+
+
+def by_renaming(path, text):
+    """As git and wb save."""
+    in_place(path.with_name("draft"), text)
+    path.with_name("draft").replace(path)
+
+
+def told_by_a_hook(library):
+    with Library(*library.roots, hurry=10) as hooked:
+        return {lesson.skill for lesson in hooked.context("report").lessons}
+
+
+def test_a_hook_in_a_very_large_library_drops_a_cut_tie_and_meets_a_new_skill(very_large, skills, library):
+    assert told_by_a_hook(library) == {"report", "export"}
+    in_place(skills / "export/meta.md", "data_produces: [invoices]\n")
+    make_skill(skills, "fresh")
+    write(skills / "fresh/meta.md", "data_produces: [orders]\n")
+    write(skills / "fresh/wiki.md", "- Dates are in UTC.\n")
+    assert told_by_a_hook(library) == {"report", "fresh"}
+
+
+def test_a_command_in_a_very_large_library_sees_what_matters_most_however_it_was_saved(very_large, skills, library):
+    in_place(skills / "other/meta.md", "data_produces: [orders]\n")
+    assert {one.skill for one in library.discover("report") if one.upstream} == {"export", "other"}
+    in_place(skills / "other/SKILL.md", "---\nname: other\ndescription: Peels a quince.\n---\n")
+    assert [one.skill for one in library.match("quince")] == ["other"]
+
+
+def test_it_sees_the_rest_in_a_changed_folder_after_an_archive_and_in_its_answer(very_large, skills, library):
+    by_renaming(skills / "other/meta.md", "cues: [quince]\n")
+    time.sleep(0.05)
+    library.search("cents")  # Which is the first to see the folder.
+    assert [one.skill for one in library.match("quince")] == ["other"]
+    in_place(skills / "other/meta.md", "cues: [medlar]\n")
+    assert not library.match("quince")
+    for request in ("first", "persimmon"):  # The first run changes the folder too.
+        time.sleep(0.05)
+        library.index.refresh_all()
+        library.archive("export", input=request, summary="Done.")
+    assert [one.skill for one in library.match("persimmon")] == ["export"]

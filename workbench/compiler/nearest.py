@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.base.text import clip
 from workbench.compiler.pages import Located, Pages
-from workbench.graph.related import refresh_observed, relations
+from workbench.graph.related import fresh_relations
 from workbench.index import Index, healing
 from workbench.index.served import lesson_ids
 from workbench.index.skills import project_skills, skill_facts
@@ -47,9 +47,8 @@ def neighbours_of(pages: Pages, run: Run | None) -> list[ShownNeighbour]:
 @healing
 def _neighbours(index: Index, pages: Pages) -> list[ShownNeighbour]:
     place = index.resolve(pages.own.id)
-    index.refresh("tree", "meta", "text")
-    refresh_observed(index, place)
-    near = sorted(relations(index, place, 100), key=lambda one: (not one.upstream, not one.downstream))
+    index.refresh("tree")
+    near = sorted(fresh_relations(index, place, 100), key=lambda one: (not one.upstream, not one.downstream))
     numbers = [one.number for one in near]
     names, facts = {other.number: other.id for other in index.places(numbers)}, skill_facts(index, numbers)
     sides = ("upstream" if one.upstream else "downstream" if one.downstream else "" for one in near)

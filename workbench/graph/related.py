@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Literal
 
+    from workbench.index.fresh import Aspect
+
     Basis = Literal["declared", "linked", "observed", "similar"]
 
 BASES: tuple[Basis, ...] = ("declared", "linked", "observed", "similar")
@@ -124,10 +126,9 @@ def reason(tie: Tie, this: str, other: str, wording: dict[str, str] = REASONS) -
 @healing
 def discover(index: Index, skill: str, limit: int | None) -> Related:
     place = index.resolve(skill)
-    index.refresh("tree", "meta", "text")
-    refresh_observed(index, place)
+    index.refresh("tree")
+    found = fresh_relations(index, place, limit)
     index.report_errors("meta")
-    found = relations(index, place, limit)
     places = {other.number: other for other in index.places(relation.number for relation in found)}
     neighbours = []
     for relation in found:
@@ -139,11 +140,19 @@ def discover(index: Index, skill: str, limit: int | None) -> Related:
     return Related(place.id, neighbours)
 
 
-def refresh_observed(index: Index, place: Place) -> None:
-    """Other skills' runs matter only to a skill whose own have read or written a file."""
-    index.refresh("runs", only=[place.number])
-    if has_touched_files(index, place.number):
-        index.refresh("runs")
+def fresh_relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:
+    """`relations`, refreshed. A hook has no time to check any runs, or other skills' SKILL.md."""
+    index.refresh("meta", "text", only=[place.number])
+    aspects: list[Aspect] = ["meta"]
+    if not index.hurried:
+        index.refresh("runs", only=[place.number])
+        # Other skills' runs matter only to a skill whose own have read or written a file.
+        aspects += ["text", "runs"] if has_touched_files(index, place.number) else ["text"]
+    return index.refreshed(
+        aspects,
+        answer=lambda: relations(index, place, limit, similar),
+        skills_in=lambda found: [one.number for one in found],
+    )
 
 
 def relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:

@@ -36,7 +36,7 @@ BRIEF_CACHE_PAGES = 64
 
 SCHEMA = f"""
 CREATE TABLE watched (aspect TEXT, skill INT, path TEXT, stamp INT, PRIMARY KEY (aspect, skill, path)) WITHOUT ROWID;
-CREATE INDEX not_yet_read ON watched (aspect) WHERE stamp < 0;
+CREATE INDEX known_stale ON watched (aspect) WHERE stamp < 0;
 CREATE TABLE listings (path TEXT PRIMARY KEY, listing BLOB) WITHOUT ROWID;
 CREATE TABLE skills (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, folder TEXT, store TEXT, root TEXT, rel TEXT,
     plugin TEXT, key TEXT, base TEXT);

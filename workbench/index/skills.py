@@ -80,15 +80,6 @@ def skills_with_ids(index: Index, ids: Iterable[str]) -> dict[int, str]:
     return dict(index.db.execute(query, (json.dumps(list(ids)),)))
 
 
-def skill_count(index: Index) -> int:
-    return int(index.column("SELECT count(*) FROM skills")[0])
-
-
-def not_yet_read(index: Index, aspect: str) -> list[int]:
-    """The skills of which the index knows, without a look at any file, that it must read this aspect."""
-    return index.column("SELECT skill FROM watched INDEXED BY not_yet_read WHERE aspect = ? AND stamp < 0", aspect)
-
-
 def shadowed_folders(index: Index) -> list[tuple[str, str]]:
     """The id and folder of each skill that an earlier one of its name hides."""
     return index.db.execute("SELECT id, folder FROM shadowed").fetchall()
