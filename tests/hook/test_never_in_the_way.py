@@ -11,7 +11,7 @@ import pytest
 
 from tests.hook.conftest import NOTE
 from tests.hook.conversations import RECORDED, Talk, runs, settle, wb_home
-from tests.support import BIN, snapshot, write
+from tests.support import BIN, make_skill, snapshot, write
 from workbench import agents
 from workbench.base.log import MAX_BYTES, log, read_log
 from workbench.hook.call import HookCall
@@ -122,12 +122,16 @@ def loaded(payload):
     return set(done.stderr.split())
 
 
-def test_what_each_event_loads(wb):
+def test_what_each_event_loads(wb, home):
+    make_skill(home / "plugin/skills", "beta")
+    write(home / ".claude/commands/ship.md", "Ship it.")
+    installs = {"plugins": {"tools@shop": [{"installPath": str(home / "plugin")}]}}
+    write(home / ".claude/plugins/installed_plugins.json", json.dumps(installs))
     wb("connect")
     wb("context", "alpha")
     never = {"typer", "rich", "yaml", "jinja2", "networkx", "anthropic", "filelock", "dataclasses", "tomllib", "shutil"}
-    never |= {"typing", "tempfile", "hashlib", *(["subprocess"] if sys.platform == "linux" else [])}
-    library = {"sqlite3", "pathlib", "workbench.library"}
+    never |= {"typing", "tempfile", "hashlib", "pathlib", *(["subprocess"] if sys.platform == "linux" else [])}
+    library = {"_sqlite3", "workbench.library"}
     session = {"session_id": "s", "last_assistant_message": "Done."}
     for event in ("SessionStart", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"):
         modules = loaded(session | {"hook_event_name": event})
@@ -135,7 +139,7 @@ def test_what_each_event_loads(wb):
     assert not loaded(session | {"hook_event_name": "UserPromptSubmit", "prompt": "go"}) & {*never, *library}
     modules = loaded(CALL)
     assert "workbench.context.choosing" in modules and not modules & {*never, "subprocess", "workbench.store.runs"}
-    assert "workbench.library" not in modules
+    assert not modules & {"workbench.library", "datetime"}
     assert sum(module.startswith("workbench") for module in modules) <= 95  # Each costs a seventieth of a bare start.
     assert not loaded(session | {"hook_event_name": "Stop"}) & {*never, *library}
     settle()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import NamedTuple
 else:
 
-    class _Record(tuple):
+    class _NamedFields(tuple):
         __slots__ = ()
 
         def __new__(cls, /, *values, **named):
@@ -60,7 +60,7 @@ else:
                 "_field_defaults": {field: body[field] for field in fields if field in body},
             }
             getters = {field: property(itemgetter(position)) for position, field in enumerate(fields)}
-            return type(name, (_Record,), body | record | getters)
+            return type(name, (_NamedFields,), body | record | getters)
 
     class NamedTuple(metaclass=_Declaration):
         pass

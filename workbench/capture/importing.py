@@ -80,7 +80,7 @@ class Importer:
         self.index_at, self.dry_run = lru_cache(8)(index_at), dry_run
         self.since = moment(since).replace(hour=0, minute=0, second=0, microsecond=0).timestamp() if since else 0
         self.place_of = cache(lambda cwd, name, folder: find_called(self.index_at(cwd), name, folder))
-        self.tallies: dict[str, _Tally] = {}
+        self.tallies: dict[str, _SkillImport] = {}
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
 
@@ -125,9 +125,9 @@ class Importer:
         tally = self._tally(self.index_at(run.cwd), place)
         return source_key(run.source) in tally.recorded or source_key(run.source) in tally.retracted
 
-    def _tally(self, index: Index, place: Place) -> "_Tally":
+    def _tally(self, index: Index, place: Place) -> "_SkillImport":
         if place.store not in self.tallies:
-            self.tallies[place.store] = _Tally(index, place)
+            self.tallies[place.store] = _SkillImport(index, place)
         return self.tallies[place.store]
 
     def _take(self, run: OpenRun) -> None:
@@ -147,7 +147,7 @@ class Importer:
                 self.errors.append(str(error))
 
 
-class _Tally:
+class _SkillImport:
     def __init__(self, index: Index, place: Place) -> None:
         self.place, self.project, self.last = place, str(index.cwd), 0.0
         self.recorded = recorded_sources(place, index.settings)

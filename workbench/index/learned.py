@@ -38,7 +38,7 @@ class Learned(NamedTuple):
     ref: str
 
 
-class _Row(NamedTuple):
+class _Stored(NamedTuple):
     learned: str
     at: str
     id: str
@@ -87,7 +87,7 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
             OR l.id IN (SELECT lesson FROM verdicts WHERE kind != 'followed'))"""
     is_cut = wanted.limit is not None and not wanted.doubtful
     newest = f"ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT {wanted.limit}" if is_cut else ""
-    rows: list[_Row] = []
+    rows: list[_Stored] = []
     for table in ("held",) if wanted.held else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
             reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"},
@@ -96,14 +96,14 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
             WHERE learned >= ?1 AND (?2 IS NULL OR ?2 = coalesce(skills.id, about))
             AND (?3 IS NULL OR ?3 = coalesce(scope, CASE project WHEN '' THEN 'skill' ELSE 'project' END))
             AND {condition} {newest}"""
-        rows += map(_Row._make, index.db.execute(query, (wanted.since, wanted.skill, wanted.scope, *values)))
+        rows += map(_Stored._make, index.db.execute(query, (wanted.since, wanted.skill, wanted.scope, *values)))
     known = records(index, [row.id for row in rows])
     said = SAID.read(index.settings)
     found = [_listed(row, known.get(row.id, NO_RECORD), said) for row in sorted(rows, reverse=True)]
     return [lesson for lesson in found if lesson.doubt or not wanted.doubtful][: wanted.limit]
 
 
-def _listed(row: _Row, record: Record, said: set[str]) -> Learned:
+def _listed(row: _Stored, record: Record, said: set[str]) -> Learned:
     may_be_anothers = row.source == "user" and not row.scope and first_id(row.id) not in said
     return Learned(
         id=row.id,

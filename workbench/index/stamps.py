@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections.abc import Iterable
@@ -56,13 +57,13 @@ def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = 
     only = "" if skills is None else f" AND skill IN ({','.join(map(str, skills))})"
     watched = f"FROM watched WHERE aspect = ?{only}"
     # Nearly always nothing has changed, and that is told from two strings sooner than from rows.
-    query = f"SELECT CAST(group_concat(path, x'00') AS BLOB), group_concat(stamp) {watched}"
+    query = f"SELECT CAST(group_concat(path, x'00') AS BLOB), json_group_array(stamp) {watched}"
     joined_paths, joined_stamps = db.execute(query, (aspect,)).fetchone()
-    if not joined_stamps:
+    if not (known_stamps := json.loads(joined_stamps)):
         return []
     paths = joined_paths.decode().split("\0")
     now = stamp_all(paths)
-    if ",".join(map(str, now)) == joined_stamps:
+    if now == known_stamps:
         return []
     by_path = dict(zip(paths, now, strict=True))
     rows = db.execute(f"SELECT skill, path, stamp {watched}", (aspect,))

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from workbench.base.tuples import NamedTuple
 from workbench.ranking.concordance import Concordance, Lookup, concordance_of
-from workbench.ranking.postings import Postings, all_of, leaders, rarity
+from workbench.ranking.postings import FEW_TERMS, Postings, all_of, leaders, rarity
 from workbench.ranking.words import PATH_MARK, ends, path_terms, telling, terms, weight, words
 
 TYPE_CHECKING = False
@@ -149,10 +149,11 @@ def _rarities(db: sqlite3.Connection, postings: Postings, wanted: list[str]) -> 
 
 
 def _voted(postings: Postings, weights: dict[str, float], limit: int) -> list[int]:
-    """Those with most votes, and those whose own text has every term: votes cannot tell text from origin."""
+    """Those with most votes, and those whose own text has all the rarest terms: votes cannot tell text from origin."""
     votes: dict[int, float] = {}
     postings.tally(votes, weights, BUDGET)
-    return leaders(votes, limit) + (postings.holders(f"text: ({all_of(weights)})", limit) if weights else [])
+    rarest = sorted(weights, key=postings.count)[:FEW_TERMS]
+    return leaders(votes, limit) + (postings.holders(f"text: ({all_of(rarest)})", limit) if rarest else [])
 
 
 def _meet_page(met: Met, page: PageTerms, numbers: list[int], lookup: Lookup) -> None:
