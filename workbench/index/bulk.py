@@ -71,13 +71,13 @@ def _copy(index: Index, share: list[Place], image: bytes) -> None:
                 return
             # Each worker numbers its lessons from 1.
             (last,) = index.column("SELECT coalesce(max(number), 0) FROM main.lessons")
-            for table, column in (("lessons", "number"), ("lesson_terms", "rowid")):
-                db.execute(f"UPDATE share.{table} SET {column} = -{column} - ?", (last,))
-                db.execute(f"UPDATE share.{table} SET {column} = -{column}")
+            db.execute("UPDATE share.lessons SET number = -number - ?", (last,))
+            db.execute("UPDATE share.lessons SET number = -number")
             db.executemany("DELETE FROM main.watched WHERE aspect = ? AND skill = ?", product(READERS, numbers))
             for table in ("watched", *SKILL_TABLES, *ranking.SKILL_TABLES):
                 db.execute(f"INSERT INTO main.{table} SELECT * FROM share.{table}")
             for table, columns in ranking.TERM_TABLES.items():
-                db.execute(f"INSERT INTO main.{table} (rowid, {columns}) SELECT rowid, * FROM share.{table}")
+                rowid = f"rowid + {last}" if table == "lesson_terms" else "rowid"
+                db.execute(f"INSERT INTO main.{table} (rowid, {columns}) SELECT {rowid}, * FROM share.{table}")
     finally:
         index.db.execute("DETACH share")

@@ -8,7 +8,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from itertools import islice, pairwise
 from sys import intern
 
@@ -160,9 +159,6 @@ def _vector(kept: list[tuple[str, int]]) -> Vector:
 
 
 def _topical(found: list[str]) -> list[str]:
-    return list(filter(_is_topical, terms(found)))
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_topical(term: str) -> bool:
-    return len(term) > 1 and weight(term) == 1 and not term.isdigit()
+    every = terms(found)
+    kept = {term for term in set(every) if len(term) > 1 and weight(term) == 1 and not term.isdigit()}
+    return list(filter(kept.__contains__, every))
