@@ -1,7 +1,7 @@
 """Whose lessons a skill hears: its own, its neighbours', the private pages' and those of the project's skills."""
 
 from workbench.base.tuples import NamedTuple
-from workbench.graph.related import Relation, fresh_relations, relations
+from workbench.graph.related import Relation, fresh_relations, with_similar
 from workbench.index import Index
 from workbench.index.served import with_lessons
 from workbench.index.skills import project_skills
@@ -42,7 +42,7 @@ def sources_for(index: Index, place: Place) -> Sources:
     related = fresh_relations(index, place, NEIGHBOURS_CHECKED, similar=False)
     speaking = _speaking(index, place, [one.number for one in sorted(related, key=lambda one: not one.upstream)])
     if len(speaking) < NEIGHBOURS_HEARD:  # Similar skills take longest to find, so only when there is room.
-        related = relations(index, place, NEIGHBOURS_CHECKED)
+        related = with_similar(index, place, related, NEIGHBOURS_CHECKED)
         speaking += _speaking(index, place, [one.number for one in related if one.basis == "similar"])
     private = [page.number for page in index.private_pages()]
     index.refresh("wiki", only=private)

@@ -10,6 +10,7 @@ from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
 from workbench.index.ties import (
     Link,
+    alike,
     file_name,
     files_passed_on,
     has_touched_files,
@@ -172,19 +173,21 @@ def relations(index: Index, place: Place, limit: int | None, similar: bool = Tru
                 ties[other].append(Tie("declared", field, []))
             ties[other][-1].what.append(term)
 
-    def has_room() -> bool:
-        return limit is None or len(ties) < limit
-
     for other, tie in (*_linked(index, place, limit), *observed(index, place.number)):
-        if other != place.number and (other in ties or has_room()):
+        has_room = limit is None or len(ties) < limit
+        if other != place.number and (other in ties or has_room):
             ties.setdefault(other, []).append(tie)
-    if similar and has_room():
-        from workbench.ranking.likeness import Likeness
+    found = [Relation(other, scores.get(other, 0), its_ties) for other, its_ties in ties.items()]
+    return with_similar(index, place, found, limit) if similar else found
 
-        for alike in Likeness(index.db).similar(place.number, MAX_SIMILAR):
-            if alike.skill not in ties and has_room():
-                ties[alike.skill] = [Tie("similar", "similar", alike.words)]
-    return [Relation(other, scores.get(other, 0), its_ties) for other, its_ties in ties.items()]
+
+def with_similar(index: Index, place: Place, related: list[Relation], limit: int | None) -> list[Relation]:
+    """These, and then the skills that only read alike, as far as `limit` leaves room."""
+    if limit is not None and len(related) >= limit:
+        return related
+    known = {one.number for one in related}
+    others = ((other, words) for other, words in alike(index, place.number, MAX_SIMILAR) if other not in known)
+    return [*related, *(Relation(other, 0, [Tie("similar", "similar", words)]) for other, words in others)][:limit]
 
 
 def _shared_terms(index: Index, place: Place) -> Iterator[tuple[str, str, int, set[int]]]:

@@ -179,6 +179,13 @@ class Database:
             yield db
         self._worked_out = {}
 
+    def write_if_free(self, statement: str, *values: object) -> None:
+        """For what only saves work next time, and so is not worth waiting or failing for."""
+        self.db.execute("PRAGMA busy_timeout = 0")
+        with suppress(sqlite3.OperationalError):
+            self.db.execute(statement, values)
+        self.db.execute(f"PRAGMA busy_timeout = {int(self.patience * 1000)}")
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()

@@ -1,5 +1,6 @@
 """What can tie one skill to another, as last refreshed: terms in meta.md, links, and the files of runs."""
 
+import marshal
 import os
 from collections.abc import Iterable
 
@@ -76,6 +77,22 @@ def links_around(index: Index, place: Place, max_incoming: int | None) -> list[L
         WHERE links.base IN (?, (SELECT alias FROM heads WHERE skill = ?)) ORDER BY aspect, key LIMIT ?"""
     asked = (fold(os.path.basename(place.folder)), place.number, -1 if max_incoming is None else max_incoming)
     return list(map(Link._make, [*index.db.execute(own, (place.number,)), *index.db.execute(incoming, asked)]))
+
+
+def alike(index: Index, skill: int, limit: int) -> list[tuple[int, list[str]]]:
+    """The skills that read most like this one, each with words that the two share.
+
+    They are slow to find, and change only when some SKILL.md does, so the answer is kept until then.
+    """
+    key = f"{limit} {index.column('SELECT edition FROM gists_edition')}"
+    if kept := index.column("SELECT found FROM alikes WHERE skill = ? AND key = ?", skill, key):
+        found: list[tuple[int, list[str]]] = marshal.loads(kept[0])
+        return found
+    from workbench.ranking.likeness import Likeness
+
+    found = [(other.skill, other.words) for other in Likeness(index.db).similar(skill, limit)]
+    index.write_if_free("REPLACE INTO alikes VALUES (?, ?, ?)", skill, key, marshal.dumps(found))
+    return found
 
 
 def has_touched_files(index: Index, skill: int) -> bool:

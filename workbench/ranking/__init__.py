@@ -4,17 +4,21 @@ Nothing stored depends on any other skill or lesson, so one change costs one upd
 """
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 8
+VERSION = 10
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 # The tables with a row for each skill, and the full-text ones with their columns.
-SKILL_TABLES = ("profiles", "histories", "gists", "concordances")
+SKILL_TABLES = ("profiles", "histories", "gists", "alikes", "concordances")
 TERM_TABLES = {"head_terms": "terms", "body_terms": "terms", "gist_terms": "terms", "lesson_terms": "text, origin"}
 
 # Statements end in a semicolon and a newline.
 SCHEMA = f"""
 CREATE TABLE profiles (skill INTEGER PRIMARY KEY, facts BLOB, flow TEXT);
 CREATE TABLE gists (skill INTEGER PRIMARY KEY, name_words TEXT, gist BLOB, spellings BLOB);
+CREATE TABLE gists_edition AS SELECT 0 AS edition;
+CREATE TRIGGER gist_put AFTER INSERT ON gists BEGIN UPDATE gists_edition SET edition = edition + 1; END;
+CREATE TRIGGER gist_dropped AFTER DELETE ON gists BEGIN UPDATE gists_edition SET edition = edition + 1; END;
+CREATE TABLE alikes (skill INTEGER PRIMARY KEY, key TEXT, found BLOB);
 CREATE TABLE histories (skill INTEGER PRIMARY KEY, history BLOB, cues BLOB);
 CREATE TABLE concordances (skill INTEGER PRIMARY KEY, lessons INT, page BLOB);
 CREATE VIRTUAL TABLE head_terms USING fts5 (terms, detail = none, {_TERMS});
