@@ -63,8 +63,11 @@ class Corpus:
         return Subject(name, page, [taught[(position * 19 + n) % len(taught)] for n in range(LESSONS)])
 
 
-def build(corpus, home, project, size):
-    """The skills go in the user's library, and the last few in the project, which is a git repository with a remote."""
+def build(corpus, home, project, size, declared):
+    """The skills go in the user's library, and the last few in the project, which is a git repository with a remote.
+
+    Unless their ties are `declared`, none has a meta.md.
+    """
     for words in (["init", "-q", project], ["-C", project, "remote", "add", "origin", "git@example.com:acme/shop.git"]):
         subprocess.run(["git", *words], check=True)
     rng = random.Random(size)
@@ -72,7 +75,8 @@ def build(corpus, home, project, size):
         subject = corpus.subject(number)
         folder = (project if number >= size - PROJECT_SKILLS else home) / ".claude/skills" / subject.name
         write(folder / "SKILL.md", subject.page)
-        write(folder / "meta.md", meta(number, size, rng))
+        if declared:
+            write(folder / "meta.md", meta(number, size, rng))
         runs = [run.format(number) for run in RUNS]
         lessons = list(learned(subject.taught, runs, rng))
         draft = Draft("", None, subject.name, subject.name, chinese=number % 5 == 0)

@@ -13,6 +13,11 @@ class Conversation:
     def skill(self, name, folder):
         return agents.named(self.agent).rehearsal(self.session, Path(self.cwd), name, folder)[-1]
 
+    def typed(self, name, arguments):
+        """In Claude Code."""
+        line = f"/{name} {arguments}"
+        return self._event("UserPromptExpansion", command_name=name, command_args=arguments, prompt=line)
+
     def prompt(self, text):
         """The rehearsal has the agent's own shape of a prompt."""
         hook, payload = agents.named(self.agent).rehearsal(self.session, Path(self.cwd), "", "")[0]

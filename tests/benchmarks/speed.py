@@ -58,6 +58,10 @@ def after_a_change(user, case):
         return injection.cpu
 
     taken, wiki = {"Injecting, a skill's first run": inject()}, user.root / case.skill / "wiki.md"
+    talk = user.conversation("claude-code")
+    typed = user.hook(talk, talk.typed(case.skill, case.task))
+    assert "skill-notes" in typed.output, typed.output
+    taken["Injecting, typed with the request as arguments"] = typed.cpu
     write(wiki, f"{read(wiki)}\n- {' '.join(case.later.split())}\n")
     time.sleep(0.03)
     return taken | {"Injecting, its wiki edited by hand": inject()}
@@ -187,7 +191,10 @@ def main(scratch):
     small, sizes = users[0], [f"{size:,} skills" for size in SIZES]
     print(f"`python -c pass` takes {low([small.bare() for _ in range(40)]) * 1000:.1f} ms.\n", flush=True)
     side_by_side(("Seconds (of CPU)", *sizes), map(from_nothing, users))
-    side_by_side(("The hook", *sizes), (hooks(user) | {"Peak memory": peak_memory(user)} for user in users))
+    plain = User(folder / "plain", corpus, small.size, declared=False)
+    from_nothing(plain)
+    by_library = (hooks(user) | {"Peak memory": peak_memory(user)} for user in (plain, *users))
+    side_by_side(("The hook", f"{sizes[0]}, no meta.md", *sizes), by_library)
     others = agents.names()[1:]
     by_agent = (small.ratios(partial(one_run, small, agent), TIMES // 2) for agent in others)
     side_by_side((f"The hook, {sizes[0]}", *others), by_agent)

@@ -51,7 +51,7 @@ def low(times):
 class User:
     """One home with `size` skills, built unless `folder` has it from an earlier run."""
 
-    def __init__(self, folder, corpus, size):
+    def __init__(self, folder, corpus, size, declared=True):
         self.corpus, self.size, self.rng = corpus, size, random.Random(size)
         self.variables, self.project = environment(folder), folder / "shop"
         self.root, self.home = folder / "home/.claude/skills", folder / "home/.skill-workbench"
@@ -59,7 +59,7 @@ class User:
         if not (self.home / "config.toml").exists():
             self.project.mkdir()
             self.wb("connect", "--backend", "offline")
-            lived_in.build(corpus, folder / "home", self.project, size)
+            lived_in.build(corpus, folder / "home", self.project, size, declared)
 
     @contextmanager
     def library(self):

@@ -1,6 +1,7 @@
 """What makes a large library quick must change no answer."""
 
 import re
+import shutil
 import time
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from tests.benchmarks.synthetic import build_library
 from tests.support import learn, make_skill, read, write
 from workbench import Library
 from workbench.authoring.lint import pages
+from workbench.graph import related
 from workbench.index import bulk, database, fresh, readers, workers
 
 
@@ -96,7 +98,7 @@ def test_lint_and_the_dashboard_follow_every_change(skills, library):
 @pytest.fixture
 def very_large(skills, library, monkeypatch):
     """Three skills count as a very large library. `report` consumes what `export` produces; `other` is tied to none."""
-    monkeypatch.setattr(fresh, "VERY_LARGE", 2)
+    monkeypatch.setattr(related, "CHECKED_IN_A_HURRY", 2)
     for name in ("report", "export", "other"):
         make_skill(skills, name)
         write(skills / name / "wiki.md", f"- The totals of {name} are in cents.\n")
@@ -110,12 +112,6 @@ def very_large(skills, library, monkeypatch):
 def in_place(path, text):
     """As some editors save, which leaves the folder as it was."""
     path.write_text(text, encoding="utf-8")
-
-
-def by_renaming(path, text):
-    """As git and wb save."""
-    in_place(path.with_name("draft"), text)
-    path.with_name("draft").replace(path)
 
 
 def told_by_a_hook(library):
@@ -132,22 +128,26 @@ def test_a_hook_in_a_very_large_library_drops_a_cut_tie_and_meets_a_new_skill(ve
     assert told_by_a_hook(library) == {"report", "fresh"}
 
 
-def test_a_command_in_a_very_large_library_sees_what_matters_most_however_it_was_saved(very_large, skills, library):
+def test_a_command_there_sees_every_edit_and_passes_it_on_to_hooks(very_large, skills, library):
     in_place(skills / "other/meta.md", "data_produces: [orders]\n")
     assert {one.skill for one in library.discover("report") if one.upstream} == {"export", "other"}
-    in_place(skills / "other/SKILL.md", "---\nname: other\ndescription: Peels a quince.\n---\n")
-    assert [one.skill for one in library.match("quince")] == ["other"]
+    assert told_by_a_hook(library) == {"report", "export", "other"}
 
 
-def test_it_sees_the_rest_in_a_changed_folder_after_an_archive_and_in_its_answer(very_large, skills, library):
-    by_renaming(skills / "other/meta.md", "cues: [quince]\n")
+def test_the_skills_that_read_alike_follow_every_change(skills, library):
+    def describe(name, subject):
+        write(skills / name / "SKILL.md", f"---\nname: {name}\ndescription: {subject}\n---\n{subject} {subject}")
+
+    def alike():
+        return {one.skill for one in library.discover("first") if one.basis == "similar"}
+
+    jam, tax = "Boil quince jam with pectin in copper pans.", "File quarterly sales tax returns for each state."
+    for name, subject in (("first", jam), ("second", jam), ("third", tax)):
+        describe(name, subject)
     time.sleep(0.05)
-    library.search("cents")  # Which is the first to see the folder.
-    assert [one.skill for one in library.match("quince")] == ["other"]
-    in_place(skills / "other/meta.md", "cues: [medlar]\n")
-    assert not library.match("quince")
-    for request in ("first", "persimmon"):  # The first run changes the folder too.
-        time.sleep(0.05)
-        library.index.refresh_all()
-        library.archive("export", input=request, summary="Done.")
-    assert [one.skill for one in library.match("persimmon")] == ["export"]
+    assert alike() == alike() == {"second"}
+    describe("third", jam)
+    time.sleep(0.05)
+    assert alike() == {"second", "third"}
+    shutil.rmtree(skills / "second")
+    assert alike() == {"third"}

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from workbench.base.text import fold
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
+from workbench.index.skills import has_more_than, known_stale
 from workbench.index.ties import (
     Link,
     alike,
@@ -27,13 +28,13 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Literal
 
-    from workbench.index.fresh import Aspect
-
     Basis = Literal["declared", "linked", "observed", "similar"]
 
 BASES: tuple[Basis, ...] = ("declared", "linked", "observed", "similar")
 MAX_SIMILAR = 10
 MAX_INCOMING = 200
+# A hook has time to look at the meta.md of this many skills.
+CHECKED_IN_A_HURRY = 2000
 
 # A file shows a flow of data only if few skills touch it, and it is not one that any job may read or edit.
 MAX_WRITERS = 2
@@ -144,16 +145,20 @@ def discover(index: Index, skill: str, limit: int | None) -> Related:
 def fresh_relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:
     """`relations`, refreshed. A hook has no time to check any runs, or other skills' SKILL.md."""
     index.refresh("meta", "text", only=[place.number])
-    aspects: list[Aspect] = ["meta"]
+    if index.hurried and has_more_than(index, CHECKED_IN_A_HURRY):
+        # Only new skills and known neighbours, so that a tie which has been cut is never used.
+        index.refresh("meta", only=known_stale(index, "meta"))
+        known = relations(index, place, limit, similar)
+        if not index.refresh("meta", only=[one.number for one in known]):
+            return known
+    else:
+        index.refresh("meta")
     if not index.hurried:
+        index.refresh("text")
         index.refresh("runs", only=[place.number])
-        # Other skills' runs matter only to a skill whose own have read or written a file.
-        aspects += ["text", "runs"] if has_touched_files(index, place.number) else ["text"]
-    return index.refreshed(
-        aspects,
-        answer=lambda: relations(index, place, limit, similar),
-        skills_in=lambda found: [one.number for one in found],
-    )
+        if has_touched_files(index, place.number):  # Only then do other skills' runs matter.
+            index.refresh("runs")
+    return relations(index, place, limit, similar)
 
 
 def relations(index: Index, place: Place, limit: int | None, similar: bool = True) -> list[Relation]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +12,7 @@ from workbench.base.settings import Settings
 from workbench.base.text import did_you_mean, fold
 from workbench.index.database import LONG_WORK, Database, healing, listed
 from workbench.index.pages import numbered, pages_among
-from workbench.index.stamps import FILE_ASPECTS, changed, known_stale, mark_stale
+from workbench.index.stamps import changed
 from workbench.skills.locate import Place, is_as_found
 from workbench.skills.roots import Root
 from workbench.store.private import ME, PROJECT, my_page, project_page
@@ -23,17 +22,14 @@ from workbench.store.team import Team, team_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
-    from typing import Literal, TypeVar
+    from typing import Literal
 
     from workbench.store.runs import Run
 
     Aspect = Literal["tree", "text", "meta", "wiki", "runs"]
-    Answer = TypeVar("Answer")
 
 _PLACE = "SELECT id, folder, store, root, rel, plugin, 0, number FROM skills"
 _SECONDS_PER_WRITE = 0.1
-# With more skills than this, a look at one file of each takes longer than the rest of a query.
-VERY_LARGE = 2000
 
 
 class Index(Database):
@@ -117,10 +113,6 @@ class Index(Database):
     def hurried(self) -> bool:
         return self.deadline is not None
 
-    @property
-    def is_very_large(self) -> bool:
-        return bool(self.column("SELECT 1 FROM skills LIMIT 1 OFFSET ?", VERY_LARGE))
-
     @healing
     def refresh_all(self) -> None:
         self.refresh("tree", "text", "meta", "wiki", "runs")
@@ -152,33 +144,6 @@ class Index(Database):
                 self._read(aspect, sorted(stale), numbers is not None)
                 has_changed = True
         return has_changed
-
-    def refreshed(
-        self, aspects: Sequence[Aspect], answer: Callable[[], Answer], skills_in: Callable[[Answer], Iterable[int]]
-    ) -> Answer:
-        """The `answer`, once the aspects that it reads have been refreshed. The first is the one that matters most.
-
-        In a very large library only that one is checked in every skill, and by a hook none is. The rest are checked
-        in the skills of the answer, and in those that are new or whose folders have changed.
-        """
-        in_every_skill = aspects if not self.is_very_large else () if self.hurried else aspects[:1]
-        self.refresh(*in_every_skill)
-        if not (rest := aspects[len(in_every_skill) :]):
-            return answer()
-        for aspect in rest:
-            self.refresh(aspect, only=known_stale(self.db, aspect))
-        found = answer()
-        return answer() if self.refresh(*rest, only=skills_in(found)) else found
-
-    @healing
-    def note_changes(self, folders: Sequence[str]) -> None:
-        """Look at the files of the skills in these folders, for the sake of queries that will not."""
-        if self.is_very_large:
-            query = "SELECT number FROM skills WHERE folder IN (SELECT value FROM json_each(?))"
-            skills = self.column(query, json.dumps(folders))
-            with self.writing() as db:
-                for aspect in FILE_ASPECTS:
-                    mark_stale(db, aspect, skills)
 
     def places(self, numbers: Iterable[int] | None = None) -> list[Place]:
         """The skills as last refreshed, by id. A private page is given only when asked for by number, and last."""
@@ -264,7 +229,6 @@ class Index(Database):
         if stale or (self.roots and not self.db.execute("SELECT 1 FROM listings").fetchone()):
             from workbench.index.tree import update_tree
 
-            self.note_changes(stale)
             with self.writing() as db:
                 update_tree(db, self.roots, self.settings, stale, dict(self.team.agreed))
 

@@ -3,7 +3,7 @@
 from workbench.base.text import one_line
 from workbench.base.tuples import NamedTuple
 from workbench.index import Index, healing
-from workbench.index.skills import skill_facts, skills_with_ids
+from workbench.index.skills import skill_facts
 from workbench.ranking import routing
 from workbench.ranking.request import Request
 
@@ -22,12 +22,8 @@ class Match(NamedTuple):
 @healing
 def match(index: Index, request: str, limit: int) -> list[Match]:
     """The available skills that fit, best first. Only the first can be confident."""
-    index.refresh("tree")
-    return index.refreshed(
-        ("text", "meta", "runs"),
-        answer=lambda: best_matches(index, request, limit),
-        skills_in=lambda found: skills_with_ids(index, [one.skill for one in found]),
-    )
+    index.refresh("tree", "meta", "text", "runs")
+    return best_matches(index, request, limit)
 
 
 def best_matches(index: Index, request: str, limit: int) -> list[Match]:

@@ -80,6 +80,15 @@ def skills_with_ids(index: Index, ids: Iterable[str]) -> dict[int, str]:
     return dict(index.db.execute(query, (json.dumps(list(ids)),)))
 
 
+def has_more_than(index: Index, skills: int) -> bool:
+    return bool(index.column("SELECT 1 FROM skills LIMIT 1 OFFSET ?", skills))
+
+
+def known_stale(index: Index, aspect: str) -> list[int]:
+    """The skills of which this must be read, as far as is known without a look at any file. New ones are among them."""
+    return index.column("SELECT skill FROM watched INDEXED BY known_stale WHERE aspect = ? AND stamp < 0", aspect)
+
+
 def shadowed_folders(index: Index) -> list[tuple[str, str]]:
     """The id and folder of each skill that an earlier one of its name hides."""
     return index.db.execute("SELECT id, folder FROM shadowed").fetchall()

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     import sqlite3
 
 UNKNOWN = -1
-FILE_ASPECTS = ("text", "meta", "wiki", "runs")
 
 
 def stamp_all(paths: list[str]) -> list[int]:
@@ -68,18 +67,6 @@ def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = 
     by_path = dict(zip(paths, now, strict=True))
     rows = db.execute(f"SELECT skill, path, stamp {watched}", (aspect,))
     return [(skill, path) for skill, path, known in rows if by_path.get(path) != known]
-
-
-def mark_stale(db: sqlite3.Connection, aspect: str, skills: list[int]) -> None:
-    """Remember which files of these skills have changed, without reading them."""
-    update = f"UPDATE watched SET stamp = {UNKNOWN} WHERE aspect = ? AND skill = ? AND path = ?"
-    db.executemany(update, [(aspect, skill, path) for skill, path in changed(db, aspect, skills)])
-
-
-def known_stale(db: sqlite3.Connection, aspect: str) -> list[int]:
-    """The skills that must be read again, as far as is known without a look at any file."""
-    query = "SELECT skill FROM watched INDEXED BY known_stale WHERE aspect = ? AND stamp < 0"
-    return [skill for (skill,) in db.execute(query, (aspect,))]
 
 
 def watch(db: sqlite3.Connection, aspect: str, skill: int, stamps: dict[str, int]) -> None:

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from workbench.base.settings import Settings
 from workbench.base.text import fold
 from workbench.index.database import SKILL_TABLES
-from workbench.index.stamps import FILE_ASPECTS, UNKNOWN, settled_stamp, watch
+from workbench.index.stamps import UNKNOWN, settled_stamp, watch
 from workbench.ranking import lessons, skills
 from workbench.skills.finding import find_skills
 from workbench.skills.locate import Listing, Place, list_folder
 from workbench.skills.roots import Root
+
+FILE_ASPECTS = ("text", "meta", "wiki", "runs")
 
 
 def update_tree(

@@ -29,9 +29,7 @@ def archive(
     key, project = (here.key, here.name) if project in (None, here.name) else ("", project or "")
     provider = agents.provider_here() if provider is None else provider
     run = Run(id="", path=place.raw, project=project, project_key=key, provider=provider, **told)
-    recorded = record(place, index.settings, run, past_moment(date), attach, source)
-    index.note_changes([place.folder])
-    return recorded
+    return record(place, index.settings, run, past_moment(date), attach, source)
 
 
 def gathered_by_hooks(index: Index, skill: str, input: str, index_at: Callable[[str], Index]) -> dict[str, Any]:
