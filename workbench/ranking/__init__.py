@@ -1,6 +1,7 @@
 """How well a text fits a skill or a lesson. These tables live in the index, which calls `put` and `drop`.
 
-Nothing stored depends on any other skill or lesson, so one change costs one update and gives what a rebuild would.
+Nothing stored depends on any other skill, so one change costs one update and gives what a rebuild would. Only `alikes`
+does, and a row of it counts only for the `gists_edition` that it was made from.
 """
 
 # Raise this when a table here, or what is put in one, changes.
