@@ -35,3 +35,18 @@ def test_a_page_keeps_step_with_its_edits(skills, library):
         texts = dict(index.db.execute("SELECT number, text FROM lessons"))
         fitting = {texts[lesson] for lesson in lessons.among(index.db, word, [number])}
         assert fitting == {note for note in notes if word in note}
+
+
+@pytest.mark.parametrize("read_whole", [5, 40, 2000])
+def test_the_lesson_that_fits_is_found_however_many_are_read_whole(skills, library, monkeypatch, read_whole):
+    """Neither page is, then only the skill's own, and then both."""
+    monkeypatch.setattr(lessons, "READ_WHOLE", read_whole)
+    for name, fruit in (("report", "quince"), ("export", "medlar")):
+        make_skill(skills, name)
+        notes = [f"Rule {n} of {name} holds for ledger {n}." for n in range(30)]
+        write(skills / name / "wiki.md", "".join(f"- {note}\n" for note in [*notes, f"Peel the {fruit} twice."]))
+    library.index.refresh_all()
+    pages = [library.index.resolve(name).number for name in ("report", "export")]
+    texts = dict(library.index.db.execute("SELECT number, text FROM lessons"))
+    fitting = {texts[number] for number in lessons.among(library.index.db, "quince and medlar", pages)}
+    assert fitting == {"Peel the quince twice.", "Peel the medlar twice."}
