@@ -124,3 +124,51 @@ def test_a_kill_while_erasing_is_made_good_by_the_next_sync(machines, remote, tm
     laptop.wb("sync", path=killing, code=-9)
     laptop.sync(), desk.sync()
     assert (desk.knows(), traces(desk), traces(laptop), in_git(remote)) == (["Learned on the train."], [], [], False)
+
+
+def commit_by_hand(remote, name, branch="main"):
+    """Returns the commit."""
+    git(remote.parent, "clone", remote, clone := remote.with_name("clone"))
+    write(clone / name, os.urandom(4).hex())
+    git(clone, "add", "-A"), git(clone, "commit", "-m", name), git(clone, "push", "origin", f"HEAD:refs/heads/{branch}")
+    shutil.rmtree(clone)
+    return git(remote, "rev-parse", branch).strip()
+
+
+def test_commits_from_before_the_first_sync_are_kept(machines, remote):
+    desk, laptop = machines
+    own = [commit_by_hand(remote, "README.md") for _ in range(2)]
+    desk.wb("retract", SKILL, share(machines, remote).id, "--erase", "--yes")
+    laptop.sync()
+    assert git(remote, "rev-list", "--reverse", "main").split()[:-1] == own
+    assert (traces(desk), traces(laptop), in_git(remote)) == ([], [], False)
+
+
+@pytest.mark.parametrize(("name", "when"), [("README.md", "after"), ("knowledge/diary.md", "before")])
+def test_a_persons_commit_is_never_dropped(machines, remote, name, when):
+    own = commit_by_hand(remote, name) if when == "before" else ""
+    run = share(machines, remote)
+    own = own or commit_by_hand(remote, name)
+    assert "still in the history" in machines[0].wb("retract", SKILL, run.id, "--erase", "--yes").stderr
+    assert own in git(remote, "rev-list", "main")
+
+
+def test_a_folder_keeps_a_persons_commit_that_no_branch_has(machines, remote):
+    run = share(machines, remote)
+    own = commit_by_hand(remote, "draft.md", "draft")
+    git(remote, "branch", "-D", "draft")
+    assert "git gc" in machines[0].wb("retract", SKILL, run.id, "--erase", "--yes").stderr
+    git(remote, "cat-file", "-e", own)
+
+
+def test_a_remote_that_is_newer_than_the_erasure_is_not_rewritten(machines, remote, tmp_path):
+    desk, _ = machines
+    desk.wb("retract", SKILL, share(machines, remote).id, "--erase", "--yes")
+    git(tmp_path, "init", "--bare", new := tmp_path / "new.git")
+    commit_by_hand(new, "README.md"), git(new, "config", "receive.denyNonFastForwards", "true")
+    assert desk.wb("sync", new).stderr == ""
+
+
+def test_you_are_asked_before_a_remote_is_rewritten(machines, remote):
+    asked = machines[0].wb("retract", SKILL, share(machines, remote).id, "--erase", code=None).stderr
+    assert (str(remote) in asked, "forced push" in asked, in_git(remote)) == (True, True, True)

@@ -4,6 +4,8 @@ from contextlib import nullcontext
 from typing import Annotated
 
 from workbench.base.errors import UsageError
+from workbench.base.files import text_or_nothing
+from workbench.base.secrets import redact
 from workbench.cli.output import emit, remark, require_consent, say
 from workbench.cli.sandboxed import or_by_the_hook
 from workbench.cli.spec import Argument, Json, Option, Yes
@@ -30,7 +32,9 @@ def retract_command(
     if not (skill or id):
         raise UsageError("name the lesson or run to retract; `wb lessons` lists lessons with their ids")
     if erase:
-        require_consent(f"Erasing {id or skill} cannot be undone.", yes)
+        remote = redact(text_or_nothing(library.settings.home / "sync" / "remote"))
+        rewriting = f" It replaces wb's commits on {remote} by a forced push." if remote else ""
+        require_consent(f"Erasing {id or skill} cannot be undone.{rewriting}", yes)
     with nullcontext() if erase else or_by_the_hook("retract", skill=skill, id=id):
         result = library.retract(skill, id, erase)
     emit(result) if as_json else say(describe_retraction(result))

@@ -12,20 +12,21 @@ def forget_history(index: Index, remote: Remote, head: str) -> None:
     if not (erasures := ERASURES.read(index.settings)):
         return
     state = remote.folder.parent
-    if not all(erasures <= erasures_in(remote, remote.tree(first)) for first in remote.first_commits(head)):
+    if not erasures <= erasures_in(remote, remote.tree(remote.beginning(head))):
         try:
             head = remote.replace_history(head)
         except GitFailed as error:
-            advice = "Allow a forced push and run `wb sync`, or sync to a new repository and delete this one"
-            index.remark(f"{still_held(index, remote.address)}. {advice}. Git said: {error}")
+            advice = "Sync to a new repository and delete this one, or mend the cause and run `wb sync`"
+            index.remark(f"{still_held(index, remote.address)}, since a forced push failed: {error}. {advice}")
             return
         write_atomic(state / "base", head)
         index.remark(
-            f"{redact(remote.address)} now has one commit, without what was erased; each other machine erases its copy "
-            "at its next `wb sync`. Other branches and clones remain, and a host may keep dropped commits for a while."
+            f"{redact(remote.address)} now has one commit of wb's, without what was erased; each other machine erases "
+            "its copy at its next `wb sync`. Other branches and clones remain, and a host may keep dropped commits."
         )
-    if text_or_nothing(state / "pruned") != (beginning := " ".join(remote.first_commits(head))):
-        remote.forget_all_but(head)
+    if text_or_nothing(state / "pruned") != (beginning := remote.beginning(head)):
+        if not remote.forget_all_but(head):
+            index.remark(f"{remote.address} holds other work too, so its dropped commits stay until a `git gc` there")
         write_atomic(state / "pruned", beginning)
 
 

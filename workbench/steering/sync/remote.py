@@ -4,6 +4,7 @@ There is no work tree, so no filter, hook, ignore rule or symlink of git's has a
 """
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ Tree = dict[str, str]
 """Each file's blob, by its path."""
 
 _SECONDS = 600
+_EMAIL = "wb@localhost"
 _THEIRS, _MINE = "refs/wb/theirs", "refs/wb/mine"
 _REPLACES, _DIGEST_LENGTH = "Start afresh, without what was erased\n\nIn place of:\n", 16
 
@@ -60,15 +62,22 @@ class Remote:
             return digest(ancestor, _DIGEST_LENGTH) in self._ancestry(commit)
         return False
 
-    def first_commits(self, commit: str) -> list[str]:
-        return self._git("rev-list", "--max-parents=0", commit).decode().split()
+    def beginning(self, commit: str) -> str:
+        """The first commit that touches the folders in which wb writes."""
+        touching = self._git("rev-list", "--full-history", "--topo-order", commit, "--", "private", "knowledge")
+        return "".join(touching.decode().split()[-1:])
+
+    def is_all_by_wb(self, *commits: str, folder: str = "") -> bool:
+        """`commits` are as `git rev-list` takes them."""
+        given = "".join(f"{commit}\n" for commit in commits).encode()
+        lines = self._git("rev-list", "--format=%ce", "--stdin", given=given, folder=folder).decode("utf-8", "replace")
+        return set(lines.splitlines()[1::2]) <= {_EMAIL}
 
     def _ancestry(self, commit: str) -> list[str]:
         """As digests, since a host may show a dropped commit to whoever knows its name."""
         history = self._git("rev-list", commit).decode().split()
-        firsts = (self._git("cat-file", "commit", first) for first in self.first_commits(commit))
-        replaced = (message.decode("utf-8", "replace").partition(_REPLACES)[2] for message in firsts)
-        return [*(digest(one, _DIGEST_LENGTH) for one in history), *" ".join(replaced).split()]
+        message = self._git("cat-file", "commit", self.beginning(commit) or commit).decode("utf-8", "replace")
+        return [*(digest(one, _DIGEST_LENGTH) for one in history), *message.partition(_REPLACES)[2].split()]
 
     def tree(self, commit: str) -> Tree:
         """Ordinary files only."""
@@ -96,22 +105,33 @@ class Remote:
         return self._send("Sync", script)
 
     def replace_history(self, head: str) -> str:
-        """Leave one commit with the files of `head`, and return it. It fails if the remote has moved on."""
+        """Leave one commit in place of wb's, and return it. It fails if the remote has moved on."""
+        earlier = self._git("rev-parse", f"{self.beginning(head)}^@").decode().split()
+        if not self.is_all_by_wb(head, *(f"^{commit}" for commit in earlier)):
+            raise GitFailed("that would drop commits that wb did not make")
         files = self._git("rev-parse", f"{head}^{{tree}}").strip()
+        script = [*(f"from {commit}\n".encode() for commit in earlier), b'M 040000 %b ""\n' % files]
         message = _REPLACES + "\n".join(self._ancestry(head))
-        return self._send(message, [b'M 040000 %b ""\n' % files], f"--force-with-lease={self.branch}:{head}")
+        return self._send(message, script, f"--force-with-lease={self.branch}:{head}")
 
-    def forget_all_but(self, head: str) -> None:
-        """Delete the commits that no branch has: here, and in the remote if that is a folder."""
+    def forget_all_but(self, head: str) -> bool:
+        """Delete the commits that no branch has: here, and in the remote if that is a folder.
+
+        False if the folder is left as it is, because it holds other work that git might delete with them.
+        """
         for ref in (_THEIRS, _MINE):
             self._git("update-ref", ref, head)
         self._git("gc", "--quiet", "--prune=now")
         if os.path.isfile(os.path.join(folder := self.address.removeprefix("file://"), "HEAD")):
+            objects = self._git("cat-file", "--batch-all-objects", "--batch-check", folder=folder).decode()
+            if not self.is_all_by_wb(*re.findall(r"(\w+) commit ", objects), f"^{head}", folder=folder):
+                return False
             self._git("reflog", "expire", "--expire=now", "--all", folder=folder)
             self._git("gc", "--quiet", "--prune=now", folder=folder)
+        return True
 
     def _send(self, message: str, script: list[bytes], *options: str) -> str:
-        head = f"reset {_MINE}\ncommit {_MINE}\ncommitter wb <wb@localhost> {int(time.time())} +0000\n"
+        head = f"reset {_MINE}\ncommit {_MINE}\ncommitter wb <{_EMAIL}> {int(time.time())} +0000\n"
         head += f"data {len(message.encode())}\n{message}\n"
         self._git("fast-import", "--quiet", "--force", "--done", given=b"".join([head.encode(), *script, b"done\n"]))
         self._git("push", "--quiet", "--no-verify", *options, "--", self.address, f"{_MINE}:{self.branch}")
