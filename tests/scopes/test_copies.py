@@ -1,11 +1,13 @@
 """A repository's skill that is copied or linked elsewhere leaves that project's lessons behind."""
 
+import os
+import re
 import shutil
 
 import pytest
 
 from tests.scopes.support import repo
-from tests.support import git, make_skill, read, reply_for, served
+from tests.support import git, make_skill, read, reply_for, served, write
 from workbench import Library
 
 GENERAL, OWN = "Amounts are in cents.", ["The quokka host is slow.", "The quokka port is 90."]
@@ -78,3 +80,52 @@ def test_copying_it_back_retracts_nothing(deploy, home):
     Library(cwd=home / "shop").losses()
     git(home / "shop", "checkout", ".")
     assert told(home / "shop") == EVERYTHING
+
+
+def test_a_shallow_fork_is_no_copy(wb, deploy, home):
+    git(home / "shop", "add", "-A"), git(home / "shop", "commit", "-m", "Learn")
+    git(home, "clone", "--depth=1", (home / "shop").as_uri(), "fork")
+    git(home / "fork", "remote", "set-url", "origin", "git@example.com:bo/shop.git")
+    assert "quokka" in wb("context", "deploy", cwd=home / "fork").stdout
+    assert git(home / "fork", "status", "--short") == ""
+
+
+@pytest.mark.parametrize("remote", ["shop", "store"])
+@pytest.mark.parametrize("in_its_place", ["a folder", "a repository"])
+def test_a_repository_that_is_renamed_keeps_them(wb, deploy, home, remote, in_its_place):
+    before = read(deploy / "wiki.md")
+    store = (home / "shop").rename(home / "store")
+    git(store, "remote", "set-url", "origin", f"git@example.com:acme/{remote}.git")
+    (home / "shop/.idea").mkdir(parents=True)
+    if in_its_place == "a repository":
+        git(home / "shop", "init"), git(home / "shop", "commit", "--allow-empty", "-m", "Anew")
+    assert "quokka" in wb("context", "deploy", cwd=store).stdout
+    assert read(store / ".claude/skills/deploy/wiki.md") == before
+
+
+def test_a_copy_under_another_name_leaves_no_double_to_go_stale(wb, deploy, home, skills):
+    shutil.copytree(deploy, skills / "ship")
+    assert "taken out" in wb("context", "ship").stderr
+    library = Library(cwd=home / "shop")
+    run = library.archive("deploy", text := "The quokka port is 91.", "Done.")
+    old = next(one.id for one in library.lessons("deploy") if one.text == OWN[1])
+    library.apply("deploy", reply_for(run, {"op": "revise", "lesson": f"deploy^{old}", "text": text, "quote": text}))
+    assert "port is 90" not in wb("context", "deploy", cwd=home / "shop").stdout
+
+
+def test_a_linked_skill_still_tells_them_when_its_project_gets_another_key(wb, deploy, home, skills):
+    (skills / "deploy").symlink_to(deploy)
+    os.utime(deploy / "wiki.md", (1, 1))
+    assert told(home / "shop") == EVERYTHING
+    git(home / "shop", "remote", "set-url", "origin", "git@example.com:acme/store.git")
+    assert "quokka" in wb("context", "deploy", cwd=home / "shop").stdout
+
+
+@pytest.mark.parametrize("library", ["", "blog"])
+def test_one_that_names_no_project_is_known_by_its_runs(wb, deploy, home, library):
+    before = read(write(deploy / "wiki.md", re.sub(r"local=\w+", "local", read(deploy / "wiki.md"))))
+    blog = repo(home / "blog")
+    copy = shutil.copytree(deploy, home / library / ".claude/skills/deploy")
+    assert OWN[0] not in wb("context", "deploy", cwd=blog).stdout + read(copy / "wiki.md")
+    assert OWN[0] in told(home / "shop")
+    assert read(deploy / "wiki.md") == before

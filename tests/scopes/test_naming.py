@@ -113,3 +113,18 @@ def test_a_lesson_that_you_share_takes_no_unseen_cue_along(wb, client, report, w
     (ref,) = propose(client, RULE, scope="project", cues=["okapi merger"])
     wb("remember", *wording, "--replace", ref, "--scope", "skill", cwd=client.cwd)
     assert ("cents" in read(report / "wiki.md"), "okapi" in read(report / "wiki.md")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("folder", "skill", "text"),
+    [
+        ("invoices", "send-invoices", "Number invoices without gaps."),
+        ("周报", "写周报", "周报先写结论。"),
+        ("quokka", "lint", "Pin versions in Cargo.toml and docker-compose.yml."),
+    ],
+)
+def test_a_skill_goes_on_learning_its_own_subject(wb, home, skills, folder, skill, text):
+    make_skill(skills, skill)
+    write(home / folder / "Cargo.toml", ""), write(home / folder / "docker-compose.yml", "")
+    propose(Library(cwd=repo(home / folder)), text, skill)
+    assert text in wb("context", skill).stdout

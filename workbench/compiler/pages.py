@@ -69,7 +69,7 @@ class Pages:
     def marks(self, run: Run | None) -> Marks:
         """Of the project where `run` was, or with no run of the current one."""
         name, key = (run.project, run.project_key) if run else (self.index.project, self.index.project_key)
-        return marks_of(name, key, self.index.settings)
+        return marks_of(name, key, self.index.settings).apart_from(self.own.id)
 
     def named(self, name: str, run: Run | None) -> Place | None:
         """The page called `name`, if it is open to the work on `run`."""

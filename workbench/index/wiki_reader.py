@@ -21,7 +21,7 @@ from workbench.ranking import lessons
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
-from workbench.store.strays import strays
+from workbench.store.strays import deciding_files, strays
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_page
 from workbench.store.wiki.promotion import PromotedLine, as_served, is_in_force, read_promoted_lines
@@ -80,15 +80,15 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     served = as_served(wiki, in_instructions, place.id)
     in_order = sorted(wiki.lessons.values(), key=lambda lesson: lesson.line)
     if only_in := strays(place, in_order, settings):
+        stamps |= {file: settled_stamp(file) for file in deciding_files(place, only_in.values(), settings)}
         served, in_order = (
             [one._replace(project=only_in.get(one.id, one.project)) for one in listed] for listed in (served, in_order)
         )
     _put_lessons(db, place, wiki, numbers, {_row(lesson, place, wiki, redacted): lesson for lesson in served})
     compiled = marshal.dumps({run: tuple(row) for run, row in wiki.rows.items()})
     contents = marshal.dumps([tuple(_listed(lesson, place, in_instructions, redacted)) for lesson in in_order])
-    insert_row(
-        db, "wikis", skill=place.number, checksum=None if problems else checksum, rows=compiled, contents=contents
-    )
+    rests_on = None if problems or only_in else checksum
+    insert_row(db, "wikis", skill=place.number, checksum=rests_on, rows=compiled, contents=contents)
     return stamps, problems
 
 

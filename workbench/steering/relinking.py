@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from workbench.base.files import BOM, FileFault, read_exact, text_or_nothing, write_atomic
+from workbench.base.text import count
 from workbench.index import Index
 from workbench.skills.locate import Place, page_in
 from workbench.skills.repositories import repository_of
@@ -17,6 +18,7 @@ from workbench.store.private import every_page, project_page
 from workbench.store.projects import home_project, is_key, known_project, project_at
 from workbench.store.remembered import Remembered, remembered
 from workbench.store.runs import RunId
+from workbench.store.sighting import sight
 from workbench.store.strays import project_holding, strays
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson, link_text
@@ -29,7 +31,8 @@ def relink(index: Index, old: Remembered, place: Place) -> None:
     base = place.link_base
     if base != old_base and place.wiki.exists():
         edit_wiki(place, settings, lambda _: None, partial(_with_base, old=old_base, new=base))
-    keep_in_project(index, place, repository_of(old.source))
+    moved_with_repository = seen.repository and seen.repository == sight(place).repository
+    keep_in_project(index, place, "" if moved_with_repository else repository_of(old.source))
     is_name_reused = seen.id != place.id and any(other.id == seen.id for other in index.places())
     if (seen.id, seen.rel) == (place.id, place.rel) or is_name_reused:
         return
@@ -56,20 +59,22 @@ def keep_in_project(index: Index, place: Place, moved_from: str = "") -> None:
         if key == project_holding(place, settings):  # The skill is only linked from elsewhere.
             continue
         leaving = [lessons[name] for name in owners if owners[name] == key]
-        # A copy in the user's own library stands in for the original, which is then not read.
-        original = _kept_by_original(index, place, key) if home_project(place, settings) else ""
+        original = _kept_by_original(index, place, key)
         orphaned = [one._replace(skill=place.id, local="") for one in leaving if one.id not in original]
         if orphaned:
             arrive(project_page(key, settings), settings, orphaned)
-        marks = marks_of(known_project(key, settings).name, key, settings)
+        project = known_project(key, settings).name
+        marks = marks_of(project, key, settings)
         edit_wiki(place, settings, partial(_take_out, lessons=leaving, moved=orphaned, marks=marks))
+        index.remark(f"{place.id}: {count(len(leaving), 'lesson')} of {project} taken out, and told only there")
 
 
 def _kept_by_original(index: Index, copy: Place, key: str) -> str:
-    """The text of the wikis that the project's own skills have."""
+    """The text of the wikis of the project's own skills. A copy in the user's library hides one of its name."""
+    hidden = "" if home_project(copy, index.settings) else copy.id
     skills = filter(None, (one.live for one in remembered(index.settings)))
     own = (skill for skill in skills if skill.store != copy.store and home_project(skill, index.settings) == key)
-    return "\n".join(text_or_nothing(skill.wiki) for skill in own)
+    return "\n".join(text_or_nothing(skill.wiki) for skill in own if skill.id != hidden)
 
 
 def _take_out(draft: Draft, lessons: list[Lesson], moved: list[Lesson], marks: Marks) -> None:

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from workbench.base.files import is_under
 from workbench.base.secrets import find_personal_data
 from workbench.base.settings import Settings
 from workbench.base.text import fold
@@ -18,7 +19,9 @@ _ORDINARY = frozenset(
     project projects repo code src source lib core main test tests demo example examples tools utils scripts bin
     data config infra build dist public assets static tmp temp work workspace desktop documents downloads home user
     my new dev ui cli sdk mobile admin skill skills meta readme changelog license package lock tsconfig pyproject
-    requirements env venv node modules git github gitignore md txt json toml yml yaml
+    requirements env venv node modules git github gitignore md txt json toml yml yaml js ts py html xml cfg sh
+    index init setup local contributing agents docker compose dockerignore editorconfig workflows ci pre commit
+    cargo go mod sum pom gradle yarn pnpm poetry uv conftest settings
     项目 文档 代码 前端 后端 网站 博客 笔记 测试 工作 数据 工具 桌面
     """.split()
 )
@@ -39,6 +42,13 @@ class Marks(NamedTuple):
     def is_home(self) -> bool:
         """Whether it is only the user's home folder, whose name and paths are the user's own."""
         return os.path.realpath(Path.home()) in self.folders
+
+    def apart_from(self, skill: str) -> "Marks":
+        """A name that is part of the skill's own is its subject, and no secret on its page."""
+        own = _as_words(skill)
+        return self._replace(
+            names=frozenset(name for name in self.names if not re.search(_whole(re.escape(name)), own))
+        )
 
     def found_in(self, text: str) -> set[str]:
         """The project's names and the paths in it that `text` has."""
@@ -79,12 +89,16 @@ def _is_ordinary(text: str) -> bool:
 def _as_a_name(name: str) -> str:
     """A pattern. An ordinary word is the project's name only where the text says so, as in "the api repo"."""
     said = f"{re.escape(name)} ?{_A_PROJECT}" if _is_ordinary(name) else re.escape(name)
-    return rf"(?<![a-z0-9]){said}(?![a-z0-9])"
+    return _whole(said)
+
+
+def _whole(pattern: str) -> str:
+    return rf"(?<![a-z0-9]){pattern}(?![a-z0-9])"
 
 
 def _is_in(path: str, folder: str) -> bool:
     """An absolute path need not exist. A relative one must, or any `a/b` would count."""
     path = os.path.expanduser(path)
     if os.path.isabs(path):
-        return os.path.join(os.path.normpath(path), "").startswith(os.path.join(folder, ""))
+        return is_under(os.path.normpath(path), folder)
     return not _is_ordinary(path) and os.path.lexists(os.path.join(folder, path))
