@@ -95,13 +95,20 @@ FLOORS = dict.fromkeys(MEASURES, 0.94) | {"description": 0.92, "unsure between t
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
+def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("world")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(folder))
         made = World(folder)
     with made.library:
         yield made
+
+
+@pytest.fixture
+def world(built):
+    """Without the similar skills that an earlier test found, perhaps under other constants."""
+    built.library.index.db.execute("DELETE FROM alikes")
+    return built
 
 
 @pytest.mark.parametrize("measure", MEASURES)
