@@ -144,6 +144,7 @@ class Editor:
         if is_exception:
             return "added"
         self._retire(target, edit)
+        self._retire_rule_behind(target, home, edit)
         return "revised"
 
     def _home_after(self, target: Located, edit: Edit) -> Place:
@@ -175,6 +176,7 @@ class Editor:
         if target.lesson.retired or not (may_narrow or may_widen):
             return self._confirm(target, edit)
         self._retire(target, edit)
+        self._retire_rule_behind(target, home, edit)
         self._put_new(self._new_lesson(edit._replace(text=target.lesson.text), home, target.skill, target), edit)
         return "revised"
 
@@ -182,7 +184,14 @@ class Editor:
         lesson = target.lesson
         if not lesson.retired or lesson.retired_by:  # Else a person struck it out, and no run can bring it back.
             retired_by = tuple(sorted({*lesson.retired_by, self.pages.cited(edit.run.id, target.skill)}))
-            self._put(target._replace(lesson=lesson._replace(retired=True, retired_by=retired_by)), edit)
+            with self.pages.draft(target.page).with_its_rivals():
+                self._put(target._replace(lesson=lesson._replace(retired=True, retired_by=retired_by)), edit)
+
+    def _retire_rule_behind(self, exception: Located, home: Place, edit: Edit) -> None:
+        """An exception that comes to the page of its rule takes the rule's place."""
+        rule = self.pages.draft(home).lessons.get(self.pages.draft(exception.page).forms(exception.lesson)[-1].replaces)
+        if rule and not rule.retired and home != exception.page and self._may_overrule(Located(home, rule), edit):
+            self._retire(Located(home, rule), edit)
 
     def _confirm(self, target: Located, edit: Edit) -> str:
         lesson, run = target.lesson, self.pages.cited(edit.run.id, target.skill)

@@ -14,6 +14,7 @@ from workbench.index import Index
 from workbench.index.database import FIRST_PAGE, listed
 from workbench.skills.locate import Place
 from workbench.store.projects import Project, home_project, project_folder
+from workbench.store.refs import first_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ class LessonFacts(NamedTuple):
     """`seen` counts its runs, and `age` is the days since the last, if any. `note` says that a person wrote it.
 
     `skill` is the number of its page. On a private page, `about` is the id of the skill that it was learned with.
-    `lineage` has its id and those of its earlier forms, and `overrides` the id of a rule that it is an exception to.
+    `lineage` has the `first_id` of each of its forms, and `overrides` that of a rule which it is an exception to.
+    A warning about a line of SKILL.md has no lineage.
     """
 
     number: int
@@ -149,6 +151,12 @@ def overridden(index: Index, pages: list[int]) -> dict[str, int]:
     """The ids of the general lessons to which one of these private pages has an exception, each with that page."""
     query = f"SELECT overrides, skill FROM lessons WHERE {_on_private(pages)} AND overrides != ''"
     return dict(index.db.execute(query))
+
+
+def is_kept_privately(index: Index, pages: list[int], lesson: str) -> bool:
+    """Whether one of these private pages has that wording."""
+    query = f"SELECT 1 FROM lessons WHERE {_on_private(pages)} AND instr(id, ?) = 1"
+    return bool(index.column(query, first_id(lesson)))
 
 
 def _on_private(pages: list[int]) -> str:

@@ -19,6 +19,7 @@ from workbench.index.run_reader import origin_of
 from workbench.index.stamps import settled_stamp, source_stamps
 from workbench.ranking import lessons
 from workbench.skills.locate import Place
+from workbench.store.refs import first_id
 from workbench.store.runs import RunId
 from workbench.store.safety import SafetyCopy
 from workbench.store.strays import deciding_files, strays
@@ -131,7 +132,8 @@ def _put_lessons(
 
 
 def _row(lesson: Lesson, place: Place, wiki: Wiki, redacted: _Redact) -> _LessonRow:
-    forms = _forms(lesson, wiki.lessons)
+    # A warning about a line of SKILL.md has no forms, so no exception hides it.
+    forms = wiki.forms(lesson) if lesson.id in wiki.lessons and not wiki.lessons[lesson.id].retired else []
     return _LessonRow(
         skill=place.number,
         id=lesson.id,
@@ -149,8 +151,8 @@ def _row(lesson: Lesson, place: Place, wiki: Wiki, redacted: _Redact) -> _Lesson
         retaught=lesson.retaught,
         at=lesson.at,
         # A private lesson may have taken the place of one on another page.
-        overrides=forms[-1].replaces if forms and place.scope else "",
-        lineage=" ".join(sorted(form.id for form in forms)),
+        overrides=first_id(forms[-1].replaces) if forms and place.scope else "",
+        lineage=" ".join(sorted(first_id(form.id) for form in forms)),
         learned=_learned_at(lesson, wiki.lessons),
         cues=redacted("\n".join(lesson.cues)),
     )
@@ -172,14 +174,3 @@ def _learned_at(lesson: Lesson, on_its_page: dict[str, Lesson]) -> str:
     with suppress(ValueError, OverflowError):
         return f"{datetime.fromisoformat(lesson.at).astimezone():%Y-%m-%dT%H%M%S}"
     return ""
-
-
-def _forms(lesson: Lesson, on_its_page: dict[str, Lesson]) -> list[Lesson]:
-    """The lesson, and then its earlier wordings. A warning about a line of SKILL.md has none, so nothing hides it."""
-    if lesson.id not in on_its_page or on_its_page[lesson.id].retired:
-        return []
-    forms = {lesson.id: lesson}
-    while lesson.replaces in on_its_page and lesson.replaces not in forms:
-        lesson = on_its_page[lesson.replaces]
-        forms[lesson.id] = lesson
-    return list(forms.values())

@@ -174,20 +174,28 @@ def _arrive(page: Place, lesson: Lesson, draft: Draft) -> LessonChange:
 
 def _move(index: Index, source: Place, old: Lesson, page: Place, new: Lesson) -> list[LessonChange]:
     """Its earlier wordings go with it to a private page. To a skill's wiki goes only what the user has just seen."""
-    lessons = SafetyCopy(source, index.settings).wiki().lessons
-    leaving = [old]
-    while page.scope and (earlier := lessons.get(leaving[-1].replaces)) and earlier.retired and earlier not in leaving:
-        leaving.append(earlier)
+    forms = SafetyCopy(source, index.settings).wiki().forms(old)
+    leaving = forms if page.scope else [old]
     history = [one for one in leaving[new.replaces != old.id :] if page.scope and not one.note]
     history = [_refiled(one, source, page, new.skill)._replace(retired=True) for one in history]
 
-    def leave(draft: Draft) -> None:
-        for lesson in leaving:  # Its runs are sealed, or compiling them afresh would bring it back to this page.
-            draft.drop(lesson.id)
-            draft.bury(Tombstone("lesson", lesson.id, runs=tuple(RunId(run).key for run in lesson.runs)))
-            blank_rows(draft, lesson.runs if page.scope else ())
+    def arrive(draft: Draft) -> list[LessonChange]:
+        """An exception that comes to the page of its rule takes the rule's place."""
+        rule = draft.lessons.get(forms[-1].replaces)
+        if not rule or rule.retired:
+            return [_arrive(page, one, draft) for one in (new, *history)]
+        draft.put(retired := rule._replace(retired=True))
+        arriving = (new, *history) if history else (new._replace(replaces=rule.id),)
+        return [*(_arrive(page, one, draft) for one in arriving), LessonChange(page, rule, retired)]
 
-    arrived = edit_wiki(page, index.settings, lambda draft: [_arrive(page, one, draft) for one in (new, *history)])
+    def leave(draft: Draft) -> None:
+        with draft.with_its_rivals():
+            for lesson in leaving:  # Its runs are sealed, or compiling them afresh would bring it back to this page.
+                draft.drop(lesson.id)
+                draft.bury(Tombstone("lesson", lesson.id, runs=tuple(RunId(run).key for run in lesson.runs)))
+                blank_rows(draft, lesson.runs if page.scope else ())
+
+    arrived = edit_wiki(page, index.settings, arrive)
     edit_wiki(source, index.settings, leave)
     if old.note:
         index.remark(f"{source.wiki}:{old.line}: your own line is served no more, but stays until you delete it")

@@ -89,8 +89,8 @@ class _Tidier:
         gained = sorted(set(_cited_for(kept, gone)) - set(kept.lesson.runs))
         got_reach = bool(gone.lesson.reach and not kept.lesson.reach)
         reach = kept.lesson.reach or gone.lesson.reach
-        self._put_away(gone, kept, merged_into=kept.ref)
         self.pages.draft(kept.page).put(kept.lesson.borne_out_by(gained)._replace(reach=reach))
+        self._put_away(gone, kept, merged_into=kept.ref)
         self.changes.append(TidyChange(kept.ref, runs=gained, got_reach=got_reach))
         return "merged"
 
@@ -130,7 +130,11 @@ class _Tidier:
     def _put_away(self, old: Located, new: Located, merged_into: str = "") -> None:
         """On the word of the other's runs, so that it returns if they are retracted."""
         retired_by = tuple(sorted(_cited_for(old, new))) or old.lesson.runs
-        self.pages.draft(old.page).put(old.lesson._replace(retired=True, retired_by=retired_by))
+        draft, is_heir = self.pages.draft(old.page), new.page == old.page and not new.lesson.replaces
+        with draft.with_its_rivals():
+            draft.put(old.lesson._replace(retired=True, retired_by=retired_by))
+            if is_heir:  # So it meets a correction of the old one from elsewhere, and stands in for the same rule.
+                draft.put(draft.lessons[new.lesson.id]._replace(replaces=old.lesson.id))
         self.changes.append(TidyChange(old.ref, was_retired=True, runs=list(retired_by), merged_into=merged_into))
 
     def _live(self, ref: str) -> Located | None:

@@ -81,6 +81,8 @@ def undo_changes(changes: list[TidyChange], pages: Pages) -> list[str]:
             reach="" if change.got_reach else lesson.reach,
         )
         if change.was_retired:
+            for heir in [other for other in draft.lessons.values() if other.replaces == lesson.id]:
+                draft.put(heir._replace(replaces=""))
             # In a merge retirement wins, so it comes back under a new id. A note's id is fixed by its words.
             name = lesson.id if lesson.note else draft.free_id(lesson.text, "")
             lesson = lesson._replace(id=name, retired=False, retired_by=(), replaces="" if lesson.note else lesson.id)

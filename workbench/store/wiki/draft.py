@@ -1,6 +1,7 @@
 """Changing a wiki by splicing: only the lines of the lessons and rows that change are touched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from workbench.base.files import BOM, newline_of
@@ -13,7 +14,7 @@ from workbench.store.wiki.markup import escape
 from workbench.store.wiki.notes import is_index_header, is_index_heading, is_lesson_heading
 from workbench.store.wiki.page import Wiki, sense
 from workbench.store.wiki.reading import lead_of
-from workbench.store.wiki.rivals import reworded_from
+from workbench.store.wiki.rivals import overtaken, reworded_from
 from workbench.store.wiki.rows import format_row, parse_row, row_cells
 from workbench.store.wiki.wording import wording_key
 
@@ -70,6 +71,15 @@ class Draft(Wiki):
             generation += 1
             name = f"{base}-{generation}"
         return name
+
+    @contextmanager
+    def with_its_rivals(self) -> Iterator[None]:
+        """Around a lesson's retiring or moving. A correction that had lost to it would otherwise be told again."""
+        lost = overtaken(self.lessons)
+        yield
+        for name in (lost & self.lessons.keys()) - overtaken(self.lessons) if lost else ():
+            if not self.lessons[name].retired:
+                self.put(self.lessons[name]._replace(retired=True))
 
     def put(self, lesson: Lesson) -> None:
         if lesson.note:  # Its words may be copied onto a line of ours.

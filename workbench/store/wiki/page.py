@@ -61,6 +61,13 @@ class Wiki:
         lost = overtaken(self.lessons)
         return [one._replace(held=True) if one.id in lost else one for one in self.lessons.values() if not one.retired]
 
+    def forms(self, lesson: Lesson) -> list[Lesson]:
+        """The lesson, and then its earlier wordings on this page."""
+        forms = {lesson.id: lesson}
+        while (earlier := self.lessons.get(lesson.replaces)) and earlier.retired and earlier.id not in forms:
+            forms[earlier.id] = lesson = earlier
+        return list(forms.values())
+
     def has_retracted(self, name: str) -> bool:
         """Whether the lesson with this id has a tombstone. For a run, see `is_retracted`."""
         return f"lesson {name}" in self.retracted

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from workbench.base.text import digest
+from workbench.store.refs import first_id
 from workbench.store.wiki.lines import Lesson
 
 _MARK_LENGTH = 4
@@ -17,8 +18,10 @@ def overtaken(lessons: dict[str, Lesson]) -> set[str]:
         heir, passed = None if live.retired or live.held else live, set()
         while heir and heir.id not in passed:
             passed.add(heir.id)
-            if heir.replaces:
-                families[heir.replaces, live.project].append((live, heir))
+            if ancestor := _ancestor(heir, lessons):
+                families[ancestor, live.project].append((live, heir))
+            if (first := first_id(heir.id)) != heir.id and first not in lessons:  # It has left, and come back.
+                families[first, live.project].append((live, heir))
             if reworded_twice and (line := reworded_from(heir.id) or heir.id) in reworded_twice:
                 # Both wordings cite the same runs, which say nothing of either.
                 families[f"{line} by hand", live.project].append((live, heir._replace(runs=())))
@@ -26,7 +29,7 @@ def overtaken(lessons: dict[str, Lesson]) -> set[str]:
     lost = set()
     for family in (family for family in families.values() if len(family) > 1):
         _, winner = max(family, key=lambda pair: _weight(pair[0]))
-        lost |= {live.id for live, heir in family if not _came_together(heir, winner)}
+        lost |= {live.id for live, _ in family} - {live.id for live, heir in family if _came_together(heir, winner)}
     return lost
 
 
@@ -39,6 +42,11 @@ def reworded_from(name: str) -> str:
     """For the id of a second wording, that of the first. Otherwise nothing."""
     first, _, mark = name.rpartition("-")
     return first if len(mark) == _MARK_LENGTH else ""
+
+
+def _ancestor(lesson: Lesson, lessons: dict[str, Lesson]) -> str:
+    """The lesson that it corrects. One that has left the page is known by its wording, under whichever id."""
+    return lesson.replaces if lesson.replaces in lessons else first_id(lesson.replaces)
 
 
 def _weight(lesson: Lesson) -> tuple[bool, str, bool, str, str]:

@@ -1,0 +1,241 @@
+"""Facts go through all that can happen to one, in a seeded order. Only the wording that stands is ever told."""
+
+import json
+import os
+import random
+import re
+import time
+from itertools import count
+
+import pytest
+
+from tests.hook.conversations import Talk, settle
+from tests.scopes.support import repo
+from tests.support import git, make_skill, read, write
+
+LANGUAGES = {
+    "English": (["quokka", "narwhal"], "The {} gateway listens on port {}.", "{} gateway port?"),
+    "Chinese": (["朱雀", "玄武"], "{}网关监听{}端口。", "{}网关的端口呢"),
+}
+FILLER = [f"Chapter {n} of the handbook explains procedure number {n} in every one of its details." for n in range(24)]
+SKILLS = ".claude/skills"
+
+
+class Fact:
+    def __init__(self, subject):
+        self.subject, self.port, self.earlier = subject, None, []
+
+
+class Year:
+    """The user works at a desk and on a laptop, and a teammate on a branch. Each has a home and a clone."""
+
+    def __init__(self, wb, folder, seed, language):
+        self.wb, self.folder, self.chance, self.ports = wb, folder, random.Random(seed), count(7001)
+        subjects, self.wording, self.question = LANGUAGES[language]
+        self.facts, self.skill, self.machine, self.branch = list(map(Fact, subjects)), "ops", "desk", None
+        make_skill(folder / "start" / SKILLS, "ops", wiki="".join(f"- {text}\n" for text in FILLER))
+        git(folder, "clone", "--bare", repo(folder / "start"), "shop.git"), git(folder, "init", "--bare", "sync.git")
+        for machine in ("desk", "laptop", "teammate"):
+            write(folder / machine / ".skill-workbench/config.toml", "capture = false\nbudget = 1500\n")
+            git(folder / machine, "clone", folder / "shop.git")
+        self.sit_at("desk")
+
+    def sit_at(self, machine):
+        settle()
+        os.environ["HOME"] = str(self.folder / machine)
+        os.chdir(self.folder / machine / "shop")
+
+    def text(self, fact, port=None):
+        return self.wording.format(fact.subject, port or fact.port)
+
+    def lesson(self, fact):
+        """The one that stands, or on a branch the one that stood."""
+        wording = self.text(fact, r"\d+")
+        found = [one for one in self.wb.json("lessons") if re.fullmatch(wording, one["text"]) and not one["held"]]
+        return max(found, key=lambda one: one["text"] == self.text(fact))
+
+    def compile(self, text, **edit):
+        run = self.wb.json("archive", self.skill, "--input", text, "--summary", "Done.")["run"]
+        edits = [{"run": run, "text": text, "quote": text, **edit}]
+        reply = {"runs": [{"run": run, "topic": "Ports", "conclusion": "Noted"}], "edits": edits}
+        self.wb("compile-wiki", self.skill, "--apply", "-", stdin=json.dumps(reply))
+
+    def stands(self, fact, port):
+        fact.earlier, fact.port = [one for one in (*fact.earlier, fact.port) if one not in (port, None)], port
+
+    def teach(self, fact):
+        self.stands(fact, next(self.ports))
+        self.compile(self.text(fact), op="add", scope=self.chance.choice(["", "", "project", "me"]))
+
+    def correct(self, fact, port=None):
+        ref = self.lesson(fact)["ref"]
+        self.stands(fact, port or next(self.ports))
+        if self.chance.random() < 0.5 or port in self.retracted:  # No run can teach what was retracted.
+            self.wb("remember", self.text(fact), "--replace", ref)
+        else:
+            self.compile(self.text(fact), op="revise", lesson=ref)
+
+    retracted = ()
+
+    def correct_back(self, fact):
+        self.correct(fact, self.chance.choice(fact.earlier or [None]))
+
+    def retract(self, fact):
+        self.wb("retract", self.lesson(fact)["ref"])
+        self.retracted += (fact.port,)
+        self.stands(fact, None)
+
+    def retract_and_undo(self, fact):
+        self.wb("retract", self.lesson(fact)["ref"]), self.wb("undo")
+
+    def promote(self, fact):
+        self.wb("promote", self.lesson(fact)["ref"], "--backend", "offline", "--no-bench", "--yes", code=None)
+
+    def tidy(self, fact):
+        """A run adds the new wording beside the old, and tidying settles it."""
+        old = self.lesson(fact)
+        self.stands(fact, next(self.ports))
+        self.compile(self.text(fact), op="add", scope=old["scope"])
+        (new,) = (one["ref"] for one in self.wb.json("lessons") if one["text"] == self.text(fact))
+        reply = {"edits": [{"op": "retire", "lesson": old["ref"], "by": new}]}
+        self.wb("compile-wiki", self.skill, "--tidy", "--apply", "-", stdin=json.dumps(reply))
+
+    def move(self, fact):
+        scope = self.chance.choice(["skill", "project", "me"])
+        self.wb("remember", "--replace", self.lesson(fact)["ref"], "--scope", scope, "--skill", self.skill)
+
+    def rename(self, _):
+        self.merge(None)
+        old, self.skill = self.skill, f"ops-{next(self.ports) % 1000}"
+        os.rename(f"{SKILLS}/{old}", f"{SKILLS}/{self.skill}")
+        self.wb("context", self.skill)
+
+    def exchange(self):
+        git(".", "add", "-A"), git(".", "commit", "--allow-empty", "-m", "Learn")
+        git(".", "pull", "--no-rebase", "--no-edit"), git(".", "push")
+
+    def switch(self, _):
+        for machine in (self.machine, "laptop" if self.machine == "desk" else "desk"):
+            self.sit_at(machine), self.exchange(), self.wb("sync", self.folder / "sync.git")
+        self.machine = machine
+
+    def fork(self, fact):
+        """The teammate bears out what stands today, and the branch waits."""
+        if self.branch or self.lesson(fact)["scope"]:
+            return
+        self.exchange(), self.sit_at("teammate"), self.exchange()
+        self.compile(self.text(fact), op=self.chance.choice(["confirm", "add"]), lesson=self.lesson(fact)["ref"])
+        self.branch = fact
+        self.sit_at(self.machine)
+
+    def merge(self, _):
+        """The teammate may first correct the lesson as it stands on the branch."""
+        if not (fact := self.branch):
+            return
+        corrects = fact.port and not self.lesson(fact)["scope"] and self.chance.random() < 0.5
+        self.sit_at("teammate")
+        if corrects:
+            self.correct(fact)
+        self.exchange(), self.sit_at(self.machine), self.exchange()
+        self.branch = None
+
+    def start(self, prompt):
+        talk = Talk()
+        return talk, talk.turn(prompt, skill=self.skill)
+
+    def step(self):
+        fact = self.chance.choice(self.facts)
+        steps = "correct correct correct_back retract retract_and_undo promote tidy move move rename switch fork merge"
+        name = self.chance.choice(steps.split()) if fact.port else "teach"
+        print(name, fact.subject)
+        talk, _ = self.start("the handbook, chapter by chapter")
+        getattr(self, name)(fact)
+        question = " ".join(self.question.format(one.subject) for one in self.facts)
+        if name != "switch":
+            self.check(talk.say(question), None if name == "rename" else _)
+        self.check(self.start(question)[1], "", is_start=True)
+
+    def check(self, told, told_before, is_start=False):
+        instructions = read(self.folder / self.machine / "shop" / SKILLS / self.skill / "SKILL.md")
+        warned, said = " ".join(re.findall("“.*?”", told)), re.sub("“.*?”", "", told)
+        for fact in self.facts:
+            for stale in (self.text(fact, port) for port in fact.earlier):
+                assert stale not in said, told
+                assert not is_start or stale not in instructions or stale in warned, told
+            if fact.port:
+                assert self.text(fact) not in warned, told
+                assert told_before is None or self.text(fact) in said + told_before + instructions, told
+
+
+@pytest.mark.parametrize(("seed", "language"), [(1, "English"), (2, "Chinese")])
+def test_only_what_stands_is_told(wb, tmp_path, seed, language):
+    year = Year(wb, tmp_path, seed, language)
+    for _ in range(10):
+        year.step()
+
+
+@pytest.fixture
+def year(wb, tmp_path):
+    """Its first fact is a lesson of the skill, which a teammate has borne out."""
+    year = Year(wb, tmp_path, 0, "English")
+    year.stands(fact := year.facts[0], next(year.ports))
+    year.wb("remember", year.text(fact), "--skill", "ops")
+    year.fork(fact)
+    return year
+
+
+def told(year):
+    question = year.question.format(year.facts[0].subject)
+    year.check(year.start(question)[1], "", is_start=True)
+
+
+def move(year, fact, scope):
+    year.wb("remember", "--replace", year.lesson(fact)["ref"], "--scope", scope, "--skill", "ops")
+
+
+@pytest.mark.parametrize("meanwhile", ["tidy", "retract_and_undo", "there and back"])
+def test_a_teammates_later_correction_takes_the_place_of_what_the_lesson_has_become(year, meanwhile):
+    fact = year.facts[0]
+    if meanwhile == "there and back":
+        move(year, fact, "me"), move(year, fact, "skill")
+    else:
+        getattr(year, meanwhile)(fact)
+    time.sleep(1)  # A lesson's time is kept in seconds.
+    year.sit_at("teammate"), year.correct(fact), year.exchange(), year.sit_at("desk"), year.exchange()
+    told(year)
+
+
+@pytest.mark.parametrize("then", ["made private", "retired"])
+def test_the_earlier_of_two_corrections_does_not_return_when_the_later_leaves(year, then):
+    year.correct(fact := year.facts[0])
+    time.sleep(1)
+    year.sit_at("teammate"), year.correct(fact), year.exchange(), year.sit_at("desk"), year.exchange()
+    if then == "retired":
+        year.compile("That gateway is gone.", op="retire", lesson=year.lesson(fact)["ref"])
+        year.stands(fact, None)
+    else:
+        move(year, fact, "me")
+    told(year)
+
+
+def test_a_promoted_lesson_that_is_made_private_is_not_denied_to_its_owner(year):
+    year.promote(fact := year.facts[0]), move(year, fact, "me")
+    told(year)
+    year.correct(fact)
+    told(year)
+
+
+@pytest.mark.parametrize("then", ["tidied", "shared", "shared by a run", "the rule is retracted and back"])
+def test_an_exception_goes_on_standing_in_for_the_rule(year, then):
+    rule = year.lesson(fact := year.facts[0])["ref"]
+    year.stands(fact, next(year.ports))
+    year.compile(year.text(fact), op="revise", lesson=rule, scope="me")
+    if then == "tidied":
+        year.tidy(fact)
+    elif then == "shared":
+        move(year, fact, "skill")
+    elif then == "shared by a run":
+        year.compile(year.text(fact), op="revise", lesson=year.lesson(fact)["ref"], scope="skill")
+    else:
+        year.wb("retract", rule), year.wb("undo")
+    told(year)
