@@ -33,6 +33,7 @@ class Year:
         self.wb, self.folder, self.chance, self.ports = wb, folder, random.Random(seed), count(7001)
         subjects, self.wording, self.question = LANGUAGES[language]
         self.facts, self.skill, self.machine, self.branch = list(map(Fact, subjects)), "ops", "desk", None
+        self.retracted = set()
         make_skill(folder / "start" / SKILLS, "ops", wiki="".join(f"- {text}\n" for text in FILLER))
         git(folder, "clone", "--bare", repo(folder / "start"), "shop.git"), git(folder, "init", "--bare", "sync.git")
         for machine in ("desk", "laptop", "teammate"):
@@ -70,19 +71,20 @@ class Year:
     def correct(self, fact, port=None):
         ref = self.lesson(fact)["ref"]
         self.stands(fact, port or next(self.ports))
-        if self.chance.random() < 0.5 or port in self.retracted:  # No run can teach what was retracted.
+        if self.chance.random() < 0.5 or self.text(fact) in self.retracted:  # No run can teach what was retracted.
             self.wb("remember", self.text(fact), "--replace", ref)
         else:
             self.compile(self.text(fact), op="revise", lesson=ref)
-
-    retracted = ()
 
     def correct_back(self, fact):
         self.correct(fact, self.chance.choice(fact.earlier or [None]))
 
     def retract(self, fact):
-        self.wb("retract", self.lesson(fact)["ref"])
-        self.retracted += (fact.port,)
+        """A correction that had lost to it is said to be back, and is retracted too."""
+        waiting = [self.lesson(fact)]
+        while waiting:
+            self.retracted.add((lesson := waiting.pop())["text"])
+            waiting += self.wb.json("retract", lesson["id"])["restored"]
         self.stands(fact, None)
 
     def retract_and_undo(self, fact):
@@ -141,18 +143,21 @@ class Year:
 
     def start(self, prompt):
         talk = Talk()
-        return talk, talk.turn(prompt, skill=self.skill)
+        talk.say(prompt)
+        told = talk.call(self.skill, prompt)
+        talk.stop()
+        return talk, told
 
     def step(self):
         fact = self.chance.choice(self.facts)
         steps = "correct correct correct_back retract retract_and_undo promote tidy move move rename switch fork merge"
         name = self.chance.choice(steps.split()) if fact.port else "teach"
         print(name, fact.subject)
-        talk, _ = self.start("the handbook, chapter by chapter")
+        talk, told_before = self.start("the handbook, chapter by chapter")
         getattr(self, name)(fact)
         question = " ".join(self.question.format(one.subject) for one in self.facts)
         if name != "switch":
-            self.check(talk.say(question), None if name == "rename" else _)
+            self.check(talk.say(question), None if name == "rename" else told_before)
         self.check(self.start(question)[1], "", is_start=True)
 
     def check(self, told, told_before, is_start=False):
@@ -205,7 +210,7 @@ def test_a_teammates_later_correction_takes_the_place_of_what_the_lesson_has_bec
     told(year)
 
 
-@pytest.mark.parametrize("then", ["made private", "retired"])
+@pytest.mark.parametrize("then", ["made private", "retired", "retracted"])
 def test_the_earlier_of_two_corrections_does_not_return_when_the_later_leaves(year, then):
     year.correct(fact := year.facts[0])
     time.sleep(1)
@@ -213,8 +218,22 @@ def test_the_earlier_of_two_corrections_does_not_return_when_the_later_leaves(ye
     if then == "retired":
         year.compile("That gateway is gone.", op="retire", lesson=year.lesson(fact)["ref"])
         year.stands(fact, None)
+    elif then == "retracted":
+        year.retract(fact)
     else:
         move(year, fact, "me")
+    told(year)
+
+
+@pytest.mark.parametrize("is_undone", [True, False])
+def test_a_correction_back_to_a_wording_that_was_retracted_is_not_ignored(year, is_undone):
+    first = (fact := year.facts[0]).port
+    if is_undone:
+        year.retract_and_undo(fact), year.correct(fact)
+    else:
+        year.retract(fact), year.teach(fact)
+    year.compile(year.text(fact, first), op="revise", lesson=year.lesson(fact)["ref"])
+    year.stands(fact, first if is_undone else None)
     told(year)
 
 

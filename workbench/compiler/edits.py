@@ -71,12 +71,9 @@ class Editor:
         """`old` is the lesson that the new one takes the place of."""
         if not self.pages.may_change(home):
             return "skipped"
-        skill = self.pages.named(about, edit.run) or self.pages.own
-        near = list(dict.fromkeys([home, skill, self.pages.own, *self.pages.private(edit.run).values()]))
-        # The run may only repeat what it was told from another page, where that has been retracted since.
-        heard = (self.pages.named(name, edit.run) for name in {page_of(ref) for ref in edit.run.injected})
-        drafts = map(self.pages.draft, {*near, *filter(self.pages.is_sound, heard)})
-        if any(draft.forbids(edit.text, edit.run.project if home.scope else "") for draft in drafts):
+        near = self._near(edit, home, about)
+        is_banned = self._is_banned(edit, home, near)
+        if is_banned and not self._was_vouched_for(edit, near):
             return "skipped"
         same = [one for one in self._repeats(edit, home, about) if not old or one.ref != old.ref]
         if live := next((one for one in same if not one.lesson.retired), None):
@@ -85,12 +82,30 @@ class Editor:
         if reworded := self.pages.draft(home).lessons.get(lesson_id(edit.text)):
             same.append(Located(home, reworded))
         is_stale = any(self._was_put_away_since(one, edit) for one in same)
-        is_sealed = any(RunId(edit.run.id).key in self._sealed(page) for page in near)
-        was_turned_down = (is_stale or is_sealed) and not self._is_news(edit)
+        was_turned_down = (is_stale or self._is_sealed(edit, near)) and not self._is_news(edit)
         if was_turned_down or (not old and self._is_echo(edit, edit.text)):
             return "skipped"
-        self._put_new(self._new_lesson(edit, home, about, old), edit)
+        new = self._new_lesson(edit, home, about, old)
+        self._put_new(new._replace(lesson=new.lesson._replace(vouched=is_banned)), edit)
         return "added"
+
+    def _near(self, edit: Edit, home: Place, about: str) -> list[Place]:
+        skill = self.pages.named(about, edit.run) or self.pages.own
+        return list(dict.fromkeys([home, skill, self.pages.own, *self.pages.private(edit.run).values()]))
+
+    def _is_banned(self, edit: Edit, home: Place, near: list[Place]) -> bool:
+        """The run may only repeat what it was told from another page, where that has been retracted since."""
+        heard = (self.pages.named(name, edit.run) for name in {page_of(ref) for ref in edit.run.injected})
+        drafts = map(self.pages.draft, {*near, *filter(self.pages.is_sound, heard)})
+        return any(draft.forbids(edit.text, edit.run.project if home.scope else "") for draft in drafts)
+
+    def _was_vouched_for(self, edit: Edit, near: list[Place]) -> bool:
+        """The user says again a wording whose retraction they have undone, or that they have remembered since."""
+        same = (lesson for page in near for lesson in self.pages.draft(page).repeats(edit.text))
+        return edit.basis == "user" and any(lesson.vouched for lesson in same)
+
+    def _is_sealed(self, edit: Edit, near: list[Place]) -> bool:
+        return any(RunId(edit.run.id).key in self._sealed(page) for page in near)
 
     def _repeats(self, edit: Edit, home: Place, about: str) -> list[Located]:
         """The lessons with the same words that this run would be served in place of a new one."""
@@ -140,7 +155,12 @@ class Editor:
         # An exception for one project or person leaves the rule to the others, and is told here in its place.
         is_exception = self._narrows(target, home) and not self._is_local(target, home)
         if self._add(edit, home, target.skill, target) == "skipped":
-            return "skipped"
+            near = self._near(edit, home, target.skill)
+            is_new_word = edit.basis == "user" and not (is_exception or self._is_sealed(edit, near))
+            if not (is_new_word and self._is_banned(edit, home, near)):
+                return "skipped"
+            self._retire(target, edit)  # The new wording stays out, but the user has still said that the old is wrong.
+            return "retired"
         if is_exception:
             return "added"
         self._retire(target, edit)

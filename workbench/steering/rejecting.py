@@ -14,23 +14,27 @@ from workbench.store.refs import id_of
 from workbench.store.runs import RunId
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.rivals import overtaken
 
 
 def take_back(index: Index, name: str, skill: str, erase: bool) -> Retraction:
     """Wherever `name` is. Neither erasing nor the retraction of a run can be undone."""
     changes: list[LessonChange] = []
-    done = []
+    done, freed = [], list[Served]()
     for page in pages_with(index, name, skill):
         draft = open_draft(page, index.settings, chinese=False)
         lesson = draft.lessons.get(id_of(name))
         going = draft.repeats(lesson) if lesson else []
         done.append(retract(index, page, name, erase))
         changes += [LessonChange(page, one, None) for one in going]
+        if lost := overtaken(draft.lessons):  # The user must hear that a correction which had lost is told now.
+            now = open_draft(page, index.settings, chinese=False).live()
+            freed += [Served.of(one, page) for one in now if one.id in lost and not one.held]
         if lesson and lesson.held and not lesson.retired:
             changes += _give_back(index, page, going)
     return done[0]._replace(
         withdrawn=[lesson for one in done for lesson in one.withdrawn],
-        restored=done[0].restored + [Served.of(change.after, change.page) for change in changes if change.after],
+        restored=done[0].restored + freed + [Served.of(one.after, one.page) for one in changes if one.after],
         undo="" if erase else record(index.settings, "retracted", changes),
     )
 

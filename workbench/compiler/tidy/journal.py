@@ -11,6 +11,7 @@ from workbench.base.text import digest
 from workbench.compiler.pages import Located, Pages
 from workbench.skills.locate import Place
 from workbench.store.runs import RunId
+from workbench.store.wiki.lines import Lesson
 
 ROUNDS_KEPT = 20
 
@@ -81,7 +82,7 @@ def undo_changes(changes: list[TidyChange], pages: Pages) -> list[str]:
             reach="" if change.got_reach else lesson.reach,
         )
         if change.was_retired:
-            for heir in [other for other in draft.lessons.values() if other.replaces == lesson.id]:
+            for heir in _heirs(one, pages):
                 draft.put(heir._replace(replaces=""))
             # In a merge retirement wins, so it comes back under a new id. A note's id is fixed by its words.
             name = lesson.id if lesson.note else draft.free_id(lesson.text, "")
@@ -92,9 +93,13 @@ def undo_changes(changes: list[TidyChange], pages: Pages) -> list[str]:
 
 
 def _may_return(one: Located, change: TidyChange, pages: Pages) -> bool:
-    """Not if it is back already, a later run has retired it too, or the lesson that says the same has gone."""
+    """Not if it is back already, a later run has retired it too, or the lesson that took its place has gone."""
     is_back = any(not same.retired for same in pages.draft(one.page).repeats(one.lesson))
     is_overruled = not {RunId(run).local for run in one.lesson.retired_by} <= {RunId(run).local for run in change.runs}
     kept = pages.locate(change.merged_into, None) if change.merged_into else None
     is_outdated = bool(change.merged_into) and (not kept or kept.lesson.retired)
-    return not (is_back or is_overruled or is_outdated)
+    return not (is_back or is_overruled or is_outdated or any(heir.retired for heir in _heirs(one, pages)))
+
+
+def _heirs(one: Located, pages: Pages) -> list[Lesson]:
+    return [other for other in pages.draft(one.page).lessons.values() if other.replaces == one.lesson.id]
