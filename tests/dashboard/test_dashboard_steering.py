@@ -133,6 +133,27 @@ def test_esc_leaves_a_form_and_changes_from_elsewhere_arrive(live, page, library
     assert "OTHER" not in page.content()
 
 
+def test_new_runs_and_skills_arrive_without_a_reload(live, page, library, skills):
+    live("#skill=report")
+    expect(page.locator(".tile b")).to_have_text(["1", "1", "0"])
+    learn(library, "report", EUROS, input="More invoices", injected=[library.learned()[0].ref])
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator(".tile b")).to_have_text(["2", "2", "1"])
+    expect(page.locator(".note")).to_have_text(library.stats().answer)
+    page.keyboard.press("Escape")
+    expect(page.locator(".tile b")).to_have_text(["2", "2", "2", "1"])
+    make_skill(skills, "third")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator(".tile b")).to_have_text(["3", "2", "2", "1"])
+
+
+def test_the_lessons_of_one_day_are_listed_newest_first(live, page, library):
+    for skill, hour in (("slides", 9), ("report", 11), ("slides", 10), ("report", 8)):
+        learn(library, skill, f"Step {hour} comes next.", input=f"Task {hour}", date=f"2020-03-01T{hour:02}:00:00")
+    live("#list=recent")
+    expect(page.locator(".lesson .text")).to_have_text([CENTS, *(f"Step {n} comes next." for n in (11, 10, 9, 8))])
+
+
 def test_a_contradicted_lesson_shows_the_run_against_it(live, page, library):
     (lesson,) = library.learned()
     run = library.archive("slides", "Slides for Japan", "The sums looked too small.", injected=[lesson.ref])

@@ -1,6 +1,5 @@
 """The lessons as the page shows them, wiki by wiki, so that a live page is sent only the wikis that have changed."""
 
-from collections import Counter
 from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any
@@ -13,15 +12,15 @@ from workbench.index.served import old_names
 from workbench.skills.locate import Place
 from workbench.store.refs import ref_to
 
-_STANDING = ("reach", "learned", "source", "followed", "ignored", "wrong", "doubt", "held")
+_STANDING = ("reach", "learned", "time", "source", "followed", "ignored", "wrong", "doubt", "held")
 _standing_of = attrgetter(*_STANDING)
 
 
 class Cards:
-    """`injected` counts the runs that were given each id. Unless `private`, such lessons are only counted."""
+    """Unless `private`, such lessons are only counted."""
 
-    def __init__(self, index: Index, injected: Counter[str], private: bool) -> None:
-        self.index, self.injected, self.private = index, injected, private
+    def __init__(self, index: Index, private: bool) -> None:
+        self.index, self.private = index, private
 
     def changed(self, versions: Mapping[str, object]) -> list[dict[str, Any]]:
         """Each wiki that applies here and is not at the version given for its id."""
@@ -59,7 +58,6 @@ class Cards:
             "about": lesson.about if page.scope else "",
             "project": self.index.project if page.scope == "project" else lesson.project,
             "scope": page.scope,
-            "injected": self.injected.get(lesson.id),
         }
         if standing:
             more.update(zip(_STANDING, _standing_of(standing), strict=True))

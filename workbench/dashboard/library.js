@@ -9,7 +9,8 @@ const URGENCY = ["contradicted", "held", "ignored", "unconfirmed"];
 const isLive = (lesson) => lesson.state !== "retired";
 const concernOf = (lesson) => (lesson.held ? "held" : lesson.doubt);
 const byUse = (a, b) => isLive(b) - isLive(a) || b.injected - a.injected || b.runs.length - a.runs.length;
-const byDate = (a, b) => (b.learned > a.learned) - (b.learned < a.learned);
+const momentOf = (lesson) => lesson.learned + (lesson.time ?? "");
+const byDate = (a, b) => (momentOf(b) > momentOf(a)) - (momentOf(b) < momentOf(a));
 const isNew = (lesson) => lesson.learned > LAST_OLD_DAY;
 
 function readLibrary(data) {
@@ -26,15 +27,21 @@ function readLibrary(data) {
   }
   const named = new Map(skills.map((skill) => [skill.id, skill]));
   const library = { ...data, named, wikis: new Map(), groups: groups.filter((group) => group.skills.length), edges: edgesOf(skills) };
+  fileActivity(library, data.activity);
   fileLessons(library, data.pages);
   return library;
+}
+
+function fileActivity(library, { version, runs, injected, trend }) {
+  Object.assign(library, { version, trend, injected: new Map(injected) });
+  const runsBySkill = new Map(runs);
+  for (const skill of library.skills) skill.runs = runsBySkill.get(skill.id) ?? [];
 }
 
 /** Takes in the wikis that have changed, and gives each skill its lessons, its own and the private ones about it. */
 function fileLessons(library, pages) {
   for (const page of pages) {
     const lessons = page.lessons.map((lesson) => ({
-      injected: 0,
       learned: "",
       ...lesson,
       ref: `${page.id}^${lesson.id}`,
@@ -44,6 +51,7 @@ function fileLessons(library, pages) {
   }
   const wikis = [...library.wikis.values()];
   library.lessons = wikis.flatMap((wiki) => wiki.lessons);
+  for (const lesson of library.lessons) lesson.injected = library.injected.get(lesson.id) ?? 0;
   library.general = library.lessons.filter((lesson) => !lesson.skill);
   for (const skill of library.skills) Object.assign(skill, { lessons: [], live: 0, concerns: 0, withheld: 0 });
   for (const lesson of library.lessons.filter(({ skill }) => skill)) {

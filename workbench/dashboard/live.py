@@ -1,13 +1,12 @@
 """The dashboard, served. Each action is the call that the command of the same name makes."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 from workbench.base.errors import WorkbenchError
 from workbench.base.text import clip
 from workbench.dashboard.cards import Cards
-from workbench.dashboard.page import draw
+from workbench.dashboard.page import activity, draw
 from workbench.index import Index, healing
 from workbench.index.learned import runs_against
 from workbench.steering.history import History
@@ -58,17 +57,16 @@ class LiveDashboard:
 
     def __init__(self, library: Steering, named: bool) -> None:
         self.library, self.named = library, named
-        self.cards = Cards(library.index, Counter(), private=True)
+        self.cards = Cards(library.index, private=True)
 
     def server(self, port: int) -> LocalServer:
         actions = {"remember": self._remember, "accept": self._accept, "retract": self._retract, "undo": self._undo}
         routes = {f"POST /{name}": self._with_changes(action) for name, action in actions.items()}
-        routes |= {"POST /changes": self._with_changes(lambda _: {}), "POST /evidence": self._evidence}
+        routes |= {"POST /changes": self._with_changes(self._activity), "POST /evidence": self._evidence}
         return LocalServer({"GET /": self._page, **routes}, port)
 
     def _page(self, _: HttpRequest) -> Response:
-        html, self.cards = draw(self.library.index, self.named, "live")
-        return page_response(html.decode())
+        return page_response(draw(self.library.index, self.named, "live").decode())
 
     def _with_changes(self, action: Callable[[_Posted], dict[str, Any]]) -> Callable[[HttpRequest], Response]:
         def route(request: HttpRequest) -> Response:
@@ -82,6 +80,10 @@ class LiveDashboard:
             return json_response(done | {"remarks": remarks, "pages": _changed(index, self.cards, versions)})
 
         return route
+
+    def _activity(self, asked: _Posted) -> dict[str, Any]:
+        now = activity(self.library.index, "live")
+        return {} if now["version"] == asked.optional("activity", str) else {"activity": now}
 
     def _remember(self, asked: _Posted) -> dict[str, Any]:
         steered = self.library.remember(

@@ -3,9 +3,10 @@
 import os
 import shlex
 from collections import Counter
+from collections.abc import Container
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from workbench import agents
 from workbench.agents.libraries import shared_roots
@@ -33,16 +34,9 @@ PAGE = Page(Path(__file__).parent, "page.html.j2", "words.toml", "page.css", (*_
 Kind = Literal["live", "private", "shared"]
 
 
-class Drawn(NamedTuple):
-    """A page, and what gave it its lessons."""
-
-    html: bytes
-    cards: Cards
-
-
 def write_dashboard(index: Index, named: bool, output: Path | None) -> Path:
     """Without `output`, in the private home, where `retract --erase` deletes it and it may hold private lessons."""
-    html = draw(index, named, "shared" if output else "private").html
+    html = draw(index, named, "shared" if output else "private")
     if not output:
         folder = index.settings.folder("pages")
         write_atomic(folder / ".gitignore", "*\n", durable=False)  # Some keep their whole home folder in git.
@@ -52,32 +46,45 @@ def write_dashboard(index: Index, named: bool, output: Path | None) -> Path:
 
 
 @healing
-def draw(index: Index, named: bool, kind: Kind) -> Drawn:
+def draw(index: Index, named: bool, kind: Kind) -> bytes:
     """The libraries were `named` by the user, or else found, and the page's commands must reach the same."""
     graph = skill_graph(index)
     index.refresh("wiki")
     index.report_errors("wiki")
+    pages = Cards(index, private=kind != "shared").changed({})
+    libraries = [_as_typed(root.path, index.cwd, kind) for root in index.roots]
+    data = _graph(index, graph) | {
+        "kind": kind,
+        "made": date.today().isoformat(),
+        "project": index.project if kind != "shared" else "",
+        "pages": pages,
+        "activity": activity(index, kind, {lesson["id"] for page in pages for lesson in page["lessons"]}),
+        "wb": " ".join(["wb", *(f"--library {path}" for path in libraries if named)]),
+        "looked": libraries if named else [] if graph.places else _usual_folders(index, kind),
+    }
+    return PAGE.encoded(["title"], data)
+
+
+@healing
+def activity(index: Index, kind: Kind, shown: Container[str] = ()) -> dict[str, Any]:
+    """What runs change on the page. A snapshot counts only the lessons whose ids are `shown`."""
+    trend = _trend(index)  # First, since it refreshes the skills and their runs.
     runs: dict[str, list[tuple[str, str, str]]] = {}
     injected: Counter[str] = Counter()
     for run in known_runs(index):
         topic = "" if kind == "shared" else run.topic
         runs.setdefault(run.skill, []).append((run.id, clip(outcome_of(run), 20), topic))
         injected.update(ids_given(run))
-    cards = Cards(index, injected, private=kind != "shared")
-    libraries = [_as_typed(root.path, index.cwd, kind) for root in index.roots]
-    data = _graph(index, graph, runs) | {
-        "kind": kind,
-        "made": date.today().isoformat(),
-        "project": index.project if kind != "shared" else "",
-        "pages": cards.changed({}),
-        "trend": _trend(index),
-        "wb": " ".join(["wb", *(f"--library {path}" for path in libraries if named)]),
-        "looked": libraries if named else [] if graph.places else _usual_folders(index, kind),
+    found = {
+        "skills": digest(repr(sorted(place.id for place in index.places()))),
+        "runs": list(runs.items()),
+        "injected": [(lesson, times) for lesson, times in injected.items() if kind == "live" or lesson in shown],
+        "trend": trend,
     }
-    return Drawn(PAGE.encoded(["title"], data), cards)
+    return found | {"version": digest(repr(found)) if kind == "live" else ""}
 
 
-def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str, str]]]) -> dict[str, Any]:
+def _graph(index: Index, graph: SkillGraph) -> dict[str, Any]:
     summary, facts = overview(graph), skill_facts(index)
     groups = {skill: number for number, cluster in enumerate(summary.clusters) for skill in cluster.skills}
     stages = {skill: number for number, stage in enumerate(summary.flow) for skill in stage.skills}
@@ -91,7 +98,6 @@ def _graph(index: Index, graph: SkillGraph, runs: dict[str, list[tuple[str, str,
             "stage": stages.get(place.id),
             "terms": {field: terms for field, terms in graph.declarations.written(skill).items() if terms},
             "near": _near(graph, skill, ties),
-            "runs": runs.get(place.id, []),
         }
         for skill, (place, label) in enumerate(zip(graph.places, short_labels(graph.places), strict=True))
     ]

@@ -148,14 +148,20 @@ async function undo() {
   else announce(word("nothingToUndo"));
 }
 
-/** Shows what has been learned or edited elsewhere, but never while the user is filling in a form. */
+/** Shows what has been run, learned or edited elsewhere, but never while the user is filling in a form. */
 async function lookForChanges() {
   const isOccupied = () => isBusy || document.hidden || byId("panel").querySelector("form");
   if (isOccupied()) return;
   const before = library.lessons;
-  const answer = await askForChanges("changes").catch(() => null);
+  const answer = await askForChanges("changes", { activity: library.version }).catch(() => null);
   const changed = answer?.pages.filter((page) => JSON.stringify(page) !== library.wikis.get(page.id)?.sent);
-  if (!changed?.length || isOccupied() || library.lessons !== before) return;
+  if (!(changed?.length || answer?.activity) || isOccupied() || library.lessons !== before) return;
+  if (answer.activity) {
+    // Other skills need a new map. A reload would lose what `u` can undo, so it is then left to the user.
+    if (answer.activity.skills !== pageData.activity.skills && !undoable.length) return location.reload();
+    fileActivity(library, answer.activity);
+    showTrendBand();
+  }
   fileLessons(library, changed);
   showAgain();
 }

@@ -40,6 +40,6 @@ function trendSection({ direction, answer, weeks }) {
 
 /** A large window has it under the map, and a small one in the overview. */
 function showTrendBand() {
-  byId("band").hidden = !isRoomy.matches || !Object.keys(pageData.trend.weeks).length;
-  byId("band").replaceChildren(byId("band").hidden ? "" : trendSection(pageData.trend));
+  byId("band").hidden = !isRoomy.matches || !Object.keys(library.trend.weeks).length;
+  byId("band").replaceChildren(byId("band").hidden ? "" : trendSection(library.trend));
 }

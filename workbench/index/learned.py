@@ -19,6 +19,7 @@ class Learned(NamedTuple):
     The source is `person` in place of `user` where the words were not said on this machine.
     A `held` lesson waits for review. `doubt` is `contradicted`, `ignored`, `unconfirmed` or empty.
     With a `scope` it is on that private page, and `skill` is the skill that it is about, if any.
+    `time` is the local time on the day that it was learned, as HHMMSS, if that is known.
     """
 
     id: str
@@ -36,6 +37,7 @@ class Learned(NamedTuple):
     held: bool
     promoted: bool
     ref: str
+    time: str
 
 
 class _Stored(NamedTuple):
@@ -121,6 +123,7 @@ def _listed(row: _Stored, record: Record, said: set[str]) -> Learned:
         held=bool(row.held),
         promoted=bool(row.promoted),
         ref=ref_to(row.id, row.skill, row.scope),
+        time=row.learned.partition("T")[2],
     )
 
 
