@@ -317,10 +317,9 @@ class Library:
 
     def skill(self, skill: str) -> Skill:
         """A skill's SKILL.md, parsed."""
-        from workbench.skills.parse import parse_skill
+        from workbench.skills.parse import parse_place
 
-        place = self.place(skill)
-        return parse_skill(place.path, self.settings.max_skill_bytes, place.is_whole_plugin)
+        return parse_place(self.place(skill), self.settings)
 
     def runs(self, skill: str | None = None) -> builtins.list[RunFacts]:
         """The runs of one skill or of all, oldest first."""
@@ -466,7 +465,7 @@ class Library:
         """In this project, keep the lessons of a plugin's skill in the repository."""
         from workbench.workflows.upkeep import share_and_reopen
 
-        shared, self.index = share_and_reopen(self.index, self.place(skill))
+        shared, self.index = share_and_reopen(self.index, self.index.resolve(skill))
         return shared
 
     def losses(self) -> dict[str, builtins.list[str]]:

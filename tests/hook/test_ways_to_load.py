@@ -40,6 +40,7 @@ def test_a_custom_command_learns(api, wb, owner, file, name):
     assert not runs("alpha") and list(commands.rglob("*.*")) == [command]
     assert_import_adds_nothing(wb, 2)
     assert not [one for one in wb.json("lint", "--all")["findings"] if one["severity"] == "error"]
+    assert {entry["status"] for entry in wb.json("list")} == {"ok"}
     wb("new", "fresh", "--description", "Does something new.")
     command.unlink()
     assert [entry["id"] for entry in wb.json("list")] == ["alpha", "fresh"]
@@ -48,6 +49,26 @@ def test_a_custom_command_learns(api, wb, owner, file, name):
     api.requests.clear()
     ask(f"/{name}")
     assert "tag ZEBRA" in first_with(api, "BODY_it")
+    assert {entry["status"] for entry in wb.json("list")} == {"ok"}
+
+
+def test_a_command_in_a_subfolder_is_not_taken_for_the_clients_own_of_that_name(api, wb):
+    write(Path(".claude/commands/git/simplify.md"), "BODY_it\n")
+    wb("remember", "Squash with ZEBRA.", "--skill", "simplify")
+    ask("/simplify")
+    settle()
+    assert "ZEBRA" not in json.dumps(api.requests) and not runs("simplify")
+    ask("/git:simplify")
+    ask("/compact", "--continue")
+    api.requests.clear()
+    ask("AFTERWARDS", "--continue")
+    assert "ZEBRA" in first_with(api, "AFTERWARDS")
+
+
+def test_a_relative_config_folder_has_commands_that_can_be_read(wb, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", "config")
+    write(Path("config/commands/ship.md"), "Ship it.\n")
+    assert wb("show", "ship").stdout.strip() == "Ship it."
 
 
 @pytest.mark.parametrize("listed", ["\n  - alpha\n  - beta", " alpha, beta"])
@@ -103,3 +124,13 @@ def test_wb_lists_of_plugins_what_the_client_loads(api, wb, home):
     assert {entry["id"] for entry in wb.json("list")} == {"alpha", *(name for name in names if ":" in name)}
     assert len(wb.json("list")) == 11
     assert learns(api, "/kit:two", "/kit:two")
+
+
+def test_a_plugins_command_in_a_subfolder_learns(api, home):
+    market = home / "market"
+    write(market / "kit/commands/ops/ship.md", "BODY_it\n")
+    listing = {"name": "m", "owner": {"name": "x"}, "plugins": [{"name": "kit", "source": "./kit", "strict": False}]}
+    write(market / ".claude-plugin/marketplace.json", json.dumps(listing))
+    for words in (["marketplace", "add", market], ["install", "kit@m"]):
+        subprocess.run(["claude", "plugin", *words], check=True, capture_output=True)
+    assert learns(api, "/kit:ops:ship", "/kit:ops:ship")

@@ -9,10 +9,16 @@ from workbench.skills.locate import Place
 @healing
 def find_called(index: Index, name: str, folder: str = "") -> Place | None:
     """None if no library has it, or if several skills could be meant. `folder` decides, if the agent gave one."""
-    found = (index.find(folder) if folder else []) or (index.find(name) if name else [])
+    found = index.find(folder) if folder else []
+    if name and not found:  # A command in a subfolder is never called by its last part alone.
+        home = index.settings.home_folder
+        found = [place for place in index.find(name) if "/" not in place.rel or not place.is_command(home)]
     plugin, _, short = name.rpartition(":")
     if plugin and not found:  # A command in a subfolder, or a package's skill whose name is taken.
         found = index.find(name.replace(":", "/"))
+    if ":" in plugin and not found:  # A plugin's command in a subfolder.
+        owner, *parts = name.split(":")
+        found = [place for place in index.find("/".join(parts)) if place.id.startswith(f"{owner}:")]
     if plugin and not found:  # A plugin that is not installed, whose skills were named as a library.
         found = [
             place

@@ -92,7 +92,7 @@ def _give_again(call: HookCall, session: Session, lane: str, marks: dict[str, di
     """The latest skills' blocks, as room allows, where they have a lesson that the skill's mark lacks."""
     names = list(marks)[-max(call.room // SMALLEST_BLOCK, 1) :]
     for left, name in zip(range(len(names), 0, -1), names, strict=True):
-        skill, task = StartingSkill(call, name), session.prompt
+        skill, task = StartingSkill(call, name, folder=name), session.prompt  # An id is as exact as a folder.
         if run := marks[name].get("run"):
             with suppress(OSError), open(os.path.join(run, "input.md"), encoding="utf-8") as file:
                 task = f"{file.read(MAX_TASK)}\n{task}"

@@ -24,12 +24,12 @@ def read_text(db: sqlite3.Connection, place: Place, settings: Settings) -> Readi
     from workbench.base.secrets import redact
     from workbench.skills.catalogue import estimate_tokens
     from workbench.skills.mentions import mentioned_names
-    from workbench.skills.parse import parse_skill, skill_file
+    from workbench.skills.parse import parse_place, skill_file
     from workbench.skills.steps import without_steps
 
     path = str(skill_file(place.path))
     stamps = {path: settled_stamp(path)}
-    written = parse_skill(place.path, settings.max_skill_bytes, place.is_whole_plugin)
+    written = parse_place(place, settings)
     skill = written._replace(description=redact(written.description), body=redact(without_steps(written.body)))
     insert_row(
         db,

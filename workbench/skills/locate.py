@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from workbench.base.files import as_path
+from workbench.base.files import as_path, is_under
 from workbench.base.text import digest, slug
 from workbench.base.tuples import NamedTuple
 
@@ -60,6 +60,10 @@ class Place(NamedTuple):
     def is_whole_plugin(self) -> bool:
         """Whether its SKILL.md is at a plugin's root, whose folder is named for a version and not for the skill."""
         return bool(self.plugin) and self.folder == self.root
+
+    def is_command(self, home: str) -> bool:
+        """Whether it stands, in wb's `home`, for a custom command's file."""
+        return is_under(self.root, os.path.join(home, "commands"))
 
     @property
     def in_team(self) -> bool:

@@ -9,9 +9,11 @@ from unicodedata import normalize
 
 from workbench.base.errors import Diagnostic
 from workbench.base.files import BOM, MIB, FileFault, plain, read_exact
+from workbench.base.settings import Settings
 from workbench.skills import triggers
 from workbench.skills.conditions import directive_problems
 from workbench.skills.header import Header, read_header
+from workbench.skills.locate import Place
 from workbench.skills.markdown import Line, outline
 from workbench.skills.records import Requires, Return, Skill, Status
 from workbench.skills.sections import fallback_description, section, typed_entries
@@ -39,10 +41,15 @@ def is_valid_name(name: str) -> bool:
     return len(name) <= MAX_NAME and name == name.lower() and all(word.isalnum() for word in name.split("-"))
 
 
-def parse_skill(folder: Path, max_bytes: int = MIB, any_name: bool = False) -> Skill:
+def parse_place(place: Place, settings: Settings) -> Skill:
+    is_command = place.is_command(settings.home_folder)
+    return parse_skill(place.path, settings.max_skill_bytes, is_command or place.is_whole_plugin, is_command)
+
+
+def parse_skill(folder: Path, max_bytes: int = MIB, any_name: bool = False, is_command: bool = False) -> Skill:
     """The skill in `folder`. If its file is missing, unreadable, too large or not UTF-8, its status is `error`.
 
-    With `any_name`, its name need not be the folder's.
+    With `any_name`, its name need not be the folder's. A command needs no frontmatter, name or description.
     """
     path, modified = skill_file(folder), 0.0
     try:
@@ -54,7 +61,7 @@ def parse_skill(folder: Path, max_bytes: int = MIB, any_name: bool = False) -> S
         return _unreadable(path, modified, f"the file cannot be read ({error.strerror}); restore it or mend its link")
     if not text.removeprefix(BOM).strip():
         return _unreadable(path, modified, "the file is empty; give it a name, a description and instructions")
-    return _parse(text, path, modified, any_name)
+    return _parse(text, path, modified, any_name, is_command)
 
 
 def _unreadable(path: Path, modified: float, message: str) -> Skill:
@@ -63,14 +70,14 @@ def _unreadable(path: Path, modified: float, message: str) -> Skill:
     )
 
 
-def _parse(text: str, path: Path, modified: float, any_name: bool = False) -> Skill:
+def _parse(text: str, path: Path, modified: float, any_name: bool = False, is_command: bool = False) -> Skill:
     header = read_header(plain(text))
-    fields = _Fields(header)
+    fields = _Fields(header, is_command)
     if path.name != FILE_NAME:
         fields.warn("", f"agents look for `{FILE_NAME}`, not `{path.name}`; rename the file")
     if text.startswith(BOM):
         fields.warn("", "a byte-order mark hides the frontmatter from some readers; save as UTF-8 without BOM")
-    if not header.found:
+    if not header.found and not is_command:
         fields.warn("", "there is no frontmatter; add `name` and `description` between two `---` lines")
     lines = outline(header.body, header.body_line)
     name = fields.name(os.path.basename(os.path.abspath(path.parent)), any_name)
@@ -127,12 +134,13 @@ def _triggers(fields: "_Fields", description: str, lines: list[Line]) -> tuple[l
 class _Fields:
     """The known keys of a header, in whatever letter case, and the problems met while reading them."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, is_command: bool) -> None:
         self.header = header
         self.problems: list[Problem] = []
         self.spelling = {key.lower(): key for key in header.data}
         # Without a readable header, a missing key is not a second fault.
-        self.complete = header.found and all(problem.severity != "error" for problem in header.problems)
+        is_readable = header.found and all(problem.severity != "error" for problem in header.problems)
+        self.needs_keys = is_readable and not is_command
 
     def warn(self, key: str, message: str) -> None:
         self.problems.append(Problem(self.header.lines.get(key, 0), "warning", message))
@@ -164,7 +172,7 @@ class _Fields:
     def name(self, folder: str, any_name: bool) -> str:
         name = " ".join(self.text("name").split())
         comparable = normalize("NFKC", name)
-        if not name and self.complete:
+        if not name and self.needs_keys:
             self.warn("name", "there is no `name`, so the folder's is used; add one")
         if name and not is_valid_name(comparable):
             self.warn("name", f"`name` should be up to {MAX_NAME} lower-case letters, digits and single hyphens")
@@ -174,7 +182,7 @@ class _Fields:
 
     def description(self) -> str:
         description = self.text("description")
-        if not description and self.complete:
+        if not description and self.needs_keys:
             self.warn("description", "there is no `description`; say what the skill does and when to use it")
         if len(description) > MAX_DESCRIPTION:
             self.warn("description", f"`description` has {len(description):,} characters; keep to {MAX_DESCRIPTION:,}")

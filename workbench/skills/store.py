@@ -8,7 +8,7 @@ from workbench.base.files import StrPath, size_text
 from workbench.base.settings import Settings, load_settings
 from workbench.skills.category import Category, read_category
 from workbench.skills.finding import find_skills
-from workbench.skills.parse import parse_skill
+from workbench.skills.parse import parse_place, parse_skill
 from workbench.skills.records import Skill
 from workbench.skills.roots import named_roots
 
@@ -32,7 +32,7 @@ class SkillStore:
                 message = f"an earlier library also has `{place.id}`, so this one is left out; rename one of them"
                 self.diagnostics.append(Diagnostic(place.folder, 0, "warning", message))
                 continue
-            skill = parse_skill(place.path, self.settings.max_skill_bytes, place.is_whole_plugin)
+            skill = parse_place(place, self.settings)
             self._ids[place.path] = place.id
             self.diagnostics += skill.diagnostics
             if self._admits(skill):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def claude_home(*parts: str) -> str:
     """The user's folder, or a path in it."""
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    return os.path.join(os.path.normpath(home), *parts)
+    return os.path.join(os.path.abspath(home), *parts)
 
 
 def settings_path(scope: str, cwd: StrPath) -> str:

@@ -13,7 +13,7 @@ from workbench.authoring.lint.findings import RULES, Finding
 from workbench.authoring.lint.lessons import lost_promotions
 from workbench.authoring.lint.specification import repaired
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import is_inside, write_atomic
+from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
 from workbench.index import Index
 from workbench.index.outside import holding
@@ -57,8 +57,7 @@ def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Rep
     # The user cannot mend a plugin's own files. What wb keeps for the plugin lies elsewhere, and is theirs.
     plugins = {} if skills else {place.id: place for place in places if place.plugin}
     # A custom command is not held to the specification of skills.
-    of_commands = {root.path for root in index.roots if is_inside(root.path, index.settings.home / "commands")}
-    commands = {place.id for place in places if place.root in of_commands}
+    commands = {place.id for place in places if place.is_command(index.settings.home_folder)}
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)
