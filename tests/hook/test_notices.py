@@ -160,6 +160,13 @@ def test_pinned_lessons_without_room_are_said_daily_and_by_doctor(wb, library):
     assert "no room" in wb("doctor").stdout
 
 
+def test_doctor_counts_the_room_that_a_request_leaves(wb, library):
+    for number in range(16):
+        library.remember(f"Rule {number}: " + f"always check item{number} twice, " * 6, skill="alpha", always=True)
+    assert "no room" in wb("context", "alpha", "--task", "the usual").stderr
+    assert "no room" in wb("doctor").stdout
+
+
 def test_a_model_that_fails_is_said_daily(wb, api):
     wb("connect", "--backend", "api")
     api.rules = [{"when": "", "status": 401}]

@@ -9,6 +9,9 @@ from workbench.doctor.checks import SHOWN
 from workbench.index import Index, healing
 from workbench.index.served import always_told, lesson_facts
 
+# It fits no lesson. With no request at all, such lessons could fill the whole budget.
+_BARE_REQUEST = "?"
+
 
 def check_settings(index: Index) -> Iterator[Check]:
     for fault in setting_faults(index.settings.home):
@@ -29,6 +32,6 @@ def _overflows(index: Index) -> list[tuple[str, int]]:
     owners = {skills.get(lesson.skill) or lesson.about for lesson in pinned} & set(skills.values())
     found: list[tuple[str, int]] = []
     for skill in sorted(owners) or list(skills.values())[: bool(pinned)]:
-        if len(found) < SHOWN and (overflow := choose(index, skill, "", index.settings.budget).overflow):
+        if len(found) < SHOWN and (overflow := choose(index, skill, _BARE_REQUEST, index.settings.budget).overflow):
             found.append((skill, overflow))
     return found
