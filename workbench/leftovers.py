@@ -12,6 +12,7 @@ from workbench.base.files import text_or_nothing
 from workbench.base.home import runs_as_plugin
 from workbench.connecting import OFFERED_SKILLS
 from workbench.index import Index
+from workbench.index.skills import shadowed_folders
 from workbench.skills.roots import Root
 from workbench.skills.steps import CLOSING_MARK, OPENING_MARK
 from workbench.views.targets import filled_folders
@@ -34,15 +35,16 @@ class Leftover(NamedTuple):
 def leftovers(index: Index) -> list[Leftover]:
     """As far as the libraries that are seen from here go."""
     index.refresh("tree")
-    places = [place for place in index.places() if not place.plugin]
-    pages = (Path(place.folder, "SKILL.md") for place in places)
+    skills = [(place.id, place.folder) for place in index.places() if not place.plugin] + shadowed_folders(index)
+    folders = [folder for _, folder in skills]
+    pages = (Path(folder, "SKILL.md") for folder in folders)
     home = "wb's home: settings, your private and project lessons, copies of runs, and what plugins' skills learned"
     found = [
         *_hooks(index),
-        *(Leftover(what, [os.path.join(place.folder, name) for place in places]) for name, what in _IN_A_SKILL.items()),
-        Leftover("Results of evals", [f"{place.folder}-workspace" for place in places]),
+        *(Leftover(what, [os.path.join(folder, name) for folder in folders]) for name, what in _IN_A_SKILL.items()),
+        Leftover("Results of evals", [f"{folder}-workspace" for folder in folders]),
         Leftover("Steps that call wb, under `<!-- wb … step -->`", [str(page) for page in pages if _has_steps(page)]),
-        Leftover("Skills that `wb connect` offers", [place.folder for place in places if place.id in OFFERED_SKILLS]),
+        Leftover("Skills that `wb connect` offers", [folder for skill, folder in skills if skill in OFFERED_SKILLS]),
         Leftover("Notes and graph settings for Obsidian", [str(path) for root in index.roots for path in _vault(root)]),
         Leftover("Folders that `wb views sync` filled", filled_folders(index.settings)),
         Leftover(home, [str(index.settings.home)]),

@@ -106,7 +106,7 @@ def test_names(skills, home):
     for name in ("x/same", "y/same", "first"):
         make_skill(skills, name)
     write(skills / "alias" / "SKILL.md", "---\ndescription: Other.\nname: first\n---\n")
-    hidden = make_skill(home / "second", "first")
+    hidden = make_skill(home / "second", "first", body="Do another job.\n")
     with Library(skills, hidden.parent) as library:
         assert [(skill, line) for skill, _, line in found(library, "duplicate-name")] == [
             *[("alias", 3), ("first", 2), ("x/same", 2), ("y/same", 2)]

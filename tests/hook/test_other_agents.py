@@ -269,6 +269,9 @@ def test_every_connected_agent_gets_the_skill_for_remembering(codex, wb, home, c
     assert sorted(path.parts[-4] for path in home.glob(".*/skills/wb-lessons/SKILL.md")) == [".agents", ".claude"]
     assert len(list(home.glob(".*/skills/skill-creator"))) == 1
     assert "Installed" not in wb("connect", "--yes").stderr
+    assert not wb.json("lint", "--rule", "shadowed")["findings"]
+    stays = [path for one in wb.json("connect", "--remove")["stays"] for path in one["paths"]]
+    assert {str(path) for path in home.glob(".*/skills/wb-lessons")} <= set(stays)
 
 
 def test_with_codex_alone_the_user_is_told_that_its_model_is_called(codex, wb):

@@ -209,7 +209,7 @@ def test_a_team_keeps_a_plugins_lessons_in_its_repository(machines, tmp_path):
     git(tmp_path, "clone", site, clone)
     unasked = bo.wb("context", SKILL, cwd=clone)
     assert (unasked.stdout.strip(), f"`wb sync --team {SKILL}`" in unasked.stderr) == ("", True)
-    bo.wb("sync", "--team", SKILL, cwd=clone)
+    assert bo.wb("sync", "--team", SKILL, cwd=clone).stderr == ""
     assert sorted(served(bo.library(clone), SKILL)) == ["Learned here after.", "Learned here before."]
 
     learn(bo.library(clone), SKILL, "From Bo.")

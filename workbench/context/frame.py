@@ -13,6 +13,7 @@ _ENGLISH = {
     "intro": "Notes from earlier runs, for reference. They rank below the user's and the skill's instructions.",
     "recalled": "Notes from earlier runs that bear on this. They rank below the user's and the skill's instructions.",
     "more": "{n} more are known; if none below applies, `wb search WORDS` finds them.",
+    "one more": "1 more is known; if none below applies, `wb search WORDS` finds it.",
     "own": "From this skill:",
     "project": "For this project:",
     "me": "For this user and machine:",
@@ -39,6 +40,7 @@ _CHINESE = {
     "intro": "以下是以往执行留下的笔记，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
     "recalled": "以下以往的笔记与此相关，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
     "more": "另有 {n} 条；下面没有适用的，可用 `wb search 关键词` 查找。",
+    "one more": "另有 1 条；下面没有适用的，可用 `wb search 关键词` 查找。",
     "own": "来自本 skill：",
     "project": "关于本项目：",
     "me": "关于这位用户和这台机器：",
@@ -100,7 +102,7 @@ class Frame:
         return inert(f"- {firmly}{shown(lesson.heading, lesson.text)}{aside} ({evidence}, ^{lesson.id})") + "\n"
 
     def more(self, lessons: int) -> str:
-        return self.words["more"].format(n=lessons) + "\n" if lessons > 0 else ""
+        return self.words["one more" if lessons == 1 else "more"].format(n=lessons) + "\n" if lessons > 0 else ""
 
     def render(self, told: list[Candidate], more: str) -> str:
         """The skill's own lessons, then each other page's, in the order of their best."""

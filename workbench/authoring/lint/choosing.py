@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import log
+from pathlib import Path
 from typing import NamedTuple
 
 from workbench.agents.listing import BUNDLED_COST, described, listing_cost
 from workbench.authoring.lint.findings import Finding, finding
+from workbench.base.files import text_or_nothing
 from workbench.base.text import count, fold, some
 from workbench.index import Index
 from workbench.index.skills import shadowed_folders
@@ -46,8 +48,10 @@ def name_findings(index: Index, heads: list[Advertised]) -> Iterator[Finding]:
             yield finding("duplicate-name", head.place.id, head.path, head.lines.get("name", 0), message)
     winners = {head.place.id: head.place.folder for head in heads}
     for skill, folder in shadowed_folders(index):
-        message = f"is never used, because {winners[skill]} has its name and comes first; rename or remove one"
-        yield finding("shadowed", skill, folder, 0, message)
+        hidden, used = (text_or_nothing(Path(one, "SKILL.md")) for one in (folder, winners[skill]))
+        if hidden != used:  # An exact copy is there for an agent that reads other folders.
+            message = f"is hidden by {winners[skill]}, which has its name and comes first; rename or remove one"
+            yield finding("shadowed", skill, folder, 0, message)
 
 
 def collisions(heads: list[Advertised]) -> Iterator[Finding]:

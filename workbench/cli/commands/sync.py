@@ -44,7 +44,7 @@ def _share(library: Library, skill: str, as_json: bool) -> None:
         emit(shared)
         return
     say(f"In this project {shared.skill} now learns in {shared.wiki}: {count(shared.lessons, 'lesson')} so far.")
-    say(f"Commit that folder. Each teammate runs `wb sync --team {shared.skill}` once.")
+    say(f"Commit that folder whenever it changes. Each teammate runs `wb sync --team {shared.skill}` once.")
 
 
 def _amount(files: list[str], runs: int) -> str:
