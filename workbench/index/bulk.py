@@ -21,7 +21,7 @@ from workbench.skills.locate import Place
 def read_in_bulk(index: Index) -> None:
     """Every aspect of the skills of which nothing has been read, if they are enough for workers."""
     places = index.places(_unread(index.db))
-    if not workers_for(len(places)):
+    if not (workers_for(len(places)) and hasattr(index.db, "serialize")):  # SQLite before 3.36 may lack it.
         return
     work = partial(_read_share, index.settings, _list_of_skills(index))
     with index.counting("Indexing", len(places)) as tell:

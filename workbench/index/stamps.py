@@ -56,11 +56,12 @@ def changed(db: sqlite3.Connection, aspect: str, skills: Iterable[int] | None = 
     only = "" if skills is None else f" AND skill IN ({','.join(map(str, skills))})"
     watched = f"FROM watched WHERE aspect = ?{only}"
     # Nearly always nothing has changed, and that is told from two strings sooner than from rows.
-    query = f"SELECT CAST(group_concat(path, x'00') AS BLOB), json_group_array(stamp) {watched}"
+    # The separator is not NUL, at which SQLite before 3.37 cuts the string.
+    query = f"SELECT group_concat(path, char(1)), json_group_array(stamp) {watched}"
     joined_paths, joined_stamps = db.execute(query, (aspect,)).fetchone()
     if not (known_stamps := json.loads(joined_stamps)):
         return []
-    paths = joined_paths.decode().split("\0")
+    paths = joined_paths.split("\1")
     now = stamp_all(paths)
     if now == known_stamps:
         return []
