@@ -27,6 +27,7 @@ def found(text):
         ("Run /cold-email afterwards.", "cold-email"),
         ("Draft it with `cold-email`.", "cold-email"),
         ("Not for outreach (use cold-email).", "cold-email"),
+        ("- For outreach, see cold-email\n- When stuck, use problem-solving \n- Done", "cold-email problem-solving"),
         ("| Outreach | **cold-email** |", "cold-email"),
         ("## Related Skills\n\n- **pricing**: tiers\n- `review` — checks\n\n## Tools\n\n- python", "pricing review"),
         ("## Related Skills\n\n- **Outreach** (`sales/cold-email/`)", "cold-email"),

@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 24
+VERSION = 25
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 # Private pages are numbered from here, far beyond any skill.

@@ -20,7 +20,7 @@ _CODE = rf"`/?({_NAME})`"
 _QUOTED = rf"(?:\*\*|[「《“\"])({_NAME})(?:\*\*|[」》”\"])"
 _SKILL = r"(?: ?(?:这个 ?)?(?:技能|(?i:(?:sub-)?skill)(?![A-Za-z]|[.-][A-Za-z]| (?:of|level|set|gap|tree))))"
 _POINTER = r"(?:\b(?i:see|use|using|invoke|load|call|(?:defer|hand off|route) to) |(?:[用见]|交给|参考|参阅) ?)"
-_PHRASE_END = r"(?=[,;)，。；）、]|\.(?!\w)|\s*+$| (?:instead|first|for)\b| ?[\u4e00-\u9fff])"
+_PHRASE_END = r"(?=[,;)，。；）、]|\.(?!\w)|[ \t]*+$| (?:instead|first|for)\b| ?[\u4e00-\u9fff])"
 _OTHER_THING = (
     r" ?(?:label|flag|branch|option|field|folder|director|package|tag|job|mode|class|标签|分支|参数|字段|目录)"
 )
