@@ -1,7 +1,7 @@
 """A repository's skill has one memory for all its worktrees."""
 
 from tests.scopes.support import repo
-from tests.support import git, learn, lesson_id, make_skill, served
+from tests.support import git, learn, lesson_id, make_skill, served, write
 from workbench import Library
 
 
@@ -24,3 +24,15 @@ def test_what_is_learned_in_a_worktree_outlives_it(tmp_path):
     assert run.id in [one.id for one in main.runs("report")]
     assert f"[[report/raw/{run.id}/summary" in (skill / "wiki.md").read_text()
     assert not main.losses()
+
+
+def test_a_command_that_only_a_worktree_has_is_not_gone_for_the_main_checkout(wb, tmp_path):
+    shop, fix = repo(tmp_path / "shop"), tmp_path / "fix"
+    git(shop, "worktree", "add", "-q", fix)
+    command = write(fix / ".claude/commands/ship.md", "Ship it.\n")
+    with Library(cwd=fix) as library:
+        learn(library, "ship", "Tag first.")
+        assert "is gone" not in wb("doctor", cwd=shop, code=None).stdout
+        assert served(library, "ship") == ["Tag first."]
+    command.unlink()
+    assert wb.json("list", cwd=shop) == []

@@ -72,12 +72,21 @@ def _link_all(commands: CommandLibrary, home: str) -> None:
                 wanted[library / file.relative_to(top).with_suffix("") / "SKILL.md"] = file
     for folder, children, files in os.walk(library):
         children[:] = [name for name in children if name != "raw"]
-        if "SKILL.md" in files and (link := Path(folder, "SKILL.md")) not in wanted:
+        link = Path(folder, "SKILL.md")
+        if "SKILL.md" in files and link not in wanted and not _is_another_worktrees(link, commands):
             link.unlink()
     for link, file in wanted.items():
         if not (link.is_symlink() and link.readlink() == file):
             make_folder(home, os.path.relpath(link.parent, home))
             _link(link, file)
+
+
+def _is_another_worktrees(link: Path, commands: CommandLibrary) -> bool:
+    """All checkouts of a project share its library, and a conversation in another may be using this command."""
+    if not (commands.project_folder and link.is_symlink() and link.is_file()):
+        return False
+    file = link.readlink()
+    return file == file.resolve() and not file.is_relative_to(commands.sources[0])
 
 
 def _may_be_followed(file: Path, top: Path) -> bool:
