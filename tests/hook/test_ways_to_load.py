@@ -65,6 +65,21 @@ def test_a_command_in_a_subfolder_is_not_taken_for_the_clients_own_of_that_name(
     assert "ZEBRA" in first_with(api, "AFTERWARDS")
 
 
+def test_a_deleted_commands_lessons_are_not_told_to_its_namesake(api, wb, home):
+    mine = write(home / ".claude/commands/ship.md", "BODY_mine\n")
+    write(Path(".claude/commands/ship.md"), "BODY_theirs\n")
+    wb("remember", "Tag ZEBRA first.", "--skill", "ship")
+    mine.unlink()
+    ask("/ship")
+    assert "ZEBRA" not in first_with(api, "BODY_theirs")
+
+
+def test_commands_are_not_alike_for_taking_arguments(wb, home):
+    write(home / ".claude/commands/ship.md", "Ship $ARGUMENTS\n")
+    write(home / ".claude/commands/rollback.md", "Roll back $ARGUMENTS\n")
+    assert not wb.json("discover", "ship")["related"]
+
+
 def test_a_relative_config_folder_has_commands_that_can_be_read(wb, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "config")
     write(Path("config/commands/ship.md"), "Ship it.\n")

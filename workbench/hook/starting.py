@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from workbench.agents.libraries import choose_roots
@@ -44,8 +45,9 @@ class StartingSkill:
     def _find(self) -> tuple[Index, Place | None]:
         index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
         place, below = find_called(index, self.name, self.folder), self.call.heard.cwd
-        if not place and not self.call.is_test:  # It may be new, and of a kind that takes a search to find.
-            if choose_roots((), index.here, index.settings) != index.roots:
+        is_deleted = place and place.is_command(self.call.home) and not os.path.exists(f"{place.folder}/SKILL.md")
+        if (is_deleted or not place) and not self.call.is_test:  # The one meant may take a search to find.
+            if choose_roots((), index.here, index.settings) != index.roots or is_deleted:
                 index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
             place = find_called(index, self.name, self.folder)
         if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.

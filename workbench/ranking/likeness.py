@@ -36,6 +36,8 @@ _LENGTH = 250
 # The file table and the labels that `wb new` gives every skill, which would make all of them alike.
 _FRAME = r"(?m)^## (?:(?:Files|目录文件说明)\n(?:\n|\|.*)*+|(?:Triggers|Steps|触发条件|步骤)$)|^- (?:English:|中文：)"
 _FRAMED_TEXT = 20_000
+# The stem of `$ARGUMENTS`, which is half of what a short command says.
+_PLACEHOLDER = "argument"
 
 Vector = dict[str, int]
 
@@ -160,5 +162,5 @@ def _vector(kept: list[tuple[str, int]]) -> Vector:
 
 def _topical(found: list[str]) -> list[str]:
     every = terms(found)
-    kept = {term for term in set(every) if len(term) > 1 and weight(term) == 1 and not term.isdigit()}
+    kept = {term for term in set(every) - {_PLACEHOLDER} if len(term) > 1 and weight(term) == 1 and not term.isdigit()}
     return list(filter(kept.__contains__, every))
