@@ -6,6 +6,7 @@ import random
 import re
 import time
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -18,27 +19,35 @@ LANGUAGES = {
     "Chinese": (["朱雀", "玄武"], "{}网关监听{}端口。", "{}网关的端口呢"),
 }
 FILLER = [f"Chapter {n} of the handbook explains procedure number {n} in every one of its details." for n in range(24)]
-SKILLS = ".claude/skills"
+STEPS = """correct correct correct_back edit_by_hand retract retract_and_undo retract_a_correction promote tidy tidy_a_repeat
+    move move rename switch work_unsynced fork merge""".split()
 
 
 class Fact:
     def __init__(self, subject):
-        self.subject, self.port, self.earlier = subject, None, []
+        self.subject, self.port, self.earlier, self.is_on_branch = subject, None, [], False
 
 
 class Year:
-    """The user works at a desk and on a laptop, and a teammate on a branch. Each has a home and a clone."""
+    """The user works at a desk and on a laptop, and a teammate on a branch. Each has a home and a clone.
 
-    def __init__(self, wb, folder, seed, language):
+    The skill is the project's, or else the clone is each one's own library.
+    """
+
+    def __init__(self, wb, folder, seed, language, in_project=True):
         self.wb, self.folder, self.chance, self.ports = wb, folder, random.Random(seed), count(7001)
         subjects, self.wording, self.question = LANGUAGES[language]
         self.facts, self.skill, self.machine, self.branch = list(map(Fact, subjects)), "ops", "desk", None
         self.retracted = set()
-        make_skill(folder / "start" / SKILLS, "ops", wiki="".join(f"- {text}\n" for text in FILLER))
+        self.clone, inside = ("shop", ".claude/skills") if in_project else (".claude", "skills")
+        self.library = f"{self.clone}/{inside}"
+        make_skill(folder / "start" / inside, "ops", wiki="".join(f"- {text}\n" for text in FILLER))
         git(folder, "clone", "--bare", repo(folder / "start"), "shop.git"), git(folder, "init", "--bare", "sync.git")
         for machine in ("desk", "laptop", "teammate"):
             write(folder / machine / ".skill-workbench/config.toml", "capture = false\nbudget = 1500\n")
-            git(folder / machine, "clone", folder / "shop.git")
+            git(folder / machine, "clone", folder / "shop.git", self.clone)
+            if not in_project:
+                repo(folder / machine / "shop", "git@example.com:acme/shop.git")
         self.sit_at("desk")
 
     def sit_at(self, machine):
@@ -52,14 +61,15 @@ class Year:
     def lesson(self, fact):
         """The one that stands, or on a branch the one that stood."""
         wording = self.text(fact, r"\d+")
-        found = [one for one in self.wb.json("lessons") if re.fullmatch(wording, one["text"]) and not one["held"]]
-        return max(found, key=lambda one: one["text"] == self.text(fact))
+        found = [one for one in self.wb.json("lessons") if re.search(f"{wording}$", one["text"]) and not one["held"]]
+        return max(found, key=lambda one: (one["text"] == self.text(fact), "SKILL.md" not in one["text"]))
 
     def compile(self, text, **edit):
         run = self.wb.json("archive", self.skill, "--input", text, "--summary", "Done.")["run"]
         edits = [{"run": run, "text": text, "quote": text, **edit}]
         reply = {"runs": [{"run": run, "topic": "Ports", "conclusion": "Noted"}], "edits": edits}
         self.wb("compile-wiki", self.skill, "--apply", "-", stdin=json.dumps(reply))
+        return run
 
     def stands(self, fact, port):
         fact.earlier, fact.port = [one for one in (*fact.earlier, fact.port) if one not in (port, None)], port
@@ -86,6 +96,18 @@ class Year:
             self.retracted.add((lesson := waiting.pop())["text"])
             waiting += self.wb.json("retract", lesson["id"])["restored"]
         self.stands(fact, None)
+        fact.is_on_branch = False  # What is taught next is another lesson, which only tidying could set against it.
+
+    def retract_a_correction(self, fact):
+        mistake = self.text(fact, port := next(self.ports))
+        self.wb("retract", self.skill, self.compile(mistake, op="revise", lesson=self.lesson(fact)["ref"]))
+        fact.earlier.append(port), self.retracted.add(mistake)
+
+    def edit_by_hand(self, fact):
+        before = self.text(fact)
+        self.stands(fact, next(self.ports))
+        for page in (*Path.home().glob(f"{self.library}/*/wiki.md"), *Path.home().glob("*/private/**/wiki.md")):
+            write(page, read(page).replace(f"- {before}", f"- {self.text(fact)}"))
 
     def retract_and_undo(self, fact):
         self.wb("retract", self.lesson(fact)["ref"]), self.wb("undo")
@@ -102,6 +124,13 @@ class Year:
         reply = {"edits": [{"op": "retire", "lesson": old["ref"], "by": new}]}
         self.wb("compile-wiki", self.skill, "--tidy", "--apply", "-", stdin=json.dumps(reply))
 
+    def tidy_a_repeat(self, fact):
+        kept = self.lesson(fact)
+        self.compile(repeat := f"{self.text(fact)} Mind {fact.subject}.", op="add", scope=kept["scope"])
+        others = [one["ref"] for one in self.wb.json("lessons") if one["text"] == repeat]
+        reply = {"edits": [{"op": "merge", "lesson": kept["ref"], "others": others}]} if others else {"edits": []}
+        self.wb("compile-wiki", self.skill, "--tidy", "--apply", "-", stdin=json.dumps(reply))
+
     def move(self, fact):
         scope = self.chance.choice(["skill", "project", "me"])
         self.wb("remember", "--replace", self.lesson(fact)["ref"], "--scope", scope, "--skill", self.skill)
@@ -109,12 +138,25 @@ class Year:
     def rename(self, _):
         self.merge(None)
         old, self.skill = self.skill, f"ops-{next(self.ports) % 1000}"
-        os.rename(f"{SKILLS}/{old}", f"{SKILLS}/{self.skill}")
+        (Path.home() / self.library / old).rename(Path.home() / self.library / self.skill)
         self.wb("context", self.skill)
 
     def exchange(self):
-        git(".", "add", "-A"), git(".", "commit", "--allow-empty", "-m", "Learn")
-        git(".", "pull", "--no-rebase", "--no-edit"), git(".", "push")
+        """Git has no rule for a wiki that the pull itself renames, and then the conflict is committed as it is."""
+        commit = ("add -A", "commit --allow-empty -m Learn")
+        for command in (*commit, "pull --no-rebase --no-edit", *commit, "push"):
+            try:
+                git(Path.home() / self.clone, *command.split())
+            except AssertionError as failure:
+                assert "CONFLICT (content)" in str(failure)
+
+    def work_unsynced(self, fact):
+        """A run on the other machine bears out what still stands there."""
+        self.sit_at("laptop" if self.machine == "desk" else "desk")
+        known = [one for one in self.wb.json("lessons") if re.fullmatch(self.text(fact, r"\d+"), one["text"])]
+        for one in known[:1] if (Path.home() / self.library / self.skill).exists() else ():
+            self.compile(one["text"], op="confirm", lesson=one["ref"])
+        self.sit_at(self.machine)
 
     def switch(self, _):
         for machine in (self.machine, "laptop" if self.machine == "desk" else "desk"):
@@ -127,14 +169,14 @@ class Year:
             return
         self.exchange(), self.sit_at("teammate"), self.exchange()
         self.compile(self.text(fact), op=self.chance.choice(["confirm", "add"]), lesson=self.lesson(fact)["ref"])
-        self.branch = fact
+        self.branch, fact.is_on_branch = fact, True
         self.sit_at(self.machine)
 
     def merge(self, _):
         """The teammate may first correct the lesson as it stands on the branch."""
         if not (fact := self.branch):
             return
-        corrects = fact.port and not self.lesson(fact)["scope"] and self.chance.random() < 0.5
+        corrects = fact.is_on_branch and not self.lesson(fact)["scope"] and self.chance.random() < 0.5
         self.sit_at("teammate")
         if corrects:
             self.correct(fact)
@@ -150,8 +192,7 @@ class Year:
 
     def step(self):
         fact = self.chance.choice(self.facts)
-        steps = "correct correct correct_back retract retract_and_undo promote tidy move move rename switch fork merge"
-        name = self.chance.choice(steps.split()) if fact.port else "teach"
+        name = self.chance.choice(STEPS) if fact.port else "teach"
         print(name, fact.subject)
         talk, told_before = self.start("the handbook, chapter by chapter")
         getattr(self, name)(fact)
@@ -161,7 +202,7 @@ class Year:
         self.check(self.start(question)[1], "", is_start=True)
 
     def check(self, told, told_before, is_start=False):
-        instructions = read(self.folder / self.machine / "shop" / SKILLS / self.skill / "SKILL.md")
+        instructions = read(Path.home() / self.library / self.skill / "SKILL.md")
         warned, said = " ".join(re.findall("“.*?”", told)), re.sub("“.*?”", "", told)
         for fact in self.facts:
             for stale in (self.text(fact, port) for port in fact.earlier):
@@ -174,7 +215,7 @@ class Year:
 
 @pytest.mark.parametrize(("seed", "language"), [(1, "English"), (2, "Chinese")])
 def test_only_what_stands_is_told(wb, tmp_path, seed, language):
-    year = Year(wb, tmp_path, seed, language)
+    year = Year(wb, tmp_path, seed, language, in_project=seed % 2)
     for _ in range(10):
         year.step()
 
@@ -198,11 +239,13 @@ def move(year, fact, scope):
     year.wb("remember", "--replace", year.lesson(fact)["ref"], "--scope", scope, "--skill", "ops")
 
 
-@pytest.mark.parametrize("meanwhile", ["tidy", "retract_and_undo", "there and back"])
+@pytest.mark.parametrize("meanwhile", ["tidy", "retract_and_undo", "there and back", "promoted"])
 def test_a_teammates_later_correction_takes_the_place_of_what_the_lesson_has_become(year, meanwhile):
     fact = year.facts[0]
     if meanwhile == "there and back":
         move(year, fact, "me"), move(year, fact, "skill")
+    elif meanwhile == "promoted":
+        year.correct(fact), year.promote(fact)
     else:
         getattr(year, meanwhile)(fact)
     time.sleep(1)  # A lesson's time is kept in seconds.

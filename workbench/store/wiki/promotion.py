@@ -13,6 +13,7 @@ from workbench.store.wiki.lines import Lesson, lesson_id
 from workbench.store.wiki.markup import unescape, unwrap
 from workbench.store.wiki.page import Wiki
 from workbench.store.wiki.reading import lead_of
+from workbench.store.wiki.rivals import overtaken
 from workbench.store.wiki.wording import wording_key
 
 _MARK = r"<!-- wb lesson ([\w-]+) -->"
@@ -65,16 +66,18 @@ def is_in_force(lesson: Lesson, lines: dict[str, PromotedLine]) -> bool:
 
 
 def outdated_lines(wiki: Wiki, lines: dict[str, PromotedLine]) -> dict[str, PromotedLine]:
-    """Those whose lesson has since been corrected, retired or retracted, and has not come back."""
+    """Those whose lesson has since been corrected, overtaken, retired or retracted, and has not come back."""
+    lost = overtaken(wiki.lessons) if lines else set()
 
     def is_outdated(name: str, line: PromotedLine) -> bool:
         lesson = wiki.lessons.get(name)
         if not lesson:
             return wiki.has_retracted(name) or (name in wiki.written and bool(wiki.written[name].text))
-        return lesson.retired or (lesson.by_hand and lesson_id(line.text) == name.partition("-")[0])
+        return lesson.retired or name in lost or (lesson.by_hand and lesson_id(line.text) == name.partition("-")[0])
 
     outdated = {name: line for name, line in lines.items() if line.text and is_outdated(name, line)}
-    standing = {wording_key(one.text) for one in wiki.live() if not one.project} if outdated else set()
+    live = wiki.live() if outdated else []
+    standing = {wording_key(one.text) for one in live if not one.project and one.id not in lost}
     return {
         name: line
         for name, line in outdated.items()
@@ -85,12 +88,13 @@ def outdated_lines(wiki: Wiki, lines: dict[str, PromotedLine]) -> dict[str, Prom
 def as_served(wiki: Wiki, lines: dict[str, PromotedLine], skill: str) -> list[Lesson]:
     """The live lessons, `promoted` only while SKILL.md has them, and a warning for each line there that is outdated."""
     lessons = {one.id: one._replace(promoted=is_in_force(one, lines)) if one.promoted else one for one in wiki.live()}
+    held = [lessons.pop(name) for name in list(lessons) if lessons[name].held]  # A warning may take the same id.
     for name, line in outdated_lines(wiki, lines).items():
         chinese, heir = is_chinese(line.text), _heir(wiki, name)
         text = _WARNING[chinese].format(skill=skill, old=clip(line.text, 300))
         text += _INSTEAD[chinese].format(new=heir.shown) if heir else ""
         lessons[name] = Lesson(name, text, heir.runs if heir else (), reach="skill")
-    return list(lessons.values())
+    return [*lessons.values(), *held]
 
 
 def _retired_text(wiki: Wiki, name: str) -> str:
@@ -102,8 +106,8 @@ def _heir(wiki: Wiki, name: str) -> Lesson | None:
     """The latest wording of a lesson, if everyone may be told it."""
     lessons = wiki.lessons | {one.id: one for one in wiki.live()}
     heirs = {one.replaces: one for one in lessons.values() if not (one.project or one.held)}
-    lesson = wiki.lessons.get(name)
+    lesson = lessons.get(name)
     while (not lesson or lesson.retired) and name in heirs:
         lesson = heirs.pop(name)
         name = lesson.id
-    return lesson if lesson and not lesson.retired else None
+    return lesson if lesson and not (lesson.retired or lesson.held) else None
