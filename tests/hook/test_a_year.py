@@ -142,13 +142,15 @@ class Year:
         self.wb("context", self.skill)
 
     def exchange(self):
-        """Git has no rule for a wiki that the pull itself renames, and then the conflict is committed as it is."""
+        """Git has no rule for a wiki that the pull itself renames, and then both sides are kept, as wb advises."""
         commit = ("add -A", "commit --allow-empty -m Learn")
         for command in (*commit, "pull --no-rebase --no-edit", *commit, "push"):
             try:
                 git(Path.home() / self.clone, *command.split())
             except AssertionError as failure:
-                assert "CONFLICT (content)" in str(failure)
+                assert "CONFLICT" in str(failure)
+                for page in Path.home().glob(f"{self.library}/*/wiki.md"):
+                    write(page, re.sub(r"(?m)^[<=>]{7}.*\n", "", read(page)))
 
     def work_unsynced(self, fact):
         """A run on the other machine bears out what still stands there."""
@@ -198,7 +200,8 @@ class Year:
         getattr(self, name)(fact)
         question = " ".join(self.question.format(one.subject) for one in self.facts)
         if name != "switch":
-            self.check(talk.say(question), None if name == "rename" else told_before)
+            # An open conversation knows a skill by its old name, and is told an id only once.
+            self.check(talk.say(question), None if name in ("rename", "edit_by_hand") else told_before)
         self.check(self.start(question)[1], "", is_start=True)
 
     def check(self, told, told_before, is_start=False):
@@ -284,6 +287,14 @@ def test_a_promoted_lesson_that_is_made_private_is_not_denied_to_its_owner(year)
     year.promote(fact := year.facts[0]), move(year, fact, "me")
     told(year)
     year.correct(fact)
+    told(year)
+
+
+def test_a_promoted_line_stays_outdated_when_its_lesson_is_reworded_by_hand_and_comes_back(year):
+    year.promote(fact := year.facts[0]), year.edit_by_hand(fact)
+    reworded = fact.port
+    year.wb("remember", year.text(fact, port := next(year.ports)), "--replace", year.lesson(fact)["ref"])
+    year.stands(fact, port), year.correct(fact, reworded)
     told(year)
 
 

@@ -78,11 +78,7 @@ def outdated_lines(wiki: Wiki, lines: dict[str, PromotedLine]) -> dict[str, Prom
     outdated = {name: line for name, line in lines.items() if line.text and is_outdated(name, line)}
     live = wiki.live() if outdated else []
     standing = {wording_key(one.text) for one in live if not one.project and one.id not in lost}
-    return {
-        name: line
-        for name, line in outdated.items()
-        if standing.isdisjoint(map(wording_key, (line.text, _retired_text(wiki, name) or line.text)))
-    }
+    return {name: line for name, line in outdated.items() if standing.isdisjoint(_wordings(wiki, name, line))}
 
 
 def as_served(wiki: Wiki, lines: dict[str, PromotedLine], skill: str) -> list[Lesson]:
@@ -97,9 +93,14 @@ def as_served(wiki: Wiki, lines: dict[str, PromotedLine], skill: str) -> list[Le
     return [*lessons.values(), *held]
 
 
-def _retired_text(wiki: Wiki, name: str) -> str:
+def _wordings(wiki: Wiki, name: str, line: PromotedLine) -> set[str]:
+    """The keys of what the line says. Where it was reworded as it was promoted, its retired lesson says that too."""
     lesson = wiki.lessons.get(name)
-    return lesson.text if lesson and lesson.retired else ""
+    is_reworded = lesson_id(line.text) != name.partition("-")[0]
+    return {
+        wording_key(line.text),
+        wording_key(lesson.text if lesson and lesson.retired and is_reworded else line.text),
+    }
 
 
 def _heir(wiki: Wiki, name: str) -> Lesson | None:
