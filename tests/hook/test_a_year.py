@@ -19,8 +19,8 @@ LANGUAGES = {
     "Chinese": (["朱雀", "玄武"], "{}网关监听{}端口。", "{}网关的端口呢"),
 }
 FILLER = [f"Chapter {n} of the handbook explains procedure number {n} in every one of its details." for n in range(24)]
-STEPS = """correct correct correct_back edit_by_hand retract retract_and_undo retract_a_correction promote tidy tidy_a_repeat
-    move move rename switch work_unsynced fork merge""".split()
+STEPS = """correct correct correct_back edit_by_hand retract retract_and_undo retract_a_correction promote tidy
+    tidy_a_repeat move move rename switch work_unsynced fork merge""".split()
 
 
 class Fact:
@@ -181,6 +181,7 @@ class Year:
         corrects = fact.is_on_branch and not self.lesson(fact)["scope"] and self.chance.random() < 0.5
         self.sit_at("teammate")
         if corrects:
+            time.sleep(1)  # A lesson's time is kept in seconds.
             self.correct(fact)
         self.exchange(), self.sit_at(self.machine), self.exchange()
         self.branch = None
@@ -251,7 +252,7 @@ def test_a_teammates_later_correction_takes_the_place_of_what_the_lesson_has_bec
         year.correct(fact), year.promote(fact)
     else:
         getattr(year, meanwhile)(fact)
-    time.sleep(1)  # A lesson's time is kept in seconds.
+    time.sleep(1)
     year.sit_at("teammate"), year.correct(fact), year.exchange(), year.sit_at("desk"), year.exchange()
     told(year)
 
@@ -283,10 +284,21 @@ def test_a_correction_back_to_a_wording_that_was_retracted_is_not_ignored(year, 
     told(year)
 
 
-def test_a_promoted_lesson_that_is_made_private_is_not_denied_to_its_owner(year):
+def test_a_wording_that_returns_on_another_page_is_not_taken_for_its_own_ancestor(year):
+    year.stands(fact := year.facts[0], first := next(year.ports))
+    year.wb("retract", year.lesson(fact)["ref"]), year.compile(year.text(fact), op="add", scope="me")
+    for port in (next(year.ports), first):
+        year.compile(year.text(fact, port), op="revise", lesson=year.lesson(fact)["ref"])
+        year.stands(fact, port), move(year, fact, "skill")
+    year.retract_a_correction(fact)
+    told(year)
+
+
+@pytest.mark.parametrize("change", ["correct", "edit_by_hand"])
+def test_a_promoted_lesson_that_is_made_private_is_not_denied_to_its_owner(year, change):
     year.promote(fact := year.facts[0]), move(year, fact, "me")
     told(year)
-    year.correct(fact)
+    getattr(year, change)(fact)
     told(year)
 
 

@@ -115,7 +115,7 @@ def candidates(index: Index, sources: Sources, lessons: list[LessonFacts]) -> li
         is_in_instructions = lesson.promoted and kinship == "own"  # Its neighbours do not load that SKILL.md.
         stays_at_home = kinship != "own" and (one.is_unconfirmed or one.is_disputed)
         has_exception = exceptions and _has_exception(lesson, exceptions)
-        is_false_warning = not lesson.lineage and is_kept_privately(index, sources.private, lesson.id)
+        is_false_warning = not lesson.lineage and is_kept_privately(index, sources.private, lesson)
         if not (is_in_instructions or stays_at_home or has_exception or is_false_warning):
             found.append(one._replace(sets_aside=promoted[lesson.overrides]) if lesson.overrides in promoted else one)
     return found

@@ -153,10 +153,15 @@ def overridden(index: Index, pages: list[int]) -> dict[str, int]:
     return dict(index.db.execute(query))
 
 
-def is_kept_privately(index: Index, pages: list[int], lesson: str) -> bool:
-    """Whether one of these private pages has that wording."""
-    query = f"SELECT 1 FROM lessons WHERE {_on_private(pages)} AND instr(id, ?) = 1"
-    return bool(index.column(query, first_id(lesson)))
+def is_kept_privately(index: Index, pages: list[int], warning: LessonFacts) -> bool:
+    """Whether the lesson whose line in SKILL.md is warned of stands, in the same words, on one of these pages."""
+    name = first_id(warning.id)
+    texts = index.column(f"SELECT text FROM lessons WHERE {_on_private(pages)} AND instr(id, ?) = 1", name)
+    if not texts:
+        return False
+    from workbench.store.wiki.lines import lesson_id
+
+    return any(lesson_id(text) == name or f"“{text}”" in warning.text for text in texts)
 
 
 def _on_private(pages: list[int]) -> str:

@@ -58,6 +58,11 @@ class Draft(Wiki):
             names.setdefault(wording_key(sense(lesson)), []).append(lesson.id)
         return names
 
+    @cached_property
+    def _ancestors(self) -> set[str]:
+        """Some are on another page. A new lesson with such an id would descend from itself."""
+        return {lesson.replaces for lesson in self.lessons.values()}
+
     def repeats(self, said: str | Lesson) -> list[Lesson]:
         """The lessons, live or retired, that say what a text or a lesson says."""
         text = said if isinstance(said, str) else sense(said)
@@ -67,7 +72,7 @@ class Draft(Wiki):
         """The same in every clone, so that a merge joins equal lessons. A lesson that returns gets the next one."""
         base = name = lesson_id(text, project)
         generation = 1
-        while self.has_had(name):
+        while self.has_had(name) or name in self._ancestors:
             generation += 1
             name = f"{base}-{generation}"
         return name
