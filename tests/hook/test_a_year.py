@@ -217,10 +217,10 @@ class Year:
                 assert told_before is None or self.text(fact) in said + told_before + instructions, told
 
 
-@pytest.mark.parametrize(("seed", "language"), [(1, "English"), (2, "Chinese")])
+@pytest.mark.parametrize(("seed", "language"), [(27, "English"), (2, "Chinese")])
 def test_only_what_stands_is_told(wb, tmp_path, seed, language):
     year = Year(wb, tmp_path, seed, language, in_project=seed % 2)
-    for _ in range(10):
+    for _ in range(12):
         year.step()
 
 
