@@ -20,7 +20,6 @@ from tests.benchmarks.lived_in import Corpus
 from tests.benchmarks.stopwatch import MEASURED, TIMES, User, low
 from tests.support import read, write
 from workbench import agents
-from workbench.connecting import catch_up
 from workbench.index.contents import wiki_checksums
 
 SIZES = (500, 10_000)
@@ -160,7 +159,7 @@ def from_nothing(user):
         "The first `dashboard`": ["dashboard", "--no-open"],
     }
     taken = {name: user.wb(*words) for name, words in steps.items()}
-    catch_up(user.index)
+    user.catch_up()
     return {name: f"{done.wall:.1f} ({done.cpu:.1f})" for name, done in taken.items()}
 
 
