@@ -5,7 +5,7 @@ does, and a row of it counts only for the `gists_edition` that it was made from.
 """
 
 # Raise this when a table here, or what is put in one, changes.
-VERSION = 12
+VERSION = 13
 
 _TERMS = "tokenize = \"ascii tokenchars '*/#'\", columnsize = 0"
 # The tables with a row for each skill, and the full-text ones with their columns.

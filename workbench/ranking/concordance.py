@@ -6,7 +6,6 @@ positions of their holders, and a term is looked for only in its own drawer.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from zlib import crc32
 
 TERMS_IN_A_DRAWER = 24
 Concordance = list[bytes]
@@ -19,9 +18,10 @@ def concordance_of(texts: Iterable[str]) -> Concordance:
         mark = b" %d" % position
         for term in text.encode().split():
             holders[term] += mark
-    drawers = [[b""] for _ in range(len(holders) // TERMS_IN_A_DRAWER + 1)]
+    # An odd number of them, so that every byte of a term has a say in its drawer.
+    drawers = [[b""] for _ in range(len(holders) // TERMS_IN_A_DRAWER | 1)]
     for term, positions in holders.items():
-        drawers[crc32(term) % len(drawers)].append(term + positions)
+        drawers[int.from_bytes(term) % len(drawers)].append(term + positions)
     return [b"\n".join(lines) for lines in drawers]
 
 
@@ -29,7 +29,7 @@ class Lookup:
     """Terms, ready to be looked for in many concordances."""
 
     def __init__(self, terms: Iterable[str]) -> None:
-        self._wanted = [(term, crc32(term.encode()), f"\n{term} ".encode()) for term in terms]
+        self._wanted = [(term, int.from_bytes(term.encode()), f"\n{term} ".encode()) for term in terms]
 
     def holders_in(self, concordance: Concordance) -> dict[str, Iterable[int]]:
         """The positions of the texts that hold each term, for the terms that any does."""

@@ -4,6 +4,7 @@ A run's id is its path from raw/: `2027-01-02/093015-pricing-k3f9ab`, or `2026-0
 Text comes back without secrets or a terminal's codes, and symlinks inside raw/ are never followed.
 """
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -302,10 +303,24 @@ def find_run(place: Place, run_id: str) -> Run:
 def _split_summary(text: str) -> tuple[dict[str, Any], str]:
     if not text.lstrip().startswith("---"):
         return {}, text
+    head, is_closed, body = text.partition("\n---\n")
+    if is_closed and (fields := _as_written(head)):
+        return fields, body
     from workbench.skills.header import read_header
 
     header = read_header(text)
     return (header.data, header.body) if header.data else ({}, text)
+
+
+def _as_written(head: str) -> dict[str, Any]:
+    """The fields of a header that is still as wb wrote it, in JSON values; else nothing. YAML is slow to load."""
+    lines = [line.partition(": ") for line in head.split("\n")[1:]]
+    with suppress(ValueError, RecursionError):
+        fields = {key: json.loads(value, parse_int=str) for key, _, value in lines if key.isidentifier()}
+        values = (one for value in fields.values() for one in (value if isinstance(value, list) else [value]))
+        if head.startswith("---\nformat: ") and len(fields) == len(lines) and all(type(one) is str for one in values):
+            return fields
+    return {}
 
 
 def _split_follow_up(text: str) -> FollowUp:
