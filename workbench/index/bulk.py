@@ -27,6 +27,9 @@ def read_in_bulk(index: Index) -> None:
     with index.counting("Indexing", len(places)) as tell:
         for share, image in in_shares(work, places, tell):
             _copy(index, share, image)
+    # Each share left its own segment of every inverted list, and a query would look in them all.
+    for table in ranking.TERM_TABLES:
+        index.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
 
 def _list_of_skills(index: Index) -> bytes:
