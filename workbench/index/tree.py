@@ -55,18 +55,21 @@ def _stored(db: sqlite3.Connection, path: str) -> Listing | None:
 def _update_skills(db: sqlite3.Connection, places: list[Place]) -> None:
     db.execute("DELETE FROM shadowed")
     db.executemany("INSERT INTO shadowed VALUES (?, ?)", [(p.id, p.folder) for p in places if p.shadowed])
-    known = {row[:6]: row[6] for row in db.execute("SELECT id, folder, store, root, rel, plugin, number FROM skills")}
-    wanted = dict.fromkeys(place[:6] for place in places if not place.shadowed)
+    rows = db.execute("SELECT number, id, folder, store, root, rel, plugin FROM skills")
+    known = {Place(*where): number for number, *where in rows}
+    wanted = dict.fromkeys(place for place in places if not place.shadowed)
     for gone in known.keys() - wanted:
         _remove_skill(db, known[gone])
-    unread = []
-    for new in wanted:
-        if new not in known:
-            names = (fold(new[0]), fold(os.path.basename(new[1])))
-            number = db.execute("INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*new, *names)).lastrowid
-            unread.append(number)
+    unread = [_add_skill(db, place) for place in wanted if place not in known]
     marks = [(aspect, number, UNKNOWN) for aspect in FILE_ASPECTS for number in unread]
     db.executemany("INSERT INTO watched VALUES (?, ?, '', ?)", marks)
+
+
+def _add_skill(db: sqlite3.Connection, place: Place) -> int | None:
+    """Returns its number."""
+    where = (place.id, place.folder, place.store, place.root, place.rel, place.plugin)
+    names = (fold(place.id), fold(os.path.basename(place.folder)))
+    return db.execute("INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*where, *names)).lastrowid
 
 
 def _remove_skill(db: sqlite3.Connection, number: int) -> None:
