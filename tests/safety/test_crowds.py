@@ -84,6 +84,23 @@ def test_200_kills_leave_nothing_half_written(skills, tmp_path):
     assert all((folder / "raw" / run.id / "outputs/out.bin").stat().st_size == 20_000 for run in runs)
 
 
+def test_a_kill_while_a_runs_private_row_is_written_leaves_nothing_in_the_run(skills):
+    folder = make_skill(skills, "a")
+
+    def killed():
+        replace = os.replace
+        os.replace = lambda draft, path: os._exit(9) if str(path).endswith("compiled.json") else replace(draft, path)
+        learn(Library(skills), "a", "Lesson 1.", input="1")
+
+    process = FORK.Process(target=killed)
+    process.start()
+    process.join()
+    assert process.exitcode == 9
+    library = Library(skills)
+    learn(library, "a", "Lesson 2.", input="2")
+    assert len(assert_whole(library, folder)) == 2
+
+
 def limited(kind, size):
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

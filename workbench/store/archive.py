@@ -8,14 +8,13 @@ from pathlib import Path
 
 from workbench.base import sharing
 from workbench.base.errors import UsageError, WorkbenchError
-from workbench.base.files import FileFault, StrPath, is_inside, plain, read_text, size_text, write_atomic
-from workbench.base.home import make_private
+from workbench.base.files import FileFault, StrPath, is_inside, plain, read_text, size_text
 from workbench.base.secrets import redact
 from workbench.base.settings import Settings
 from workbench.base.text import digest, one_line, slug, without_folders
 from workbench.skills.locate import Place
 from workbench.store.attachments import named_attachments, without_secrets
-from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts
+from workbench.store.run_folders import draft_in, open_private, prepare_raw, remove_tree, sweep_drafts, write_in_run
 from workbench.store.runs import FORMAT, MAX_TEXT, OUTCOMES, RECALLED, FollowUp, Run, check_scope, note_change
 
 MAX_LISTED = 200
@@ -81,8 +80,7 @@ def write_follow_up(run: Run, number: int, turn: FollowUp) -> bool:
     path = run.path / f"follow-up-{number}.md"
     if os.path.lexists(path):
         return False
-    write_atomic(path, _follow_up_text(FollowUp(_text("a follow-up", turn.user), _text("an answer", turn.answer))))
-    make_private(path)
+    write_in_run(path, _follow_up_text(FollowUp(_text("a follow-up", turn.user), _text("an answer", turn.answer))))
     note_change(run.path)
     return True
 
@@ -91,8 +89,7 @@ def write_recalled(run: Run, told: Sequence[str]) -> None:
     """Note the lessons that a run was told in its follow-ups. It is written before them, so compiling has both."""
     path = run.path / RECALLED
     if new := [one_line(ref) for ref in told[:MAX_LISTED] if ref not in run.injected]:
-        write_atomic(path, "\n".join([*(read_text(path).splitlines() if path.is_file() else ()), *new, ""]))
-        make_private(path)
+        write_in_run(path, "\n".join([*(read_text(path).splitlines() if path.is_file() else ()), *new, ""]))
 
 
 def _cleaned(run: Run) -> Run:

@@ -1,11 +1,12 @@
-"""Copying and deleting runs' folders, so that none is ever seen half made or half gone."""
+"""Writing in, copying and deleting runs' folders, so that none is ever seen half made or half gone."""
 
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.base.files import MIB, FileFault, is_inside, read_text, write_if_changed
+from workbench.base import sharing
+from workbench.base.files import MIB, FileFault, is_inside, read_text, write_atomic, write_if_changed
 from workbench.base.home import make_private
 from workbench.store.attachments import MAX_ATTACHMENTS, without_secrets
 from workbench.store.runs import RunId, duplicates, is_run_name, runs_under
@@ -33,6 +34,22 @@ def prepare_raw(raw: Path) -> None:
 
 def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
+
+
+def write_in_run(path: Path, text: str, durable: bool = True) -> None:
+    """Add or replace one file in a run's folder, by way of a draft, so that what a kill leaves is swept up."""
+    folder = path.parent
+    draft = draft_in(folder.parents[1] if is_run_name(folder.name) else folder.parent)
+    try:
+        draft.mkdir(mode=0o700)
+        write_atomic(draft / path.name, text, durable=durable)
+        make_private(draft / path.name)
+        sharing.replace(str(draft / path.name), str(path))
+    except OSError as error:
+        if folder.is_dir():  # Else the run has been erased meanwhile, and stays so.
+            raise FileFault(path, f"could not be written ({error.strerror}); it is unchanged") from None
+    finally:
+        remove_tree(draft)
 
 
 def copy_run(run_id: str, source: Path, raw: Path) -> None:

@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from workbench.base.files import FileFault, StrPath, read_text, write_atomic
-from workbench.base.home import make_private
+from workbench.base.files import FileFault, StrPath, read_text
 from workbench.base.tuples import NamedTuple
 from workbench.store.runs import note_change
 
@@ -72,9 +71,9 @@ def _verdict(saved: dict[str, Any]) -> Verdict:
 
 def write_verdict(folder: Path, verdict: Verdict) -> None:
     """For a run that wb made. One that has been erased meanwhile stays erased."""
+    from workbench.store.run_folders import write_in_run
+
     if folder.is_dir():
-        if (folder / FILE).is_symlink():
-            (folder / FILE).unlink()
-        write_atomic(folder / FILE, json.dumps(verdict._asdict(), ensure_ascii=False) + "\n", durable=False)
-        make_private(folder / FILE)
-        note_change(folder)
+        write_in_run(folder / FILE, json.dumps(verdict._asdict(), ensure_ascii=False) + "\n", durable=False)
+        with suppress(FileNotFoundError):
+            note_change(folder)
