@@ -1,3 +1,4 @@
+import contextlib
 import os
 import random
 import re
@@ -80,11 +81,19 @@ def test_a_pipe_that_closes_early_is_no_error(wb, skills):
 
 
 def on_terminal(columns, *words, **variables):
+    """All that a command shows. A terminal hands it over in pieces, so it is read until the command has closed it."""
     termios = pytest.importorskip("termios")
     reader, writer = os.openpty()
     termios.tcsetwinsize(writer, (24, columns))
-    subprocess.run([BIN / "wb", *words], stdout=writer, env=os.environ | {"TERM": "xterm"} | variables, check=True)
-    return os.read(reader, 1 << 16).decode()
+    screen = b""
+    with subprocess.Popen([BIN / "wb", *words], stdout=writer, env=os.environ | {"TERM": "xterm"} | variables) as run:
+        os.close(writer)
+        with contextlib.suppress(OSError):  # How Linux says that the other end has closed.
+            while piece := os.read(reader, 4096):
+                screen += piece
+    os.close(reader)
+    assert run.returncode == 0
+    return screen.decode()
 
 
 @pytest.mark.parametrize("words", [["connect"], ["show", "a", "--lessons"]])
@@ -108,6 +117,12 @@ def test_a_terminal_gets_lines_that_fit_and_no_escape_from_a_file(skills):
             max(sum(2 if c > "\u2fff" else 1 for c in line) for line in text.partition("\r\n\r\n")[0].splitlines())
             <= columns
         )
+
+
+def test_a_terminal_gets_every_row_of_a_long_list(skills):
+    for number in range(80):
+        make_skill(skills, f"s{number:02}", "word " * 20)
+    assert re.findall(r"(?m)^s(\d\d) ", on_terminal(100, "list", NO_COLOR="1")) == [f"{n:02}" for n in range(80)]
 
 
 def test_usage_says_what_may_be_left_out_and_gives_flags_no_type(wb):
