@@ -38,7 +38,7 @@ class Year:
         self.wb, self.folder, self.chance, self.ports = wb, folder, random.Random(seed), count(7001)
         subjects, self.wording, self.question = LANGUAGES[language]
         self.facts, self.skill, self.machine, self.branch = list(map(Fact, subjects)), "ops", "desk", None
-        self.retracted = set()
+        self.retracted, self.listener = set(), None
         self.clone, inside = ("shop", ".claude/skills") if in_project else (".claude", "skills")
         self.library = f"{self.clone}/{inside}"
         make_skill(folder / "start" / inside, "ops", wiki="".join(f"- {text}\n" for text in FILLER))
@@ -201,9 +201,22 @@ class Year:
         getattr(self, name)(fact)
         question = " ".join(self.question.format(one.subject) for one in self.facts)
         if name != "switch":
-            # An open conversation knows a skill by its old name, and is told an id only once.
-            self.check(talk.say(question), None if name in ("rename", "edit_by_hand") else told_before)
-        self.check(self.start(question)[1], "", is_start=True)
+            self.check(talk.say(question), told_before)
+            if self.listener:
+                self.check_beliefs(self.listener[1], self.listener[0].say("thanks"))
+        self.listener = self.start(question)
+        self.check(self.listener[1], "", is_start=True)
+
+    def check_beliefs(self, block, correction):
+        """Of an agent that was told the facts as they stood, and has then been asked nothing about them."""
+        gone = re.findall(r"\^[\w-]+", "".join(re.findall("no longer hold; .*|已不再成立，不要再照做.*", correction)))
+        kept = [line for line in block.splitlines() if not line.endswith(tuple(f"{name})" for name in gone))]
+        believed = re.sub("“.*?”", "", "\n".join([*kept, correction]))
+        for fact in self.facts:
+            stale = [self.text(fact, port) for port in fact.earlier]
+            assert not any(text in believed for text in stale), block + correction
+            if fact.port and any(text in re.sub("“.*?”", "", block) for text in (*stale, self.text(fact))):
+                assert self.text(fact) in believed, block + correction
 
     def check(self, told, told_before, is_start=False):
         instructions = read(Path.home() / self.library / self.skill / "SKILL.md")
@@ -214,7 +227,7 @@ class Year:
                 assert not is_start or stale not in instructions or stale in warned, told
             if fact.port:
                 assert self.text(fact) not in warned, told
-                assert told_before is None or self.text(fact) in said + told_before + instructions, told
+                assert self.text(fact) in said + told_before + instructions, told
 
 
 @pytest.mark.parametrize(("seed", "language"), [(27, "English"), (2, "Chinese")])

@@ -46,6 +46,8 @@ class Session(Conversation):
         super().__init__()
         self.format = FORMAT
         self.shown: dict[str, dict[str, dict[str, Any]]] = {}
+        # By lane and skill, all that the agent was ever `told`, and the pages that are `watched` for a change to it.
+        self.given: dict[str, dict[str, dict[str, Any]]] = {}
         # Skill calls that have been announced and not yet reported on: their names and arguments, by id.
         self.calls: dict[str, tuple[str, str]] = {}
         # Skills whose lessons were chosen while runs were being compiled, so that there may be more by now, or
@@ -84,6 +86,18 @@ class Session(Conversation):
             self.shown[""] = {skill: mark for skill, mark in given.items() if mark["turn"] != self.turn}
         super().end_turn(outcome)
         self.calls = {}
+
+    def give(self, lane: str, skill: str, given: "dict[str, Any]") -> None:
+        """A page that is watched already keeps its stamp, since what was told before may have changed."""
+        known = self.given.setdefault(lane, {}).setdefault(skill, given)
+        known["told"] = known["told"] + [one for one in given["told"] if one not in known["told"]]
+        known["watched"] = given["watched"] | known["watched"]
+
+    def tell_runs(self, skill: str, refs: list[str]) -> None:
+        """The skill's runs that still listen have been told these lessons after their start."""
+        for run in self.runs:
+            if run.skill_id == skill and (run.listening or not run.outcome):
+                run.was_told(refs)
 
     def is_held(self, text: str) -> bool:
         return super().is_held(text) or any(text == arguments for _, arguments in self.calls.values())

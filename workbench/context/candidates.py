@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from zlib import crc32
 
+from workbench.base.text import shown
 from workbench.base.tuples import NamedTuple
 from workbench.context.sources import Sources
 from workbench.graph.related import Relation
@@ -32,6 +34,8 @@ _TRUST = {"user": 1.0, "tool": 0.8, "agent": 0.0}
 # A lesson's standing decides among those that fit a task equally. These add up to less than a good fit does.
 FOR_BASIS, FOR_EVIDENCE, FOR_FOLLOWED, FOR_PRIVATE, FOR_RECENT = 0.3, 0.15, 0.15, 0.05, 0.05
 HALF_LIFE_DAYS = 180
+# In place of a wording, where the agent is told that a lesson does not hold.
+DENIED = 0
 
 
 class Candidate(NamedTuple):
@@ -51,6 +55,11 @@ class Candidate(NamedTuple):
     @property
     def ref(self) -> str:
         return f"{self.page}^{self.lesson.id}"
+
+    @property
+    def wording(self) -> int:
+        """A checksum of what it says. A warning about a line of SKILL.md says that the lesson is `DENIED`."""
+        return crc32(shown(self.lesson.heading, self.lesson.text).encode()) if self.lesson.lineage else DENIED
 
     @property
     def is_unconfirmed(self) -> bool:

@@ -48,6 +48,7 @@ class Choice(NamedTuple):
 
     context: Context
     sources: Sources
+    told: list[Candidate]
     untold: int
     overflow: int
 
@@ -90,7 +91,7 @@ def choose(index: Index, skill: str, task: str, budget: int) -> Choice:
     text = block.frame.render(told, more if block.used + utf16_length(more) <= budget else "")
     overflow = sum(one.candidate.is_always_told and not block.says(one.candidate) for one in ranked)
     untold = left + len(sources.near) - len(close) + len(sources.far)
-    return Choice(Context(text, served(index, [one.lesson.number for one in told])), sources, untold, overflow)
+    return Choice(Context(text, served(index, [one.lesson.number for one in told])), sources, told, untold, overflow)
 
 
 def _ranked(index: Index, sources: Sources, task: str, budget: int) -> list[Ranked]:

@@ -12,6 +12,8 @@ TAG = "skill-notes"
 _ENGLISH = {
     "intro": "Notes from earlier runs, for reference. They rank below the user's and the skill's instructions.",
     "recalled": "Notes from earlier runs that bear on this. They rank below the user's and the skill's instructions.",
+    "gone": "These notes that you were given no longer hold; disregard what they said: {ids}",
+    "instead": "These hold now, whatever earlier notes said. They rank below the user's and the skill's instructions.",
     "more": "{n} more are known; if none below applies, `wb search WORDS` finds them.",
     "one more": "1 more is known; if none below applies, `wb search WORDS` finds it.",
     "own": "From this skill:",
@@ -39,6 +41,8 @@ _ENGLISH = {
 _CHINESE = {
     "intro": "以下是以往执行留下的笔记，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
     "recalled": "以下以往的笔记与此相关，仅供参考；与用户或 skill 的指令冲突时，以指令为准。",
+    "gone": "此前提供的这些笔记已不再成立，不要再照做：{ids}",
+    "instead": "以下笔记现在成立，以它们取代此前的说法；与用户或 skill 的指令冲突时，以指令为准。",
     "more": "另有 {n} 条；下面没有适用的，可用 `wb search 关键词` 查找。",
     "one more": "另有 1 条；下面没有适用的，可用 `wb search 关键词` 查找。",
     "own": "来自本 skill：",
@@ -80,8 +84,8 @@ class Frame:
     def __init__(self, skill: str, chinese: bool) -> None:
         self.words = _CHINESE if chinese else _ENGLISH
         name = clip(skill, 100).translate({ord(c): "_" for c in '"<>'})
-        tag = f'<{TAG} skill="{name}">\n'
-        self.opening, self.recalling = (f"{tag}{self.words[intro]}\n" for intro in ("intro", "recalled"))
+        self._tag = f'<{TAG} skill="{name}">\n'
+        self.opening, self.recalling = (f"{self._tag}{self.words[intro]}\n" for intro in ("intro", "recalled"))
         self.closing = f"</{TAG}>"
         self.overhead = utf16_length(self.opening + self.closing) + 1  # Printing adds a newline.
 
@@ -105,12 +109,21 @@ class Frame:
         return self.words["one more" if lessons == 1 else "more"].format(n=lessons) + "\n" if lessons > 0 else ""
 
     def render(self, told: list[Candidate], more: str) -> str:
+        return self.opening + more + self._body(told) + self.closing if told else ""
+
+    def correction(self, gone: list[str], new: list[Candidate]) -> str:
+        """The lessons that are `gone` are named by their refs."""
+        ids = ", ".join(dict.fromkeys(f"^{ref.rpartition('^')[2]}" for ref in gone))
+        body = self.words["gone"].format(ids=ids) + "\n" if gone else ""
+        body += f"{self.words['instead']}\n{self._body(new)}" if new else ""
+        return self._tag + body + self.closing if body else ""
+
+    def _body(self, told: list[Candidate]) -> str:
         """The skill's own lessons, then each other page's, in the order of their best."""
         groups: dict[str, list[str]] = {}
         for candidate in sorted(told, key=lambda one: one.kinship != "own" or bool(one.lesson.scope)):
             groups.setdefault(self.heading(candidate), []).append(self.line(candidate))
-        body = "".join(heading + "".join(lines) for heading, lines in groups.items())
-        return self.opening + more + body + self.closing if body else ""
+        return "".join(heading + "".join(lines) for heading, lines in groups.items())
 
 
 def frame_for(index: Index, skill: Place) -> Frame:

@@ -14,7 +14,7 @@ from io import BufferedReader
 from workbench.base.stamps import stamp
 from workbench.base.text import utf16_length
 
-FORMAT = 5
+FORMAT = 6
 _UNREADABLE = (OSError, ValueError, EOFError, TypeError)
 AT_A_TIME = 3
 MAX_READ = 2000
@@ -33,14 +33,14 @@ _EVERYDAY_PAIRS = ("git status", "git diff", "git log", "git show", "npm run", "
 
 
 class Recalled:
-    """`text` is the block for the agent, and `refs` name its lessons. Both are empty when nothing matches."""
+    """`text` is the block for the agent, and `refs` has its lessons' wordings. Both are empty when nothing matches."""
 
-    def __init__(self, text: str = "", refs: tuple[str, ...] = ()) -> None:
-        self.text, self.refs = text, refs
+    def __init__(self, text: str = "", refs: dict[str, int] | None = None) -> None:
+        self.text, self.refs = text, refs or {}
 
 
 class Reserve:
-    """`entries` has a line for each lesson, best first: its ref, heading, line and plain words, with tabs between.
+    """`entries` has a line for each lesson, best first: its ref, wording, heading, line and plain words, tabbed.
 
     `concordance` is of the entries' terms. `watched` has the stamps of the files that it was made from, and `pages`
     their numbers. The entries stay in UTF-8, since to decode them would take longer than to search them.
@@ -73,20 +73,20 @@ class Reserve:
         least = max(ENOUGH, OF_THE_BEST * max(scores.values()))
         told_ids = {ref.rpartition("^")[2] for ref in told}
         groups: dict[str, str] = {}
-        refs: list[str] = []
+        refs: dict[str, int] = {}
         room -= len(self.opening + self.closing)
         for number in sorted(scores, key=lambda number: (-scores[number], number)):
             if scores[number] < least:
                 break
-            ref, heading, line, _ = self._lines[number].decode().split("\t")
+            ref, wording, heading, line, _ = self._lines[number].decode().split("\t")
             cost = utf16_length(f"{heading}\n{line}\n")
             if ref.rpartition("^")[2] not in told_ids and cost <= room:
                 groups[heading] = groups.get(heading, f"{heading}\n") + f"{line}\n"
-                refs.append(ref)
+                refs[ref] = int(wording)
                 room -= cost
             if len(refs) == AT_A_TIME:
                 break
-        return Recalled(self.opening + "".join(groups.values()) + self.closing, tuple(refs)) if refs else Recalled()
+        return Recalled(self.opening + "".join(groups.values()) + self.closing, refs) if refs else Recalled()
 
     def _by_error(self, command: str, error: str) -> dict[int, float]:
         """Line by line, since a long trace shares a few words with anything."""

@@ -92,7 +92,13 @@ def _lay_out(index: Index, sources: Sources, pages: list[int]) -> Reserve:
     for one in offered:
         said = [one.lesson.text, *cues.get(one.lesson.number, ())]
         plain = " | ".join(" ".join(plain_words(text)) for text in said)
-        fields = (one_line(one.ref), frame.heading(one).strip(), frame.line(one).strip(), f" {plain} ")
+        fields = (
+            one_line(one.ref),
+            str(one.wording),
+            frame.heading(one).strip(),
+            frame.line(one).strip(),
+            f" {plain} ",
+        )
         entries.append("\t".join(fields))
     texts = ("\n".join(entries).encode(), lessons.concordance_for(index.db, [one.lesson.number for one in offered]))
     return Reserve(pages, wiki_stamps(index, pages), frame.recalling, frame.closing, *texts)

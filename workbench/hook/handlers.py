@@ -71,6 +71,7 @@ def on_prompt(call: HookCall, prompt: Prompt) -> None:
     with call.edit() as session:
         session.submit(prompt.prompt_id, text, prompt.by_user)
         session.is_closed = False
+    session = _correct(call, session, "")
     _give_late_lessons(call, session, prompt)
     _deliver_notices(call, is_start=False)
     names_a_skill = prompt.text.lstrip().startswith(("/", "$"))  # Which is given its own lessons.
@@ -108,7 +109,8 @@ def on_step(call: HookCall, step: Step) -> None:
 
         may_recall = bool(listening(session, step.lane))
     bears_on_a_run = session.working(step.lane) or (step.answers and session.runs)
-    if bears_on_a_run or step.call in session.calls or may_recall:
+    is_noted = bears_on_a_run or step.call in session.calls or may_recall
+    if is_noted:
         with call.edit() as session:
             for mark in listening(session, step.lane).values() if may_recall else ():
                 mark["commands"] += 1
@@ -116,8 +118,9 @@ def on_step(call: HookCall, step: Step) -> None:
             session.calls.pop(step.call, None)
             if not step.interrupted:
                 session.step(step)
-        if step.error is None:
-            _give_late_lessons(call, session, step)
+    session = _correct(call, session, step.lane)
+    if is_noted and step.error is None:
+        _give_late_lessons(call, session, step)
     if may_recall:
         recall(call, session, step.lane, command=step.command or step.target, error=step.error or "")
 
@@ -138,6 +141,7 @@ def on_answer(call: HookCall, answer: Answer) -> None:
         with call.edit() as session:
             if answer.lane:
                 session.shown.pop(answer.lane, None)
+                session.given.pop(answer.lane, None)
             elif answer.sent_back:
                 session.send_back()
             session.enter(answer)
@@ -157,6 +161,18 @@ def on_end(call: HookCall, end: End) -> None:
             session.leave(end.may_continue)
         if call.work or due_at(call.home) is not None:
             call.work = "end"
+
+
+def _correct(call: HookCall, session: Session, lane: str) -> Session:
+    """If a page has changed whose lessons the agent in `lane` was told, it hears what no longer holds."""
+    for skill, given in session.given.get(lane, {}).items() if call.room else ():
+        from workbench.base.stamps import stamp
+
+        if any(stamp(path) != known for path, known in given["watched"].items()):
+            from workbench.hook.correcting import correct
+
+            session = correct(call, lane, skill, given)
+    return session
 
 
 def _give_late_lessons(call: HookCall, session: Session, event: Event) -> None:

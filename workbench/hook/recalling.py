@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from workbench.context.recall import Reserve
+    from workbench.context.recall import Recalled, Reserve
 
 
 def listening(session: Session, lane: str) -> "dict[str, dict[str, Any]]":
@@ -32,15 +32,24 @@ def recall(call: HookCall, session: Session, lane: str, prompt: str = "", comman
             continue
         # The room may be counted in bytes, of which a character takes up to three.
         found = reserve.recall(told, call.room // 3, prompt, command, error)
-        if found.refs and _note(call, lane, skill, mark, list(found.refs), is_routine):
+        if found.refs and _note(call, lane, skill, mark, found, dict(reserve.watched), is_routine):
             call.add_context(found.text)
             if language := mark.get("language"):  # Loading the settings for it would take longer than recall does.
                 call.say(language, "recalled", skill=skill, n=len(found.refs))
             return
 
 
-def _note(call: HookCall, lane: str, skill: str, mark: "dict[str, Any]", refs: list[str], is_routine: bool) -> bool:
+def _note(
+    call: HookCall,
+    lane: str,
+    skill: str,
+    mark: "dict[str, Any]",
+    found: "Recalled",
+    watched: dict[str, int],
+    is_routine: bool,
+) -> bool:
     """False if another hook, for a tool call made at the same time, has just told one of them."""
+    refs, told = list(found.refs), [list(one) for one in found.refs.items()]
     with call.edit() as session:
         marks = session.shown.setdefault(lane, {})
         if any(ref in other["lessons"] for other in marks.values() for ref in refs):
@@ -49,9 +58,10 @@ def _note(call: HookCall, lane: str, skill: str, mark: "dict[str, Any]", refs: l
         own = marks.setdefault(skill, mark | {"lessons": [], "has_block": False})
         own["lessons"] = own["lessons"] + refs
         own["by_command"] += is_routine
-        for run in session.runs:
-            if run.skill_id == skill and (run.listening or not run.outcome):
-                run.was_told(refs)
+        session.give(
+            lane, skill, {"cwd": mark["cwd"], "newest": mark.get("newest", 0), "told": told, "watched": watched}
+        )
+        session.tell_runs(skill, refs)
     return True
 
 

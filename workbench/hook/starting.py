@@ -17,6 +17,7 @@ from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
 from workbench.index import Index
 from workbench.index.opening import open_index
+from workbench.index.served import newest_number, wiki_stamps
 from workbench.notices.language import note_language
 from workbench.skills.locate import Place
 from workbench.steering.attending import attend
@@ -37,6 +38,8 @@ class StartingSkill:
         self.text, self.is_early = "", False
         self.reserve, self.overflow = "", 0
         self.lessons: list[str] = []
+        # As `Session.given` has it.
+        self.given: dict[str, Any] = {"cwd": self.cwd, "newest": 0, "told": [], "watched": {}}
         self.index, place = self._find()
         self.id = place.id if place else ""
         self.is_fork = bool(place) and call.agent.has_forks and is_fork(self.index, self.id)
@@ -82,6 +85,10 @@ class StartingSkill:
             if (size := self.call.agent.size(context.text)) <= room:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
                 self.overflow = choice.overflow
+                pages = [choice.sources.own.number, *choice.sources.private, *(one.lesson.skill for one in choice.told)]
+                self.given = {"cwd": self.cwd, "newest": newest_number(self.index)}
+                self.given["told"] = [[one.ref, one.wording] for one in choice.told]
+                self.given["watched"] = dict(wiki_stamps(self.index, pages))
                 if choice.untold:
                     from workbench.context.reserve import keep_if_small
 
@@ -98,6 +105,7 @@ class StartingSkill:
     def mark(self, turn: int) -> dict[str, Any]:
         """What a conversation remembers of the lessons that were chosen, and needs in order to recall the others."""
         recalling = {"reserve": self.reserve, "cwd": self.cwd, "started": turn, "commands": 0, "by_command": 0}
+        recalling["newest"] = self.given["newest"]
         recalling["language"] = self.call.notices(self.index.settings).language
         return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
@@ -118,6 +126,7 @@ class StartingSkill:
             given["started"] = session.turn
         elif (self.text or self.reserve or session.shown.get(lane or "")) and lane is not None:
             session.shown.setdefault(lane, {})[self.id] = self.mark(session.turn) | {"prompt_id": session.prompt_id}
+            session.give(lane, self.id, self.given)
         if self.is_early and lane == "" and self.id not in session.early:
             session.early.append(self.id)
         run.was_told(self.lessons)

@@ -208,6 +208,11 @@ def wiki_stamps(index: Index, pages: list[int]) -> list[tuple[str, int]]:
     return index.db.execute(query).fetchall()
 
 
+def newest_number(index: Index) -> int:
+    """A lesson that is added or changed from now on gets a higher one."""
+    return int(index.column("SELECT coalesce(max(number), 0) FROM lessons")[0])
+
+
 def lesson_ids(index: Index, skill: int) -> dict[int, str]:
     """By number."""
     return dict(index.db.execute("SELECT number, id FROM lessons WHERE skill = ?", (skill,)))

@@ -116,12 +116,13 @@ def _put_lessons(
     # One that is held though its line does not say so has been overtaken.
     insert(db, "held", [(None, *row, not wiki.lessons[one.id].held) for row, one in now.items() if one.held])
     wanted = {row: lesson for row, lesson in now.items() if not lesson.held}
+    # Before any is dropped, so that a lesson that has changed has a higher number than it had.
+    (first,) = db.execute("SELECT coalesce(max(number), 0) + 1 FROM lessons").fetchone()
     for row in numbers.keys() - wanted:
         lessons.drop(db, numbers[row])
         db.execute("DELETE FROM lessons WHERE number = ?", (numbers[row],))
     origin = cache(partial(origin_of, db, place))
     added = [row for row in wanted if row not in numbers]
-    (first,) = db.execute("SELECT coalesce(max(number), 0) + 1 FROM lessons").fetchone()
     insert(db, "lessons", [(number, *row) for number, row in enumerate(added, first)])
     for number, row in enumerate(added, first):
         runs = wanted[row].runs

@@ -5,6 +5,7 @@ from workbench.base.text import count, one_line
 _SENTENCES = {
     "given": ("gave {skill} {lessons}", "为 {skill} 提供了 {lessons}"),
     "recalled": ("reminded {skill} of {lessons}", "为 {skill} 补充了 {lessons}"),
+    "corrected": ("told {skill} of a change to {lessons}", "已告知 {skill}：{lessons}有变"),
     "learned": (
         "learned for {page}: “{text}” (undo: `wb retract {id}`)",
         "为{page}学到：“{text}”（撤回：`wb retract {id}`）",

@@ -1,0 +1,154 @@
+"""A conversation that has been told a lesson hears, once, when that no longer holds, however it was changed."""
+
+import re
+
+import pytest
+
+from tests.hook.conversations import Talk, files_with, runs, settle, wb_home
+from tests.hook.test_never_in_the_way import loaded
+from tests.hook.test_recall import FILLER
+from tests.support import git, lesson_id, make_skill, read, reply_for, write
+
+OLD, NEW, OTHER = "The gateway is on port 7001.", "The gateway is on port 7002.", "Amounts are in cents."
+
+
+class Told(Talk):
+    """A conversation in which `ops` has been told OLD and OTHER."""
+
+    def __init__(self, library):
+        super().__init__()
+        self.wiki, self.old = library.place("ops").wiki, lesson_id(library, "ops", OLD)
+        assert OLD in self.turn("go", skill="ops")
+
+    def edit(self, old, new):
+        write(self.wiki, read(self.wiki).replace(old, new))
+
+    def hears(self, block=None):
+        """The ids that are taken back, and the lessons that are given, at a prompt which recalls nothing."""
+        block = self.say("thanks") if block is None else block
+        gone = re.findall(r"\^([\w-]+)", "".join(block.splitlines()[1:2]))
+        return gone, re.findall(r"(?m)^- (.*) \(.*\)$", block)
+
+
+@pytest.fixture(params=["a lesson of wb's", "a note"])
+def told(request, skills, library):
+    make_skill(skills, "ops", wiki=f"- {OLD}\n- {OTHER}\n" if request.param == "a note" else None)
+    for text in (OLD, OTHER) if request.param != "a note" else ():
+        library.remember(text, skill="ops")
+    return Told(library)
+
+
+with_a_lesson = pytest.mark.parametrize("told", ["a lesson of wb's"], indirect=True)
+
+
+def revise(library, lesson, **edit):
+    run = library.archive("ops", NEW, "Done.")
+    library.apply("ops", reply_for(run, {"op": "revise", "lesson": lesson, "text": NEW, "quote": NEW} | edit))
+
+
+@pytest.mark.parametrize("way", ["by hand", "by command", "by a run", "by an exception", "retracted and taught anew"])
+def test_a_rewording_is_heard_once(told, library, way):
+    if way == "by hand":
+        told.edit(OLD, NEW)
+    elif way == "by command":
+        library.remember(NEW, replace=told.old)
+    elif way == "retracted and taught anew":
+        library.retract("ops", told.old), library.remember(NEW, skill="ops")
+    else:
+        revise(library, told.old, scope="me" if way == "by an exception" else "")
+    assert told.hears() == ([told.old], [NEW])
+    assert told.notices[-1] == "wb: told ops of a change to 1 lesson"
+    write(told.wiki, read(told.wiki) + "\n")
+    assert told.say("thanks") == ""
+
+
+def test_what_a_branch_lacks_is_taken_back_and_returns_with_it(told, skills):
+    git(skills, "init"), git(skills, "add", "."), git(skills, "commit", "-m", "Learn")
+    write(told.wiki, re.sub(f".*{OLD}.*\n", "", read(told.wiki)))
+    assert told.hears() == ([told.old], [])
+    git(skills, "checkout", ".")
+    assert told.hears(told.tool("Bash", command="git checkout .")) == ([], [OLD])
+
+
+@with_a_lesson
+def test_an_erased_lesson_is_taken_back_without_its_words(told, library):
+    settle()
+    library.retract("ops", told.old, erase=True)
+    assert told.hears() == ([told.old], []) and not files_with("7001", wb_home())
+
+
+@with_a_lesson
+@pytest.mark.parametrize("change", ["moved", "pinned", "promoted", "undone", "renamed", "joined by another"])
+def test_what_leaves_a_lesson_true_is_met_with_silence(told, library, wb, skills, change):
+    {
+        "moved": lambda: library.remember(replace=told.old, scope="me"),
+        "pinned": lambda: library.remember(replace=told.old, always=True),
+        "promoted": lambda: wb("promote", told.old, "--backend", "offline", "--no-bench", "--yes"),
+        "undone": lambda: (library.retract("ops", told.old), library.undo()),
+        "renamed": lambda: (settle(), (skills / "ops").rename(skills / "operations")),
+        "joined by another": lambda: library.remember("Fridays are quiet.", skill="ops"),
+    }[change]()
+    assert told.say("thanks") == ""
+
+
+@with_a_lesson
+def test_a_line_of_the_skill_that_is_retracted_meanwhile_is_warned_of(told, library, wb):
+    wb("promote", told.old, "--backend", "offline", "--no-bench", "--yes")
+    later = Talk()
+    assert OLD not in later.turn("go", skill="ops")
+    library.retract("ops", told.old)
+    assert f"do not follow it: “{OLD}”" in later.say("thanks")
+    library.undo()
+    assert told.hears(later.say("thanks")) == ([], [OLD])
+
+
+@with_a_lesson
+@pytest.mark.parametrize("since", ["resumed", "compacted", "another skill", "typed again"])
+def test_it_is_heard_whatever_the_conversation_has_been_through(told, skills, since):
+    if since == "resumed":
+        told.end(), told("SessionStart", source="resume")
+    elif since == "compacted":
+        told("SessionStart", source="compact")
+    elif since == "another skill":
+        make_skill(skills, "other", "Cooks soup."), told.turn("soup", skill="other")
+    told.edit(OLD, NEW)
+    if since == "typed again":
+        told.prompt_id = "another"
+        told("UserPromptExpansion", expansion_type="slash_command", command_name="ops", prompt="/ops")
+    assert told.hears() == ([told.old], [NEW])
+
+
+def test_a_recalled_note_of_a_neighbour_is_corrected_too_in_the_skills_language(skills, library):
+    make_skill(skills, "ops", "处理日常的运维工作。", topics=["ops"])
+    notes = [*FILLER, "退款订单要按原销售日期归月。"]
+    page = make_skill(skills, "sales", wiki="".join(f"- {text}\n" for text in notes), topics=["ops"]) / "wiki.md"
+    talk = Talk()
+    talk.turn("go", skill="ops"), settle()
+    assert notes[-1] in talk.say("退款订单怎么算")
+    talk.stop(), write(page, read(page).replace("原销售日期", "退款日期"))
+    block = talk.say("好的")
+    assert "不再成立" in block and "退款订单要按退款日期归月。" in block and "Chapter" not in block
+    talk.stop(), talk.end()
+    assert f"sales^{lesson_id(library, 'sales', '退款日期')}" in runs("ops")[0].injected
+
+
+@with_a_lesson
+def test_a_subagent_hears_of_its_own_lessons(told):
+    told.say("delegate")
+    assert OLD in told.call("ops", agent_id="a1")
+    told.edit(OLD, NEW)
+    assert NEW in told("PostToolUse", tool_name="Read", tool_input={"file_path": "x"}, agent_id="a1")
+    assert told("PostToolUse", tool_name="Read", tool_input={"file_path": "x"}, agent_id="a2") == ""
+    assert NEW in told.tool("Read", file_path="x")
+
+
+@with_a_lesson
+def test_nothing_is_said_once_injection_is_off(told, wb):
+    wb("config", "inject", "off"), told.edit(OLD, NEW)
+    assert told.say("thanks") == ""
+
+
+@with_a_lesson
+def test_no_index_is_opened_while_the_pages_stay_as_they_are(told):
+    settle(), told.turn("thanks")  # Archiving a first run may have touched what is watched.
+    assert "_sqlite3" not in loaded({"hook_event_name": "UserPromptSubmit", "session_id": told.id, "prompt": "thanks"})
