@@ -74,6 +74,16 @@ def test_a_deleted_commands_lessons_are_not_told_to_its_namesake(api, wb, home):
     assert "ZEBRA" not in first_with(api, "BODY_theirs")
 
 
+@pytest.mark.parametrize(("folder", "wins"), [("~", True), (".", True), ("../..", False)])
+def test_a_new_command_is_not_told_the_lessons_of_the_one_that_it_hides(api, wb, monkeypatch, folder, wins):
+    git(".", "init"), Path("web/app").mkdir(parents=True), monkeypatch.chdir("web/app")
+    write(Path("../.claude/commands/ship.md"), "BODY_old\n")
+    wb("remember", "Tag ZEBRA first.", "--skill", "ship")
+    write(Path(folder).expanduser() / ".claude/commands/ship.md", "BODY_new\n")
+    ask("/ship")
+    assert ("ZEBRA" in first_with(api, "BODY_new" if wins else "BODY_old")) != wins
+
+
 def test_commands_are_not_alike_for_taking_arguments(wb, home):
     write(home / ".claude/commands/ship.md", "Ship $ARGUMENTS\n")
     write(home / ".claude/commands/rollback.md", "Roll back $ARGUMENTS\n")

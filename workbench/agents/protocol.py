@@ -76,6 +76,10 @@ class Agent:
         """More such folders, which take a `search` to find. Without one, those remembered in wb's `home`."""
         return []
 
+    def has_new_command(self, name: str, cwd: str, home: str) -> bool:
+        """Whether a custom command with this path has come since the last search, and so may hide another."""
+        return False
+
     def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
         """The folder in which to install a skill for it."""
         from workbench.skills.roots import project_root

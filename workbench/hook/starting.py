@@ -48,9 +48,9 @@ class StartingSkill:
     def _find(self) -> tuple[Index, Place | None]:
         index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
         place, below = find_called(index, self.name, self.folder), self.call.heard.cwd
-        is_deleted = place and place.is_command(self.call.home) and not os.path.exists(f"{place.folder}/SKILL.md")
-        if (is_deleted or not place) and not self.call.is_test:  # The one meant may take a search to find.
-            if choose_roots((), index.here, index.settings) != index.roots or is_deleted:
+        is_replaced = place and place.is_command(self.call.home) and self._is_replaced(place, index.here)
+        if (is_replaced or not place) and not self.call.is_test:  # The one meant may take a search to find.
+            if choose_roots((), index.here, index.settings) != index.roots or is_replaced:
                 index = open_index(cwd=self.cwd, hurry=HURRY_SECONDS)
             place = find_called(index, self.name, self.folder)
         if not place and below and below != self.cwd:  # An agent also loads the skills of a folder that it works in.
@@ -58,6 +58,11 @@ class StartingSkill:
             if other.roots != index.roots and (place := find_called(other, self.name, self.folder)):
                 self.cwd, index = below, other
         return index, place
+
+    def _is_replaced(self, command: Place, cwd: str) -> bool:
+        """Whether the name may mean another command by now."""
+        is_deleted = not os.path.exists(f"{command.folder}/SKILL.md")
+        return is_deleted or self.call.agent.has_new_command(command.rel, cwd, self.call.home)
 
     def look_up(self, session: Session | None, lane: str, task: str, share: float = 1) -> None:
         """Choose its lessons, for a `share` of the reply's room, unless this lane of `session` has them."""

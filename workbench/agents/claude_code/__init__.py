@@ -55,6 +55,11 @@ class ClaudeCode(Agent):
             search_from(cwd, home)
         return found_before(cwd, home)
 
+    def has_new_command(self, name: str, cwd: str, home: str) -> bool:
+        from workbench.agents.claude_code.scattered import is_unlinked
+
+        return is_unlinked(name, cwd, home)
+
     def skills_home(self, scope: "Scope", cwd: "Path") -> "Path":
         from pathlib import Path
 

@@ -36,6 +36,16 @@ def found_before(cwd: str, home: str) -> list[Root]:
     return roots
 
 
+def is_unlinked(name: str, cwd: str, home: str) -> bool:
+    """Whether the user or the project has a command of this name that its library lacks."""
+    return any(
+        os.path.isfile(f"{commands.sources[0]}/{name}.md")
+        and not os.path.exists(f"{commands.root.path}/{name}/SKILL.md")
+        for commands in command_libraries(cwd, home)
+        if not commands.root.plugin
+    )
+
+
 def packages_file(cwd: str, home: str) -> str:
     return os.path.join(home, "packages", _key(os.path.basename(cwd), cwd))
 
