@@ -552,9 +552,9 @@ class Library:
 
         return examine(self.index, self._named_libraries())
 
-    def seen_from(self, cwd: StrPath) -> Self:
+    def seen_from(self, cwd: StrPath, remark: Callable[[str], None] | None = None) -> Self:
         """This library as a conversation in another folder has it: with that project, and that project's skills."""
-        return type(self)(*self.named, home=self.settings.home, cwd=cwd or self.cwd)
+        return type(self)(*self.named, home=self.settings.home, cwd=cwd or self.cwd, remark=remark)
 
     def index_at(self, cwd: StrPath) -> Index:
         """The index of `seen_from(cwd)`."""

@@ -10,7 +10,7 @@ import pytest
 
 from tests.hook.conversations import Talk, files_with, runs, settle, wb_home
 from tests.hook.test_background import compiler, converse, pending
-from tests.support import make_skill, reply_for, write
+from tests.support import DATA, make_skill, reply_for, write
 from workbench import Library, agents
 from workbench.base.backends import provider_name
 
@@ -177,3 +177,12 @@ def test_watching_leaves_the_callers_environment_alone(skills, home, monkeypatch
             if change.event == "problem":
                 stop.set()
     assert dict(os.environ) == before and "`claude` exited" in change.detail
+
+
+def test_importing_and_compiling_another_agents_runs_names_no_provider(wb, api, skills):
+    make_skill(skills, "report")
+    api.rules = compiler
+    done = wb("import", DATA / "codex/transcript.jsonl", "--yes", "--compile")
+    assert runs("report") and not api.requests and "name a back end" in done.stderr
+    wb("import", DATA / "codex/transcript.jsonl", "--yes", "--compile", "--backend", "api")
+    assert api.requests

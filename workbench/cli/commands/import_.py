@@ -1,5 +1,6 @@
 """`wb import`: making runs from an agent's past conversations, and lessons from notes files."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +10,7 @@ from workbench.capture.importing import Imported
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say, table
 from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
+from workbench.compiler.compile import Compiled
 from workbench.compiler.notes.reading import is_notes
 from workbench.library import Library
 
@@ -95,21 +97,23 @@ def _show(result: Imported) -> None:
 
 def _compile(library: Library, result: Imported, backend: str | None, model: str | None, yes: bool) -> list[str]:
     """The calls are counted for all skills together, and one skill's failure does not stop the others."""
-    jobs = [(library.seen_from(found.project), found.skill) for found in result.skills]
-    calls, errors = 0, []
-    for is_plan in (True, False):
-        for opened, skill in jobs:
+
+    def compile_each(dry_run: bool) -> Iterator[Compiled]:
+        for found in result.skills:
             try:
-                with opened:
-                    done = opened.compile_wiki(skill, backend, model, dry_run=is_plan)
+                with library.seen_from(found.project, remark if dry_run else None) as opened:
+                    yield opened.compile_wiki(found.skill, backend, model, dry_run=dry_run)
             except WorkbenchError as error:
-                errors += [] if is_plan else [str(error)]
-                continue
-            calls, backend = calls + done.calls, done.backend
-            if not is_plan:
-                remark(describe_compiled(done))
-        if is_plan and jobs:
-            remark(f"Using the {backend} back end.")
-        if is_plan and calls and not call_approver(yes)(calls):
-            return ["nothing was compiled"]
+                yield Compiled(found.skill, "", error=str(error))
+
+    if plans := [plan for plan in compile_each(dry_run=True) if not plan.error]:
+        remark(f"Using the {plans[0].backend} back end.")
+    if (calls := sum(plan.calls for plan in plans)) and not call_approver(yes)(calls):
+        return ["nothing was compiled"]
+    errors = []
+    for done in compile_each(dry_run=False):
+        if done.error:
+            errors.append(done.error)
+        else:
+            remark(describe_compiled(done))
     return errors
