@@ -309,6 +309,14 @@ def test_tidying_merges_settles_and_cues_and_can_be_undone(wb, library, skills):
     assert "no tidying to undo" in wb("compile-wiki", "up", "--tidy", "--undo", code=1).stderr
 
 
+def test_tidying_all_counts_its_calls_together_and_goes_on_past_a_failure(wb, api, library):
+    learn(library, "down", "The fee is 5%.")
+    learn(library, "soup", "Salt comes last.")
+    api.rules = lambda body: {"text": "no JSON" if "fee" in json.dumps(body) else '{"edits": []}'}
+    done = wb("compile-wiki", "--all", "--tidy", code=1)
+    assert "about 2 model calls" in done.stderr and "wb: down: " in done.stderr and "soup: " in done.stdout
+
+
 def test_a_bad_tidying_reply_changes_nothing(library, skills):
     learn(library, "up", "Amounts are in cents.")
     before = snapshot(skills)

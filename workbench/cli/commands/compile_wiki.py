@@ -1,9 +1,11 @@
 """`wb compile-wiki`: turning pending runs into lessons, with wb's model or any other."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from workbench.base.errors import UsageError
+from workbench.base.callbacks import Approve, get_approval
+from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, text_from
@@ -11,6 +13,7 @@ from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
 from workbench.compiler.compile import Compiled
 from workbench.library import Library
+from workbench.models import require_model
 
 if TYPE_CHECKING:
     from workbench.compiler.tidy import Tidied
@@ -49,20 +52,17 @@ def compile_wiki_command(
     if skill and prompt:
         _print_prompt(library.compile_prompt(skill, tidy=tidy), as_json)
         return 0
-    if tidy:
-        reply = text_from(apply, 8 * MIB) if apply else None
-        names = [skill] if skill else [entry.id for entry in library.list() if entry.lessons]
-        options: dict[str, Any] = {"reply": reply, "undo": undo, "dry_run": dry_run, "approve": call_approver(yes)}
-        tidied = [library.tidy(name, backend, model, **options) for name in names]
-        if as_json:
-            emit(tidied if every else tidied[0])
-        else:
-            say("\n".join(_describe_tidying(result, dry_run) for result in tidied) or "There are no lessons yet.")
+    reply, approve = text_from(apply, 8 * MIB) if apply else None, call_approver(yes)
+    if tidy and skill:
+        tidied = library.tidy(skill, backend, model, reply=reply, undo=undo, dry_run=dry_run, approve=approve)
+        emit(tidied) if as_json else say(_describe_tidying(tidied, dry_run))
         return 0
+    if tidy:
+        return _tidy_all(library, backend, model, dry_run, approve, as_json)
     with progress_bar("Compiling") as progress:
-        how: dict[str, Any] = {"rebuild": rebuild, "dry_run": dry_run, "approve": call_approver(yes)}
-        if skill and apply:
-            results = [library.apply(skill, text_from(apply, 8 * MIB))]
+        how: dict[str, Any] = {"rebuild": rebuild, "dry_run": dry_run, "approve": approve}
+        if skill and reply is not None:
+            results = [library.apply(skill, reply)]
         elif skill:
             results = [library.compile_wiki(skill, backend, model, progress=progress, **how)]
         else:
@@ -81,6 +81,33 @@ def compile_wiki_command(
     elif not results:
         say("Nothing is pending.")
     return int(any(result.error for result in results))
+
+
+def _tidy_all(
+    library: Library, backend: str | None, model: str | None, dry_run: bool, approve: Approve, as_json: bool
+) -> int:
+    """The calls are counted for all skills together, and one skill's failure does not stop the others."""
+    errors = []
+
+    def tidy_each(skills: list[str], dry_run: bool) -> Iterator["Tidied"]:
+        for skill in skills:
+            try:
+                yield library.tidy(skill, backend, model, dry_run=dry_run)
+            except WorkbenchError as error:
+                errors.append(f"{skill}: {error}")
+
+    results = list(tidy_each([entry.id for entry in library.list() if entry.lessons], dry_run=True))
+    if results and not dry_run:
+        require_model(library.settings, "tidying", backend, model)
+        get_approval(approve, sum(plan.calls for plan in results))
+        results = list(tidy_each([plan.skill for plan in results], dry_run=False))
+    if as_json:
+        emit(results)
+    elif results or not errors:
+        say("\n".join(_describe_tidying(result, dry_run) for result in results) or "There are no lessons yet.")
+    for fault in errors:
+        remark(f"wb: {fault}")
+    return int(bool(errors))
 
 
 def _describe_tidying(result: "Tidied", dry_run: bool) -> str:
