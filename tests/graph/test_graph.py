@@ -138,6 +138,12 @@ def test_order_with_a_cycle(wb, chain):
     assert "No skill is upstream of tidy" in wb("graph", "--upstream", "tidy").stderr
 
 
+def test_a_step_between_similar_skills_shows_no_score(wb, skills, chain):
+    make_skill(skills, "cold", "Writes email sequences for prospects.")
+    make_skill(skills, "warm", "Writes email sequences for customers.")
+    assert wb("graph", "--from", "cold", "--to", "warm").stdout.splitlines()[0] == "cold -> warm  similar"
+
+
 def test_paths(wb, chain):
     assert wb("graph", "--from", "publish", "--to", "collect").stdout.splitlines() == [
         "publish -> collect  score 4  declared",

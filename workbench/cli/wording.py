@@ -25,6 +25,11 @@ def describe_compiled(result: "Compiled") -> str:
     return "; ".join(parts) + "."
 
 
+def describe_tie(score: float, basis: str) -> str:
+    """Only declared terms are scored, so a score of 0 says nothing against a tie."""
+    return f"score {score}  {basis}" if score else basis
+
+
 def why_left_out(unavailable: list[str], model_invocable: bool) -> str:
     if unavailable:
         return f"left out of the catalogue and of matching: {'; '.join(unavailable)}"

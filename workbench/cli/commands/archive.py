@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from workbench.base.errors import UsageError
-from workbench.cli.output import emit, remark, say, text_from
+from workbench.cli.output import call_approver, emit, remark, say, text_from
 from workbench.cli.spec import Backend, Json, ModelName, Option, Skill
 from workbench.cli.wording import describe_compiled
 from workbench.library import Library
@@ -53,8 +53,6 @@ def archive_command(
     if compile and hooked and not (backend or model):
         remark("The hooks will compile it, with its follow-ups, when the conversation ends.")
     elif compile:
-        from workbench.cli.output import call_approver
-
         remark(describe_compiled(library.compile_wiki(skill, backend, model, approve=call_approver(False))))
 
 

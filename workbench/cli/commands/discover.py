@@ -4,6 +4,7 @@ from typing import Annotated
 
 from workbench.cli.output import emit, remark, say
 from workbench.cli.spec import Json, Option, Skill
+from workbench.cli.wording import describe_tie
 from workbench.library import Library
 
 
@@ -24,8 +25,7 @@ def discover_command(
         emit(related)
         return
     for neighbour in related:
-        score = f"  score {neighbour.score}" if neighbour.score else ""  # Only declared terms are scored.
-        say(f"{neighbour.skill}{score}  {neighbour.basis}")
+        say(f"{neighbour.skill}  {describe_tie(neighbour.score, neighbour.basis)}")
         for line in (*neighbour.reasons, *([f"wiki: {neighbour.wiki}"] if neighbour.wiki else [])):
             say(f"  {line}")
     if not related:

@@ -9,6 +9,7 @@ from workbench.base.files import write_atomic
 from workbench.base.text import count, some
 from workbench.cli.output import emit, remark, say, table
 from workbench.cli.spec import Json, Option
+from workbench.cli.wording import describe_tie
 from workbench.library import Library
 
 if TYPE_CHECKING:
@@ -95,8 +96,10 @@ def _show_path(library: Library, start: str, end: str, as_json: bool) -> None:
         emit(steps)
     if not steps:
         raise WorkbenchError(f"no path joins {start} and {end}; a [[link]] in the meta.md of either makes one")
-    for step in [] if as_json else steps:
-        say(f"{step.source} -> {step.target}  score {step.score}  {step.basis}")
+    if as_json:
+        return
+    for step in steps:
+        say(f"{step.source} -> {step.target}  {describe_tie(step.score, step.basis)}")
         say("\n".join(f"  {line}" for line in step.reasons))
 
 
