@@ -27,10 +27,6 @@ from workbench.skills.roots import project_root
 from workbench.steering.migration import migrate_and_tell
 from workbench.steering.upkeep import keep_all
 
-OFFERED_SKILLS = {
-    STEERING_SKILL: 'a skill that makes "remember this" and "forget that" work in a conversation',
-    "skill-creator": "a skill that builds and tests skills",
-}
 # The digests of those skills' SKILL.md as earlier releases shipped it.
 _SUPERSEDED = ("f63ec2f7fdce50ae",)
 

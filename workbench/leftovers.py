@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from workbench import agents
 from workbench.agents.connections import connections
+from workbench.authoring.offered import OFFERED_SKILLS
 from workbench.base.files import text_or_nothing
 from workbench.base.home import runs_as_plugin
-from workbench.connecting import OFFERED_SKILLS
 from workbench.index import Index
 from workbench.index.skills import shadowed_folders
 from workbench.skills.roots import Root

@@ -102,6 +102,18 @@ def test_a_plugins_own_files_are_checked_only_by_name(wb, home):
     assert [one["rule"] for one in wb.json("lint")["findings"]] == ["pending-runs"]
 
 
+def test_a_skill_that_the_user_did_not_write_is_no_orphan(wb, home, skills):
+    plugin = home / ".claude/plugins/cache/market/kit/1.0"
+    make_skill(plugin / "skills", "beta", "Prunes roses.")
+    installs = {"plugins": {"kit@market": [{"installPath": str(plugin)}]}}
+    write(home / ".claude/plugins/installed_plugins.json", json.dumps(installs))
+    for name in ("a", "b", "alone"):
+        make_skill(skills, name, topics=["knitting" if name == "alone" else "growth"])
+    wb("connect", "--yes")
+    wb("init", "--all", "--backend", "offline")
+    assert [one["skill"] for one in wb.json("lint", "--rule", "orphan")["findings"]] == ["alone"]
+
+
 def test_names(skills, home):
     for name in ("x/same", "y/same", "first"):
         make_skill(skills, name)

@@ -12,6 +12,7 @@ from workbench.authoring.lint.check import check
 from workbench.authoring.lint.findings import RULES, Finding
 from workbench.authoring.lint.lessons import lost_promotions
 from workbench.authoring.lint.specification import repaired
+from workbench.authoring.offered import OFFERED_SKILLS
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import write_atomic
 from workbench.base.text import did_you_mean
@@ -58,10 +59,13 @@ def _report(index: Index, skills: list[str], chosen: set[str], fix: bool) -> Rep
     plugins = {} if skills else {place.id: place for place in places if place.plugin}
     # A custom command is not held to the specification of skills.
     commands = {place.id for place in places if place.is_command(index.settings.home_folder)}
+    # Whether a skill is linked to the others is a matter for whoever wrote it.
+    by_others = set() if skills else {*plugins, *OFFERED_SKILLS}
 
     def look() -> tuple[list[Finding], int]:
         found, checked = check(index, skills, budget)
         found = [one for one in found if not (one.skill in commands and one.rule in _FOR_SKILLS_ONLY)]
+        found = [one for one in found if not (one.skill in by_others and one.rule == "orphan")]
         return [one for one in found if one.rule in chosen and not _lies_in(one, plugins.get(one.skill))], checked
 
     findings, checked = look()

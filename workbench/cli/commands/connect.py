@@ -7,13 +7,13 @@ from workbench import agents
 from workbench.agents.connections import connect_line, connections
 from workbench.agents.hook_file import Scope
 from workbench.agents.protocol import Agent
+from workbench.authoring.offered import OFFERED_SKILLS
 from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.capture.own_skill import STEERING_SKILL
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
 from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
 from workbench.connecting import (
-    OFFERED_SKILLS,
     Connection,
     connected_scopes,
     folder_for,
