@@ -126,6 +126,12 @@ def test_half_a_name_is_no_topic(library, skills, name, description, topics):
     assert terms(folder)["topics"] == topics
 
 
+def test_a_name_that_the_description_does_not_bear_out_is_no_topic(library, skills):
+    folder = make_skill(skills, "zh-sales", "清洗订单并生成销售数据。", "# zh-sales\n\n输出：销售数据")
+    library.init("zh-sales", "offline")
+    assert terms(folder)["topics"] == ["销售数据"]
+
+
 def test_later_skills_are_shown_earlier_drafts(library, skills, api):
     for name in ("first", "second"):
         make_skill(skills, name)

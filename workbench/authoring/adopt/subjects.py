@@ -51,7 +51,7 @@ class Subjects:
         triggers = {spelling(phrase) for phrase in (*quoted(description), *source.keywords)}
         phrases = list(dict.fromkeys(_phrases(description)))
         weights: dict[str, float] = {}
-        for phrase in [*phrases, *_name_as_phrase(source.place.path.name)]:
+        for phrase in [*phrases, *_name_as_phrase(source.place.path.name, head)]:
             again = occurrences(phrase, text) + occurrences(phrase, head) - 1 + (spelling(phrase) in triggers)
             if weight := self._weight(phrase, name, again):
                 weights.setdefault(_cased(phrase), weight)
@@ -113,14 +113,12 @@ def _is_long(phrase: str) -> bool:
     return " " in phrase or (not phrase.isascii() and len(phrase) >= 4)
 
 
-def _name_as_phrase(name: str) -> list[str]:
-    """`cold-email` may be a topic as it stands, where neither half is."""
+def _name_as_phrase(name: str, description: str) -> list[str]:
+    """`cold-email` may be a topic as it stands, where neither half is, if the `description` uses one of them."""
     parts = re.split("[-_]", name)
-    return (
-        [" ".join(parts)]
-        if len(parts) == 2 and name.isascii() and not any(map(is_everyday, parts)) and not is_generic(parts[1])
-        else []
-    )
+    if len(parts) != 2 or not name.isascii() or any(map(is_everyday, parts)) or is_generic(parts[1]):
+        return []
+    return [" ".join(parts)] if any(occurrences(part, description) for part in parts) else []
 
 
 def _own_part(description: str) -> str:
