@@ -277,3 +277,10 @@ def test_grading_fills_in_only_what_is_missing(wb, api, iteration):
     saved = read_json(iteration / "benchmark.json")
     assert (saved["paired"]["pass_rate"]["mean"], saved["notes"], len(asked(api, "grader"))) == (0.5, ["A note."], 2)
     assert "3 model calls" in done.stderr
+
+
+def test_an_interval_of_no_width_is_not_passed_off_as_certain(wb):
+    iteration = make_iteration(Path("alike"), *[("yy", "yn")] * 3)
+    printed = wb("eval", "bench", "--aggregate", iteration).stdout
+    for text in (printed, read(iteration / "benchmark.md")):
+        assert "is better" in text and "does not make it certain" in text

@@ -173,6 +173,7 @@ def test_a_deleted_invention_does_not_come_back(wb, api, path):
     assert "'p1'" in str(wb.json(*DRAFT)["cases"])
     write_set(path, ["Mine"])
     assert "'p1'" not in str(wb.json(*DRAFT)["cases"])
+    assert "the model wrote too few" in wb(*DRAFT, "--no-edit").stderr
 
 
 def test_a_set_that_cannot_be_measured_is_not_called_saved(editor, page):

@@ -26,6 +26,7 @@ def test_a_workspace_is_judged_blind_in_both_orders(wb, api, iteration):
     done = wb("eval", "compare", iteration.parent)
 
     assert "eval-2: old_skill wins." in done.stdout and "with_skill won 2, old_skill won 1, 1 tied." in done.stdout
+    assert done.stdout.startswith("A is with_skill and B is old_skill.\n")
     assert "8 model calls" in done.stderr and len(api.requests) == 8
     assert "with_skill" not in api.sent() and "old_skill" not in api.sent()
     one, other = (m for body in asked(api, "comparator") if (m := role_of(body)[1])["prompt"] == "Task 1")

@@ -47,6 +47,9 @@ def eval_cases_command(
                 "there is no usable archived request and no model to draft from; write cases in the editor"
             )
         (emit if as_json else _print_drafted)(drafted)
+        if drafted.missing and not as_json:
+            reason = "the model wrote too few new ones" if writer else "no model was used"
+            remark(f"The set is {count(drafted.missing, 'case')} short, because {reason}.")
     if editing:
         with editor(place.id, path, port) as server:
             say(server.url)
@@ -63,6 +66,3 @@ def _print_drafted(drafted: Drafted) -> None:
     )
     if drafted.private_path:
         say(f"Those that quote archived requests are kept out of git, in {drafted.private_path}.")
-    if drafted.missing:
-        reason = "the model wrote too few" if drafted.from_model else "no model was used"
-        remark(f"The set is {count(drafted.missing, 'case')} short, because {reason}.")

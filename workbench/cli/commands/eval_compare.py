@@ -48,6 +48,7 @@ def eval_compare_command(
     if as_json:
         emit(result.comparisons[0] if second else result)
     else:
+        say(one_line(f"A is {result.candidate} and B is {result.baseline}."))
         for found in result.comparisons:
             say(one_line(report.comparison_line(found)))
         if not second:

@@ -27,8 +27,13 @@ def summary_rows(document: dict[str, Any]) -> list[list[str]]:
 
 
 def conclusion(document: dict[str, Any]) -> str:
-    gaps = "" if document["complete"] else " Not every eval was judged alike on both sides."
-    return _outcome(document) + (gaps if document["metadata"]["baseline"] else "")
+    sentences = [_outcome(document)]
+    interval = document["paired"]["pass_rate"]["interval"]
+    if interval and interval[0] == interval[1]:
+        sentences.append("The interval has no width as all evals agree; that does not make it certain.")
+    if document["metadata"]["baseline"] and not document["complete"]:
+        sentences.append("Not every eval was judged alike on both sides.")
+    return " ".join(sentences)
 
 
 def _outcome(document: dict[str, Any]) -> str:
@@ -77,8 +82,8 @@ def _spread(figures: dict[str, Any], form: str) -> str:
 def _difference(paired: dict[str, Any], form: str) -> str:
     if paired["mean"] is None:
         return _UNKNOWN
-    ends = " to ".join(form.format(end, "+") for end in paired["interval"] or ())
-    return form.format(paired["mean"], "+") + (f" ({ends})" if ends else "")
+    ends = " to ".join(form.format(end, "+z") for end in paired["interval"] or ())
+    return form.format(paired["mean"], "+z") + (f" ({ends})" if ends else "")
 
 
 def _runs(summary: dict[str, Any]) -> str:
