@@ -34,7 +34,7 @@ function pdfView(preview, file) {
 async function htmlView(preview, file, siblings) {
   // Nothing runs or loads in a document that was parsed this way.
   const page = new DOMParser().parseFromString(preview.html, "text/html");
-  const scripted = page.querySelector("script:not([type*='json'])");
+  const scripted = page.querySelector("script:not([type*='json']), [onload]");
   for (const node of page.querySelectorAll("base, meta[http-equiv], picture > source")) node.remove();
   for (const link of page.querySelectorAll("a, area")) keepInPage(link, file);
   const missing = await embedSiblings(page, file, siblings);

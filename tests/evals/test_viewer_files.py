@@ -67,7 +67,11 @@ def test_a_long_page_is_whole_with_its_images_styles_and_links(page, show, outpu
 
 def test_a_page_says_what_it_cannot_show(page, show, outputs):
     outputs({"a.html": "<div id=root></div><script>root.append('Drawn')</script><img src=gone.png>"})
+    outputs({"b.html": "<body onload=\"document.body.append('Drawn')\">", "c.html": "<p one=1>Plain"})
     show()
+    expect(card(page, "b.html").locator(".note")).to_contain_text("scripts, which are not run")
+    expect(card(page, "c.html").locator("iframe")).to_be_visible()
+    expect(card(page, "c.html").locator(".note")).to_have_count(0)
     expect(card(page, "a.html").locator(".note")).to_contain_text(["scripts, which are not run", "gone.png"])
 
 
@@ -123,16 +127,18 @@ def test_office_files_csv_and_chinese_markdown(page, show, outputs):
     stops = '<w:pPr><w:tabs><w:tab w:val="left" w:pos="9"/></w:tabs></w:pPr>'
     paragraph = f"<w:p>{stops}<w:r><w:t>Name</w:t><w:tab/><w:t>12</w:t><w:br/><w:t>34</w:t></w:r></w:p>"
     cell = "<w:tc><w:p><w:r><w:t>5</w:t></w:r></w:p></w:tc>"
+    empty = '<w:tc><w:p w:rsidR="1"/></w:tc>'
     with zipfile.ZipFile(document, "w") as archive:
-        archive.writestr("word/document.xml", f"{paragraph}<w:tbl><w:tr>{cell}{cell}</w:tr></w:tbl>")
-    markdown = "**结论：**本周**“上涨”**，`**甲：**乙` 2 * 3"
+        archive.writestr("word/document.xml", f"{paragraph}<w:tbl><w:tr>{cell}{empty}{cell}</w:tr></w:tbl>")
+    markdown = "**结论：**本周**“上涨”**，`**甲：**乙` 2 * 3，~~旧：~~新"
     outputs({"a.xlsx": workbook.getvalue(), "b.docx": document.getvalue(), "c.csv": "x;1,5\ny;2,5", "d.md": markdown})
     show()
     expect(card(page, "a.xlsx").locator("td")).to_have_text(["33.3%", "¥1,234.50", "0.25"])
     expect(card(page, "a.xlsx").locator(".note")).to_contain_text("A chart or picture in this file is not shown")
-    assert card(page, "b.docx").locator("pre").text_content() == "Name\t12\n34\n5\t5"
+    assert card(page, "b.docx").locator("pre").text_content() == "Name\t12\n34\n5\t\t5"
     expect(card(page, "c.csv").locator("td")).to_have_text(["x", "1,5", "y", "2,5"])
     expect(card(page, "d.md").locator("strong")).to_have_text(["结论：", "“上涨”"])
+    expect(card(page, "d.md").locator("s")).to_have_text("旧：")
     tab_to(page, card(page, "d.md").get_by_text("Source"))
     press(page, "Enter")
     expect(card(page, "d.md").locator("pre")).to_have_text(markdown)

@@ -28,7 +28,7 @@ _BY_PRODUCTS = (CONFIGURATION, ".git", ".venv", "node_modules", "__pycache__", "
 # What a document's markup means as text, in the order in which it is replaced.
 _MARKUP_AS_TEXT = (
     (r"<w:(?:instrText|delText)\b[^<>]*>[^<]*", ""),
-    (r"<w:tab ?/>|</w:p>\s*</w:tc>(?!\s*</w:tr>)", "\t"),
+    (r"<w:tab ?/>|(?:</w:p>|<w:p(?: [^<>]*)?/>)\s*</w:tc>(?!\s*</w:tr>)", "\t"),
     (r"</[wa]:p>|<w:p(?: [^<>]*)?/>|<(?:w:br|w:cr|a:br)\b[^<>]*>", "\n"),
     (r"<w:noBreakHyphen ?/>", "-"),
     (r"<[^<>]*>", ""),

@@ -5,14 +5,16 @@ import io
 import re
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from unicodedata import east_asian_width
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 
 from workbench.base.files import FileFault, size_text
 from workbench.base.text import shorten
@@ -94,20 +96,22 @@ def _tables(sheets: list[Sheet]) -> dict[str, Any]:
 def _rendered(text: str) -> str:
     """Frontmatter is set as code, since Markdown would take it for a heading."""
     markdown = MarkdownIt("js-default", {"html": False})
-    markdown.inline.ruler.at("emphasis", _emphasis)
+    markdown.inline.ruler.at("emphasis", partial(_in_chinese_too, emphasis.tokenize))
+    markdown.inline.ruler.at("strikethrough", partial(_in_chinese_too, strikethrough.tokenize))
     body = read_header(text).body if text.startswith("---\n") else text
     header = text.removesuffix(body) if text.endswith(body) else ""
     indented = "".join(f"    {line}\n" for line in header.splitlines())
     return str(markdown.render(indented) + markdown.render(text[len(header) :]))
 
 
-def _emphasis(state: StateInline, silent: bool) -> bool:
+def _in_chinese_too(rule: Callable[[StateInline, bool], bool], state: StateInline, silent: bool) -> bool:
     """CommonMark wants a space after `**结论：**`, and Chinese has none. Beside wide characters only spaces count."""
     start, known = state.pos, len(state.delimiters)
-    if not emphasis.tokenize(state, silent):
+    if not rule(state, silent):
         return False
     before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
-    if state.src[start] == "*" and any(east_asian_width(one) in "WF" for one in (before, after)):
+    # An underscore between two letters belongs to a name, such as 周报_一月_终稿.
+    if state.src[start] != "_" and any(east_asian_width(one) in "WF" for one in (before, after)):
         for delimiter in state.delimiters[known:]:
             delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
     return True
