@@ -1,6 +1,7 @@
 """One lesson, corrected differently in two places that are then merged."""
 
 import json
+import re
 import time
 
 import pytest
@@ -105,6 +106,94 @@ def test_of_two_edits_by_hand_that_git_has_merged_one_is_told(wb, clones, days, 
     }[settling]
     wb("--library", ours, *command)
     assert served(Library(ours), "sales") == [expected]
+
+
+def merged(wb, folder, old, ours, theirs, is_note=False):
+    """Each clone has changed the `old` lesson in its own way, given as the way and a text. Theirs is the later."""
+    clones = make_skill(folder / "ours", "sales").parent, folder / "theirs"
+    if is_note:
+        write(clones[0] / "sales/wiki.md", f"- {old}\n- Fridays are quiet.\n\n## Lessons\n")
+    else:
+        learn(Library(clones[0]), "sales", old)
+    git(clones[0], "init"), git(clones[0], "add", "."), git(clones[0], "commit", "-m", "Learn")
+    git(folder, "clone", *clones)
+    for month, clone, (way, text) in zip((3, 4), clones, (ours, theirs), strict=True):
+        library, page = Library(clone, home=folder / f"home-{month}"), clone / "sales/wiki.md"
+        name = lesson_id(library, "sales", old)
+        if way == "by hand":
+            write(page, read(page).replace(old, text))
+        elif way == "anew":
+            library.retract("sales", name), library.remember(text, skill="sales")
+        else:
+            library.remember(text, replace=name)
+        write(page, re.sub(r"at=\S+(?=.* vouched)", f"at=2026-0{month}-01T00:00:00Z", read(page)))
+        git(clone, "add", "."), git(clone, "commit", "-m", "Change")
+    git(clones[0], "pull", "--no-rebase", "--no-edit", clones[1])
+    library = Library(clones[0])
+
+    def state():
+        doubted = wb.json("--library", clones[0], "lessons", "--doubtful")
+        return {text for text in served(library, "sales") if "quiet" not in text}, {one["text"] for one in doubted}
+
+    return library, state
+
+
+@pytest.mark.parametrize("is_note", [True, False])
+@pytest.mark.parametrize("ways", [("anew", "replace"), ("replace", "anew"), ("replace", "replace")])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Revenue is due on Monday.", "All revenue falls due by Tuesday.", "Revenue is due on Friday."),
+        ("朱雀网关监听7001端口。", "朱雀网关监听7002端口。", "朱雀网关监听的端口是7003。"),
+    ],
+    ids=["English", "Chinese"],
+)
+def test_what_is_taught_anew_meets_a_teammates_correction(wb, tmp_path, is_note, ways, texts):
+    old, earlier, later = texts
+    library, state = merged(wb, tmp_path, old, *zip(ways, (earlier, later), strict=True), is_note)
+    assert state() == ({later}, {earlier})
+    library.remember("Fridays are very quiet.", skill="sales")  # Any write clears away the retracted line.
+    assert state() == ({later}, {earlier})
+    library.accept(library.learned(doubtful=True)[0].ref)
+    assert state() == ({earlier}, {later})
+
+
+@pytest.mark.parametrize("settling", ["accept", "retract"])
+@pytest.mark.parametrize("way", ["anew", "by hand"])
+def test_a_pair_that_the_words_do_not_decide_is_shown(wb, tmp_path, way, settling):
+    ours = "Book revenue at the weekend." if way == "anew" else "Revenue is due on Tuesday."
+    pair = {ours, theirs := "Revenue is due on Friday."}
+    library, state = merged(wb, tmp_path, "Revenue is due on Monday.", (way, ours), ("replace", theirs), is_note=True)
+    library.remember("Fridays are very quiet.", skill="sales")
+    assert state() == (pair, pair)
+    getattr(library, settling)(lesson_id(library, "sales", ours))
+    assert state() == (pair if settling == "accept" else {theirs}, set())
+
+
+@pytest.mark.parametrize("ours", ["The narwhal gateway listens on port 7002.", "Amounts are in cents."])
+def test_another_matter_that_follows_a_retraction_takes_no_lessons_place(wb, tmp_path, ours):
+    old, theirs = (f"The quokka gateway listens on port {port}." for port in (7001, 7003))
+    _, state = merged(wb, tmp_path, old, ("anew", ours), ("replace", theirs))
+    assert state() == ({ours, theirs}, {ours, theirs} if "gateway" in ours else set())
+
+
+@pytest.mark.parametrize("way", ["by hand", "replace"])
+def test_of_two_rewordings_of_a_note_that_are_synced_one_is_told(machines, remote, way):
+    desk, laptop = machines
+    pages = [machine.library().index.page("@me").wiki for machine in machines]
+    write(pages[0], "- Revenue is due on Monday.\n- Lunch is at noon.\n- Tabs, not spaces.\n")
+    desk.sync(remote), laptop.sync(remote)
+    write(pages[0], read(pages[0]).replace("Monday", "Tuesday").replace("Tabs, not spaces", "Cents, always"))
+    write(pages[1], read(pages[1]).replace("Tabs, not spaces", "Euros, always"))
+    if way == "by hand":
+        write(pages[1], read(pages[1]).replace("Monday", "Friday"))
+    else:
+        laptop.wb("remember", "Revenue is due on Friday.", "--replace", lesson_id(laptop.library(), "@me", "Monday"))
+    for machine in (desk, laptop, desk):
+        machine.sync()
+    for machine in machines:
+        assert served(machine.library(), SKILL, "revenue due") == ["Revenue is due on Friday."]
+        assert [one.text for one in machine.library().learned(doubtful=True)] == ["Revenue is due on Tuesday."]
 
 
 def test_only_what_you_said_is_shown_as_yours(wb, clones, tmp_path):

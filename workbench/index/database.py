@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 25
+VERSION = 26
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 # Private pages are numbered from here, far beyond any skill.
@@ -72,7 +72,7 @@ CREATE TABLE memos (skill INTEGER PRIMARY KEY, key TEXT, value BLOB);
 CREATE TABLE wikis (skill INTEGER PRIMARY KEY, checksum INT, rows BLOB, contents BLOB);
 CREATE TABLE lessons (number INTEGER PRIMARY KEY, skill INT, id TEXT, seen INT, last_seen TEXT, project TEXT,
     note INT, promoted INT, heading TEXT, text TEXT, runs TEXT, about TEXT, reach TEXT, basis TEXT, retaught INT,
-    at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT);
+    at TEXT, overrides TEXT, lineage TEXT, learned TEXT, cues TEXT, contested INT);
 CREATE TABLE held AS SELECT *, 0 AS overtaken FROM lessons;
 CREATE INDEX lessons_by_skill ON lessons (skill, number, project, promoted);
 CREATE INDEX private_lessons ON lessons (skill, about, at, overrides) WHERE skill >= {FIRST_PAGE};

@@ -54,7 +54,7 @@ class _Stored(NamedTuple):
     runs: int
     promoted: int
     held: int
-    overtaken: int
+    has_rival: int
 
 
 class Wanted(NamedTuple):
@@ -85,7 +85,7 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
     condition, values = servable(index)
     condition += "" if pages is None else f" AND skill IN {listed(pages)}"
     if wanted.doubtful:
-        condition += """ AND (is_overtaken OR basis = 'agent'
+        condition += """ AND (has_rival OR basis = 'agent'
             OR l.id IN (SELECT lesson FROM verdicts WHERE kind != 'followed'))"""
     is_cut = wanted.limit is not None and not wanted.doubtful
     newest = f"ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT {wanted.limit}" if is_cut else ""
@@ -93,7 +93,7 @@ def learned_on(index: Index, pages: list[int] | None, wanted: Wanted = EVERYTHIN
     for table in ("held",) if wanted.held else ("held", "lessons"):
         query = f"""SELECT learned, at, l.id, coalesce(skills.id, about), heading, text, coalesce(scope, ''), project,
             reach, CASE WHEN note THEN 'note' ELSE basis END, seen, promoted, {table == "held"},
-            {"overtaken" if table == "held" else 0} AS is_overtaken
+            {"overtaken" if table == "held" else "contested"} AS has_rival
             FROM {table} l LEFT JOIN skills ON skills.number = skill LEFT JOIN pages ON pages.number = skill
             WHERE learned >= ?1 AND (?2 IS NULL OR ?2 = coalesce(skills.id, about))
             AND (?3 IS NULL OR ?3 = coalesce(scope, CASE project WHEN '' THEN 'skill' ELSE 'project' END))
@@ -119,7 +119,7 @@ def _listed(row: _Stored, record: Record, said: set[str]) -> Learned:
         followed=record.followed,
         ignored=record.ignored,
         wrong=record.wrong,
-        doubt="contradicted" if row.overtaken else doubt_about(row.source, row.runs, row.at, record),
+        doubt="contradicted" if row.has_rival else doubt_about(row.source, row.runs, row.at, record),
         held=bool(row.held),
         promoted=bool(row.promoted),
         ref=ref_to(row.id, row.skill, row.scope),

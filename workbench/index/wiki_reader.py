@@ -26,6 +26,7 @@ from workbench.store.strays import deciding_files, strays
 from workbench.store.wiki.lines import Lesson
 from workbench.store.wiki.page import Wiki, read_page
 from workbench.store.wiki.promotion import PromotedLine, as_served, is_in_force, read_promoted_lines
+from workbench.store.wiki.reteaching import contested
 
 _Redact = Callable[[str], str]
 
@@ -52,6 +53,7 @@ class _LessonRow(NamedTuple):
     lineage: str
     learned: str
     cues: str
+    contested: bool = False
 
 
 def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple[dict[str, int], list[Diagnostic]]:
@@ -85,7 +87,9 @@ def read_wiki(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
         served, in_order = (
             [one._replace(project=only_in.get(one.id, one.project)) for one in listed] for listed in (served, in_order)
         )
-    _put_lessons(db, place, wiki, numbers, {_row(lesson, place, wiki, redacted): lesson for lesson in served})
+    in_doubt = {one.id for pair in contested(wiki) for one in (pair.correction, pair.rival)}
+    rows = {_row(one, place, wiki, redacted)._replace(contested=one.id in in_doubt): one for one in served}
+    _put_lessons(db, place, wiki, numbers, rows)
     compiled = marshal.dumps({run: tuple(row) for run, row in wiki.rows.items()})
     contents = marshal.dumps([tuple(_listed(lesson, place, in_instructions, redacted)) for lesson in in_order])
     rests_on = None if problems or only_in else checksum

@@ -20,6 +20,7 @@ from workbench.store.strays import local_mark
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import MAX_LESSON, Lesson, Tombstone, clean_text
 from workbench.store.wiki.page import sense
+from workbench.store.wiki.reteaching import settle_contests
 
 
 class Wish(NamedTuple):
@@ -68,6 +69,7 @@ def accept(index: Index, name: str) -> Steered:
     page, found = live_lesson(index, name)
 
     def settle(draft: Draft) -> LessonChange:
+        settle_contests(draft, found.id)
         lesson = draft.lessons.get(found.id, found)
         basis = "stated" if lesson.basis == "agent" else lesson.basis
         draft.put(accepted := lesson._replace(held=False, vouched=True, basis=basis, at=utc_stamp()))

@@ -9,6 +9,7 @@ from workbench.store.verdicts import Teaching
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.lines import Lesson, Tombstone, strongest
 from workbench.store.wiki.page import Wiki
+from workbench.store.wiki.reteaching import settle_contests
 
 
 class Withdrawal(NamedTuple):
@@ -19,6 +20,7 @@ class Withdrawal(NamedTuple):
 
 
 def withdraw_lesson(draft: Draft, name: str, erase: bool) -> Withdrawal:
+    settle_contests(draft, name)
     if erase:
         draft.drop_note(name)
     if not (lesson := draft.lessons.get(name)):

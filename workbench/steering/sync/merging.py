@@ -1,13 +1,16 @@
 """One file from this machine's version and the remote's, given the `base` that both have grown from."""
 
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from workbench.base.dates import utc_stamp
 from workbench.skills.meta import merge_metas
 from workbench.store.losses import lacks_knowledge
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, retractions_in
 from workbench.store.wiki.rivals import as_second_wording
+from workbench.store.wiki.wording import subject_words
 
 
 def merge_files(path: Path, base: str, mine: str, theirs: str, erased: set[str]) -> str:
@@ -49,4 +52,30 @@ def _merge_wikis(base: str, mine: str, theirs: str) -> str:
         elif len({lesson.text, *(one.text for one in versions)}) == 3 and name in draft.lessons:  # Reworded on both.
             for other in (one for one in versions if one.text != draft.lessons[name].text):
                 draft.put(as_second_wording(other)._replace(held=True, promoted=False))
+    _tie_reworded_notes(draft, *(_reworded_notes(before, side) for side in sides))
     return draft.text()
+
+
+def _tie_reworded_notes(draft: Draft, mine: dict[str, str], theirs: dict[str, str]) -> None:
+    """Where the other side has corrected the same note, the two become rivals. Of two notes, this machine's wins."""
+    corrected = {one.replaces for one in draft.lessons.values()}
+    twice = {old for old in mine.keys() & theirs.keys() if mine[old] != theirs[old]}
+    for side in (mine, theirs):
+        for old, new in side.items():
+            if (old in twice or old in corrected) and (note := draft.lessons.get(new)):
+                draft.put(note._replace(replaces=old, at=utc_stamp() if old in twice and side is mine else note.at))
+
+
+def _reworded_notes(before: Wiki, now: Wiki) -> dict[str, str]:
+    """By its old id, the new id of each note that stands where one stood, and has kept some of its words."""
+    old, new = list(before.notes), list(now.notes)
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    spans = ((old[start:end], new[first:last]) for kind, start, end, first, last in changes if kind == "replace")
+    found = {}
+    for gone, come in spans:
+        for name in gone:
+            words = subject_words(before.written[name].text)
+            shared = {other: len(words & subject_words(now.written[other].text)) for other in come}
+            if 2 * max(shared.values()) >= max(len(words), 1):
+                found[name] = max(shared, key=shared.__getitem__)
+    return found

@@ -146,6 +146,8 @@ class Draft(Wiki):
                 self.drop(name)
             elif standing and (len(numbers) > 1 or standing != written or lacks_its_id):
                 self.put(standing)
+        for lesson in self.taught_anew.values():  # What ties it to its rival has just been removed.
+            self.put(lesson)
         for run in [run for run in self.rows if self.is_retracted(run)] if self.tombstones else []:
             self.drop_row(run)
 

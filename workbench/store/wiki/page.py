@@ -19,6 +19,7 @@ from workbench.store.wiki.lines import Lesson, Row, Tombstone, join, lesson_id, 
 from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
 from workbench.store.wiki.reading import WrittenLesson, find_records
+from workbench.store.wiki.reteaching import taught_anew
 from workbench.store.wiki.rivals import as_second_wording, overtaken
 from workbench.store.wiki.rows import parse_row
 from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
@@ -55,6 +56,8 @@ class Wiki:
         self._add_notes(visible, {record.lesson.id for record in records})
         self._add_records(records)
         self.lessons = {name: standing for name, lesson in self.written.items() if (standing := self._standing(lesson))}
+        self.taught_anew = taught_anew(self)
+        self.lessons |= self.taught_anew
 
     def live(self) -> list[Lesson]:
         """One that a rival correction has overtaken is `held`, though its line does not say so."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import combinations, product
 from unicodedata import normalize
 
@@ -17,6 +18,7 @@ _PLAIN_PROSE = rf"(?:(?:[a-z]{{2,}}+(?:['’-][a-z]+)?|a|[0-9]++)(?:[,;:]? |$|(?
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 
 _FILLER = frozenset(["a", "an", "the", "please", "that", "的", "了", "请", "吧", "呢"])
+_GLUE = _FILLER.union("and are as at be by for from in is it not of on or to use with".split())
 # Options, signed and decimal numbers, words, single Chinese characters, and symbols that carry meaning.
 _TOKEN = (
     r"(?<![a-zA-Z0-9])(?:--?[a-zA-Z][a-zA-Z0-9_-]*|-?[0-9]+(?:[.:,][0-9]+)*)"
@@ -47,6 +49,14 @@ def _bare(text: str) -> str:
 def _prose(text: str) -> str:
     text = re.sub(r"(?<=[a-z])n['’]t\b", " not", text.translate(_NARROW)).replace(" the ", " ")
     return re.sub(rf"(?<=[{_WIDE}]) | (?=[{_WIDE}])|(?<=[{_HAN}])的(?=[{_HAN}])", "", text)
+
+
+@lru_cache(maxsize=4096)
+def subject_words(text: str) -> frozenset[str]:
+    """Roughly what a text is about: how its words begin, and each two neighbouring Chinese characters."""
+    text = normalize("NFKC", text).casefold().replace("的", "")
+    words = {word[:5] for word in re.findall(rf"[^\W{_HAN}]+", text) if word not in _GLUE}
+    return frozenset(words).union(re.findall(rf"(?=([{_HAN}]{{2}}))", text))
 
 
 def as_sentences(text: str) -> list[str]:
