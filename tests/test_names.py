@@ -6,8 +6,13 @@ from collections import Counter
 from tests.support import ROOT
 
 
-def test_no_two_public_classes_share_a_name():
+def defined(pattern):
     sources = (path.read_text("utf-8") for path in (ROOT / "workbench").rglob("*.py"))
-    uses = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source))
+    return [name for source in sources for name in re.findall(pattern, source, re.MULTILINE)]
+
+
+def test_no_public_class_shares_its_name_with_another_or_an_alias():
+    aliases = set(defined(r"^([A-Z][a-z]\w*) = "))
+    uses = Counter([*defined(r"^class ([A-Z]\w*)"), *aliases])
     assert len(uses) > 100
     assert [name for name, times in uses.items() if times > 1] == []

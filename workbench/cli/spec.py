@@ -29,14 +29,14 @@ class Option(NamedTuple):
     flag: str = ""
 
 
-Skill = Annotated[str, Argument("A skill's id, declared name or folder.", "SKILL")]
+SkillArgument = Annotated[str, Argument("A skill's id, declared name or folder.", "SKILL")]
 Json = Annotated[bool, Option("Print JSON.", flag="--json")]
 Yes = Annotated[bool, Option("Do not ask.")]
 if TYPE_CHECKING:
     BackendName = str
 else:
     BackendName = Literal[BACKEND_CHOICES]
-Backend = Annotated[BackendName | None, Option("What to call. By default, the first that is set up.")]
+BackendOption = Annotated[BackendName | None, Option("What to call. By default, the first that is set up.")]
 ModelName = Annotated[str | None, Option("The model, instead of the `model` setting.", "NAME")]
 
 # Each help panel's commands. `compile-wiki` is `compile_wiki_command` in `commands/compile_wiki.py`.

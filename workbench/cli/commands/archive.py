@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from workbench.base.errors import UsageError
 from workbench.cli.output import call_approver, emit, remark, say, text_from
-from workbench.cli.spec import Backend, Json, ModelName, Option, Skill
+from workbench.cli.spec import BackendOption, Json, ModelName, Option, SkillArgument
 from workbench.cli.wording import describe_compiled
 from workbench.library import Library
 from workbench.workflows.archiving import gathered_by_hooks
@@ -13,7 +13,7 @@ from workbench.workflows.archiving import gathered_by_hooks
 
 def archive_command(
     library: Library,
-    skill: Skill,
+    skill: SkillArgument,
     input: Annotated[str | None, Option("What the skill was asked; - reads standard input.", "TEXT")] = None,
     summary: Annotated[str | None, Option("What came of it, a finding per list item; or -.", "TEXT")] = None,
     input_file: Annotated[Path | None, Option("Read the input from a file, or -.", "FILE")] = None,
@@ -28,7 +28,7 @@ def archive_command(
         Literal["skill", "project", "me"] | None, Option("Whose lessons it teaches. By default, decided for each.")
     ] = None,
     compile: Annotated[bool, Option("Compile the skill's wiki afterwards.")] = False,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     as_json: Json = False,
 ) -> None:

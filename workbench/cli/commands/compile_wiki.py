@@ -9,7 +9,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.files import MIB
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, text_from
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
 from workbench.compiler.compile import Compiled
 from workbench.library import Library
@@ -23,7 +23,7 @@ def compile_wiki_command(
     library: Library,
     skill: Annotated[str | None, Argument("The skill whose runs to compile.", "[SKILL]")] = None,
     every: Annotated[bool, Option("Compile every skill, going on past one that fails.", flag="--all")] = False,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     dry_run: Annotated[bool, Option("Only count the runs and calls; call and write nothing.")] = False,
     prompt: Annotated[bool, Option("Print the request, for another model to answer.")] = False,

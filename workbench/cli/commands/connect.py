@@ -12,7 +12,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count
 from workbench.capture.own_skill import STEERING_SKILL
 from workbench.cli.output import emit, hanging, has_terminal, offer, remark, say
-from workbench.cli.spec import Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import BackendOption, Json, ModelName, Option, Yes
 from workbench.connecting import (
     Connection,
     connected_scopes,
@@ -35,7 +35,7 @@ def connect_command(
         bool, Option("Take wb's hooks out of every agent, or of --agent. Runs and lessons stay.")
     ] = False,
     agent: Annotated[str | None, Option(_WHICH_AGENT, "NAME")] = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,

@@ -3,14 +3,14 @@
 from typing import Annotated
 
 from workbench.cli.output import emit, has_terminal, remark, say
-from workbench.cli.spec import Json, Option, Skill
+from workbench.cli.spec import Json, Option, SkillArgument
 from workbench.library import Library
 from workbench.workflows.telling import was_given_by_hook
 
 
 def context_command(
     library: Library,
-    skill: Skill,
+    skill: SkillArgument,
     task: Annotated[str, Option("What the skill is about to do. Lessons that fit it come first.", "TEXT")] = "",
     budget: Annotated[int | None, Option("The most to print, in UTF-16 units. By default 4,000.", "N")] = None,
     as_json: Json = False,

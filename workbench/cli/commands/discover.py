@@ -3,14 +3,14 @@
 from typing import Annotated
 
 from workbench.cli.output import emit, remark, say
-from workbench.cli.spec import Json, Option, Skill
+from workbench.cli.spec import Json, Option, SkillArgument
 from workbench.cli.wording import describe_tie
 from workbench.library import Library
 
 
 def discover_command(
     library: Library,
-    skill: Skill,
+    skill: SkillArgument,
     every: Annotated[bool, Option("Show all of them, not the first ten.", flag="--all")] = False,
     as_json: Json = False,
 ) -> None:

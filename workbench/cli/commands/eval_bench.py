@@ -8,7 +8,7 @@ from workbench.base.errors import UsageError
 from workbench.base.text import one_line
 from workbench.cli.eval_options import Named, SkillPath, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say, table
-from workbench.cli.spec import Backend, Json, Option, Yes
+from workbench.cli.spec import BackendOption, Json, Option, Yes
 from workbench.evals.tasks import report
 from workbench.evals.tasks.benchmark import Benchmark
 from workbench.library import Library
@@ -38,7 +38,7 @@ def eval_bench_command(
     ] = None,
     model: Annotated[str | None, Option("The model that does the tasks. By default Claude Code's.", "NAME")] = None,
     grader_model: Annotated[str | None, Option("The grader, instead of the `model` setting.", "NAME")] = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     no_analysis: Annotated[bool, Option("Do not ask a model for the analyst's notes.")] = False,
     yes: Yes = False,
     as_json: Json = False,

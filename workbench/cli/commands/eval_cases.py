@@ -6,7 +6,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.text import count
 from workbench.cli.eval_options import EvalSet, Named, SkillPath
 from workbench.cli.output import call_approver, emit, remark, say
-from workbench.cli.spec import Backend, Json, ModelName, Option
+from workbench.cli.spec import BackendOption, Json, ModelName, Option
 from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers.drafting import Drafted, draft, sources_for
 from workbench.evals.triggers.editor import editor
@@ -22,7 +22,7 @@ def eval_cases_command(
     eval_set: EvalSet = None,
     size: Annotated[int, Option("Fill the set up to this many cases; 0 only opens the editor.", "N", "--count")] = 20,
     share: Annotated[bool, Option("Put archived requests in the set itself, where git sees them.")] = False,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     no_edit: Annotated[bool, Option("Only draft. --json implies this.")] = False,
     no_browser: Annotated[bool, Option("Print the editor's address without opening a browser.")] = False,

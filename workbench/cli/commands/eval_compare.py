@@ -6,7 +6,7 @@ from typing import Annotated
 from workbench.base.text import one_line
 from workbench.cli.eval_options import BaselineName, CandidateName, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, say
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option, Yes
 from workbench.evals.tasks import report
 from workbench.library import Library
 
@@ -21,7 +21,7 @@ def eval_compare_command(
     baseline: BaselineName = None,
     num_workers: Workers = 4,
     model: ModelName = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:

@@ -7,7 +7,7 @@ from workbench.base.errors import WorkbenchError
 from workbench.base.text import count
 from workbench.cli.eval_options import EvalSet, Named, Runs, SkillPath, Threshold, Timeout, TrialModel, Turns, Workers
 from workbench.cli.output import call_approver, emit, progress_bar, say, table
-from workbench.cli.spec import Backend, Json, Option, Yes
+from workbench.cli.spec import BackendOption, Json, Option, Yes
 from workbench.evals.subject import skill_on_trial
 from workbench.evals.triggers import report as wording
 from workbench.evals.triggers.optimize import apply_winner, optimize, require_editable, work_folder
@@ -36,7 +36,7 @@ def eval_optimize_command(
     timeout: Timeout = _METHOD.timeout,
     max_turns: Turns = _METHOD.max_turns,
     model: TrialModel = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     rewriter_model: Annotated[str | None, Option("The model that rewrites, instead of the setting.", "NAME")] = None,
     yes: Yes = False,
     as_json: Json = False,

@@ -8,7 +8,7 @@ from workbench.base.errors import UsageError, WorkbenchError
 from workbench.base.text import count, one_line
 from workbench.capture.importing import Imported
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say, table
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option, Yes
 from workbench.cli.wording import describe_compiled
 from workbench.compiler.compile import Compiled
 from workbench.compiler.notes.reading import is_notes
@@ -28,7 +28,7 @@ def import_command(
     compile: Annotated[bool, Option("Compile the imported runs afterwards.")] = False,
     skill: Annotated[str | None, Option("File every note with this skill.", "SKILL")] = None,
     scope: Annotated[Literal["skill", "project", "me"] | None, Option("File every note in this scope.")] = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,

@@ -6,7 +6,7 @@ from workbench.authoring.adopt import Adopted
 from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, progress_bar, remark, say
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option, Yes
 from workbench.library import Library
 
 
@@ -16,7 +16,7 @@ def init_command(
     every: Annotated[bool, Option("Adopt every skill that declares nothing yet.", flag="--all")] = False,
     steps: Annotated[bool, Option("Also add the opening context and closing archive steps to SKILL.md.")] = False,
     dry_run: Annotated[bool, Option("Show the drafts, and write nothing.")] = False,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from workbench.base.text import clip, count
 from workbench.cli.output import emit, remark, require_consent, say
-from workbench.cli.spec import Json, Option, Skill, Yes
+from workbench.cli.spec import Json, Option, SkillArgument, Yes
 from workbench.library import Library
 
 
 def pack_command(
     library: Library,
-    skill: Skill,
+    skill: SkillArgument,
     output: Annotated[Path, Option("A folder, or a file that ends in .skill.", "PATH")] = Path(),
     with_wiki: Annotated[bool, Option("Include the lessons, except those that belong to one project.")] = False,
     exclude: Annotated[list[str] | None, Option("Leave out what matches; may be repeated.", "PATTERN")] = None,

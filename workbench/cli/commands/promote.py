@@ -7,7 +7,7 @@ from workbench.authoring.promote import Promotion
 from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import call_approver, emit, has_terminal, offer, progress_bar, remark, say
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option, Yes
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option, Yes
 from workbench.library import Library
 from workbench.workflows.looking_up import lesson_named
 
@@ -26,7 +26,7 @@ def promote_command(
     allowed_tools: Annotated[
         list[str] | None, Option("A permission rule for the evals' runs; may be repeated.", "RULE")
     ] = None,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     yes: Yes = False,
     as_json: Json = False,

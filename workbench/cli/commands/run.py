@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from workbench.base.errors import UsageError
 from workbench.base.text import count
 from workbench.cli.output import emit, offer, remark, say, text_from
-from workbench.cli.spec import Argument, Backend, Json, ModelName, Option
+from workbench.cli.spec import Argument, BackendOption, Json, ModelName, Option
 from workbench.cli.wording import describe_compiled
 from workbench.library import RUN_TIMEOUT, Library
 from workbench.models import Model, choose_model
@@ -19,7 +19,7 @@ def run_command(
     request: Annotated[list[str] | None, Argument("What you want done; - reads standard input.", "[REQUEST]")] = None,
     skill: Annotated[str | None, Option("Run this skill, without matching.", "SKILL")] = None,
     dry_run: Annotated[bool, Option("Print the skill and the prompt; call and archive nothing.")] = False,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     budget: Annotated[int | None, Option("The size of the lessons, in UTF-16 units; 0 for none.", "N")] = None,
     max_tokens: Annotated[int | None, Option("The longest reply, in tokens.", "N")] = None,

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from workbench.base.records import to_json
 from workbench.cli.output import remark, say
-from workbench.cli.spec import Backend, ModelName, Option
+from workbench.cli.spec import BackendOption, ModelName, Option
 from workbench.library import SETTLE, Library
 
 
@@ -17,7 +17,7 @@ def watch_command(
     library: Library,
     sync: Annotated[Path | None, Option("First fill this folder, as `wb views sync` does.", "TARGET")] = None,
     settle: Annotated[float, Option("How long a hand-made run must be still to be compiled.", "SECONDS")] = SETTLE,
-    backend: Backend = None,
+    backend: BackendOption = None,
     model: ModelName = None,
     as_json: Annotated[bool, Option("Print JSON, one event a line.", flag="--json")] = False,
 ) -> None:
