@@ -113,8 +113,9 @@ def page(home):
     """A Playwright page in real Chromium. A script error on it fails the test."""
     if not CHROMIUM:
         pytest.skip("needs Chromium: put `chromium` on PATH, or set WB_TEST_CHROMIUM")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # As long as an action may wait. A busy machine needs more than the usual 5 s.
     with sync_playwright() as playwright:
         environment = {"PATH": os.defpath, "HOME": str(home), "LANG": "C.UTF-8"}
         flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]

@@ -1,7 +1,6 @@
 """`wb dashboard`, in a real browser."""
 
 import json
-import time
 from itertools import combinations
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.obsidian.test_vault import teach
-from tests.support import ROOT, git, make_skill, read, reply_for, write
+from tests.support import ROOT, git, make_skill, read, reply_for, wait_until, write
 from workbench import Library
 
 # Notes every text that a frame writes on the canvas, with its box.
@@ -81,8 +80,9 @@ def test_pan_and_zoom(page, examples):
     page.mouse.move(70, 130, steps=3)
     page.mouse.up()
     assert names(page)["user-behavior"]["x"] == pytest.approx(before["user-behavior"]["x"] + 40)
+    zoom = page.evaluate("map.view.zoom")
     page.mouse.wheel(0, 150)
-    page.wait_for_timeout(100)
+    wait_until(lambda: page.evaluate("map.view.zoom") != zoom)
     after = names(page)
     spread = [shown["weekly-report"]["x"] - shown["user-behavior"]["x"] for shown in (before, after)]
     assert spread[1] < 0.8 * spread[0]
@@ -186,8 +186,7 @@ def test_a_browser_is_started_only_on_a_desktop_and_never_waited_for(wb, home, s
     monkeypatch.setenv("DISPLAY", "unused")
     wb("dashboard", "--no-open")
     path = Path(wb("dashboard").stdout.strip())
-    for _ in range(200):
-        time.sleep(0 if opened.exists() and read(opened) else 0.05)
+    wait_until(lambda: opened.exists() and read(opened))
     assert read(opened) == f"{path.as_uri()}\n"
     release.touch()
 

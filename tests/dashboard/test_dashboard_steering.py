@@ -2,15 +2,15 @@
 
 import json
 import subprocess
-import time
 from datetime import date, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.test_dashboard import names, visit
-from tests.support import BIN, learn, make_skill, read, reply_for, served, write
+from tests.support import BIN, learn, make_skill, read, reply_for, served, wait_until, write
 from workbench import Library
+from workbench.base.dates import utc_stamp
 
 CENTS, EUROS = "Amounts are in cents.", "金额的单位是欧元。"
 
@@ -25,7 +25,8 @@ def report(skills, library):
 
 @pytest.fixture
 def live(report, page):
-    """Opens the page of a real `wb dashboard --live`."""
+    """Opens the page of a real `wb dashboard --live`. Its timer ticks only when a test calls `tick()`."""
+    page.add_init_script("window.setInterval = (action) => { window.tick = action; }")
     command = [BIN / "wb", "dashboard", "--live", "--no-open", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         url = server.stdout.readline().strip()
@@ -137,7 +138,7 @@ def test_new_runs_and_skills_arrive_without_a_reload(live, page, library, skills
     live("#skill=report")
     expect(page.locator(".tile b")).to_have_text(["1", "1", "0"])
     learn(library, "report", EUROS, input="More invoices", injected=[library.learned()[0].ref])
-    page.evaluate("dispatchEvent(new Event('focus'))")
+    page.evaluate("tick()")
     expect(page.locator(".tile b")).to_have_text(["2", "2", "1"])
     expect(page.locator(".note")).to_have_text(library.stats().answer)
     page.keyboard.press("Escape")
@@ -158,7 +159,8 @@ def test_a_contradicted_lesson_shows_the_run_against_it(live, page, library):
     (lesson,) = library.learned()
     run = library.archive("slides", "Slides for Japan", "The sums looked too small.", injected=[lesson.ref])
     library.apply("slides", {"runs": [{"run": run.id, "topic": "Yen", "conclusion": "Off", "wrong": [lesson.ref]}]})
-    time.sleep(1)  # Times are kept to the second, and accepting must come after the run.
+    contradicted = utc_stamp()
+    wait_until(lambda: utc_stamp() > contradicted)  # Times are kept to the second, and accepting must come later.
     live()
     page.click(".concern .text")
     expect(page.locator(".evidence q")).to_have_text(["Quarterly invoices", "Slides for Japan"])

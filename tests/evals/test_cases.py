@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.evals.trigger_support import write_set
 from tests.scripted_api import structured
-from tests.support import BIN, git, make_skill, read, write
+from tests.support import BIN, git, make_skill, read, wait_until, write
 
 INVENTED = {"should_trigger": ["Mine", "p1", "P1", "p2", "p3"], "should_not_trigger": ["p1", "n1", "n2", "n3", "n4"]}
 DRAFT = ("eval", "cases", "report", "--count", 8)
@@ -150,6 +150,7 @@ def test_a_double_click_changes_one_case(editor, page, path):
 def test_the_keys_scroll_the_cases_and_the_bar_covers_none(editor, page):
     page.set_viewport_size({"width": 500, "height": 350})
     page.keyboard.press("End")
+    wait_until(lambda: page.locator("main").evaluate("m => m.scrollTop > m.scrollHeight - m.clientHeight - 1"))
     expect(page.locator("#no .add")).to_be_in_viewport()
     page.focus("#no .add")
     bar = page.locator(".bar").bounding_box()

@@ -4,14 +4,13 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
 
 from tests.evals.trigger_support import by_description, topic, trials, turn, use, write_set
 from tests.scripted_api import listed_skills
-from tests.support import BIN, make_skill, read, snapshot, write
+from tests.support import BIN, make_skill, read, snapshot, wait_until, write
 
 ONCE = ("--runs-per-query", 1)
 
@@ -174,12 +173,11 @@ def test_an_interruption_leaves_no_client_and_no_folder(api, claude, home, repor
     api.rules = [{"delay": 60}]
     command = [BIN / "wb", "eval", "triggers", "report", "--num-workers", "2"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while len(api.requests) < 2 and process.poll() is None:
-            time.sleep(0.05)
+        wait_until(lambda: len(api.requests) >= 2 or process.poll() is not None)
         clients = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(ending)
     assert (process.returncode, len(api.requests)) == (130, 2)
-    assert clients and not psutil.wait_procs(clients, timeout=5)[1]
+    assert clients and not psutil.wait_procs(clients, timeout=30)[1]
     assert not list(home.parent.glob("tmp/wb-trial-*"))
 
 

@@ -29,6 +29,8 @@ def test_a_save_that_fails_says_so_and_is_made_later(page, show, iteration):
     comment(page, "Keep this")
     expect(page.locator("#saving")).to_contain_text("Not saved")
     press(page, "Control+Enter", "Enter")
+    # Once finishing has failed too, no retry may get in between mending the file and reloading.
+    page.evaluate("lastSave.then(() => clearTimeout(saveTimer))")
     expect(page.locator("textarea").first).to_have_value("Keep this")
     broken.unlink()
     page.reload()
@@ -54,6 +56,7 @@ def test_a_tab_left_open_saves_nothing_into_the_next_iteration(page, show, itera
     assert show("server only", later, first.port).port == first.port
     comment(page, "Of iteration 2")
     press(page, "Control+Enter", "Enter")
+    page.evaluate("lastSave")
     expect(page.locator("#saving")).to_contain_text("Not saved: this tab is from an earlier start")
     assert not list(iteration.parent.glob("*/feedback.json"))
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.evals import viewer_support
 from tests.evals.test_bench_support import make_run, tiny_png
 from tests.evals.viewer_support import card, press, tab_to
-from tests.support import write
+from tests.support import wait_until, write
 from workbench.evals.viewer.number_formats import formatted
 from workbench.evals.viewer.previews import preview
 
@@ -27,11 +27,13 @@ def outputs(iteration):
 
 def until(frame, condition):
     """Playwright's own waiting needs `eval`, which these pages forbid."""
-    for _ in range(200):
-        if frame.evaluate(condition):
-            return
-        frame.wait_for_timeout(50)
-    raise AssertionError(f"never true: {condition}")
+    wait_until(lambda: frame.evaluate(condition))
+
+
+def tab_into(page, iframe):
+    """A frame may have a process of its own, which gets the focus a moment after the page has given it."""
+    tab_to(page, iframe)
+    expect(iframe.content_frame.locator("html")).to_be_focused()
 
 
 def pdf_of(pages):
@@ -57,7 +59,7 @@ def test_a_long_page_is_whole_with_its_images_styles_and_links(page, show, outpu
     expect(frame.locator("img")).to_have_js_property("naturalWidth", 3)
     expect(card(page, "a.html").locator(".note")).to_have_count(0)
     expect(frame.locator("a[href]")).to_have_text(["Jump"])
-    tab_to(page, card(page, "a.html").locator("iframe"))
+    tab_into(page, card(page, "a.html").locator("iframe"))
     press(page, "Tab")
     expect(frame.get_by_text("Jump")).to_be_focused()
     press(page, "Enter")
@@ -83,11 +85,12 @@ def test_wide_tables_and_pages_scroll_by_keyboard(page, show, outputs):
     tab_to(page, sheet)
     press(page, "ArrowRight")
     expect(sheet).not_to_have_js_property("scrollLeft", 0)
-    tab_to(page, frame)
+    tab_into(page, frame)
     expect(card(page, "b.html").locator(".entered")).to_be_visible()
     press(page, "PageDown")
     expect(frame.content_frame.locator("html")).not_to_have_js_property("scrollTop", 0)
-    tab_to(page, page.locator("textarea").first)
+    press(page, "Tab")
+    expect(page.locator("textarea").first).to_be_focused()
     press(page, "Escape", "ArrowRight")
     expect(page.locator(".heading h2")).to_have_text("eval-2")
 
@@ -97,11 +100,15 @@ def test_a_pdf_scrolls_by_keyboard(page, show, outputs):
     with page.expect_event("framenavigated", lambda frame: frame.url.startswith("chrome-extension:")) as loaded:
         show()
     viewer = loaded.value
-    position = "document.querySelector('pdf-viewer')?.viewport?.position.y"
     until(viewer, "document.querySelector('pdf-viewer')?.loadState_ === 'success'")
     tab_to(page, card(page, "a.pdf").locator("iframe"))
-    press(page, "PageDown")
-    until(viewer, f"{position} > 100")
+
+    def scrolls():
+        """The focus passes through two more frames, and nothing tells when it has arrived."""
+        press(page, "PageDown")
+        return viewer.evaluate("document.querySelector('pdf-viewer').viewport.position.y > 100")
+
+    wait_until(scrolls)
 
 
 def test_the_feedback_box_never_covers_the_focus(page, show, outputs):

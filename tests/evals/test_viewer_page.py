@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.evals import viewer_support
 from tests.evals.test_bench_support import make_iteration, make_run, read_json, tiny_png, write_json
 from tests.evals.viewer_support import RUN, card, press
-from tests.support import write
+from tests.support import wait_until, write
 
 iteration, show = viewer_support.iteration, viewer_support.show
 PDF = b"%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[]/Count 0>>endobj\n%%EOF"
@@ -89,7 +89,13 @@ def test_nothing_in_a_workspace_can_run_or_load_anything(page, show, elsewhere, 
     expect(page.locator("textarea").first).to_have_value(TRAP)
     assert page.locator("main a[href]").count() == 0
     page.wait_for_load_state("networkidle")
-    press(page, "b")
+
+    def turns_to_the_benchmark():
+        """The damaged PDF takes the focus whenever it has loaded, until the page takes it back."""
+        press(page, "b")
+        return page.locator(".findings").count()
+
+    wait_until(turns_to_the_benchmark)
     expect(page.locator(".findings").first).to_have_text(TRAP)
     assert "RAN" not in logged and not elsewhere.asked
 
@@ -133,8 +139,9 @@ def test_the_page_speaks_chinese_and_fits_a_phone(page, show):
     page.add_init_script("Object.defineProperty(navigator, 'language', {value: 'zh-CN'})")
     page.set_viewport_size({"width": 400, "height": 800})
     show()
-    for tab in ("输出", "基准测试"):
+    for tab, content in (("输出", ".markdown"), ("基准测试", ".figures")):
         page.get_by_role("button", name=tab).click()
+        expect(page.locator(content)).to_have_count(2)
         assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
         assert page.evaluate("document.documentElement.scrollWidth") == 400
 

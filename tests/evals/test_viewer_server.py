@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
@@ -16,7 +15,7 @@ from urllib.request import url2pathname
 import pytest
 
 from tests.evals.test_bench_support import make_iteration, make_run, read_json, write_json
-from tests.support import BIN, read, snapshot, write
+from tests.support import BIN, read, snapshot, wait_until, write
 from workbench.web.server import MAX_BODY
 
 RUN, OTHER = "eval-1-with_skill-run-1", "eval-1-without_skill-run-1"
@@ -103,8 +102,7 @@ def test_the_token_is_on_no_command_line_and_still_reaches_the_browser(home, ite
     ) as process:
         try:
             url = process.stdout.readline().strip()
-            for _ in range(400):
-                time.sleep(0 if opened.exists() and read(opened) else 0.05)
+            wait_until(lambda: opened.exists() and read(opened))
             given = read(opened).strip()
             folder = Path(url2pathname(urlsplit(given).path)).parent
             assert urlsplit(url).path not in given and folder.stat().st_mode & 0o077 == 0

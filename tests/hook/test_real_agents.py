@@ -19,7 +19,7 @@ from tests.hook.conversations import runs, settle, wb_home
 from tests.hook.test_recall import FILLER, LESSONS
 from tests.scripted_api import choose, strings, structured
 from tests.scripted_dialects import choose_rule
-from tests.support import BIN, ROOT, git, make_skill, read, write
+from tests.support import BIN, ROOT, git, make_skill, read, wait_until, write
 from workbench.base.log import read_log
 
 LESSON, CORRECTION = "Use net revenue, never gross.", "no, use net revenue"
@@ -284,13 +284,6 @@ def test_a_skills_own_archive_step_adds_no_second_run(real, home, wb):
     real.api.rules = [step, real.loading("alpha", when="GOA")]
     real.ask("GOA")
     assert [(run.summary, run.provider.startswith(real.name)) for run in runs("alpha")] == [("Summed", True)]
-
-
-def wait_until(is_so):
-    deadline = time.monotonic() + 90
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 class Screen:
