@@ -201,7 +201,8 @@ class Year:
         getattr(self, name)(fact)
         question = " ".join(self.question.format(one.subject) for one in self.facts)
         if name != "switch":
-            self.check(talk.say(question), told_before)
+            # An open conversation knows a skill by its old name.
+            self.check(talk.say(question), None if name == "rename" else told_before)
             if self.listener:
                 self.check_beliefs(self.listener[1], self.listener[0].say("thanks"))
         self.listener = self.start(question)
@@ -227,7 +228,7 @@ class Year:
                 assert not is_start or stale not in instructions or stale in warned, told
             if fact.port:
                 assert self.text(fact) not in warned, told
-                assert self.text(fact) in said + told_before + instructions, told
+                assert told_before is None or self.text(fact) in said + told_before + instructions, told
 
 
 @pytest.mark.parametrize(("seed", "language"), [(27, "English"), (2, "Chinese")])

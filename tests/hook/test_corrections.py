@@ -99,7 +99,19 @@ def test_a_line_of_the_skill_that_is_retracted_meanwhile_is_warned_of(told, libr
     library.retract("ops", told.old)
     assert f"do not follow it: “{OLD}”" in later.say("thanks")
     library.undo()
-    assert told.hears(later.say("thanks")) == ([], [OLD])
+    assert told.hears(later.say("thanks")) == ([told.old], [OLD])
+
+
+@with_a_lesson
+def test_a_warning_follows_its_lesson_and_outlasts_its_line(told, library, wb, skills):
+    wb("promote", told.old, "--backend", "offline", "--no-bench", "--yes")
+    heir, later = library.remember(NEW, replace=told.old), Talk()
+    assert f"Instead: {NEW}" in later.turn("go", skill="ops")
+    library.retract("ops", heir.id)
+    gone, (warning,) = told.hears(later.say("thanks"))
+    assert set(gone) == {told.old, heir.id} and warning.endswith(f"“{OLD}”")
+    make_skill(skills, "ops")
+    assert later.say("thanks") == ""
 
 
 @with_a_lesson

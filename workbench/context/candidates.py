@@ -34,8 +34,6 @@ _TRUST = {"user": 1.0, "tool": 0.8, "agent": 0.0}
 # A lesson's standing decides among those that fit a task equally. These add up to less than a good fit does.
 FOR_BASIS, FOR_EVIDENCE, FOR_FOLLOWED, FOR_PRIVATE, FOR_RECENT = 0.3, 0.15, 0.15, 0.05, 0.05
 HALF_LIFE_DAYS = 180
-# In place of a wording, where the agent is told that a lesson does not hold.
-DENIED = 0
 
 
 class Candidate(NamedTuple):
@@ -58,8 +56,9 @@ class Candidate(NamedTuple):
 
     @property
     def wording(self) -> int:
-        """A checksum of what it says. A warning about a line of SKILL.md says that the lesson is `DENIED`."""
-        return crc32(shown(self.lesson.heading, self.lesson.text).encode()) if self.lesson.lineage else DENIED
+        """A checksum of what it says, which is negative for a warning about a line of SKILL.md."""
+        checksum = crc32(shown(self.lesson.heading, self.lesson.text).encode())
+        return checksum if self.lesson.lineage else -checksum
 
     @property
     def is_unconfirmed(self) -> bool:

@@ -6,13 +6,16 @@ It is known what was told only by each lesson's ref and a checksum, so nothing t
 from typing import NamedTuple
 
 from workbench.base.text import utf16_length
-from workbench.context.candidates import DENIED, Candidate, candidates
+from workbench.context.candidates import Candidate, candidates
 from workbench.context.frame import frame_for
 from workbench.context.recall import AT_A_TIME
 from workbench.context.sources import sources_for
 from workbench.index import Index, healing
 from workbench.index.served import lesson_facts, lessons_on, wiki_stamps
 from workbench.store.refs import first_id, id_of, page_of
+
+# In place of its wording, once a lesson has been taken back.
+DENIED = 0
 
 
 class Correction(NamedTuple):
@@ -43,9 +46,11 @@ def correction(index: Index, skill: str, told: list[tuple[str, int]], newest: in
     standing = candidates(index, sources, lessons)
     holding = {DENIED, *(one.wording for one in standing)}
     lost = [(ref, wording) for ref, wording in told if wording not in holding and page_of(ref) in pages]
+    heirs = {ref: [one for one in standing if _descends(one, {first_id(id_of(ref))})] for ref, _ in lost}
+    # A warning goes when its line leaves SKILL.md, but the agent still has that line.
+    lost = [(ref, wording) for ref, wording in lost if wording > 0 or heirs[ref]]
     gone = list(dict.fromkeys(ref for ref, _ in lost))
 
-    heirs = {ref: [one for one in standing if _descends(one, {first_id(id_of(ref))})] for ref in gone}
     wanted = [one for found in heirs.values() for one in found] + _news(standing, told)
     if bereft := {pages[page_of(ref)] for ref in gone if not heirs[ref]}:
         # Nothing ties a reworded note, or a lesson that is taught anew, to the old one, but that it has come since.
@@ -67,10 +72,9 @@ def _news(standing: list[Candidate], told: list[tuple[str, int]]) -> list[Candid
     """What was taken back and holds again, and warnings about the skill's own lines that the agent has not had."""
     said = {wording for _, wording in told}
     denied = {first_id(id_of(ref)) for ref, wording in told if wording == DENIED}
-    back = [one for one in standing if one.wording not in said and _descends(one, denied)]
-    warnings = [one for one in standing if one.wording == DENIED and one.kinship == "own"]
-    return back + [one for one in warnings if (one.ref, DENIED) not in told]
+    unsaid = (one for one in standing if one.wording not in said)
+    return [one for one in unsaid if _descends(one, denied) or (one.wording < 0 and one.kinship == "own")]
 
 
 def _descends(one: Candidate, first_ids: set[str]) -> bool:
-    return not first_ids.isdisjoint([*one.lesson.lineage.split(), one.lesson.overrides])
+    return not first_ids.isdisjoint([first_id(one.lesson.id), *one.lesson.lineage.split(), one.lesson.overrides])
