@@ -89,7 +89,7 @@ def test_it_opens_no_index_and_loads_nothing_outside_a_run(talk):
     failure = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "tool_input": {"command": "make"}}
     failure |= {"error": "ENOSPC: too many watchers", "prompt_id": talk.prompt_id}
     modules = loaded(failure | {"session_id": talk.id})
-    assert "workbench.context.recall" in modules and not modules & {"sqlite3", "pathlib", "typing"}
+    assert "workbench.context.recall" in modules and not modules & {"_sqlite3", "pathlib", "typing", "__future__"}
     assert not any("recall" in module for module in loaded(failure | {"session_id": "another"}))
 
 

@@ -119,7 +119,7 @@ class Reserve:
     @cached_property
     def _size(self) -> int:
         """With a few imagined lessons, so that rarity means something in a small library."""
-        return len(self._lines) + 19
+        return self.entries.count(b"\n") + 20
 
     def _by_names(self, names: set[str]) -> set[int]:
         """The lessons that have one of these, letter for letter."""

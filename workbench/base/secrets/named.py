@@ -3,8 +3,6 @@
 The surer the name and the firmer its link to the value, the less the value itself has to look like a secret.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     _Sureness = Literal["password", "secret", "token", "vague"]
     _Link = Literal["sets", "assigns", "says", "stands by"]
 
-_NAMES: dict[str, _Sureness] = {
+_NAMES: "dict[str, _Sureness]" = {
     **dict.fromkeys(("password", "passwd", "passphrase", "passcode", "pass", "pwd", "psk"), "password"),
     **dict.fromkeys(("密码", "密碼", "口令", "提取码"), "password"),
     **dict.fromkeys(("secret", "pw", "密钥", "秘钥", "密匙", "密鑰", "金鑰", "私钥", "授权码"), "secret"),
@@ -40,11 +38,10 @@ _OPEN_SUFFIXES = ("id", "hash", "sha", "digest", "name", "url", "uri", "path", "
 _SAME_SUFFIXES = ("", "base", "data", "value", "prod", "staging", "dev", "test", "old", "new", "confirmation")
 
 # A name and what may follow it in one identifier, as in API_KEYS, TOKEN_2 and PASSWORD_PROD.
-_NAME = (
-    "("
-    + "|".join(_NAMES)
-    + r")(?:(?<![a-z])|(s|_(?!key|token|secret|pass)[a-z]{1,12}|-data|_?\d\d?)(?=\W?[:=])|(?![a-z_]))"
-)
+_AFTER_NAME = r"(?:(?<![a-z])|(s|_(?!key|token|secret|pass)[a-z]{1,12}|-data|_?\d\d?)(?=\W?[:=])|(?![a-z_]))"
+_NAME = f"({'|'.join(_NAMES)}){_AFTER_NAME}"
+# Most of a tool's errors need no more than this, which a hook compiles in half the time.
+_ASCII_NAME = f"({'|'.join(filter(str.isascii, _NAMES))}){_AFTER_NAME}"
 _ASSIGNS = (
     r"""(?: ?[(（][^()（）\n]{1,30}[)）](?=:))?[\\"'`*\]]{0,4}"""
     r"(?:: ?&?str(?:ing)? ?(?==)| string (?==))?[ \t]{0,40}(?::=|=>|={1,3}|:)(?:\*\*(?= ))?"
@@ -86,7 +83,7 @@ def named_secrets(text: str, lower: str) -> Iterator[Spot]:
     if not any(map(lower.__contains__, _NAMES)):
         return
     position = 0
-    for name in re.finditer(_NAME, lower):
+    for name in re.finditer(_ASCII_NAME if lower.isascii() else _NAME, lower):
         if name.start() < position or not (sureness := _sureness(text, name)):
             continue
         link = re.compile(_LINK, re.ASCII).match(lower, name.end())
@@ -98,7 +95,7 @@ def named_secrets(text: str, lower: str) -> Iterator[Spot]:
             yield Spot("password" if sureness == "password" else "secret", value.start, position)
 
 
-def _sureness(text: str, name: re.Match[str]) -> _Sureness | None:
+def _sureness(text: str, name: re.Match[str]) -> "_Sureness | None":
     """How surely the name stands for a secret, if it does at all."""
     word, suffix = name[1], (name[2] or "").strip("_-0123456789")
     before = text[max(name.start() - 12, 0) : name.start()]
@@ -147,7 +144,7 @@ def _bare_end(text: str, start: int, limit: int) -> int | None:
     return start + len(value) if value else None
 
 
-def _how_linked(text: str, name: re.Match[str], link: re.Match[str], value: _Value) -> _Link:
+def _how_linked(text: str, name: re.Match[str], link: re.Match[str], value: _Value) -> "_Link":
     """`sets` is for forms in which a bare word is the value itself: `NAME=word`, `?name=word` and `--name word`."""
     if "\n" in text[link.end() : value.start]:
         return "stands by"
@@ -163,7 +160,7 @@ def _how_linked(text: str, name: re.Match[str], link: re.Match[str], value: _Val
     return "says" if is_flag else "stands by"
 
 
-def _is_secret(text: str, span: _Value, sureness: _Sureness, link: _Link) -> bool:
+def _is_secret(text: str, span: _Value, sureness: "_Sureness", link: "_Link") -> bool:
     value = text[span.start : min(span.end, span.start + 200)]
     after = text[span.end : span.end + 3]
     # The quote that closes a label, as in print("Password: ", x), opens no value; and sk_test_... is no key.
@@ -178,11 +175,11 @@ def _is_secret(text: str, span: _Value, sureness: _Sureness, link: _Link) -> boo
     return not is_placeholder(value) and (span.quoted or not is_code(value) or _is_plain_setting(value, link))
 
 
-def _is_plain_setting(value: str, link: _Link) -> bool:
+def _is_plain_setting(value: str, link: "_Link") -> bool:
     return link == "sets" and value.replace("_", "").isalnum() and not value.isupper()
 
 
-def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str) -> bool:
+def _fits(value: str, quoted: bool, sureness: "_Sureness", link: "_Link", after: str) -> bool:
     """Whether the value looks enough like a secret, for so sure a name and so firm a link."""
     if sureness == "vague":
         return _is_key_like(value) and (link == "sets" or not is_hash_or_uuid(value))
@@ -198,7 +195,7 @@ def _fits(value: str, quoted: bool, sureness: _Sureness, link: _Link, after: str
     return len(value) >= 6 and looks_chosen(value) and (sureness == "secret" or any(map(str.isalpha, value)))
 
 
-def _fits_password(value: str, quoted: bool, link: _Link, after: str) -> bool:
+def _fits_password(value: str, quoted: bool, link: "_Link", after: str) -> bool:
     if link == "stands by":
         return len(value) >= 6 and looks_chosen(value)
     if looks_chosen(value):
