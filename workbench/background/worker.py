@@ -31,7 +31,7 @@ from workbench.models.model import is_out_of_reach
 from workbench.notices import mailbox
 from workbench.notices.learned import post_learned
 from workbench.obsidian import refresh_vaults
-from workbench.steering.upkeep import keep_all
+from workbench.steering.upkeep import keep_all, look_after
 
 # The user may raise the cap, so it is not waited out until midnight.
 CAP_SECONDS = 600
@@ -136,6 +136,7 @@ def _compile(settings: Settings, entry: QueuedSkill, compilers: Compilers) -> bo
                 failures.append(error)
         index.refresh("tree", "text", "meta", "wiki")  # So that the next hook need not.
         reserve_of(index, entry.skill)
+        look_after(index, index.resolve(entry.skill))
     if failures:
         raise failures[0]
     if any(run.origin == "hook" and run.provider.endswith(UNKNOWN_PROVIDER) for run in shares.waiting):

@@ -17,7 +17,7 @@ def correct(call: HookCall, lane: str, skill: str, given: dict[str, Any]) -> Ses
     """Returns the session as it is afterwards. What cannot be said now is said at the next event."""
     index = open_index(cwd=given["cwd"], hurry=HURRY_SECONDS)
     # The room may be counted in bytes, of which a character takes up to three.
-    found = _correction(index, skill, given, min(index.settings.budget, call.room // 3))
+    found = _correction(call, index, skill, given, min(index.settings.budget, call.room // 3))
     with call.edit() as session:
         # Another hook, for a tool call made at the same time, may have just said it.
         if session.given.get(lane, {}).get(skill) != given or call.agent.size(found.text) > call.room:
@@ -32,12 +32,13 @@ def correct(call: HookCall, lane: str, skill: str, given: dict[str, Any]) -> Ses
     return session
 
 
-def _correction(index: Index, skill: str, given: dict[str, Any], budget: int) -> Correction:
+def _correction(call: HookCall, index: Index, skill: str, given: dict[str, Any], budget: int) -> Correction:
     told = [(ref, wording) for ref, wording in given["told"]]
     stamps = {path: stamp(path) for path in given["watched"]}
     places = index.find(skill)
     # That a skill has gone does not make its lessons untrue.
     if len(places) != 1 or not allows(index.settings, "inject", given["cwd"], skill, places[0].id):
         return Correction("", [], [], told, stamps)
-    attend(index, places[0])  # An update may have taken its wiki.
+    for doubt in attend(index, places[0]):  # An update, or git, may have taken its wiki.
+        call.add_notice(f"wb: {doubt}")
     return correction(index, skill, told, given["newest"], budget)

@@ -25,7 +25,7 @@ else:
     R = TypeVar("R")
 
 # Raise this when a table, or what a reader puts in one, changes.
-VERSION = 26
+VERSION = 27
 # The folder, beside the index files, of what is laid out from them for recall.
 RESERVES = "reserves"
 # Private pages are numbered from here, far beyond any skill.
@@ -222,8 +222,7 @@ class Database:
             _remove(str(path))
             if path.exists():
                 _empty(str(path))
-        for path in (self.settings.home / "index" / RESERVES).glob("*"):
-            path.unlink(missing_ok=True)
+        drop_reserves(self.settings)
 
     def _open(self) -> None:
         version = VERSION * 1000 + ranking.VERSION
@@ -282,6 +281,12 @@ def _copy(file: str, memory: sqlite3.Connection) -> None:
         with closing(sqlite3.connect(f"{Path(file).as_uri()}?{how}", uri=True, timeout=1)) as source:
             source.execute("SELECT 1 FROM sqlite_master")  # Raises if it is busy, where a backup would wait for ever.
             source.backup(memory)
+
+
+def drop_reserves(settings: Settings) -> None:
+    """Each is laid out again when it is next needed."""
+    for path in (settings.home / "index" / RESERVES).glob("*"):
+        path.unlink(missing_ok=True)
 
 
 def _remove(file: str) -> None:

@@ -15,7 +15,7 @@ from workbench.base.errors import Diagnostic
 from workbench.base.files import FileFault
 from workbench.base.settings import Settings
 from workbench.base.stamps import stamp
-from workbench.index.database import Database, insert, insert_row, listed
+from workbench.index.database import Database, drop_reserves, insert, insert_row, listed
 from workbench.index.stamps import UNKNOWN, changed, settled_stamp, source_stamps, stamp_all
 from workbench.ranking import skills
 from workbench.skills.locate import Place
@@ -51,12 +51,16 @@ def read_runs(db: sqlite3.Connection, place: Place, settings: Settings) -> tuple
     found = {run: at for path in stale for run, at in runs_of(days[path]).items() if RunId(run).key not in retracted}
     unread = [run for run, folder in found.items() if known.get(run) != _run_stamp(run, folder, stamp)]
     gone = [(place.number, run) for run in {*known.keys() - found.keys(), *unread}]
+    found_wrong = _found_wrong(db, place.number) if gone else []
     for table, column in _RUN_TABLES.items():
         db.executemany(f"DELETE FROM {table} WHERE skill = ? AND {column} = ?", gone)
     for run in unread:
         _put_run(db, place, RunId(run), found[run])
     if gone:
         skills.put_requests(db, place.number)
+        if _found_wrong(db, place.number) != found_wrong:  # Such a lesson is not recalled, but its wiki is as it was.
+            with suppress(OSError):
+                drop_reserves(settings)
     db.executemany("DELETE FROM days WHERE skill = ? AND path = ?", [(place.number, path) for path in again])
     insert(db, "days", [(place.number, path, now[path]) for path in stale])
 
@@ -107,6 +111,10 @@ def origin_of(db: sqlite3.Connection, place: Place, run_id: RunId) -> str:
             run = read_run(run_id.local, folder)
             return f"{run.input[:MAX_REQUEST]}{_first_files(run)}"
     return ""
+
+
+def _found_wrong(db: sqlite3.Connection, skill: int) -> list[tuple[str, str]]:
+    return db.execute("SELECT run, lesson FROM verdicts WHERE skill = ? AND kind = 'wrong'", (skill,)).fetchall()
 
 
 def _first_files(run: Run) -> str:

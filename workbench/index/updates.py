@@ -1,4 +1,4 @@
-"""Knowing, for the price of one stat, that nothing has happened to a skill since it was last looked after."""
+"""Knowing, for the price of two stats, that nothing has happened to a skill since it was last looked after."""
 
 import os
 
@@ -12,15 +12,17 @@ ASPECT = "looked after"
 
 @healing
 def may_have_changed(index: Index, place: Place) -> bool:
-    """Whatever replaces, moves or renames a skill gives its SKILL.md another path or another stamp."""
+    """Whatever replaces or moves a skill gives its SKILL.md another path or stamp. Git may take only its wiki."""
     query = "SELECT path, stamp FROM watched WHERE aspect = ? AND skill = ?"
-    path, known = index.db.execute(query, (ASPECT, place.number)).fetchone() or ("", 0)
-    return os.path.dirname(path) != place.folder or stamp(path) != known
+    stamps = dict(index.db.execute(query, (ASPECT, place.number)))
+    return place.folder not in map(os.path.dirname, stamps) or any(stamp(path) != stamps[path] for path in stamps)
 
 
 @healing
-def note_looked_after(index: Index, skill_files: dict[int, str]) -> None:
-    """Takes each skill's SKILL.md, by the skill's number."""
+def note_looked_after(index: Index, places: list[Place]) -> None:
+    from workbench.store.sighting import skill_page
+
     with index.writing() as db:
-        for number, path in skill_files.items():
-            watch(db, ASPECT, number, {path: settled_stamp(path)})
+        for place in places:
+            files = map(str, (skill_page(place), place.wiki))
+            watch(db, ASPECT, place.number, {path: settled_stamp(path) for path in files})

@@ -25,13 +25,11 @@ def attend(index: Index, place: Place) -> list[str]:
     """Bring the skill's knowledge back if it has been updated or moved. Returns what only the user can settle."""
     has_changed = not place.scope and may_have_changed(index, place)
     if has_changed:
-        from workbench.store.sighting import skill_page
-
         if any((index.settings.home / name).exists() for name in ("safety", "knowledge")):
             from workbench.steering.upkeep import bring_back
 
             bring_back(index, place.in_main_checkout)
-        note_looked_after(index, {place.number: str(skill_page(place))})
+        note_looked_after(index, [place])
     return _doubts(index, place) if has_changed or not index.hurried else []
 
 

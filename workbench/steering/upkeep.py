@@ -13,7 +13,6 @@ from workbench.store.conflicts import conflict_copies
 from workbench.store.editing import edit_wiki
 from workbench.store.remembered import Remembered, under_versions
 from workbench.store.safety import SafetyCopy
-from workbench.store.sighting import skill_page
 
 
 def bring_back(index: Index, place: Place, gone: list[Remembered] | None = None) -> None:
@@ -45,9 +44,19 @@ def keep_all(index: Index) -> dict[str, list[str]]:
             with suppress(WorkbenchError):
                 edit_wiki(place, index.settings, lambda _: None)
     losses = {place.id: lost for place in places if (lost := SafetyCopy(place, index.settings).keep(deep=True))}
-    settled = (place for place in places if place.id not in losses and kept_name(place) not in index.team.offers)
-    note_looked_after(index, {place.number: str(skill_page(place)) for place in settled})
+    _note_settled(index, [place for place in places if place.id not in losses])
     return losses
+
+
+def look_after(index: Index, place: Place) -> None:
+    """Once its wiki has been written, so that the next hook need not. What is amiss is left for that hook to say."""
+    bring_back(index, place.in_main_checkout)
+    if not SafetyCopy(place, index.settings).vanished():
+        _note_settled(index, [place])
+
+
+def _note_settled(index: Index, places: list[Place]) -> None:
+    note_looked_after(index, [place for place in places if kept_name(place) not in index.team.offers])
 
 
 def orphan_notices(index: Index) -> list[str]:

@@ -19,6 +19,14 @@ def lacks_knowledge(before: str, now: str, retractions: str, suspect: bool) -> b
     return (bool(rows) and rows.isdisjoint(new.rows)) or (len(old.lessons) > 1 and not new.lessons)
 
 
+def undone_run(before: str, now: str, retractions: str) -> str:
+    """The latest run whose row has gone while the lessons changed, as when git puts back an earlier page."""
+    retracted = Wiki(f"{retractions}\n{retractions_in(now).source}")
+    old, new = (Wiki(text, retracted) for text in (before, now))
+    runs = [run for run in old.rows.keys() - new.rows.keys() if not old.is_retracted(run)]
+    return max(runs) if runs and {one.id for one in old.live()} != {one.id for one in new.live()} else ""
+
+
 def lacks_terms(before: str, now: str) -> bool:
     """Whether a meta.md has lost a term or a link, or is gone."""
     from workbench.skills.meta import parse_meta

@@ -111,7 +111,7 @@ class SafetyCopy:
     def notice(self, lost: list[str]) -> str:
         skill = self.place.id
         return (
-            f"{self.place.folder}: {' and '.join(lost)} vanished, perhaps in an update of the skill; "
+            f"{self.place.folder}: {' and '.join(lost)} vanished, wholly or in part, through an update or git; "
             f"`wb restore {skill}` brings them back, and `wb restore {skill} --discard` lets them go"
         )
 
@@ -213,7 +213,24 @@ class SafetyCopy:
         suspect = suspect or not now.strip() or self._was_replaced_outside_git()
         if name == "meta.md":
             return _Difference(name, before, now, suspect and losses.lacks_terms(before, now))
-        return _Difference(name, before, now, losses.lacks_knowledge(before, now, self.underlay(), suspect))
+        is_loss = losses.lacks_knowledge(before, now, self.underlay(), suspect) or self._was_never_committed(
+            before, now
+        )
+        return _Difference(name, before, now, is_loss)
+
+    def _was_never_committed(self, before: str, now: str) -> bool:
+        """Whether git has thrown away what a run taught. What is only on another branch is safe there."""
+        from workbench.base.repository import ask_git
+        from workbench.store.losses import undone_run
+
+        if not (sight(self.place).repository and (run := RunId(undone_run(before, now, self.underlay())))):
+            return False
+        changes = ("--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--ignored")
+        mark = run.day if run.by_hand else run.key
+        commits = ("log", "--all", "-1", "--format=%h", "--no-textconv", f"--since={run.day}T00:00+14", f"-S{mark}")
+        # The page is as git has it, so this is no person's edit, and no commit has the run.
+        answers = (ask_git(*words, "--", self.place.wiki.name, cwd=self.place.folder) for words in (changes, commits))
+        return all(done and not done.returncode and not done.stdout for done in answers)
 
     def _was_replaced_outside_git(self) -> bool:
         """In a repository a new folder is how another branch arrives, and git has the earlier text."""
