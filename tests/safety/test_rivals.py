@@ -114,7 +114,7 @@ def merged(wb, folder, old, ours, theirs, is_note=False):
     if is_note:
         write(clones[0] / "sales/wiki.md", f"- {old}\n- Fridays are quiet.\n\n## Lessons\n")
     else:
-        learn(Library(clones[0]), "sales", old)
+        learn(Library(clones[0]), "sales", old, date="2026-01-05")
     git(clones[0], "init"), git(clones[0], "add", "."), git(clones[0], "commit", "-m", "Learn")
     git(folder, "clone", *clones)
     for month, clone, (way, text) in zip((3, 4), clones, (ours, theirs), strict=True):
@@ -168,6 +168,29 @@ def test_a_pair_that_the_words_do_not_decide_is_shown(wb, tmp_path, way, settlin
     assert state() == (pair, pair)
     getattr(library, settling)(lesson_id(library, "sales", ours))
     assert state() == (pair if settling == "accept" else {theirs}, set())
+
+
+@pytest.mark.parametrize("ways", [("by hand", "replace"), ("replace", "by hand")])
+def test_a_line_that_is_edited_by_hand_is_not_lost_to_a_correction(wb, tmp_path, ways):
+    texts = {"by hand": "Revenue is due on Tuesday.", "replace": "Revenue is due on Friday."}
+    library, state = merged(wb, tmp_path, "Revenue is due on Monday.", *((way, texts[way]) for way in ways))
+    assert state() == ({texts["replace"]}, {texts["by hand"]})
+    library.accept(library.learned(doubtful=True)[0].ref)
+    assert state() == ({texts["by hand"]}, {texts["replace"]})
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_nor_is_it_by_a_sync(machines, remote, first):
+    desk, laptop = machines
+    desk.teach("Revenue is due on Monday.")
+    desk.sync(remote), laptop.sync(remote)
+    wiki = desk.library().index.resolve(SKILL).wiki
+    write(wiki, read(wiki).replace("Monday", "Tuesday"))
+    laptop.library().remember("Revenue is due on Friday.", replace=laptop.id_of("Monday"))
+    machines[first].sync(), machines[1 - first].sync()
+    library = machines[1 - first].library()
+    assert served(library, SKILL) == ["Revenue is due on Friday."]
+    assert [one.text for one in library.learned(held=True)] == ["Revenue is due on Tuesday."]
 
 
 @pytest.mark.parametrize("ours", ["The narwhal gateway listens on port 7002.", "Amounts are in cents."])

@@ -1,7 +1,9 @@
 """A repository's skill has one memory for all its worktrees."""
 
+import pytest
+
 from tests.scopes.support import repo
-from tests.support import git, learn, lesson_id, make_skill, served, write
+from tests.support import git, learn, lesson_id, make_skill, read, served, write
 from workbench import Library
 
 
@@ -24,6 +26,22 @@ def test_what_is_learned_in_a_worktree_outlives_it(tmp_path):
     assert run.id in [one.id for one in main.runs("report")]
     assert f"[[report/raw/{run.id}/summary" in (skill / "wiki.md").read_text()
     assert not main.losses()
+
+
+@pytest.mark.parametrize("where", ["shop", "fix"])
+def test_what_is_reworded_or_deleted_by_hand_in_one_checkout_is_not_served_from_the_other(tmp_path, where):
+    shop, fix = tmp_path / "shop", tmp_path / "fix"
+    make_skill(shop / ".claude/skills", "report", wiki="- Due on Monday.\n- Totals are cents.\n")
+    learn(Library(cwd=shop), "report", "Dates are UTC.", "Weeks are ISO.")
+    git(repo(shop), "worktree", "add", "-q", fix)
+    page = tmp_path / where / ".claude/skills/report/wiki.md"
+    lines = read(page).replace("Monday", "Friday").splitlines(keepends=True)
+    write(page, "".join(line for line in lines if not line.startswith("- Dates")))
+    standing = {"Due on Friday.", "Totals are cents.", "Weeks are ISO."}
+    assert set(served(Library(cwd=fix), "report")) == standing
+    git(tmp_path / where, "commit", "-am", "Edit"), learn(Library(cwd=fix), "report", "Round up.")
+    assert set(served(Library(cwd=fix), "report")) == {*standing, "Round up."}
+    assert ("Dates are UTC." in served(Library(cwd=shop), "report")) == (where == "fix")
 
 
 def test_a_command_that_only_a_worktree_has_is_not_gone_for_the_main_checkout(wb, tmp_path):

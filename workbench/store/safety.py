@@ -136,10 +136,15 @@ class SafetyCopy:
 
         if self.place.store == self.checked_out:
             return self.page("retracted")
-        shipped = read_page(page_in(self.checked_out, "wiki.md"), self.place.root)
+        shipped = read_page(page := page_in(self.checked_out, "wiki.md"), self.place.root)
         if self.place.in_team:
             return f"{shipped}\n{text_or_nothing(self.personal_wiki)}"
-        return f"{shipped}\n{self.page('retracted')}" if self.needed else shipped
+        if not self.needed:
+            return shipped
+        from workbench.store.worktrees import taken_out
+
+        gone = taken_out(self.checked_out, page.name, (shipped, text_or_nothing(self.place.wiki)))
+        return f"{shipped}\n{gone}{self.page('retracted')}"
 
     @property
     def personal_wiki(self) -> Path:

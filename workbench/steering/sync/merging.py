@@ -1,6 +1,7 @@
 """One file from this machine's version and the remote's, given the `base` that both have grown from."""
 
 from difflib import SequenceMatcher
+from itertools import permutations
 from pathlib import Path
 
 from workbench.base.dates import utc_stamp
@@ -9,7 +10,7 @@ from workbench.store.losses import lacks_knowledge
 from workbench.store.wiki.draft import Draft
 from workbench.store.wiki.merge import merge
 from workbench.store.wiki.page import Wiki, retractions_in
-from workbench.store.wiki.rivals import as_second_wording
+from workbench.store.wiki.rivals import as_second_wording, was_reworded_meanwhile
 from workbench.store.wiki.wording import subject_words
 
 
@@ -43,6 +44,7 @@ def _merge_wikis(base: str, mine: str, theirs: str) -> str:
         return merge(changed, retractions_in(unchanged).source, "", chinese=False)
     draft = Draft(merge(mine, theirs, "", chinese=False), None, "", "", chinese=False)
     before, sides = Wiki(base), (Wiki(mine), Wiki(theirs))
+    replaced = {one.replaces for one in draft.lessons.values()}
     for name, lesson in before.written.items():
         versions = [side.written[name]._replace(line=0) for side in sides if name in side.written]
         is_deleted = versions == [lesson._replace(line=0)] and name in draft.lessons
@@ -52,17 +54,21 @@ def _merge_wikis(base: str, mine: str, theirs: str) -> str:
         elif len({lesson.text, *(one.text for one in versions)}) == 3 and name in draft.lessons:  # Reworded on both.
             for other in (one for one in versions if one.text != draft.lessons[name].text):
                 draft.put(as_second_wording(other)._replace(held=True, promoted=False))
-    _tie_reworded_notes(draft, *(_reworded_notes(before, side) for side in sides))
+        elif name in replaced and name in draft.lessons:
+            for one, other in permutations(versions, 2):
+                if was_reworded_meanwhile(one, other):
+                    draft.put(other)
+                    draft.put(as_second_wording(one)._replace(promoted=False))
+    _tie_reworded_notes(draft, replaced, *(_reworded_notes(before, side) for side in sides))
     return draft.text()
 
 
-def _tie_reworded_notes(draft: Draft, mine: dict[str, str], theirs: dict[str, str]) -> None:
+def _tie_reworded_notes(draft: Draft, replaced: set[str], mine: dict[str, str], theirs: dict[str, str]) -> None:
     """Where the other side has corrected the same note, the two become rivals. Of two notes, this machine's wins."""
-    corrected = {one.replaces for one in draft.lessons.values()}
     twice = {old for old in mine.keys() & theirs.keys() if mine[old] != theirs[old]}
     for side in (mine, theirs):
         for old, new in side.items():
-            if (old in twice or old in corrected) and (note := draft.lessons.get(new)):
+            if (old in twice or old in replaced) and (note := draft.lessons.get(new)):
                 draft.put(note._replace(replaces=old, at=utc_stamp() if old in twice and side is mine else note.at))
 
 

@@ -20,7 +20,7 @@ from workbench.store.wiki.markup import spellings
 from workbench.store.wiki.notes import Note, hidden_lines, read_notes, warns
 from workbench.store.wiki.reading import WrittenLesson, find_records
 from workbench.store.wiki.reteaching import taught_anew
-from workbench.store.wiki.rivals import as_second_wording, overtaken
+from workbench.store.wiki.rivals import as_second_wording, overtaken, was_reworded_meanwhile
 from workbench.store.wiki.rows import parse_row
 from workbench.store.wiki.wording import as_sentences, loose_key, repeats_lost_text, wording_key
 
@@ -140,14 +140,20 @@ class Wiki:
         return {note.first: [note.text] for note in read_notes("\n".join(lines))}
 
     def _add_records(self, records: list[WrittenLesson]) -> None:
-        """Where two people have reworded one lesson differently, the second wording is a lesson of its own."""
+        """Where two people have reworded one lesson differently, the second wording is a lesson of its own.
+
+        So is a rewording of the line that someone else has meanwhile replaced.
+        """
         versions: dict[str, list[Lesson]] = {}
         wordings: dict[str, str] = {}
+        replaced = {record.lesson.replaces for record in records}
+        retired = {one.id: one for one, *_ in records if one.retired and one.id in replaced}
         for lesson, first, last, named in records:
             if not named:
                 lesson = lesson._replace(id=self._lost_id(lesson, versions))
             reworded = lesson.text and lesson.by_hand and lesson.id not in self.notes and not lesson.retired
-            if reworded and wordings.setdefault(lesson.id, lesson.text) != lesson.text:
+            is_second = reworded and wordings.setdefault(lesson.id, lesson.text) != lesson.text
+            if is_second or (reworded and lesson.id in retired and was_reworded_meanwhile(lesson, retired[lesson.id])):
                 lesson = as_second_wording(lesson)
             underneath = [self.written[lesson.id]] if lesson.id in self.written else []
             versions.setdefault(lesson.id, underneath).append(lesson)

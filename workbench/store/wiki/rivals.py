@@ -5,6 +5,7 @@ from collections import defaultdict
 from workbench.base.text import digest
 from workbench.store.refs import first_id
 from workbench.store.wiki.lines import Lesson
+from workbench.store.wiki.wording import wording_key
 
 _MARK_LENGTH = 4
 
@@ -36,6 +37,12 @@ def overtaken(lessons: dict[str, Lesson]) -> set[str]:
 def as_second_wording(lesson: Lesson) -> Lesson:
     """With an id of its own, where two people have reworded one line differently."""
     return lesson._replace(id=f"{lesson.id}-{digest(lesson.text, _MARK_LENGTH)}")
+
+
+def was_reworded_meanwhile(live: Lesson, other: Lesson) -> bool:
+    """Of two lines of one lesson: whether a person reworded one, and the `other` was retired in its first words."""
+    is_apart = other.retired and not (other.by_hand or live.retired)
+    return is_apart and wording_key(live.text) != wording_key(other.text)
 
 
 def reworded_from(name: str) -> str:
