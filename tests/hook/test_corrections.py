@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from tests.hook.conftest import NOTE
 from tests.hook.conversations import Talk, files_with, runs, settle, wb_home
 from tests.hook.test_never_in_the_way import loaded
+from tests.hook.test_real_client import ask, first_with
 from tests.hook.test_recall import FILLER
 from tests.support import git, lesson_id, make_skill, read, reply_for, write
 
@@ -164,3 +166,11 @@ def test_nothing_is_said_once_injection_is_off(told, wb):
 def test_no_index_is_opened_while_the_pages_stay_as_they_are(told):
     settle(), told.turn("thanks")  # Archiving a first run may have touched what is watched.
     assert "_sqlite3" not in loaded({"hook_event_name": "UserPromptSubmit", "session_id": told.id, "prompt": "thanks"})
+
+
+def test_the_real_client_passes_it_on(claude, api, alpha, wb):
+    wb("connect", "--backend", "offline")
+    ask("/alpha May"), settle()
+    write(alpha / "wiki.md", f"- {NOTE.replace('subtract', 'keep')}\n")
+    ask("THANKS", "--continue")
+    assert re.search(r"no longer hold.*\n.*\n.*\n- .* keep refunds", first_with(api, "THANKS"))

@@ -91,3 +91,13 @@ def test_nor_is_a_line_that_you_delete_with_its_row(corrected):
 def test_nor_is_one_that_comes_back_from_the_stash(corrected):
     git(".", "stash"), warnings(), git(".", "stash", "pop")
     assert not warnings() and not corrected.losses()
+
+
+def test_neighbours_are_told_a_promoted_line_as_it_reads_now(skills, library, wb):
+    file = make_skill(skills, "ops", data_produces=["invoices"]) / "SKILL.md"
+    make_skill(skills, "books", data_consumes=["invoices"])
+    cost = " Each costs $5."
+    wb("promote", library.remember(OLD + cost, skill="ops").ref, "--backend", "offline", "--no-bench", "--yes")
+    assert served(library, "books") == [OLD + cost]
+    write(file, read(file).replace(OLD, NEW))
+    assert (served(library, "books"), served(library, "ops")) == ([NEW + cost], [])

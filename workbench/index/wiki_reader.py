@@ -153,7 +153,7 @@ def _row(lesson: Lesson, place: Place, wiki: Wiki, redacted: _Redact) -> _Lesson
         about=lesson.skill,
         reach=lesson.reach,
         # What a person has reworded no longer rests on the run's word, and yields only to theirs.
-        basis="user" if forms and lesson.by_hand and not lesson.note else lesson.basis,
+        basis="user" if forms and wiki.lessons[lesson.id].by_hand and not lesson.note else lesson.basis,
         retaught=lesson.retaught,
         at=lesson.at,
         # A private lesson may have taken the place of one on another page.

@@ -83,7 +83,7 @@ def outdated_lines(wiki: Wiki, lines: dict[str, PromotedLine]) -> dict[str, Prom
 
 def as_served(wiki: Wiki, lines: dict[str, PromotedLine], skill: str) -> list[Lesson]:
     """The live lessons, `promoted` only while SKILL.md has them, and a warning for each line there that is outdated."""
-    lessons = {one.id: one._replace(promoted=is_in_force(one, lines)) if one.promoted else one for one in wiki.live()}
+    lessons = {one.id: _as_promoted(one, lines) if one.promoted else one for one in wiki.live()}
     held = [lessons.pop(name) for name in list(lessons) if lessons[name].held]  # A warning may take the same id.
     for name, line in outdated_lines(wiki, lines).items():
         chinese, heir = is_chinese(line.text), _heir(wiki, name)
@@ -91,6 +91,14 @@ def as_served(wiki: Wiki, lines: dict[str, PromotedLine], skill: str) -> list[Le
         text += _INSTEAD[chinese].format(new=heir.shown) if heir else ""
         lessons[name] = Lesson(name, text, heir.runs if heir else (), reach="skill")
     return [*lessons.values(), *held]
+
+
+def _as_promoted(lesson: Lesson, lines: dict[str, PromotedLine]) -> Lesson:
+    """Its neighbours are told what SKILL.md says, since that is the line which a person keeps up from then on."""
+    if not is_in_force(lesson, lines):
+        return lesson._replace(promoted=False)
+    text = re.sub(r"\\(?=[$@])", "", lines[lesson.id].text).replace("! `", "!`")  # These only disarm it in SKILL.md.
+    return lesson if wording_key(text) == wording_key(lesson.shown) else lesson._replace(text=text, heading="")
 
 
 def _wordings(wiki: Wiki, name: str, line: PromotedLine) -> set[str]:
