@@ -96,7 +96,7 @@ class Year:
             self.retracted.add((lesson := waiting.pop())["text"])
             waiting += self.wb.json("retract", lesson["id"])["restored"]
         self.stands(fact, None)
-        fact.is_on_branch = False  # What is taught next is another lesson, which only tidying could set against it.
+        fact.is_on_branch = False  # The branch may have an earlier wording, to which nothing ties what is taught next.
 
     def retract_a_correction(self, fact):
         mistake = self.text(fact, port := next(self.ports))
@@ -187,6 +187,7 @@ class Year:
         self.branch = None
 
     def start(self, prompt):
+        settle()
         talk = Talk()
         talk.say(prompt)
         told = talk.call(self.skill, prompt)
@@ -204,6 +205,7 @@ class Year:
             # An open conversation knows a skill by its old name.
             self.check(talk.say(question), None if name == "rename" else told_before)
             if self.listener:
+                settle()
                 self.check_beliefs(self.listener[1], self.listener[0].say("thanks"))
         self.listener = self.start(question)
         self.check(self.listener[1], "", is_start=True)

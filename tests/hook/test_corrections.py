@@ -21,6 +21,7 @@ class Told(Talk):
         super().__init__()
         self.wiki, self.old = library.place("ops").wiki, lesson_id(library, "ops", OLD)
         assert OLD in self.turn("go", skill="ops")
+        settle()
 
     def edit(self, old, new):
         write(self.wiki, read(self.wiki).replace(old, new))
@@ -74,7 +75,6 @@ def test_what_a_branch_lacks_is_taken_back_and_returns_with_it(told, skills):
 
 @with_a_lesson
 def test_an_erased_lesson_is_taken_back_without_its_words(told, library):
-    settle()
     library.retract("ops", told.old, erase=True)
     assert told.hears() == ([told.old], []) and not files_with("7001", wb_home())
 
@@ -87,7 +87,7 @@ def test_what_leaves_a_lesson_true_is_met_with_silence(told, library, wb, skills
         "pinned": lambda: library.remember(replace=told.old, always=True),
         "promoted": lambda: wb("promote", told.old, "--backend", "offline", "--no-bench", "--yes"),
         "undone": lambda: (library.retract("ops", told.old), library.undo()),
-        "renamed": lambda: (settle(), (skills / "ops").rename(skills / "operations")),
+        "renamed": lambda: (skills / "ops").rename(skills / "operations"),
         "joined by another": lambda: library.remember("Fridays are quiet.", skill="ops"),
     }[change]()
     assert told.say("thanks") == ""
@@ -136,10 +136,11 @@ def test_a_recalled_note_of_a_neighbour_is_corrected_too_in_the_skills_language(
     make_skill(skills, "ops", "处理日常的运维工作。", topics=["ops"])
     notes = [*FILLER, "退款订单要按原销售日期归月。"]
     page = make_skill(skills, "sales", wiki="".join(f"- {text}\n" for text in notes), topics=["ops"]) / "wiki.md"
+    library.context("ops")  # A hook on a busy machine may have no time to index the neighbour.
     talk = Talk()
     talk.turn("go", skill="ops"), settle()
     assert notes[-1] in talk.say("退款订单怎么算")
-    talk.stop(), write(page, read(page).replace("原销售日期", "退款日期"))
+    talk.stop(), settle(), write(page, read(page).replace("原销售日期", "退款日期"))
     block = talk.say("好的")
     assert "不再成立" in block and "退款订单要按退款日期归月。" in block and "Chapter" not in block
     talk.stop(), talk.end()
@@ -164,7 +165,7 @@ def test_nothing_is_said_once_injection_is_off(told, wb):
 
 @with_a_lesson
 def test_no_index_is_opened_while_the_pages_stay_as_they_are(told):
-    settle(), told.turn("thanks")  # Archiving a first run may have touched what is watched.
+    told.turn("thanks"), settle()  # Archiving a first run may have touched what is watched.
     assert "_sqlite3" not in loaded({"hook_event_name": "UserPromptSubmit", "session_id": told.id, "prompt": "thanks"})
 
 

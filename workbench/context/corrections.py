@@ -69,11 +69,12 @@ def correction(index: Index, skill: str, told: list[tuple[str, int]], newest: in
 
 
 def _news(standing: list[Candidate], told: list[tuple[str, int]]) -> list[Candidate]:
-    """What was taken back and holds again, and warnings about the skill's own lines that the agent has not had."""
+    """What was taken back and holds again, and new warnings about the skill's own lines, with what holds instead."""
     said = {wording for _, wording in told}
+    unsaid = [one for one in standing if one.wording not in said]
     denied = {first_id(id_of(ref)) for ref, wording in told if wording == DENIED}
-    unsaid = (one for one in standing if one.wording not in said)
-    return [one for one in unsaid if _descends(one, denied) or (one.wording < 0 and one.kinship == "own")]
+    denied |= {first_id(one.lesson.id) for one in unsaid if one.wording < 0 and one.kinship == "own"}
+    return [one for one in unsaid if _descends(one, denied)]
 
 
 def _descends(one: Candidate, first_ids: set[str]) -> bool:
