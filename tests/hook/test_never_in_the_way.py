@@ -122,6 +122,17 @@ def loaded(payload):
     return set(done.stderr.split())
 
 
+def can_spawn_a_session():
+    """A Python that was built for an old C library, as conda's is, cannot. It detaches through `subprocess`."""
+    if sys.platform != "linux":
+        return False
+    try:
+        os.waitpid(os.posix_spawnp("true", ["true"], {}, setsid=True), 0)
+    except NotImplementedError:
+        return False
+    return True
+
+
 def test_what_each_event_loads(wb, home):
     make_skill(home / "plugin/skills", "beta")
     write(home / ".claude/commands/ship.md", "Ship it.")
@@ -130,7 +141,7 @@ def test_what_each_event_loads(wb, home):
     wb("connect")
     wb("context", "alpha")
     never = {"typer", "rich", "yaml", "jinja2", "networkx", "anthropic", "filelock", "dataclasses", "tomllib", "shutil"}
-    never |= {"typing", "tempfile", "hashlib", "pathlib", *(["subprocess"] if sys.platform == "linux" else [])}
+    never |= {"typing", "tempfile", "hashlib", "pathlib", *(["subprocess"] if can_spawn_a_session() else [])}
     library = {"_sqlite3", "workbench.library"}
     session = {"session_id": "s", "last_assistant_message": "Done."}
     for event in ("SessionStart", "PostToolUse", "SubagentStart", "SubagentStop", "Stop", "SessionEnd"):

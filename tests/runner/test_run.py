@@ -238,7 +238,7 @@ def at_the_prompt(*keys):
     with subprocess.Popen([BIN / "wb", "run"], stdin=line, stdout=line, stderr=line) as running:
         screen = b""
         for number, typed in enumerate(keys, 1):
-            while screen.count(b"wb> ") < number:
+            while screen.count(b"\nwb> ") < number:
                 if not select.select([terminal], [], [], 60)[0]:
                     running.kill()
                     pytest.fail(screen.decode())

@@ -20,9 +20,10 @@ def test_single_keys_decide(wb, report, skills):
     assert "5 lessons held" in wb("lessons", "--review").stderr
 
     keyboard, terminal = pty.openpty()
-    asking, wording = "[q]uit", "New wording: Gamma rule."
+    asking, is_libedit = "[q]uit", "libedit" in pytest.importorskip("readline").__doc__
     keys = [(asking, key) for key in ("\x1b[A", "r", "u", "a", "r", "e")]
-    keys += [(wording, "\x15Gamma law.\n"), (asking, "m"), ("[m]e?", "m"), (asking, "q")]
+    keys += [("(Up brings the old one): ", "\x10")] if is_libedit else []
+    keys += [(": Gamma rule.", "\b" * 5 + "law.\n"), (asking, "m"), ("[m]e?", "m"), (asking, "q")]
     with subprocess.Popen([BIN / "wb", "lessons", "--review"], stdin=terminal, stdout=terminal, stderr=terminal) as run:
         for prompt, key in keys:
             seen = b""

@@ -82,12 +82,16 @@ def _undo(library: Library, lesson: Learned, token: str) -> Learned:
 
 def _edited(text: str) -> str:
     """The line starts out as `text` where the platform can do that. An empty one changes nothing."""
+    prompt = "New wording: "
     with suppress(ImportError):
         import readline
 
+        readline.add_history(text)
         readline.set_startup_hook(lambda: readline.insert_text(text))
+        if "libedit" in (readline.__doc__ or ""):  # As on macOS. It ignores the hook.
+            prompt = "New wording (Up brings the old one): "
     with suppress(EOFError):
-        return input("New wording: ").strip()
+        return input(prompt).strip()
     return ""
 
 
