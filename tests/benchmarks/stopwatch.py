@@ -20,7 +20,6 @@ from tests.benchmarks.payloads import Conversation
 from tests.support import BIN
 from workbench import Library
 from workbench.index.updates import note_looked_after
-from workbench.store.sighting import skill_page
 
 MEASURED = Path(os.environ.get("WB_BENCH_BIN") or BIN)
 TIMES = int(os.environ.get("WB_BENCH_TIMES") or 12)
@@ -70,8 +69,7 @@ class User:
         """Leaves the home as the hourly background work would, less the safety copies, which take minutes to make."""
         (self.home / "caught-up").touch()
         with self.library() as library:
-            places = library.index.all_places()
-            note_looked_after(library.index, {place.number: str(skill_page(place)) for place in places})
+            note_looked_after(library.index, library.index.all_places())
 
     def case(self):
         subject = self.corpus.subject(self.rng.randrange(self.size - lived_in.PROJECT_SKILLS))
