@@ -15,7 +15,7 @@ from workbench.skills.conditions import directive_problems
 from workbench.skills.header import Header, read_header
 from workbench.skills.locate import Place
 from workbench.skills.markdown import Line, outline
-from workbench.skills.records import Requires, Return, Skill, Status
+from workbench.skills.records import Requires, Return, Skill, SkillStatus
 from workbench.skills.sections import fallback_description, section, typed_entries
 from workbench.skills.yaml_block import Problem
 
@@ -111,7 +111,7 @@ def _parse(text: str, path: Path, modified: float, any_name: bool = False, is_co
     )
 
 
-def _status(problems: list[Problem]) -> Status:
+def _status(problems: list[Problem]) -> SkillStatus:
     if any(problem.severity == "error" for problem in problems):
         return "error"
     return "degraded" if problems else "ok"

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from workbench.base.errors import Diagnostic
 
-Status = Literal["ok", "degraded", "error"]
+SkillStatus = Literal["ok", "degraded", "error"]
 
 
 class Requires(NamedTuple):
@@ -52,7 +52,7 @@ class Skill(NamedTuple):
     body: str
     path: Path
     modified: float
-    status: Status
+    status: SkillStatus
     diagnostics: tuple[Diagnostic, ...]
 
     @property
