@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -36,8 +37,19 @@ def stand_in(home, monkeypatch):
     return install
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def have_ended(processes):
-    return all(process.status() == psutil.STATUS_ZOMBIE for process in psutil.wait_procs(processes, timeout=1)[1])
+    """Left alone, they would last a minute."""
+    deadline = time.monotonic() + 20
+    while not all(map(has_ended, processes)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return all(map(has_ended, processes))
 
 
 def test_every_event_arrives_though_the_client_has_exited(stand_in):

@@ -16,12 +16,19 @@ from workbench.store.runs import find_run
 RECORDED = DATA / "claude-code"
 
 
+def command_line(process):
+    """One that has only just been spawned has none for a moment."""
+    while not (words := process.cmdline()) and process.name().startswith(("python", "wb")):
+        time.sleep(0.001)
+    return words
+
+
 def workers():
     """The background processes of this test's home."""
     found = []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if "--background" in process.cmdline() and process.environ().get("HOME") == os.environ["HOME"]:
+            if "--background" in command_line(process) and process.environ().get("HOME") == os.environ["HOME"]:
                 found.append(process)
     return found
 
