@@ -34,7 +34,11 @@ def main(scratch):
         print("Ranking was not measured: set WB_TEST_DATA to the folder of public data sets.")
         return
     data = Path(os.environ["WB_TEST_DATA"])
-    rows = (row for measure in (match_rows, cue_rows, lesson_rows, similar_rows) for row in measure(data, scratch))
+    rows = (
+        row
+        for measure in (match_rows, cue_rows, untuned_rows, lesson_rows, similar_rows)
+        for row in measure(data, scratch)
+    )
     table(("Measure, in percent", "Best simple method", "wb", "Target"), rows)
 
 
@@ -57,9 +61,8 @@ def match_rows(data, scratch):
         yield compared(f"`match` hit@1, {name}, no history", fresh, hits, 55 if name == "toole" else "")
         yield compared(f"`match` hit@1, {name}, with history", seasoned, hits, target)
         if name == "toole":
-            fired = fmean(answer.sureness for answer in seasoned["wb"] if not answer.request.skills)
             yield compared("the same, confident answers only", seasoned, confident_hits, 62)
-            yield "false fires among those", f"held to {FALSE_FIRES:.0%}", f"{100 * fired:.1f}", "at most 10"
+            yield "false fires among those", f"held to {FALSE_FIRES:.0%}", f"{false_fires(seasoned):.1f}", "at most 10"
     worst = {method: max(cost[method] for cost in costs.values()) for method in costs["toole"]}
     simple = min(METHODS, key=worst.get)
     measure = "points that others' history costs a skill with none, worst set"
@@ -68,19 +71,29 @@ def match_rows(data, scratch):
 
 def cue_rows(data, scratch):
     """With no history: Chinese tools, and what cues add among the skills that have them."""
-
-    def answered(folder, skills, requests, cues=None):
-        with opened(scratch / folder, skills, cues) as library:
-            return Router(library, skills, [], scratch / folder / "aside").answers([([], requests)])
-
-    yield compared("`match` hit@1, Chinese tools, no history", answered("tools", *sets.chinese_tools()), hits, "")
+    answers = without_history(scratch / "tools", *sets.chinese_tools())
+    yield compared("`match` hit@1, Chinese tools, no history", answers, hits, "")
     cues = sets.cues()
     for name in ("toole", "zh_skills"):
         skills = [skill for skill in sets.skills_of(data, name) if skill.name in cues]
         requests = [request for request in sets.requests_of(data, name) if cues.keys() & request.skills]
         for label, given in (("no cues", None), ("cues", cues)):
-            answers = answered(f"{name} {label}", skills, requests, given)
+            answers = without_history(scratch / f"{name} {label}", skills, requests, given)
             yield compared(f"`match` hit@1, {len(skills)} of {name}, {label}", answers, hits, "")
+
+
+def untuned_rows(_, scratch):
+    """The second set of Chinese tools, on which nothing may be tuned."""
+    skills, requests = sets.chinese_tools("tools-zh-second.txt")
+    for label, cues in (("no cues", None), ("cues", sets.cues("cues-zh-second.txt"))):
+        answers = without_history(scratch / f"second {label}", skills, requests, cues)
+        yield compared(f"`match` hit@1, second Chinese tools, {label}", answers, hits, "")
+        yield "false fires among those", "", f"{false_fires(answers):.1f}", "at most 10"
+
+
+def without_history(folder, skills, requests, cues=None):
+    with opened(folder, skills, cues) as library:
+        return Router(library, skills, [], folder / "aside").answers([([], requests)])
 
 
 class Router:
@@ -117,6 +130,10 @@ class Router:
 
 def hits(answers):
     return 100 * fmean(answer.skill in answer.request.skills for answer in answers if answer.request.skills)
+
+
+def false_fires(answers):
+    return 100 * fmean(answer.sureness for answer in answers["wb"] if not answer.request.skills)
 
 
 def confident_hits(answers):

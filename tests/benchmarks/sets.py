@@ -43,19 +43,19 @@ def requests_of(data, name):
     return list(dict.fromkeys(Request(row["query"], tuple(row["skills"])) for row in found))
 
 
-def chinese_tools():
+def chinese_tools(file="tools-zh.txt"):
     """The skills and the requests of a small model-written set that ships with the tests."""
     skills, requests = [], []
-    for line in read(WRITTEN / "tools-zh.txt").splitlines()[1:]:
+    for line in read(WRITTEN / file).splitlines()[1:]:
         name, description, *texts = (part.strip() for part in line.split("|"))
         skills += [Skill(name, description, "")] if description else []
         requests += [Request(text, (name,) if description else ()) for text in texts]
     return skills, requests
 
 
-def cues():
-    """Model-written, for some skills of the public sets."""
-    lines = (line.split(": ") for line in read(WRITTEN / "cues.txt").splitlines()[1:])
+def cues(file="cues.txt"):
+    """Model-written, by default for some skills of the public sets."""
+    lines = (line.split(": ") for line in read(WRITTEN / file).splitlines()[1:])
     return {name: listed.split(", ") for name, listed in lines}
 
 
