@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from workbench.agents import DEFAULT
@@ -39,6 +39,18 @@ LOCK_SECONDS = 7
 TEST_PREFIX = "wb-doctor-"
 
 
+class Briefing:
+    """All that one agent was ever told for a `skill` in the folder `cwd`, so that it can hear of a change.
+
+    `told` has each lesson's ref and wording, and `watched` the stamps of the files that they were read from.
+    `newest` is the highest lesson number that the index had at first.
+    """
+
+    def __init__(self, skill: str, cwd: str, newest: int, told: Iterable[tuple[str, int]], watched: dict[str, int]):
+        self.skill, self.cwd, self.newest, self.watched = skill, cwd, newest, watched
+        self.told = [(ref, wording) for ref, wording in told]
+
+
 class Session(Conversation):
     """A live conversation. `shown` has, by lane and skill, which `lessons` the agent got, and in which `turn`."""
 
@@ -46,8 +58,7 @@ class Session(Conversation):
         super().__init__()
         self.format = FORMAT
         self.shown: dict[str, dict[str, dict[str, Any]]] = {}
-        # By lane and skill, all that the agent was ever `told`, and the pages that are `watched` for a change to it.
-        self.given: dict[str, dict[str, dict[str, Any]]] = {}
+        self.briefings: dict[str, list[Briefing]] = {}  # By lane.
         # Skill calls that have been announced and not yet reported on: their names and arguments, by id.
         self.calls: dict[str, tuple[str, str]] = {}
         # Skills whose lessons were chosen while runs were being compiled, so that there may be more by now, or
@@ -87,11 +98,16 @@ class Session(Conversation):
         super().end_turn(outcome)
         self.calls = {}
 
-    def give(self, lane: str, skill: str, given: "dict[str, Any]") -> None:
+    def briefing(self, lane: str, skill: str, cwd: str) -> Briefing | None:
+        return next((one for one in self.briefings.get(lane, ()) if (one.skill, one.cwd) == (skill, cwd)), None)
+
+    def brief(self, lane: str, new: Briefing) -> None:
         """A page that is watched already keeps its stamp, since what was told before may have changed."""
-        known = self.given.setdefault(lane, {}).setdefault(skill, given)
-        known["told"] = known["told"] + [one for one in given["told"] if one not in known["told"]]
-        known["watched"] = given["watched"] | known["watched"]
+        if known := self.briefing(lane, new.skill, new.cwd):
+            known.told = list(dict.fromkeys(known.told + new.told))
+            known.watched = new.watched | known.watched
+        elif new.watched:
+            self.briefings.setdefault(lane, []).append(new)
 
     def tell_runs(self, skill: str, refs: list[str]) -> None:
         """The skill's runs that still listen have been told these lessons after their start."""
@@ -140,6 +156,8 @@ class SessionFile:
                 if fields["format"] == FORMAT:
                     fields = {_RENAMED.get(name, name): value for name, value in fields.items()}
                     vars(session).update(fields, runs=[_open_run(saved) for saved in fields["runs"]])
+                    lanes = fields.get("briefings", {}).items()
+                    session.briefings = {lane: [Briefing(**saved) for saved in its] for lane, its in lanes}
                     break
         return session
 

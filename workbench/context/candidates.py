@@ -57,7 +57,9 @@ class Candidate(NamedTuple):
     @property
     def wording(self) -> int:
         """A checksum of what it says, which is negative for a warning about a line of SKILL.md."""
-        checksum = crc32(shown(self.lesson.heading, self.lesson.text).encode())
+        # A formatter swaps the two marks of emphasis, and escapes them.
+        text = shown(self.lesson.heading, self.lesson.text).replace("_", "*").replace("\\*", "*")
+        checksum = crc32(text.encode())
         return checksum if self.lesson.lineage else -checksum
 
     @property

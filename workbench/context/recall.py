@@ -14,7 +14,7 @@ from io import BufferedReader
 from workbench.base.stamps import stamp
 from workbench.base.text import utf16_length
 
-FORMAT = 6
+FORMAT = 7
 _UNREADABLE = (OSError, ValueError, EOFError, TypeError)
 AT_A_TIME = 3
 MAX_READ = 2000

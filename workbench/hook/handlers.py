@@ -141,7 +141,7 @@ def on_answer(call: HookCall, answer: Answer) -> None:
         with call.edit() as session:
             if answer.lane:
                 session.shown.pop(answer.lane, None)
-                session.given.pop(answer.lane, None)
+                session.briefings.pop(answer.lane, None)
             elif answer.sent_back:
                 session.send_back()
             session.enter(answer)
@@ -165,13 +165,13 @@ def on_end(call: HookCall, end: End) -> None:
 
 def _correct(call: HookCall, session: Session, lane: str) -> Session:
     """If a page has changed whose lessons the agent in `lane` was told, it hears what no longer holds."""
-    for skill, given in session.given.get(lane, {}).items() if call.room else ():
+    for briefing in session.briefings.get(lane, ()) if call.room else ():
         from workbench.base.stamps import stamp
 
-        if any(stamp(path) != known for path, known in given["watched"].items()):
+        if any(stamp(path) != known for path, known in briefing.watched.items()):
             from workbench.hook.correcting import correct
 
-            session = correct(call, lane, skill, given)
+            session = correct(call, session, lane, briefing.skill, briefing.cwd)
     return session
 
 

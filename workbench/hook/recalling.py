@@ -1,7 +1,7 @@
 """Recall in a live conversation: which skills are listening, and remembering what each agent has been told."""
 
 from workbench.capture.conversation import MAX_FOLLOW_UPS
-from workbench.capture.sessions import Session, SessionFile
+from workbench.capture.sessions import Briefing, Session, SessionFile
 from workbench.hook.call import HookCall
 
 TYPE_CHECKING = False
@@ -49,7 +49,7 @@ def _note(
     is_routine: bool,
 ) -> bool:
     """False if another hook, for a tool call made at the same time, has just told one of them."""
-    refs, told = list(found.refs), [list(one) for one in found.refs.items()]
+    refs = list(found.refs)
     with call.edit() as session:
         marks = session.shown.setdefault(lane, {})
         if any(ref in other["lessons"] for other in marks.values() for ref in refs):
@@ -58,9 +58,7 @@ def _note(
         own = marks.setdefault(skill, mark | {"lessons": [], "has_block": False})
         own["lessons"] = own["lessons"] + refs
         own["by_command"] += is_routine
-        session.give(
-            lane, skill, {"cwd": mark["cwd"], "newest": mark.get("newest", 0), "told": told, "watched": watched}
-        )
+        session.brief(lane, Briefing(skill, mark["cwd"], mark.get("newest", 0), found.refs.items(), watched))
         session.tell_runs(skill, refs)
     return True
 

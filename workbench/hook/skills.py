@@ -103,7 +103,7 @@ def _give_again(call: HookCall, session: Session, lane: str, marks: dict[str, di
                 mark = skill.mark(current.turn) | marks[name]
                 mark |= {"lessons": told, "turn": current.turn, "has_block": True, "reserve": skill.reserve}
                 current.shown.setdefault(lane, {})[skill.id] = mark
-                current.give(lane, skill.id, skill.given)
+                current.brief(lane, skill.briefing)
                 for open_run in current.runs:
                     if open_run.skill_id == skill.id and not open_run.saved:
                         open_run.was_told(skill.lessons)

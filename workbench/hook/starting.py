@@ -11,7 +11,7 @@ from workbench.base.text import count, utf16_length
 from workbench.capture.alarm import is_compiling
 from workbench.capture.called import find_called, is_fork
 from workbench.capture.open_run import OpenRun
-from workbench.capture.sessions import Session
+from workbench.capture.sessions import Briefing, Session
 from workbench.capture.switches import allows, excludes
 from workbench.context.choosing import choose
 from workbench.hook.call import HookCall
@@ -38,10 +38,9 @@ class StartingSkill:
         self.text, self.is_early = "", False
         self.reserve, self.overflow = "", 0
         self.lessons: list[str] = []
-        # As `Session.given` has it.
-        self.given: dict[str, Any] = {"cwd": self.cwd, "newest": 0, "told": [], "watched": {}}
         self.index, place = self._find()
         self.id = place.id if place else ""
+        self.briefing = Briefing(self.id, self.cwd, newest=0, told=[], watched={})
         self.is_fork = bool(place) and call.agent.has_forks and is_fork(self.index, self.id)
         self.wanted = not call.is_test and allows(self.index.settings, "capture", self.cwd, self.name, self.id)
 
@@ -91,9 +90,8 @@ class StartingSkill:
                 self.text, self.lessons = context.text, [lesson.ref for lesson in context.lessons]
                 self.overflow = choice.overflow
                 pages = [choice.sources.own.number, *choice.sources.private, *(one.lesson.skill for one in choice.told)]
-                self.given = {"cwd": self.cwd, "newest": newest_number(self.index)}
-                self.given["told"] = [[one.ref, one.wording] for one in choice.told]
-                self.given["watched"] = dict(wiki_stamps(self.index, pages))
+                told, watched = [(one.ref, one.wording) for one in choice.told], dict(wiki_stamps(self.index, pages))
+                self.briefing = Briefing(self.id, self.cwd, newest_number(self.index), told, watched)
                 if choice.untold:
                     from workbench.context.reserve import keep_if_small
 
@@ -110,7 +108,7 @@ class StartingSkill:
     def mark(self, turn: int) -> dict[str, Any]:
         """What a conversation remembers of the lessons that were chosen, and needs in order to recall the others."""
         recalling = {"reserve": self.reserve, "cwd": self.cwd, "started": turn, "commands": 0, "by_command": 0}
-        recalling["newest"] = self.given["newest"]
+        recalling["newest"] = self.briefing.newest
         recalling["language"] = self.call.notices(self.index.settings).language
         return {"lessons": self.lessons, "turn": turn, "has_block": bool(self.text), **recalling}
 
@@ -131,7 +129,7 @@ class StartingSkill:
             given["started"] = session.turn
         elif (self.text or self.reserve or session.shown.get(lane or "")) and lane is not None:
             session.shown.setdefault(lane, {})[self.id] = self.mark(session.turn) | {"prompt_id": session.prompt_id}
-            session.give(lane, self.id, self.given)
+            session.brief(lane, self.briefing)
         if self.is_early and lane == "" and self.id not in session.early:
             session.early.append(self.id)
         run.was_told(self.lessons)

@@ -59,6 +59,11 @@ class TidyJournal:
             return Entries(saved["seen"], [[TidyChange(**change) for change in changes] for changes in saved["rounds"]])
         return Entries()
 
+    def merges(self) -> dict[str, str]:
+        """By the ref of each lesson that was merged into another, that one's."""
+        changes = (change for changes in self.read().rounds for change in changes)
+        return {change.ref: change.merged_into for change in changes if change.merged_into}
+
     @contextmanager
     def editing(self) -> Iterator[Entries]:
         with locked(self.settings.folder("locks") / f"tidy-{self.path.stem}.lock"):
