@@ -93,6 +93,33 @@ def test_nor_is_one_that_comes_back_from_the_stash(corrected):
     assert not warnings() and not corrected.losses()
 
 
+def test_nor_is_what_another_branch_learned_while_it_was_stashed(corrected):
+    git(".", "stash"), git(".", "checkout", "-b", "hotfix")
+    learn(Library(), "ops", "Fridays are quiet.")
+    git(".", "commit", "-am", "Learn"), git(".", "checkout", "main")
+    assert warnings()
+    git(".", "stash", "pop")
+    assert not warnings() and not corrected.losses()
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["commit --amend -m Again", "checkout main"],
+        ["checkout main", "merge --squash feature", "commit -m Squash", "branch -D feature", "checkout HEAD~"],
+        ["checkout main", "commit --allow-empty -m Other", "rebase main feature", "checkout main"],
+        ["revert --no-edit HEAD"],
+        ["checkout main", "merge -s ours --no-edit feature", "branch -d feature"],
+    ],
+    ids=["amended", "squashed", "rebased", "reverted", "merged away"],
+)
+def test_nor_is_one_in_any_commit(corrected, commands):
+    git(".", "checkout", "-b", "feature"), git(".", "commit", "-am", "Learn")
+    for command in commands:
+        git(".", *command.split())
+    assert not warnings() and not corrected.losses()
+
+
 def test_neighbours_are_told_a_promoted_line_as_it_reads_now(skills, library, wb):
     file = make_skill(skills, "ops", data_produces=["invoices"]) / "SKILL.md"
     make_skill(skills, "books", data_consumes=["invoices"])

@@ -1,9 +1,11 @@
-"""Telling a page that an installer replaced from one that a person edited."""
+"""Telling a page that an installer or git replaced from one that a person edited."""
 
 from pathlib import Path
 
 from workbench.base.files import plain
+from workbench.base.repository import ask_git
 from workbench.base.text import fold
+from workbench.store.runs import RunId
 from workbench.store.wiki.page import Wiki, retractions_in
 
 
@@ -25,6 +27,20 @@ def undone_run(before: str, now: str, retractions: str) -> str:
     old, new = (Wiki(text, retracted) for text in (before, now))
     runs = [run for run in old.rows.keys() - new.rows.keys() if not old.is_retracted(run)]
     return max(runs) if runs and {one.id for one in old.live()} != {one.id for one in new.live()} else ""
+
+
+def was_thrown_away(run: RunId, page: Path) -> bool:
+    """Whether git, and no person, took the run off the page. One that any commit has is safe there."""
+
+    def finds_nothing(*command: str) -> bool:
+        done = ask_git(*command, "--", page.name, cwd=str(page.parent))
+        return bool(done and not done.returncode and not done.stdout)
+
+    edits = ("--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--ignored")
+    commits = ("log", "--all", "--full-history", "-1", "--format=%h", "--no-textconv", f"--since={run.day}T00:00+14")
+    mark = run.day if run.by_hand else run.key
+    # Git sees no edit to a page through a link.
+    return not page.is_symlink() and finds_nothing(*edits) and finds_nothing(*commits, f"-S{mark}")
 
 
 def lacks_terms(before: str, now: str) -> bool:

@@ -31,6 +31,7 @@ class _Difference(NamedTuple):
     before: str
     now: str
     is_loss: bool
+    undone: str = ""  # A run whose lessons git has just thrown away, if that is all the reason to think so.
 
 
 class SafetyCopy:
@@ -45,7 +46,7 @@ class SafetyCopy:
         self.raw = self.folder / "raw"
 
     def page(self, name: str) -> str:
-        """The copy of wiki.md or meta.md, or the list of what was `lost` or `retracted`."""
+        """The copy of wiki.md or meta.md, what was `lost` or `retracted`, or the run that git has `undone`."""
         return text_or_nothing(self.folder / name)
 
     def save(self, name: str, text: str) -> None:
@@ -90,6 +91,8 @@ class SafetyCopy:
                 for change in changes:
                     self._keep_page(change)
                 self.save("lost", " ".join(lost))
+                if "wiki.md" not in lost:
+                    self.save("undone", "")
                 self._keep_days(deep)
             if not lost:
                 self.note_sighting()
@@ -211,31 +214,21 @@ class SafetyCopy:
         if not os.path.lexists(path) and not (self.folder / name).exists():
             return None
         from workbench.store import losses
-        from workbench.store.wiki.page import read_page
+        from workbench.store.wiki.page import Wiki, read_page
 
         # The copy is written second and read first, so another process's save never looks like a loss.
         before, now = self.page(name), read_page(path, self.place.root)
-        suspect = suspect or not now.strip() or self._was_replaced_outside_git()
+        # Once the stash is popped, the copy has nothing more but what other branches have brought meanwhile.
+        is_back = name == "wiki.md" and bool(undone := self.page("undone")) and undone in Wiki(now).rows
+        suspect = (suspect and not is_back) or not now.strip() or self._was_replaced_outside_git()
         if name == "meta.md":
             return _Difference(name, before, now, suspect and losses.lacks_terms(before, now))
-        is_loss = losses.lacks_knowledge(before, now, self.underlay(), suspect) or self._was_never_committed(
-            before, now
-        )
-        return _Difference(name, before, now, is_loss)
-
-    def _was_never_committed(self, before: str, now: str) -> bool:
-        """Whether git has thrown away what a run taught. What is only on another branch is safe there."""
-        from workbench.base.repository import ask_git
-        from workbench.store.losses import undone_run
-
-        if not (sight(self.place).repository and (run := RunId(undone_run(before, now, self.underlay())))):
-            return False
-        changes = ("--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--ignored")
-        mark = run.day if run.by_hand else run.key
-        commits = ("log", "--all", "-1", "--format=%h", "--no-textconv", f"--since={run.day}T00:00+14", f"-S{mark}")
-        # The page is as git has it, so this is no person's edit, and no commit has the run.
-        answers = (ask_git(*words, "--", self.place.wiki.name, cwd=self.place.folder) for words in (changes, commits))
-        return all(done and not done.returncode and not done.stdout for done in answers)
+        beneath = self.underlay()
+        if losses.lacks_knowledge(before, now, beneath, suspect):
+            return _Difference(name, before, now, is_loss=True)
+        run = losses.undone_run(before, now, beneath) if sight(self.place).repository else ""
+        is_loss = bool(run) and losses.was_thrown_away(RunId(run), path)
+        return _Difference(name, before, now, is_loss, undone=run if is_loss else "")
 
     def _was_replaced_outside_git(self) -> bool:
         """In a repository a new folder is how another branch arrives, and git has the earlier text."""
@@ -248,6 +241,8 @@ class SafetyCopy:
 
         if change.name == "wiki.md":
             self.remember(retractions_in(change.now).tombstones)
+        if change.undone:
+            self.save("undone", change.undone)
         if not change.is_loss:
             self.save(change.name, change.now)
         elif change.name == "wiki.md":
