@@ -44,6 +44,33 @@ def test_what_is_reworded_or_deleted_by_hand_in_one_checkout_is_not_served_from_
     assert ("Dates are UTC." in served(Library(cwd=shop), "report")) == (where == "fix")
 
 
+@pytest.mark.parametrize("where", ["shop", "fix"])
+def test_a_note_that_is_formatted_in_one_checkout_is_still_served(tmp_path, where):
+    shop, fix = tmp_path / "shop", tmp_path / "fix"
+    make_skill(shop / ".claude/skills", "report", wiki="- Use *net* sums.\n- Totals are cents.\n")
+    git(repo(shop), "worktree", "add", "-q", fix)
+    page = tmp_path / where / ".claude/skills/report/wiki.md"
+    write(page, read(page).replace("*", "_"))
+    assert any("net" in text for text in served(Library(cwd=fix), "report"))
+
+
+def test_what_is_taught_again_in_a_worktree_that_had_deleted_it_is_served(tmp_path):
+    shop, fix = tmp_path / "shop", tmp_path / "fix"
+    make_skill(shop / ".claude/skills", "report", wiki="- Due on Monday.\n- Totals are cents.\n")
+    git(repo(shop), "worktree", "add", "-q", fix)
+    write(fix / ".claude/skills/report/wiki.md", "- Totals are cents.\n")
+    Library(cwd=fix).remember("Due on Monday.", skill="report")
+    assert "Due on Monday." in served(Library(cwd=fix), "report")
+
+
+def test_a_conflict_in_one_checkout_takes_no_note_from_the_other(tmp_path):
+    shop, fix = tmp_path / "shop", tmp_path / "fix"
+    page = make_skill(shop / ".claude/skills", "report", wiki="- Totals are cents.\n") / "wiki.md"
+    git(repo(shop), "worktree", "add", "-q", fix)
+    write(page, "<<<<<<< HEAD\n- Totals are cents.\n=======\n- Round up.\n>>>>>>> theirs\n")
+    assert served(Library(cwd=fix), "report") == ["Totals are cents."]
+
+
 def test_a_command_that_only_a_worktree_has_is_not_gone_for_the_main_checkout(wb, tmp_path):
     shop, fix = repo(tmp_path / "shop"), tmp_path / "fix"
     git(shop, "worktree", "add", "-q", fix)
