@@ -143,7 +143,7 @@ def merged(wb, folder, old, ours, theirs, is_note=False):
 @pytest.mark.parametrize(
     "texts",
     [
-        ("Revenue is due on Monday.", "All revenue falls due by Tuesday.", "Revenue is due on Friday."),
+        ("Revenue is due on Monday.", "By Tuesday the revenue is due.", "Revenue is due on Friday."),
         ("朱雀网关监听7001端口。", "朱雀网关监听7002端口。", "朱雀网关监听的端口是7003。"),
     ],
     ids=["English", "Chinese"],
@@ -159,9 +159,15 @@ def test_what_is_taught_anew_meets_a_teammates_correction(wb, tmp_path, is_note,
 
 
 @pytest.mark.parametrize("settling", ["accept", "retract"])
-@pytest.mark.parametrize("way", ["anew", "by hand"])
-def test_a_pair_that_the_words_do_not_decide_is_shown(wb, tmp_path, way, settling):
-    ours = "Book revenue at the weekend." if way == "anew" else "Revenue is due on Tuesday."
+@pytest.mark.parametrize(
+    ("way", "ours"),
+    [
+        ("anew", "Book revenue at the weekend."),
+        ("anew", "All revenue falls due by Tuesday."),
+        ("by hand", "Revenue is due on Tuesday."),
+    ],
+)
+def test_a_pair_that_the_words_do_not_decide_is_shown(wb, tmp_path, way, ours, settling):
     pair = {ours, theirs := "Revenue is due on Friday."}
     library, state = merged(wb, tmp_path, "Revenue is due on Monday.", (way, ours), ("replace", theirs), is_note=True)
     library.remember("Fridays are very quiet.", skill="sales")
@@ -198,6 +204,31 @@ def test_another_matter_that_follows_a_retraction_takes_no_lessons_place(wb, tmp
     old, theirs = (f"The quokka gateway listens on port {port}." for port in (7001, 7003))
     _, state = merged(wb, tmp_path, old, ("anew", ours), ("replace", theirs))
     assert state() == ({ours, theirs}, {ours, theirs} if "gateway" in ours else set())
+
+
+@pytest.mark.parametrize(
+    ("old", "theirs", "ours"),
+    [
+        ("Deploy to staging on Monday.", "Deploy to staging on Friday.", "Migrate before you deploy to staging."),
+        ("Deploy to staging on Monday.", "Deploy to staging on Friday.", "Deploying to staging needs VPN."),
+        ("The web gateway has port 7001.", "The web gateway has port 7003.", "The web gateway has metrics on port 90."),
+        ("数据库用 MySQL。", "数据库改为 Postgres。", "数据库要备份。"),
+        ("退款订单按周一结算。", "退款订单按周五结算。", "退款订单按周汇总，结算前需要主管审批。"),
+    ],
+)
+def test_nor_does_another_fact_about_the_same_thing(wb, tmp_path, old, theirs, ours):
+    _, state = merged(wb, tmp_path, old, ("anew", ours), ("replace", theirs))
+    assert state()[0] == {ours, theirs}
+
+
+@pytest.mark.parametrize("by", ["run", "lesson"])
+def test_without_a_merge_nothing_is_in_doubt(skills, library, by):
+    make_skill(skills, "sales")
+    run = learn(library, "sales", "Revenue is due on Monday.")
+    library.remember("Revenue is due on Friday.", replace=(old := lesson_id(library, "sales", "Monday")))
+    library.retract("sales", run.id if by == "run" else old)
+    library.remember("Revenue is in cents.", skill="sales")
+    assert len(served(library, "sales")) == 2 and not library.learned(doubtful=True)
 
 
 @pytest.mark.parametrize("way", ["by hand", "replace"])

@@ -135,6 +135,9 @@ class Draft(Wiki):
         runs = tuple(RunId(run).key for run in lesson.runs) if seal_runs else ()
         self.drop(lesson.id)
         self.bury(Tombstone("lesson", lesson.id, wording_key(sense(lesson)), runs))
+        if lesson.retired and any(other.replaces == lesson.id for other in self.lessons.values()):
+            # A second, bare tombstone says that its correction was known, so nothing is taught in its place.
+            self.bury(Tombstone("lesson", lesson.id))
 
     def tidy(self) -> None:
         """Undo what a merge did: join lines that share an id, name second wordings, and remove what was retracted."""

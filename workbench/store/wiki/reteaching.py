@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from workbench.base.text import is_chinese
 from workbench.store.wiki.lines import Lesson, parse_tombstone
 from workbench.store.wiki.wording import subject_words
 
@@ -28,13 +29,14 @@ class Contest(NamedTuple):
 
 
 def taught_anew(wiki: Wiki) -> dict[str, Lesson]:
-    """Those that say all that a correction kept of a retracted lesson, each as replacing that lesson.
+    """Those that differ from a retracted lesson only where its correction does, each as replacing that lesson.
 
     The retracted words are known only from the merge that brings their line back until the next write.
     """
     found = {}
     for heir, following in _after_retractions(wiki):
-        if (old := wiki.written.get(heir.replaces)) and (same := _on_its_subject(old, heir, following)):
+        old = wiki.written.get(heir.replaces)
+        if old and (same := next((one for one in following if _is_variant(one, old, heir)), None)):
             found[same.id] = same._replace(replaces=old.id)
     return found
 
@@ -66,12 +68,22 @@ def settle_contests(draft: Draft, name: str) -> None:
 def _after_retractions(wiki: Wiki) -> Iterator[tuple[Lesson, list[Lesson]]]:
     """Each lesson that corrects a retracted one, with the lessons below the tombstone that correct nothing."""
     retracted = {stone.id for stone in wiki.tombstones if stone.key}
+    retracted -= {stone.id for stone in wiki.tombstones if not stone.key}  # See `Draft.retract`.
     if not (heirs := [one for one in wiki.lessons.values() if one.replaces in retracted]):
         return
     buried = {stone.id: n for n in wiki.tombstone_lines if (stone := parse_tombstone(wiki.lines[n]))}
     fresh = [one for one in wiki.lessons.values() if not (one.replaces or one.note) and one.id in wiki.lesson_lines]
     for heir in (heir for heir in heirs if heir.replaces in buried):
         yield heir, [one for one in fresh if one.line > buried[heir.replaces] and one.project == heir.project]
+
+
+def _is_variant(lesson: Lesson, old: Lesson, heir: Lesson) -> bool:
+    """It is mostly what the correction kept, and adds no more words than that changed. Else it may be another fact."""
+    before, after, words = (subject_words(one.text) for one in (old, heir, lesson))
+    subject, changed = before & after, max(len(before - after), len(after - before))
+    # Two Chinese characters that have only become neighbours say nothing new.
+    added = [word for word in words - subject if not (is_chinese(word) and set(word) <= set(old.text))]
+    return len(subject) > 1 and subject <= words and len(added) <= min(changed, len(subject) - 1)
 
 
 def _on_its_subject(old: Lesson, heir: Lesson, lessons: list[Lesson]) -> Lesson | None:

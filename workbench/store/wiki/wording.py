@@ -54,7 +54,7 @@ def _prose(text: str) -> str:
 @lru_cache(maxsize=4096)
 def subject_words(text: str) -> frozenset[str]:
     """Roughly what a text is about: how its words begin, and each two neighbouring Chinese characters."""
-    text = normalize("NFKC", text).casefold().replace("的", "")
+    text = normalize("NFKC", text).casefold().replace("的", "").replace("是", " ")
     words = {word[:5] for word in re.findall(rf"[^\W{_HAN}]+", text) if word not in _GLUE}
     return frozenset(words).union(re.findall(rf"(?=([{_HAN}]{{2}}))", text))
 
