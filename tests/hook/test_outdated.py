@@ -120,6 +120,19 @@ def test_nor_is_one_in_any_commit(corrected, commands):
     assert not warnings() and not corrected.losses()
 
 
+def test_a_branch_from_before_the_first_lesson_has_lost_nothing():
+    make_skill(Path(".claude/skills"), "ops")
+    git(repo(Path.cwd()), "checkout", "-b", "feature")
+    page = make_skill(Path(".claude/skills"), "ops", topics=["invoices"]) / "wiki.md"
+    learn(Library(), "ops", OLD)
+    git(".", "add", "."), git(".", "commit", "-m", "Learn"), git(".", "checkout", "main")
+    assert not warnings() and not Library().losses()
+    git(".", "merge", "feature")
+    assert not Library().losses()
+    git(".", "rm", page), git(".", "commit", "-m", "Update")
+    assert warnings()
+
+
 def test_neighbours_are_told_a_promoted_line_as_it_reads_now(skills, library, wb):
     file = make_skill(skills, "ops", data_produces=["invoices"]) / "SKILL.md"
     make_skill(skills, "books", data_consumes=["invoices"])

@@ -4,7 +4,7 @@ It is known what was told only by each lesson's ref and a checksum, so nothing t
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from workbench.base.files import text_or_nothing
@@ -111,7 +111,7 @@ class Changes(NamedTuple):
 
 @healing
 def changes_to(
-    index: Index, skill: str, told: list[ToldLesson], files: Iterable[str], merges: Callable[[Place], dict[str, str]]
+    index: Index, skill: str, told: list[ToldLesson], files: Collection[str], merges: Callable[[Place], dict[str, str]]
 ) -> Changes:
     """`told` was read from `files`. `merges` gives, for a page, the ref into which tidying has merged each other."""
     sources = sources_for(index, index.resolve(skill))
@@ -142,7 +142,7 @@ def changes_to(
     return Changes(told, standing, gone, kept, frame_for(index, sources.own), watched, named <= pages.keys())
 
 
-def is_among(skill: Place, files: Iterable[str]) -> bool:
+def is_among(skill: Place, files: Collection[str]) -> bool:
     """Whether its lessons were read from these files or folders, and it has not merely taken another skill's name."""
     return any(path in skill.sources or os.path.dirname(path) in skill.sources for path in files)
 

@@ -8,6 +8,9 @@ from workbench.base.text import fold
 from workbench.store.runs import RunId
 from workbench.store.wiki.page import Wiki, retractions_in
 
+_EDITS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--ignored")
+_FIRST_COMMIT = ("log", "--full-history", "-1", "--format=%h", "--no-textconv", "--no-show-signature")
+
 
 def lacks_knowledge(before: str, now: str, retractions: str, suspect: bool) -> bool:
     """People reword and delete lines of a wiki. They do not lose the whole run index, or every one of its lessons."""
@@ -31,16 +34,17 @@ def undone_run(before: str, now: str, retractions: str) -> str:
 
 def was_thrown_away(run: RunId, page: Path) -> bool:
     """Whether git, and no person, took the run off the page. One that any commit has is safe there."""
-
-    def finds_nothing(*command: str) -> bool:
-        done = ask_git(*command, "--", page.name, cwd=str(page.parent))
-        return bool(done and not done.returncode and not done.stdout)
-
-    edits = ("--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain", "--ignored")
-    commits = ("log", "--all", "--full-history", "-1", "--format=%h", "--no-textconv", f"--since={run.day}T00:00+14")
     mark = run.day if run.by_hand else run.key
-    # Git sees no edit to a page through a link.
-    return not page.is_symlink() and finds_nothing(*edits) and finds_nothing(*commits, f"-S{mark}")
+    search = ("--all", f"--since={run.day}T00:00+14", f"-S{mark}")
+    return _is_as_committed(page) and _git_says(page, *_FIRST_COMMIT, *search) == ""
+
+
+def is_on_another_branch(copy: Path, page: Path) -> bool:
+    """Whether `page` has only been switched, from a branch that has exactly what its safety `copy` has."""
+    hashed = _is_as_committed(page) and ask_git("hash-object", "--no-filters", str(copy), cwd=str(page.parent))
+    if not (hashed and (blob := hashed.stdout.decode().strip())):
+        return False
+    return bool(_git_says(page, *_FIRST_COMMIT, f"--find-object={blob}", "--branches", "--remotes", "--not", "HEAD"))
 
 
 def lacks_terms(before: str, now: str) -> bool:
@@ -53,3 +57,14 @@ def lacks_terms(before: str, now: str) -> bool:
         return terms | {("link", target) for _, target in meta.links}
 
     return bool(before.strip()) and (not now.strip() or bool(declared(before) - declared(now)))
+
+
+def _is_as_committed(page: Path) -> bool:
+    """Git sees no edit to a page through a link."""
+    return not page.is_symlink() and _git_says(page, *_EDITS) == ""
+
+
+def _git_says(page: Path, *command: str) -> str | None:
+    """About this page alone. None if git fails."""
+    done = ask_git(*command, "--", page.name, cwd=str(page.parent))
+    return done.stdout.decode("utf-8", "replace") if done and not done.returncode else None

@@ -221,12 +221,16 @@ class SafetyCopy:
         # Once the stash is popped, the copy has nothing more but what other branches have brought meanwhile.
         is_back = name == "wiki.md" and bool(undone := self.page("undone")) and undone in Wiki(now).rows
         suspect = (suspect and not is_back) or not now.strip() or self._was_replaced_outside_git()
-        if name == "meta.md":
-            return _Difference(name, before, now, suspect and losses.lacks_terms(before, now))
-        beneath = self.underlay()
-        if losses.lacks_knowledge(before, now, beneath, suspect):
-            return _Difference(name, before, now, is_loss=True)
-        run = losses.undone_run(before, now, beneath) if sight(self.place).repository else ""
+        is_wiki, in_git = name == "wiki.md", bool(sight(self.place).repository)
+        beneath = self.underlay() if is_wiki else ""
+        if is_wiki:
+            lacks = losses.lacks_knowledge(before, now, beneath, suspect)
+        else:
+            lacks = suspect and losses.lacks_terms(before, now)
+        if lacks:
+            is_safe = in_git and losses.is_on_another_branch(self.folder / name, path)
+            return _Difference(name, before, now, is_loss=not is_safe)
+        run = losses.undone_run(before, now, beneath) if is_wiki and in_git else ""
         is_loss = bool(run) and losses.was_thrown_away(RunId(run), path)
         return _Difference(name, before, now, is_loss, undone=run if is_loss else "")
 
