@@ -2,12 +2,13 @@
 
 import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.hook.conftest import NOTE
-from tests.hook.conversations import Talk, files_with, runs, settle, wb_home
+from tests.hook.conversations import Talk, Transcript, files_with, runs, settle, wb_home
 from tests.hook.players import PLAYERS
 from tests.hook.test_never_in_the_way import loaded
 from tests.hook.test_real_client import ask, first_with
@@ -288,6 +289,84 @@ def test_every_agent_hears_it_once_at_an_event_with_room(alpha, agent):
 def test_the_real_client_passes_it_on(claude, api, alpha, wb):
     wb("connect", "--backend", "offline")
     ask("/alpha May"), settle()
+    write(alpha / "wiki.md", f"- {NOTE.replace('subtract', 'keep')}\n")
+    ask("THANKS", "--continue")
+    assert re.search(r"no longer hold.*\n.*\n.*\n- .* keep refunds", first_with(api, "THANKS"))
+
+
+def turns_of(*talks):
+    """The path of a transcript that has each conversation's latest turn."""
+    rows = Transcript()
+    for talk in talks:
+        rows.row("user", "go", promptId=talk.prompt_id).answer("Done.")
+    return str(rows.save(f"copy-{time.time_ns()}"))
+
+
+def fork_of(*talks):
+    fork = Talk(transcript_path=turns_of(*talks))
+    fork("SessionStart", source="fork"), settle()
+    return fork
+
+
+def test_a_fork_hears_it_as_its_original_and_its_sibling_do(told):
+    sibling = fork_of(told)
+    told.edit(OLD, NEW)
+    assert Told.hears(sibling) == ([told.old], [NEW])
+    fork = fork_of(told)
+    assert Told.hears(fork) == told.hears() == ([told.old], [NEW])
+    assert fork.say("thanks") == ""
+
+
+def test_a_fork_of_a_fork_goes_on_from_the_nearer(told):
+    first = fork_of(told)
+    told.edit(OLD, NEW)
+    assert NEW in first.say("thanks")
+    first.stop(), settle()
+    second = fork_of(told, first)
+    assert second.say("thanks") == ""
+    told.edit(NEW, "The gateway is on port 7003.")
+    assert Told.hears(second)[1] == ["The gateway is on port 7003."]
+
+
+@pytest.mark.parametrize("capture", ["true", "false"])
+def test_a_fork_with_no_transcript_yet_hears_it_after_its_first_turn(skills, library, wb, home, capture):
+    wb("config", "capture", capture)
+    make_skill(skills, "ops", wiki=f"- {OLD}\n- {OTHER}\n")
+    told, fork = Told(library), Talk(transcript_path=str(home / "late.jsonl"))
+    told.edit(OLD, NEW)
+    fork("SessionStart", source="fork"), settle()
+    assert fork.say("thanks") == ""
+    shutil.move(turns_of(told, fork), home / "late.jsonl")
+    fork.stop(), settle()
+    assert Told.hears(fork) == ([told.old], [NEW])
+
+
+@with_a_lesson
+def test_a_fork_of_another_conversation_hears_nothing(told):
+    other = Talk()
+    other.turn("hello")
+    fork = fork_of(other)
+    told.edit(OLD, NEW)
+    assert fork.say("thanks") == ""
+
+
+def test_a_fork_recalls_and_is_told_a_skill_that_its_original_started_later(skills):
+    notes = [*FILLER, "Quokka exports need the zebra flag."]
+    make_skill(skills, "ops", wiki="".join(f"- {note}\n" for note in notes))
+    make_skill(skills, "soup", "Cooks soup.", wiki="- Salt it last.\n")
+    talk = Talk()
+    assert "zebra" not in talk.turn("go", skill="ops")
+    fork = Talk(transcript_path=turns_of(talk))
+    assert "Salt" in talk.turn("soup", skill="soup")
+    fork("SessionStart", source="fork"), settle()
+    assert "zebra" in fork.say("why do the quokka exports fail?")
+    assert fork.call("ops") == "" and "Salt" in fork.call("soup")
+
+
+def test_a_real_fork_hears_it(claude, api, alpha, wb):
+    wb("connect", "--backend", "offline")
+    ask("/alpha May"), settle()
+    ask("hello", "--continue", "--fork-session"), settle()
     write(alpha / "wiki.md", f"- {NOTE.replace('subtract', 'keep')}\n")
     ask("THANKS", "--continue")
     assert re.search(r"no longer hold.*\n.*\n.*\n- .* keep refunds", first_with(api, "THANKS"))

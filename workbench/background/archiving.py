@@ -46,24 +46,24 @@ def archive_finished(settings: Settings) -> bool:
 
 def _archive_session(settings: Settings, file: SessionFile) -> bool:
     failures: list[Exception] = []
-    with _logged(settings, "archiving a conversation", failures):
+    with logged(settings, "archiving a conversation", failures):
         if (session := file.read()).is_abandoned:
             with file.edit() as session:
                 if session.is_abandoned:
                     session.close()
         if any(open_run.is_due for open_run in session.runs):
-            with _logged(settings, "reading a transcript"):
+            with logged(settings, "reading a transcript"):
                 session = _without_taken_back(settings, file, session)
             session = _with_inherited(settings, file, session)
         for open_run in [open_run for open_run in session.runs if open_run.is_due]:
-            with _logged(settings, f"archiving a run of {open_run.skill}", failures):
+            with logged(settings, f"archiving a run of {open_run.skill}", failures):
                 _archive(settings, file, session, open_run)
         release(settings, file.id, file.read())
     return not failures
 
 
 @contextmanager
-def _logged(settings: Settings, doing: str, failures: list[Exception] | None = None) -> Iterator[None]:
+def logged(settings: Settings, doing: str, failures: list[Exception] | None = None) -> Iterator[None]:
     """An error ends only this piece of the work."""
     try:
         yield
@@ -95,7 +95,7 @@ def _with_inherited(settings: Settings, file: SessionFile, session: Session) -> 
     if not (stand_in := next((run for run in session.runs if not run.skill and run.is_due), None)):
         return session
     first, inherited = turn_key(stand_in.follow_ups[0][0]), []
-    with _logged(settings, "reading a transcript"):
+    with logged(settings, "reading a transcript"):
         for told in runs_told(session):
             turns = as_archived(told.follow_ups)
             if [stand_in.follow_ups[0][-1], first] in turns:
@@ -117,7 +117,7 @@ def _archive(settings: Settings, file: SessionFile, session: Session, open_run: 
     with closing(open_index(session.libraries, settings.home, open_run.cwd)) as index:
         place, run = find_called(index, open_run.skill, open_run.folder), None
         # The transcript may be missing, late or of a kind not known yet. The run is good without it.
-        with _logged(settings, "reading a transcript"):
+        with logged(settings, "reading a transcript"):
             taken = None
             if place and open_run.source.startswith(f"{file.id}/"):
                 taken = {*recorded_sources(place, settings), *retracted_sources(place, settings)}

@@ -10,7 +10,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from workbench.agents.connections import remember_present
-from workbench.background.archiving import archive_finished, release
+from workbench.background.archiving import archive_finished, logged, release
+from workbench.background.forks import link_fork
 from workbench.background.model import Compilers, awaits_consent
 from workbench.base.backends import UNKNOWN_PROVIDER
 from workbench.base.errors import ModelError
@@ -44,6 +45,8 @@ def work(home: str, reason: str, session: str, cwd: str) -> None:
     settings = load_settings(home)
     # Each conversation recorded the libraries that it saw, and this process may work for any of them.
     named = [path for path in os.environ.pop("WB_LIBRARY", "").split(os.pathsep) if path]
+    with logged(settings, "looking for a fork's original"):
+        link_fork(SessionFile(home, session), is_start=reason == "start")
     is_stuck = not archive_finished(settings)
     if is_stuck:
         mailbox.post_trouble(home, "archiving")

@@ -68,6 +68,7 @@ class Session(Conversation):
         self.libraries: list[str] = []
         self.client, self.time = 0, 0.0
         self.is_closed = False
+        self.seeks_original = False  # A fork, until it is known what it was made from.
         # When the agent last left with the next turn likely to follow, and for how long compiling waits for that.
         self.paused_at, self.patience = 0.0, 0.0
 
@@ -85,6 +86,7 @@ class Session(Conversation):
             inherited = OpenRun()
             inherited.outcome, inherited.saved = "success", True
             self.runs.append(inherited)
+            self.seeks_original = True
 
     def leave(self, may_continue: bool) -> None:
         self.close()
@@ -199,6 +201,13 @@ def busy_sessions(home: str | os.PathLike[str]) -> list[str]:
         return sorted({name.partition(".")[0] for name in os.listdir(os.path.join(home, "sessions")) if "." in name})
     except OSError:
         return []
+
+
+def all_sessions(home: str | os.PathLike[str]) -> list[str]:
+    quiet = []
+    with suppress(OSError):
+        quiet = [name.removesuffix(".json") for name in os.listdir(os.path.join(home, "sessions", "quiet"))]
+    return list(dict.fromkeys(busy_sessions(home) + quiet))
 
 
 def forget_old_sessions(home: str | os.PathLike[str]) -> None:

@@ -60,7 +60,7 @@ def on_start(call: HookCall, start: Start) -> None:
     if start.forked or (call.file.exists() and not start.may_follow_prompt):
         with call.edit() as session:
             session.begin(start.forked)
-    if due_at(call.home) is not None or busy_sessions(call.home):
+    if start.forked or due_at(call.home) is not None or busy_sessions(call.home):
         call.work = "start"
     _deliver_notices(call, is_start=True)
 
@@ -146,6 +146,8 @@ def on_answer(call: HookCall, answer: Answer) -> None:
                 session.send_back()
             session.enter(answer)
             session.hear_answer(answer)
+        if session.seeks_original:
+            call.work = call.work or "archive"
 
 
 def on_compacted(call: HookCall, compacted: Compacted) -> None:
