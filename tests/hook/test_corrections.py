@@ -79,6 +79,15 @@ def test_what_a_branch_lacks_is_taken_back_and_returns_with_it(told, skills):
     assert told.hears(told.tool("Bash", command="git checkout .")) == ([], [OLD])
 
 
+def test_a_page_that_was_read_half_saved_is_put_right(told):
+    whole = read(told.wiki)
+    write(told.wiki, whole[: whole.index(OTHER) + 9])
+    told.say("thanks")
+    write(told.wiki, whole)
+    assert told.hears()[1] == [OTHER]
+    assert told.say("thanks") == ""
+
+
 @with_a_lesson
 def test_an_erased_lesson_is_taken_back_without_its_words(told, library):
     library.retract("ops", told.old, erase=True)
