@@ -16,6 +16,7 @@ from tests.hook.test_recall import FILLER
 from tests.scopes.support import repo
 from tests.support import git, lesson_id, make_skill, read, reply_for, write
 from workbench import Library
+from workbench.capture.alarm import set_alarm
 
 OLD, NEW, OTHER = "The gateway is on port 7001.", "The gateway is on port 7002.", "Amounts are in cents."
 
@@ -344,7 +345,9 @@ def test_a_fork_with_no_transcript_yet_hears_it_after_its_first_turn(skills, lib
     told, fork = Told(library), Talk(transcript_path=str(home / "late.jsonl"))
     told.edit(OLD, NEW)
     fork("SessionStart", source="fork"), settle()
+    set_alarm(wb_home(), 0)  # Other work falls due, and this prompt starts it.
     assert fork.say("thanks") == ""
+    settle()
     shutil.move(turns_of(told, fork), home / "late.jsonl")
     fork.stop(), settle()
     assert Told.hears(fork) == ([told.old], [NEW])

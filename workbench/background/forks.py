@@ -11,9 +11,10 @@ from workbench.capture.sessions import Session, SessionFile, all_sessions
 
 
 def link_fork(file: SessionFile, is_start: bool) -> None:
-    """At a fork's start its transcript may not be written yet. After a turn, it tells all that it ever will."""
+    """A fork's transcript may not be written until its first turn is over. Then it tells all that it ever will."""
     if not (fork := file.read()).seeks_original:
         return
+    is_early = is_start or fork.in_turn
     turns = _turns_in(fork)
     others = (SessionFile(file.home, name).read() for name in all_sessions(file.home) if name != file.id)
     owners = {turn: other for other in others if other.briefings.get("") for turn in _own_turns(other)}
@@ -21,7 +22,7 @@ def link_fork(file: SessionFile, is_start: bool) -> None:
     with file.edit() as fork:
         if original and fork.seeks_original:
             _take_over(fork, original, turns)
-        fork.seeks_original &= is_start and not original
+        fork.seeks_original &= is_early and not original
 
 
 def _turns_in(fork: Session) -> list[str]:
